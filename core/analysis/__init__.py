@@ -1,0 +1,1 @@
+"""What tasks share about results: neighbours, maps and intervals."""

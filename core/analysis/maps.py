@@ -1,0 +1,63 @@
+"""Vectors flattened into two or three dimensions."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.analysis.neighbours import nearest, unit
+
+MOST_POINTS = 3000
+_FEWEST_FOR_TSNE = 10
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Principal component analysis."""
+
+    centre: np.ndarray  # (features,)
+    axes: np.ndarray  # (features, dimensions)
+    variance_kept: float
+
+    @classmethod
+    def fit(cls, vectors: np.ndarray, dimensions: int) -> Self:
+        centre = vectors.mean(axis=0)
+        centred = (vectors - centre).astype(np.float64)
+        variances, directions = np.linalg.eigh(centred.T @ centred)  # Smallest first.
+        strongest = directions[:, ::-1][:, :dimensions]
+        axes = np.pad(strongest, [(0, 0), (0, dimensions - strongest.shape[1])])
+        kept = variances[-dimensions:].sum() / variances.sum() if variances.sum() > 1e-12 else 1
+        return cls(centre, axes, float(kept))
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        return np.asarray((vectors - self.centre) @ self.axes, dtype=np.float32)
+
+
+def tsne(vectors: np.ndarray, dimensions: int, seed: int, threads: int) -> np.ndarray:
+    units = unit(vectors)
+    start = Projection.fit(units, dimensions)(units)
+    if len(np.unique(units, axis=0)) < _FEWEST_FOR_TSNE:
+        return start  # So few points have no neighbourhoods to preserve.
+
+    from openTSNE import TSNE
+
+    jitter = np.random.default_rng(seed).normal(0, 1e-6, start.shape)
+    method = TSNE(
+        n_components=dimensions,
+        perplexity=min(30, (len(units) - 1) / 3),
+        initialization=1e-4 * start / start[:, 0].std() + jitter,
+        neighbors="exact",
+        negative_gradient_method="bh",
+        n_iter=350,
+        n_jobs=threads,
+        random_state=seed,
+    )
+    return np.asarray(method.fit(units), dtype=np.float32)
+
+
+def place_among(vectors: np.ndarray, mapped: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """t-SNE has no formula for a new point, so it goes at the median of its mapped neighbours."""
+    units = unit(mapped)
+    rows = [[row for row, _ in nearest(units, vector, 3)] for vector in vectors]
+    places = [np.median(positions[neighbours], axis=0) for neighbours in rows]
+    return np.array(places, np.float32).reshape(len(vectors), positions.shape[1])

@@ -1,0 +1,158 @@
+"""The public Python interface, which the command line is built on."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from core.errors import InputError
+from core.remarks import Remarks
+from core.runs.manifest import read_manifest
+from core.runs.progress import Progress
+from core.runs.request import Request
+from core.runs.start import train_now
+from core.task import Inputs
+from core.tasks import TASKS, task_spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from core.runs.run import Run as OpenedRun
+
+AnyPath = str | os.PathLike[str]
+Paths = AnyPath | Iterable[AnyPath]
+
+
+class Run:
+    """A trained run. Its methods use the best model unless `model` names another."""
+
+    def __init__(self, folder: AnyPath) -> None:
+        self.folder = Path(folder)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        return self._open().manifest.model_dump(mode="json")
+
+    def leaderboard(self) -> pd.DataFrame:
+        return self._open().trained().leaderboard()
+
+    def ask(self, text: str, *, model: str | None = None) -> list[tuple[str | float, ...]]:
+        """The rows that `wordbench ask` prints."""
+        answer = self._open().ask(text, model)
+        if answer.note:
+            warnings.warn(answer.note, stacklevel=2)
+        return answer.rows
+
+    def apply(
+        self, files: Paths, *, to: AnyPath | None = None, model: str | None = None
+    ) -> pd.DataFrame:
+        """Put the model to work on whole files, and write the result if `to` is given."""
+        run, remarks = self._open(), Remarks()
+        table = run.apply(_paths(files), remarks, model)
+        for warning in remarks.warnings:
+            warnings.warn(warning, stacklevel=2)
+        if to is not None:
+            run.task.write_applied(table, Path(to))
+        return table
+
+    def export(self, to: AnyPath, *, model: str | None = None, format: str | None = None) -> None:
+        """Write the run's own result, its report (.html) or the whole run (.zip)."""
+        self._open().export(Path(to), model, format)
+
+    def _open(self) -> OpenedRun:
+        from core.runs.run import Run as OpenedRun  # Brings pandas, which training can do without.
+
+        return OpenedRun(self.folder)
+
+
+def open_run(folder: AnyPath) -> Run:
+    run = Run(folder)
+    run._open()
+    return run
+
+
+def train(
+    task: str,
+    files: Paths,
+    *,
+    out: AnyPath,
+    models: str | Iterable[str] = (),
+    valid: Paths = (),
+    test: Paths = (),
+    labels: Paths = (),
+    vectors: AnyPath | None = None,
+    from_run: AnyPath | None = None,
+    options: Mapping[str, Any] | None = None,
+    progress: Callable[[str, float], None] | None = None,
+) -> Run:
+    """Train into the new folder `out`, and return when that is done.
+
+    `options` takes what `--set` does. `progress` is told the stage and the share done.
+    Bad input raises InputError; a job that dies raises RuntimeError.
+    """
+    request = Request(
+        task=task,
+        inputs=Inputs(_paths(files), _paths(valid), _paths(test), _paths(labels)),
+        models=(models,) if isinstance(models, str) else tuple(models),
+        values=dict(options or {}),
+        vectors=None if vectors is None else Path(vectors),
+    )
+    if from_run is not None:
+        request = _carried_on(request, Path(from_run))
+
+    def watch(state: Progress) -> None:
+        if progress is not None:
+            progress(state.stage, state.done)
+
+    train_now(request, Path(out), watch)
+    if error := read_manifest(Path(out)).error:
+        raise RuntimeError(error)
+    return Run(out)
+
+
+def models(task: str | None = None) -> list[dict[str, Any]]:
+    """The catalogue, as plain data."""
+    return [
+        {
+            "task": spec.key,
+            "key": model.key,
+            "title": model.title,
+            "summary": model.summary,
+            "paper": model.paper,
+            "recommended": model.recommended,
+            "needs": sorted(need.name.lower() for need in model.needs),
+            "abilities": sorted(ability.name.lower() for ability in model.abilities),
+            "options": model.options.model_json_schema()["properties"],
+        }
+        for spec in ([task_spec(task)] if task else TASKS.values())
+        for model in spec.models
+    ]
+
+
+def _paths(given: Paths) -> tuple[Path, ...]:
+    return tuple(map(Path, [given] if isinstance(given, str | os.PathLike) else given))
+
+
+def _carried_on(request: Request, folder: Path) -> Request:
+    """The earlier run's models, settings and options, unless the request gives its own."""
+    earlier = read_manifest(folder)
+    if earlier.task != request.task:
+        cause = f"it is a {earlier.task} run"
+        raise InputError(folder.name, cause, f"Give a {request.task} run to carry on from.")
+    keys = request.models or tuple(earlier.planned)
+    usable = set(request.spec.settings.model_fields)
+    for key in keys:
+        names = request.spec.model(key).options.model_fields
+        usable |= {*names, *(f"{key}.{name}" for name in names)}
+    inherited = {
+        name: value
+        for name, value in earlier.given.items()
+        if name in usable and name.rpartition(".")[2] not in request.values
+    }
+    return request.model_copy(update={"models": keys, "values": inherited | request.values})

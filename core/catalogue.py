@@ -1,0 +1,184 @@
+"""The shape of the catalogue: tasks and models as plain data.
+
+Forms, command-line checks, manifests and the docs' model table are all drawn from these rows,
+and reading them imports no model.
+"""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from core.device import DeviceChoice
+from core.errors import InputError, unknown_choice
+
+# One idea has one name, one range and one explanation in every model.
+Dimensions = Annotated[int, Field(ge=2, le=1024, description="Numbers in each word's vector.")]
+Epochs = Annotated[int, Field(ge=1, le=1000, description="Passes over the training data.")]
+Dropout = Annotated[float, Field(ge=0, le=0.9, description="Share of units silenced in training.")]
+Hidden = Annotated[int, Field(ge=2, le=2048, description="Width of the hidden layers.")]
+BatchSize = Annotated[int, Field(ge=1, le=4096, description="Examples in each update.")]
+LearningRate = Annotated[
+    float, Field(gt=0, le=1, description="The largest step size. It falls to zero by the end.")
+]
+MinCount = Annotated[
+    int, Field(ge=1, le=1_000_000, description="Words seen fewer times than this are left out.")
+]
+Minutes = Annotated[
+    float | None,
+    Field(gt=0, le=10_080, description="A time budget. Training fits its schedule inside it."),
+]
+
+
+class Form(BaseModel):
+    """Values that a user may set, with their defaults, bounds and help."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def filled(cls, values: Mapping[str, object]) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as invalid:
+            problem = invalid.errors()[0]
+            name = str(problem["loc"][0])
+            if name not in cls.model_fields:
+                raise unknown_choice(name, "option", name, cls.model_fields) from None
+            cause = problem["msg"].replace("Input", "the value")
+            remedy = "Choose another, or leave it out to use the default."
+            raise InputError(f"{name}={problem['input']}", cause, remedy) from None
+
+
+class Options(Form):
+    """A model's options."""
+
+    @classmethod
+    def suited_to(cls, size: int) -> dict[str, Any]:
+        """Defaults that depend on how much data there is, counted in its task's units."""
+        return {}
+
+
+class NetworkOptions(Options):
+    """What the one training loop needs to know."""
+
+    epochs: Epochs = 8
+    minutes: Minutes = None
+    learning_rate: LearningRate = 0.002
+    weight_decay: float = Field(0.01, ge=0, le=10, description="How hard weights are kept small.")
+    batch_size: BatchSize = 32
+    patience: int = Field(
+        4, ge=1, le=1000, description="Stop after this many epochs without a better validation."
+    )
+
+
+def column_choice(help_text: str, *, of_file: int = 0) -> Any:
+    """A setting that names a column of one of the task's files; guessed when left out."""
+    return Field(None, description=help_text, json_schema_extra={"column_of": of_file})
+
+
+class Settings(Form):
+    """What applies to a whole run. Each task adds its own."""
+
+    seed: int = Field(0, ge=0, lt=2**32, description="Decides the split and every random draw.")
+    threads: int | None = Field(None, ge=1, le=1024, description="CPU threads; all by default.")
+    device: DeviceChoice = Field("auto", description="auto takes a GPU when there is one.")
+    tokenizer: Literal["unicode", "spaces"] = Field(
+        "unicode", description="spaces takes text that is already split just as it is."
+    )
+    encoding: str | None = Field(
+        None, description="The files' encoding, such as utf-8 or cp1251; detected by default."
+    )
+    sheet: str | None = Field(None, description="A workbook's sheet; the fullest by default.")
+    header_row: int | None = Field(
+        None, ge=0, description="The row of column names, or 0 for none; found by default."
+    )
+
+    def for_new_files(self) -> Self:
+        """Without what described only the files that were trained on."""
+        return self.model_copy(update={"encoding": None, "sheet": None, "header_row": None})
+
+
+class CorpusSettings(Settings):
+    text_column: str | None = column_choice("In a table, the column that holds the text.")
+    layout: Literal["auto", "lines", "wrapped"] = Field(
+        "auto", description="lines: a newline ends a text. wrapped: an empty line does."
+    )
+
+
+class Need(StrEnum):
+    """What a model cannot be trained without."""
+
+    TEXT = "text to train on"
+    VECTOR_FILE = "a file of word vectors"
+    LABELS = "labelled examples"
+
+
+class Ability(StrEnum):
+    LEARNS = "learns"  # All but a baseline, which is there to be beaten.
+    EXPLAINS = "explains"
+    EMBEDS = "embeds"
+    STARTS_FROM_VECTORS = "starts from word vectors"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSpec:
+    key: str
+    title: str
+    summary: str
+    paper: str = ""
+    how_it_works: str  # Markdown with LaTeX
+    options: type[Options] = Options
+    implementation: str  # "module:Class"
+    needs: frozenset[Need] = frozenset()
+    abilities: frozenset[Ability] = frozenset({Ability.LEARNS})
+    recommended: bool = True
+    pace: float = 1e6  # Units of data a second in one epoch, roughly, on two cores.
+
+    def load(self) -> Any:
+        return pkgutil.resolve_name(self.implementation)
+
+    def seconds(self, size: int, options: Options) -> float:
+        """A rough estimate of the training time."""
+        seconds = 1 + size * getattr(options, "epochs", 1) / self.pace
+        budget = getattr(options, "minutes", None)
+        return float(min(seconds, 60 * budget) if budget else seconds)
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    title: str
+    is_share: bool = True  # From 0 to 1, and shown as a percentage.
+    higher_is_better: bool = True
+
+    def format(self, value: float | None) -> str:
+        if value is None:
+            return ""
+        return f"{value:.1%}" if self.is_share else f"{value:,.{1 if abs(value) >= 10 else 3}f}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskSpec:
+    key: str
+    title: str
+    summary: str
+    files_help: str
+    scores_help: str  # What the scores mean, and how far to trust them.
+    accepts: frozenset[str]  # Which of valid, test and labels it takes besides its files.
+    settings: type[Settings]
+    models: tuple[ModelSpec, ...]
+    metrics: tuple[Metric, ...]
+    ranked_by: Metric | None
+    implementation: str
+
+    def load(self) -> Any:
+        return pkgutil.resolve_name(self.implementation)
+
+    def model(self, key: str) -> ModelSpec:
+        for model in self.models:
+            if model.key == key:
+                return model
+        raise unknown_choice(self.key, "model", key, (model.key for model in self.models))

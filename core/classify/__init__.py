@@ -1,0 +1,1 @@
+"""Text classifiers, compared on one split."""

@@ -1,0 +1,173 @@
+"""The commands and their flags. Results go to standard output, and all else to standard error."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from core import api, launcher, terminal
+from core.catalogue import TaskSpec
+from core.config import VERSION
+from core.errors import InputError
+from core.remarks import Remarks
+from core.runs.manifest import read_manifest
+from core.tasks import TASKS
+
+if TYPE_CHECKING:
+    from core.runs.run import Run
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
+OneModel = Annotated[str | None, typer.Option(metavar="KEY", help="The best one by default.")]
+Output = Annotated[Path, typer.Option(metavar="OUT", help="Its extension picks the format.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.callback(invoke_without_command=True)
+def open_app(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(help="The app's port; 8501 by default.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A workbench for text. With no command, it opens the app."""
+    if version:
+        print(f"wordbench {VERSION}")
+    elif context.invoked_subcommand is None:
+        launcher.serve(port, browser)
+
+
+def _add_training_command(task: TaskSpec) -> None:
+    def files_option(role: str, help_text: str) -> object:
+        return typer.Option(metavar="FILE", help=help_text, hidden=role not in task.accepts)
+
+    @app.command(task.key, help=task.summary)
+    def train(
+        files: Annotated[list[Path], typer.Argument(metavar="FILE...", help=task.files_help)],
+        out: Annotated[Path, typer.Option(metavar="RUN", help="A new folder for the run.")],
+        model: Annotated[
+            list[str] | None, typer.Option(metavar="KEY", help="The recommended ones by default.")
+        ] = None,
+        valid: Annotated[list[Path] | None, files_option("valid", "Picks the best model.")] = None,
+        test: Annotated[list[Path] | None, files_option("test", "Is only scored.")] = None,
+        labels: Annotated[list[Path] | None, files_option("labels", "Pairs of ids.")] = None,
+        vectors: Annotated[
+            Path | None, typer.Option(metavar="RUN", help="Start networks from its word vectors.")
+        ] = None,
+        from_run: Annotated[
+            Path | None, typer.Option("--from", metavar="RUN", help="Take its models and options.")
+        ] = None,
+        assignments: Annotated[
+            list[str] | None,
+            typer.Option(
+                "--set", metavar="[MODEL.]NAME=VALUE", help=f"See `wordbench models {task.key}`."
+            ),
+        ] = None,
+    ) -> None:
+        with terminal.TrainingDisplay(out) as progress:
+            api.train(
+                task.key,
+                files,
+                out=out,
+                models=model or (),
+                valid=valid or (),
+                test=test or (),
+                labels=labels or (),
+                vectors=vectors,
+                from_run=from_run,
+                options=dict(map(_assignment, assignments or ())),
+                progress=progress,
+            )
+        terminal.scores(read_manifest(out))
+
+
+for _task in TASKS.values():
+    _add_training_command(_task)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # A text may start with a minus.
+def ask(
+    run: RunFolder, text: Annotated[str, typer.Argument(metavar="TEXT")], model: OneModel = None
+) -> None:
+    """Answer one question."""
+    answer = _open(run).ask(text, model)
+    if answer.note:
+        print(answer.note, file=sys.stderr)
+    print(terminal.printable(str(answer)))
+
+
+@app.command()
+def apply(
+    run: RunFolder,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    to: Output,
+    model: OneModel = None,
+) -> None:
+    """Put a model to work on whole files."""
+    if to.resolve() in (file.resolve() for file in files):
+        raise InputError(to.name, "the result would overwrite its input", "Name another file.")
+    opened, remarks = _open(run), Remarks()
+    opened.task.write_applied(opened.apply(tuple(files), remarks, model), to)
+    terminal.remarks(remarks.notes, remarks.warnings)
+
+
+@app.command()
+def export(
+    run: RunFolder,
+    to: Output,
+    model: OneModel = None,
+    file_format: Annotated[
+        str | None,
+        typer.Option("--format", help="For vectors: word2vec, word2vec-binary, glove or fasttext."),
+    ] = None,
+) -> None:
+    """Write the run's own result, its report (.html) or the whole run (.zip)."""
+    _open(run).export(to, model, file_format)
+
+
+@app.command()
+def show(run: RunFolder, as_json: AsJson = False) -> None:
+    """Print a run's manifest."""
+    manifest = _open(run).manifest
+    if as_json:
+        print(manifest.model_dump_json(indent=2))
+    else:
+        terminal.summary(manifest)
+
+
+@app.command()
+def models(
+    task: Annotated[str | None, typer.Argument(metavar="[TASK]")] = None, as_json: AsJson = False
+) -> None:
+    """List the models. For one task, list its settings and their options too."""
+    if as_json:
+        print(json.dumps(api.models(task), indent=2))
+    else:
+        terminal.catalogue(task)
+
+
+def _open(folder: Path) -> "Run":
+    from core.runs.run import Run  # Brings pandas, which training and --help can do without.
+
+    return Run(folder)
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set {text}", "it has no value", "Write it as NAME=VALUE.")
+    return name.strip(), value
+
+
+def main() -> None:
+    try:
+        app(prog_name="wordbench")
+    except InputError as refusal:
+        print(terminal.printable(str(refusal)), file=sys.stderr)
+        sys.exit(2)
+    except RuntimeError as failure:
+        print(terminal.printable(str(failure)), file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,151 @@
+"""Any files of text as a list of texts that remember their file."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.catalogue import CorpusSettings
+from core.errors import InputError, counted, some_of
+from core.files import documents
+from core.files.delimited import find_separator
+from core.files.header import could_be_name, has_usual_name
+from core.files.source import Source, open_sources
+from core.files.table import TABLE_SUFFIXES, encoding_note, parse_table
+from core.files.wrapping import is_hard_wrapped, unwrap
+from core.remarks import Remarks
+
+_UNREAD_FORMATS = frozenset({".doc", ".rtf", ".odt", ".epub", ".pages", ".pptx", ".zip", ".tar"})
+_GUTENBERG_MARK = re.compile(r"\*\*\* ?(?:START|END) OF TH(?:E|IS) PROJECT GUTENBERG[^*]*\*\*\*")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    texts: list[str]
+    files: list[tuple[str, int]]  # Each file's name, and how many of the texts are its own.
+    columns: list[str]  # Those of its tables, if it has any.
+
+    @property
+    def name(self) -> str:
+        return some_of((name for name, _ in self.files), shown=2)
+
+    def frame(self) -> pd.DataFrame:
+        names, sizes = zip(*self.files, strict=True)
+        numbers, distinct = pd.factorize(pd.Index(names))
+        file = pd.Categorical.from_codes(np.repeat(numbers, sizes), distinct)
+        return pd.DataFrame({"file": file, "text": self.texts})
+
+    def preview(self, rows: int = 50) -> pd.DataFrame:
+        """The start of texts from all through the corpus."""
+        ends = np.cumsum([size for _, size in self.files])
+        places = np.unique(np.linspace(0, len(self.texts) - 1, rows).astype(int))
+        files = [self.files[number][0] for number in np.searchsorted(ends, places, side="right")]
+        return pd.DataFrame({"file": files, "text": [self.texts[n][:300] for n in places]})
+
+
+def read_corpus(
+    paths: Iterable[Path], settings: CorpusSettings, remarks: Remarks, *, keep_blank: bool = False
+) -> Corpus:
+    return parse_corpus(open_sources(list(paths)), settings, remarks, keep_blank=keep_blank)
+
+
+def parse_corpus(
+    sources: Iterable[Source], settings: CorpusSettings, remarks: Remarks, *, keep_blank: bool
+) -> Corpus:
+    """A file inside a folder or ZIP that cannot be read is listed, and the others go on."""
+    reader = _TextReader(settings, remarks)
+    texts: list[str] = []
+    files: list[tuple[str, int]] = []
+    skipped: list[InputError] = []
+    for source in sources:
+        try:
+            found = [text.strip() for text in reader.texts(source)]
+            if not any(found):
+                raise InputError(
+                    source.name, "it holds no text", "Check that it is the right file."
+                )
+        except InputError as problem:
+            if not source.bundled:
+                raise
+            skipped.append(problem)
+            continue
+        found = found if keep_blank else list(filter(None, found))
+        texts += found
+        files.append((source.name, len(found)))
+    if not files:
+        raise skipped[0]
+    if skipped:
+        causes = some_of(f"{problem.subject} ({problem.cause})" for problem in skipped)
+        remarks.warnings.append(f"Left out {counted(len(skipped), 'file')}: {causes}.")
+    remarks.notes += [f"{how}: {some_of(names)}." for how, names in reader.treatments.items()]
+    return Corpus(texts, files, list(dict.fromkeys(reader.columns)))
+
+
+class _TextReader:
+    def __init__(self, settings: CorpusSettings, remarks: Remarks) -> None:
+        self.settings, self.remarks = settings, remarks
+        self.treatments: dict[str, list[str]] = {}  # What was done, and to which files.
+        self.columns: list[str] = []
+
+    def texts(self, source: Source) -> list[str]:
+        if source.suffix in _UNREAD_FORMATS:
+            cause = f"{source.suffix} files cannot be read here"
+            raise InputError(source.name, cause, "Save it as text, DOCX or PDF.")
+        if source.suffix in TABLE_SUFFIXES:
+            return self._column(source)
+        if source.suffix == ".docx":
+            return _tidy(documents.docx_paragraphs(source))
+        if source.suffix == ".pdf" or source.data.startswith(b"%PDF-"):
+            return self._plain(source.name, documents.pdf_text(source))
+
+        text, encoding = source.text(self.settings.encoding)
+        self.remarks.notes += encoding_note(source.name, encoding)
+        if source.suffix in {".md", ".markdown"}:
+            return _tidy(documents.markdown_paragraphs(text))
+        if source.suffix in {".html", ".htm"}:
+            return _tidy(documents.html_paragraphs(text))
+        if self.settings.tokenizer != "spaces" and is_table_in_disguise(text):
+            return self._column(source)
+        return self._plain(source.name, text)
+
+    def _column(self, source: Source) -> list[str]:
+        table = parse_table(source, self.settings)
+        column = table.text_column(self.settings.text_column)
+        texts = table.frame[column].tolist()
+        self.columns += table.columns
+        self.remarks.notes += table.notes
+        self._note(f"The text is the column “{column}”", source.name)
+        if blank := texts.count(""):
+            self.remarks.notes.append(f"{source.name}: {counted(blank, 'row')} without text.")
+        return texts
+
+    def _plain(self, name: str, text: str) -> list[str]:
+        if "PROJECT GUTENBERG" in text and len(parts := _GUTENBERG_MARK.split(text)) == 3:
+            self._note("Project Gutenberg's header and licence were left out", name)
+            text = parts[1]
+        layout = self.settings.layout
+        may_guess = layout == "auto" and self.settings.tokenizer != "spaces"
+        if layout == "wrapped" or (may_guess and is_hard_wrapped(text)):
+            self._note("Read as hard-wrapped prose, a text for each paragraph", name)
+            return unwrap(text)
+        self._note("Read as a text for each line", name)
+        return text.removesuffix("\n").split("\n")
+
+    def _note(self, treatment: str, name: str) -> None:
+        self.treatments.setdefault(treatment, []).append(name)
+
+
+def is_table_in_disguise(text: str) -> bool:
+    """Excel saves tab-separated tables as .txt."""
+    top = text[:20_000].split("\n")[:5]
+    header = next((line.split("\t") for line in top if "\t" in line.strip()), None)
+    if header is None or find_separator(text) != "\t":
+        return False
+    return has_usual_name(header) or all(cell.strip() and could_be_name(cell) for cell in header)
+
+
+def _tidy(paragraphs: list[str]) -> list[str]:
+    return [" ".join(words) for paragraph in paragraphs if (words := paragraph.split())]

@@ -1,0 +1,121 @@
+"""CSV and its relatives, as people really save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+
+from core.errors import InputError
+from core.files.header import SCANNED_ROWS, Row, could_be_name, has_usual_name
+
+NumberedRows = list[tuple[int, Row]]
+
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\0"  # Decoding drops NULs, so this parts nothing.
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+
+csv.field_size_limit(2**31 - 1)
+
+
+def split_rows(name: str, text: str) -> NumberedRows:
+    """Rows of cells, each with the number of the line that it starts on."""
+    # A code fence or a `sep=` line is blanked rather than cut, to keep the line numbers true.
+    text = re.sub(r"\A\s*?```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
+    if declared := re.match(r'"?sep=(.)"?.*', text, flags=re.IGNORECASE):
+        return _parse(name, text[declared.end() :], declared[1])
+    return _parse(name, text, find_separator(text) or _NO_SEPARATOR)
+
+
+def find_separator(text: str) -> str | None:
+    """The character that parts most rows into as many cells as the header; None for one column."""
+    lines = [line for line in text[:1_000_000].split("\n")[:SCANNED_ROWS] if line.strip()]
+    fits = {separator: _fit(lines, separator) for separator in _SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] >= 0.6 else None
+
+
+def _fit(lines: list[str], separator: str) -> float:
+    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    return max(
+        _agreement(list(csv.reader(lines, delimiter=separator, quoting=mode)), separator)
+        for mode in {quoting, csv.QUOTE_MINIMAL}
+    )
+
+
+def _agreement(rows: list[Row], separator: str) -> float:
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width = widths.most_common(1)[0][0]
+    start = next(number for number, row in enumerate(rows) if len(row) == width)
+    first, body = rows[start], rows[start:]
+    if len(rows[0]) > 1 and all(map(could_be_name, rows[0])) and has_usual_name(rows[0]):
+        # The header is evidence enough, even if the rows below it are ragged.
+        return 1 + sum(len(row) == len(rows[0]) for row in rows) / len(rows)
+    share = widths[width] / max(len(body), len(rows) - 20)
+    if start and (len(body) < 2 or not all(map(could_be_name, first))):
+        share = widths[width] / len(rows) / 2  # What looked like titles above a header is data.
+    # In sentences a comma is followed by a space; between cells it seldom is.
+    later_cells = [cell for row in body for cell in row[1:]]
+    spaced = sum(cell.startswith(" ") for cell in later_cells) > 0.7 * len(later_cells)
+    if spaced and separator in ",;":
+        is_named = all(map(could_be_name, first)) and (has_usual_name(first) or start == 0)
+        return share if is_named and (has_usual_name(first) or share > 0.9) else 0
+    return share
+
+
+def _parse(name: str, text: str, separator: str) -> NumberedRows:
+    """Quotes are honoured, unless they would swallow rows that are plainly whole."""
+    if separator == _NO_SEPARATOR:
+        try:
+            return _read(text, separator, strict=True)
+        except csv.Error:
+            return _split_literally(text, separator)
+
+    rows = _read(text, separator, strict=False)
+    spanning = next((line for line, row in rows if any("\n" in cell for cell in row)), None)
+    is_well_formed = _is_well_formed(text, separator)
+    if is_well_formed and spanning is None:
+        return rows
+    literal = _split_literally(text, separator)
+    if _is_rectangular(literal):
+        return literal
+    if is_well_formed or spanning is None:
+        return rows
+    cause = f'a quotation mark (") at or after line {spanning} is never closed'
+    raise InputError(name, cause, "Remove or double it, or save the table as XLSX.")
+
+
+def _read(text: str, separator: str, *, strict: bool) -> NumberedRows:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ", strict=strict
+    )
+    rows, line = [], 1
+    for row in reader:
+        rows.append((line, row))
+        line = reader.line_num + 1
+    return rows
+
+
+def _is_well_formed(text: str, separator: str) -> bool:
+    if '"' not in text:
+        return True
+    try:
+        _read(re.sub(rf'" +(?={re.escape(separator)}|\n|\Z)', '"', text), separator, strict=True)
+    except csv.Error:
+        return False
+    return True
+
+
+def _split_literally(text: str, separator: str) -> NumberedRows:
+    def unquoted(cell: str) -> str:
+        return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+    lines = enumerate(text.split("\n"), 1)
+    return [(number, list(map(unquoted, line.split(separator)))) for number, line in lines]
+
+
+def _is_rectangular(rows: NumberedRows) -> bool:
+    widths = [len(row) for _, row in rows if "".join(row).strip()]
+    below_titles = widths[next((n for n, width in enumerate(widths) if width > 1), 0) :]
+    return len(set(below_titles)) == 1

@@ -1,0 +1,63 @@
+"""The words of formatted documents: PDF, Word, Markdown and HTML."""
+
+import io
+import logging
+import zipfile
+
+from core.errors import InputError
+from core.files.source import Source, check_packed_size, damaged
+
+_HTML_BLOCKS = "p div li br tr td th h1 h2 h3 h4 h5 h6 blockquote pre title".split()
+
+
+def pdf_text(source: Source) -> str:
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.ERROR)  # It reports each harmless oddity.
+    try:
+        pages = pypdf.PdfReader(io.BytesIO(source.data)).pages
+        text = "\n".join(page.extract_text() for page in pages)
+    except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
+        raise InputError(source.name, "it is encrypted", "Save it without a password.") from None
+    except Exception:  # A broken PDF can fail anywhere inside the parser, with any error.
+        raise damaged(source.name, "PDF") from None
+    if not text.strip():
+        cause = "it has no text, only pictures of pages"
+        raise InputError(source.name, cause, "Run it through text recognition (OCR) first.")
+    return text.encode(errors="replace").decode()
+
+
+def docx_paragraphs(source: Source) -> list[str]:
+    """In reading order, including those inside tables."""
+    import docx
+    from docx.text.paragraph import Paragraph
+
+    check_packed_size(source)
+    try:
+        document = docx.Document(io.BytesIO(source.data))
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
+        raise damaged(source.name, "Word document") from None
+    return [Paragraph(element, document).text for element in document.element.xpath("//w:p")]
+
+
+def markdown_paragraphs(text: str) -> list[str]:
+    """Prose without its markup, link addresses or code blocks."""
+    from markdown_it import MarkdownIt
+
+    html = MarkdownIt().enable("table").render(text)
+    return html_paragraphs(html, skipped=("script", "style", "pre"))
+
+
+def html_paragraphs(html: str, skipped: tuple[str, ...] = ("script", "style")) -> list[str]:
+    import lxml.etree
+    import lxml.html
+
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+    root = lxml.etree.fromstring(html.encode(), parser)
+    if root is None:
+        return []
+    lxml.etree.strip_elements(root, *skipped, with_tail=False)
+    for block in root.iter(*_HTML_BLOCKS):
+        block.text = f"\u2029{block.text or ''}"
+        block.tail = f"\u2029{block.tail or ''}"
+    return str(root.text_content()).split("\u2029")

@@ -1,0 +1,165 @@
+"""Paths into named bytes: files, folders, ZIPs and compressed files, within the size limit."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import chardet
+
+from core.config import MEGABYTE, config
+from core.errors import InputError
+
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+UNPACKING_ERRORS = (
+    OSError,
+    EOFError,
+    NotImplementedError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: bytes
+    bundled: bool = False  # Found in a folder or a ZIP, rather than named by the user.
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    def text(self, encoding: str | None = None) -> tuple[str, str]:
+        """The text, composed and with plain newlines, and the encoding that it was read in."""
+        if not self.data.strip():
+            raise InputError(self.name, "the file is empty", "Save or export it again.")
+        encoding = encoding or self._detect_encoding()
+        try:
+            text = io.TextIOWrapper(io.BytesIO(self.data), encoding).read()
+        except (LookupError, UnicodeError):
+            remedy = "Choose another encoding, or save the file as UTF-8."
+            raise InputError(self.name, f"it cannot be read as {encoding}", remedy) from None
+        text = text.removeprefix("\ufeff").replace("\0", "")
+        return unicodedata.normalize("NFC", text), encoding
+
+    def _detect_encoding(self) -> str:
+        # chardet would take an opening word such as "BMW" for the signature of an image.
+        data = re.sub(rb"\A[A-Za-z]{2,}", b"", self.data, count=1) or self.data
+        era = chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(data, encoding_era=era, max_bytes=len(data))
+        if found["encoding"] is None:
+            cause = f"it is not text (it looks like {found['mime_type']})"
+            raise InputError(self.name, cause, "Check that it is the right file and extension.")
+        return found["encoding"]
+
+
+class SizeBudget:
+    """Counts bytes as they are unpacked, so that a small archive cannot fill the memory."""
+
+    def __init__(self) -> None:
+        self._megabytes = config().max_input_mb
+        self._left = self._megabytes * MEGABYTE
+
+    def spend(self, name: str, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            cause = f"the input passes the limit of {self._megabytes:,} MB once unpacked"
+            raise InputError(name, cause, "Use a part of it, or raise WORDBENCH_MAX_INPUT_MB.")
+
+    def decompress(self, source: Source) -> Source:
+        if source.suffix not in _DECOMPRESSORS:
+            return source
+        self._left += len(source.data)
+        unpacked = io.BytesIO()
+        try:
+            with _DECOMPRESSORS[source.suffix](io.BytesIO(source.data)) as stream:
+                while block := stream.read(16 * MEGABYTE):
+                    self.spend(source.name, unpacked.write(block))
+        except UNPACKING_ERRORS:
+            raise damaged(source.name, "compressed file") from None
+        return Source(source.name[: -len(source.suffix)], unpacked.getvalue(), source.bundled)
+
+
+def damaged(name: str, kind: str) -> InputError:
+    cause = f"it is damaged, cut short, or not really a {kind}"
+    return InputError(name, cause, "Save or download it again.")
+
+
+def open_sources(paths: Sequence[Path]) -> Iterator[Source]:
+    budget = SizeBudget()
+    for path in paths:
+        for name, file in files_at(path):
+            budget.spend(name, file.stat().st_size)
+            try:
+                source = Source(name, file.read_bytes(), bundled=file != path)
+            except OSError as error:
+                cause = f"it cannot be opened ({error.strerror})"
+                raise InputError(name, cause, "Close it elsewhere, or copy it.") from None
+            members = _unzip(source, budget) if source.suffix == ".zip" else [source]
+            yield from map(budget.decompress, members)
+
+
+def open_source(path: Path) -> Source:
+    """The one file at a path, which may be packed."""
+    sources = list(open_sources([path]))
+    if len(sources) > 1:
+        raise InputError(path.name, f"it holds {len(sources)} files", "Give just one of them.")
+    return sources[0]
+
+
+def files_at(path: Path) -> list[tuple[str, Path]]:
+    """The file at a path or those below it, each with the name that the user knows it by."""
+    if not path.exists():
+        raise InputError(str(path), "there is no such file or folder", "Check the path.")
+    if not path.is_dir():
+        return [(path.name, path)]
+    below = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
+    return [(name, below[name]) for name in _visible(path.name, list(below))]
+
+
+def check_packed_size(source: Source) -> None:
+    """Office files are ZIPs, which their libraries unpack with no limit."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+            markup = (item for item in archive.infolist() if item.filename.endswith(".xml"))
+            SizeBudget().spend(source.name, sum(item.file_size for item in markup))
+    except zipfile.BadZipFile:
+        pass  # The format's own reader says what is wrong.
+
+
+def _unzip(source: Source, budget: SizeBudget) -> Iterator[Source]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+            members = {item.filename: item for item in archive.infolist() if not item.is_dir()}
+            names = _visible(source.name, list(members))
+            if any(members[name].flag_bits & 1 for name in names):
+                raise InputError(source.name, "it needs a password", "Zip it again without one.")
+            unpacked = sum(members[name].file_size for name in names)
+            budget.spend(source.name, unpacked - len(source.data))
+            for name in names:
+                yield Source(name, archive.read(name), bundled=True)
+    except UNPACKING_ERRORS:
+        raise damaged(source.name, "ZIP file") from None
+
+
+def _visible(container: str, names: list[str]) -> list[str]:
+    """Sorted, without what macOS, Office and git leave behind."""
+    litter = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$)")
+    visible = sorted(name for name in names if not litter.search(name))
+    if not visible:
+        raise InputError(container, "it holds no files", "Put your files in it.")
+    return visible

@@ -1,0 +1,105 @@
+"""Tables out, in the format that the file's name asks for. Text never becomes a formula."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+import xlsxwriter
+
+from core.errors import InputError, unknown_choice
+from core.files.atomic import replacing
+
+TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
+
+_FORMULA = re.compile(r"[=+\-@\t\r]")
+_SIGNED_NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
+# No leading zero and few digits: Excel shows such a number as it was written.
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,5})?")
+_SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
+
+
+def table_format(to: Path) -> str:
+    if (suffix := to.suffix.lower()) not in TABLE_FORMATS:
+        raise unknown_choice(to.name, "table format", suffix, TABLE_FORMATS)
+    return suffix
+
+
+def write_table(table: pd.DataFrame, to: Path, file_format: str | None = None) -> None:
+    suffix = table_format(to.with_suffix(f".{file_format.lstrip('.')}") if file_format else to)
+    if suffix == ".xlsx":
+        write_workbook({"Results": table}, to)
+        return
+    with replacing(to) as draft:
+        if suffix == ".parquet":
+            table.to_parquet(draft, index=False)
+        elif suffix == ".jsonl":
+            table.to_json(draft, orient="records", lines=True, force_ascii=False)
+        else:
+            separator = "," if suffix == ".csv" else "\t"
+            inert = table.map(_inert).rename(columns=_inert)
+            text = inert.to_csv(index=False, sep=separator, lineterminator="\n")
+            # Excel takes a CSV for UTF-8 only if it opens with a byte-order mark.
+            draft.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def write_workbook(sheets: Mapping[str, pd.DataFrame], to: Path) -> None:
+    with replacing(to) as draft, draft.open("wb") as file:
+        book = xlsxwriter.Workbook(file, {"constant_memory": True})
+        bold = book.add_format({"bold": True})
+        for title, table in sheets.items():
+            _check_fits(table, to)
+            sheet = book.add_worksheet(title)
+            sheet.freeze_panes(1, 0)
+            sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
+            columns = [_typed(table[name]) for name in table.columns]
+            for place, (name, cells) in enumerate(zip(table.columns, columns, strict=True)):
+                longest = max(len(str(cell)) for cell in [name, *cells[:200]])
+                sheet.set_column(place, place, min(longest + 3, 60))
+                sheet.write_string(0, place, name, bold)
+            for number, row in enumerate(zip(*columns, strict=True), 1):
+                for place, cell in enumerate(row):
+                    if cell == "" or pd.isna(cell):
+                        continue
+                    write = sheet.write_string if isinstance(cell, str) else sheet.write_number
+                    write(number, place, cell)
+        book.close()
+
+
+def with_columns(table: pd.DataFrame, added: Mapping[str, object]) -> pd.DataFrame:
+    """The user's table and ours beside it. A column of theirs with one of our names is kept."""
+    renamed = {}
+    for name in added:
+        free = name
+        while free in table.columns:
+            free = f"{free}_original"
+        renamed[name] = free
+    return table.rename(columns=renamed).assign(**added)  # type: ignore[arg-type]
+
+
+def _inert(cell: object) -> object:
+    is_formula = (
+        isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell)
+    )
+    return f"'{cell}" if is_formula else cell
+
+
+def _typed(column: pd.Series) -> list[str | float]:
+    """A column of plain numbers is written as numbers, so that it sorts and sums."""
+    cells = column.tolist()
+    if all(isinstance(c, str) and (not c or _PLAIN_NUMBER.fullmatch(c)) for c in cells):
+        numbers = [float(cell) if cell else "" for cell in cells]
+        if len(set(numbers)) == len(set(cells)):  # 1.1 and 1.10 may be two ids.
+            return numbers
+    return cells
+
+
+def _check_fits(table: pd.DataFrame, to: Path) -> None:
+    cells = (cell for name in table.columns for cell in table[name].tolist())
+    if len(table) > _SHEET_ROWS:
+        cause = f"a sheet holds at most {_SHEET_ROWS:,} rows"
+    elif any(isinstance(cell, str) and len(cell) > _CELL_CHARACTERS for cell in cells):
+        cause = f"a cell holds at most {_CELL_CHARACTERS:,} characters, and a text is longer"
+    else:
+        return
+    raise InputError(to.name, cause, "Save the result as CSV.")

@@ -1,0 +1,1 @@
+"""Language models: scoring text, continuing it, and what they learn of spelling."""

@@ -1,0 +1,91 @@
+"""Text as one running stream of tokens, with a part held out and one vocabulary."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from core.catalogue import Need
+from core.errors import InputError
+from core.files.corpus import read_corpus
+from core.lm.catalogue import LanguageSettings
+from core.remarks import Remarks
+from core.task import Data, Inputs
+from core.text.stream import END_ID, TokenStream, tokenize_all
+from core.text.tokenizer import Tokenizer
+from core.text.vocabulary import END, UNKNOWN, Vocabulary
+
+_FEWEST_TOKENS = 100
+_BLOCKS = 100
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 60_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanguageData(Data):
+    tokenizer: Tokenizer
+    vocabulary: Vocabulary  # What is predicted. Any spelling can be read.
+    train: TokenStream
+    valid: TokenStream
+    test: TokenStream | None
+
+
+def tokenizer_of(settings: LanguageSettings) -> Tokenizer:
+    return Tokenizer(settings.tokenizer, settings.lowercase)
+
+
+def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
+    remarks, tokenizer = Remarks(), tokenizer_of(settings)
+
+    def read_stream(paths: tuple[Path, ...]) -> TokenStream:
+        return tokenize_all(read_corpus(paths, settings, remarks).texts, tokenizer)
+
+    corpus = read_corpus(inputs.files, settings, remarks)
+    train = tokenize_all(corpus.texts, tokenizer)
+    if len(train) < _FEWEST_TOKENS:
+        cause = f"it has {len(train)} tokens, and a language model needs at least {_FEWEST_TOKENS}"
+        raise InputError(corpus.name, cause, "Give more text; a book is a good start.")
+    if tokenizer.kind != "spaces" and any(UNKNOWN in text for text in corpus.texts[:200]):
+        remarks.warnings.append(
+            "The text has <unk> marks, so it seems to be split already: set tokenizer=spaces."
+        )
+    train, valid = (
+        (train, read_stream(inputs.valid)) if inputs.valid else split(train, settings.seed)
+    )
+    test = read_stream(inputs.test) if inputs.test else None
+
+    min_count = settings.min_count or (1 if UNKNOWN in train.counts else 2)
+    vocabulary = Vocabulary.from_counts(
+        train.counts, min_count=min_count, limit=settings.max_words, reserved=(END, UNKNOWN)
+    )
+    if len(vocabulary) < 4:
+        remedy = "Set min_count=1, or give more varied text."
+        raise InputError(corpus.name, f"hardly any word occurs {min_count} times", remedy)
+    counts = {"training tokens": len(train), "held-out tokens": len(valid)}
+    return LanguageData(
+        size=len(train),
+        offers=frozenset({Need.TEXT}),
+        counts={"texts": len(corpus.texts), **counts, "vocabulary": len(vocabulary)},
+        remarks=remarks,
+        previews={"Texts": corpus.preview()},
+        columns=(corpus.columns,),
+        tokenizer=tokenizer,
+        vocabulary=vocabulary,
+        train=train,
+        valid=valid,
+        test=test,
+    )
+
+
+def split(stream: TokenStream, seed: int) -> tuple[TokenStream, TokenStream]:
+    """Holds out long blocks from all through the text, cut where a text ends if one is near."""
+    cuts = np.linspace(0, len(stream), min(_BLOCKS, len(stream) // 10) + 1).astype(int)
+    starts = np.flatnonzero(stream.ids == END_ID) + 1
+    next_start = starts[np.searchsorted(starts, cuts[1:])]
+    cuts[1:] = np.where(next_start - cuts[1:] < cuts[1] / 2, next_start, cuts[1:])
+
+    blocks = len(cuts) - 1
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(stream))
+    is_held = np.random.default_rng(seed).permutation(blocks) < max(1, round(share * blocks))
+    held = np.repeat(is_held, np.diff(cuts))
+    train, valid = (TokenStream(stream.spellings, stream.ids[mask]) for mask in (~held, held))
+    return train, valid

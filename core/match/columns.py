@@ -1,0 +1,96 @@
+"""Which column of a product table plays which role."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from core.errors import InputError
+from core.files.header import name_words
+from core.files.numbers import read_numbers
+from core.files.table import Table
+from core.remarks import Remarks
+
+ROLES = ("id", "title", "description", "brand", "price")
+NO_COLUMN = "none"
+
+_NAMES = {
+    "id": "id sku itemno itemnumber productno articleno artikelnummer ref reference key asin",
+    "title": "title name productname product item bezeichnung titel nom nombre",
+    "description": "description details desc text features beschreibung",
+    "brand": "brand brandname manufacturer make maker mfr vendor marke hersteller marque marca",
+    "price": "price cost unitprice rrp msrp preis prix precio",
+}
+
+
+def guess_roles(table: Table, chosen: Mapping[str, str | None], remarks: Remarks) -> dict[str, str]:
+    """Role → column. What the user chose stands, and "none" leaves a role empty."""
+    declined = {role for role, name in chosen.items() if name == NO_COLUMN and not table.find(name)}
+    roles = {r: table.column(name) for r, name in chosen.items() if name and r not in declined}
+    if "id" in roles and (fault := _fault_as_id(table, roles["id"])):
+        raise InputError(table.name, fault, "Correct it, or choose another id column or none.")
+
+    def free() -> list[str]:
+        return [
+            c for c in table.columns if c not in roles.values() and (table.frame[c] != "").any()
+        ]
+
+    for role in ("id", "brand", "price", "title", "description"):
+        if role in roles or role in declined:
+            continue
+        if role == "id":
+            column = _guess_id(table, free(), remarks)
+        elif role == "price":
+            column = _guess_price(table, free())
+        else:
+            column = next(iter(table.named_like(_NAMES[role].split(), free())), None)
+        if column:
+            roles[role] = column
+
+    if "title" not in roles:
+        wordy = [c for c in free() if table.frame[c].str.contains(r"[^\d\s.,:/-]").any()]
+        if "description" in roles and not chosen.get("description"):
+            roles["title"] = roles.pop("description")
+        elif wordy:
+            roles["title"] = table.text_column(None, wordy)
+        else:
+            cause = "no column holds product names"
+            raise InputError(table.name, cause, "Choose the title column, or check the file.")
+    return {role: roles[role] for role in ROLES if role in roles}
+
+
+def _guess_id(table: Table, columns: list[str], remarks: Remarks) -> str | None:
+    named = table.named_like(_NAMES["id"].split(), columns)
+    named += [column for column in columns if name_words(column)[:1] == ["id"]]
+    if usable := [column for column in named if not _fault_as_id(table, column)]:
+        return usable[0]
+    if named:
+        fault = _fault_as_id(table, named[0])
+        remarks.warnings.append(f"{table.name}: {fault}, so row numbers serve as ids.")
+        return None
+    first = table.columns[0]
+    is_code = table.frame[first].str.fullmatch(r"\S*\d\S*").all()
+    has_role = any(table.named_like(names.split(), [first]) for names in _NAMES.values())
+    is_free = first in columns and len(columns) > 1 and not has_role
+    return first if is_code and is_free and not _fault_as_id(table, first) else None
+
+
+def _fault_as_id(table: Table, column: str) -> str | None:
+    values = table.frame[column]
+    if (values == "").any():
+        return f"“{column}” is empty in row {values.index[values == ''][0]}"
+    if (repeated := values[values.duplicated()]).size:
+        return f"“{column}” repeats “{repeated.iloc[0]}” in row {repeated.index[0]}"
+    return None
+
+
+def _guess_price(table: Table, columns: list[str]) -> str | None:
+    names = _NAMES["price"].split()
+    named = table.named_like(names, columns) + [
+        c for c in columns if set(name_words(c)) & set(names)
+    ]
+    return next((column for column in named if is_numeric(table.frame[column].tolist())), None)
+
+
+def is_numeric(cells: list[str]) -> bool:
+    numbers = read_numbers([cell for cell in cells if cell][:500])
+    return bool(len(numbers)) and float(np.isfinite(numbers).mean()) >= 0.5

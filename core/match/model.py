@@ -1,0 +1,29 @@
+"""What a matcher answers: a score for any pair. The resolver then decides."""
+
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from core.match.records import Tables
+from core.model import Model
+
+WeightedWords = list[tuple[str, float]]
+
+
+class Scorer(Model, Protocol):
+    threshold: float
+    best_only: bool  # Whether a pair must also beat its rivals to be a match.
+
+    def score(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
+        """From 0 to 1, for each of the (pairs, 2) rows of the left and right tables."""
+
+
+@runtime_checkable
+class PairExplainer(Protocol):
+    def explain(self, left: str, right: str) -> tuple[WeightedWords, WeightedWords]: ...
+
+
+@runtime_checkable
+class RecordEmbedder(Protocol):
+    def embed(self, tables: Tables, rows: dict[str, np.ndarray]) -> np.ndarray:
+        """A vector for each of the given rows of each side, one side after the other."""

@@ -1,0 +1,137 @@
+"""Files of id pairs, with or without a column that says whether each is a match."""
+
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from core.catalogue import Settings
+from core.errors import InputError, counted, some_of
+from core.files.header import name_words
+from core.files.table import Table, read_tables
+from core.match.records import Tables
+from core.remarks import Remarks
+
+_YES = "1 1.0 1,0 yes y true t match x ja oui sí wahr vrai".split()
+_NO = "0 0.0 0,0 -1 no n false f nomatch nonmatch mismatch nein non falsch faux".split()
+_ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_LABEL_NAMES = "label gold decision ismatch match matches matched same duplicate y".split()
+_SIDE_WORDS = ({"left", "ltable", "l", "a", "1", "id1"}, {"right", "rtable", "r", "b", "2", "id2"})
+_MOST_UNKNOWN = 0.2  # More than this, and the file is probably about other tables.
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    rows: np.ndarray  # (pairs, 2): a row of the left table, and one of the right
+    is_match: np.ndarray  # (pairs,)
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(np.zeros((0, 2), np.int64), np.zeros(0, bool))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: np.ndarray) -> "Pairs":
+        return Pairs(self.rows[chosen], self.is_match[chosen])
+
+    def __add__(self, other: "Pairs") -> "Pairs":
+        return Pairs(np.vstack([self.rows, other.rows]), np.append(self.is_match, other.is_match))
+
+
+class PairFile:
+    def __init__(self, paths: tuple[Path, ...], tables: Tables) -> None:
+        self._tables = tables
+        self.table = read_tables(paths, Settings())
+        ids = {*tables.left.ids, *tables.right.ids}
+        if self.table.has_header and sum(name in ids for name in self.table.columns) >= 2:
+            self.table = read_tables(paths, Settings(header_row=0))  # The first pair is no header.
+        self._rows = [pd.Index(side.ids) for side in (tables.left, tables.right)]
+        self.columns = self._id_columns(self.table)
+
+    def rows(self) -> np.ndarray:
+        """(pairs, 2), with -1 for an id that its table does not have."""
+        sides = zip(self._rows, self.columns, strict=True)
+        return np.stack(
+            [ids.get_indexer(pd.Index(self.table.frame[c])) for ids, c in sides], axis=1
+        )
+
+    def unknown_ids(self) -> list[str]:
+        sides = (self._tables.left, self._tables.right)
+        return [
+            f"row {self.table.frame.index[n]} has “{self.table.frame[self.columns[side]].iloc[n]}”, "
+            f"which is not an id in {sides[side].name}"
+            for n, side in np.argwhere(self.rows() < 0)
+        ]
+
+    def refusal(self) -> InputError:
+        remedy = "Correct or remove such rows, and check the tables' id columns and their order."
+        return InputError(self.table.name, some_of(self.unknown_ids(), shown=2), remedy)
+
+    def labelled(self, remarks: Remarks) -> Pairs:
+        rows, name = self.rows(), self.table.name
+        is_known = (rows >= 0).all(axis=1)
+        if (~is_known).mean() > _MOST_UNKNOWN:
+            raise self.refusal()
+        if not is_known.all():
+            left_out = counted(int((~is_known).sum()), "pair")
+            remarks.warnings.append(
+                f"{name}: left out {left_out}: {some_of(self.unknown_ids(), 3)}."
+            )
+
+        answers = self._answers(remarks)
+        if self._tables.is_single:
+            rows = np.sort(rows, axis=1)
+        frame = pd.DataFrame({"left": rows[:, 0], "right": rows[:, 1], "answer": answers})
+        frame = frame[is_known & answers.notna().to_numpy()].drop_duplicates()
+        if (torn := frame[frame.duplicated(["left", "right"], keep=False)]).size:
+            lines = some_of(torn.index)
+            remarks.warnings.append(f"{name}: left out pairs labelled both ways, in rows {lines}.")
+            frame = frame.drop_duplicates(["left", "right"], keep=False)
+        if frame.empty:
+            raise InputError(name, "it labels no pair", "Mark each pair with 1 or 0.")
+        return Pairs(frame[["left", "right"]].to_numpy(np.int64), frame["answer"].to_numpy(bool))
+
+    def _id_columns(self, table: Table) -> tuple[str, str]:
+        """The two columns that hold the most ids. Names, and then order, settle a tie."""
+        if len(table.columns) < 2:
+            cause = "it has one column, and a pair needs two ids"
+            raise InputError(table.name, cause, "Give a column of ids for each table.")
+        answers = table.named_like(_LABEL_NAMES[:5])
+        columns = [c for c in table.columns if c not in answers or len(table.columns) == 2]
+
+        def fit(column: str, side: int) -> float:
+            share = float(table.frame[column].isin(self._rows[side]).mean())
+            words = set(name_words(column))
+            is_named = bool(words & _SIDE_WORDS[side]) - bool(words & _SIDE_WORDS[1 - side])
+            is_id = "id" in words
+            return round(share, 1) + 0.3 * is_named * (share > 0.5) + 0.01 * is_id
+
+        fits = {column: (fit(column, 0), fit(column, 1)) for column in columns}
+        choices = permutations(columns if len(columns) > 1 else table.columns[:2], 2)
+        left, right = max(choices, key=lambda c: sum(fits.get(c[s], (0, 0))[s] for s in (0, 1)))
+        return left, right
+
+    def _answers(self, remarks: Remarks) -> pd.Series:
+        frame, name = self.table.frame, self.table.name
+        others = [column for column in self.table.columns if column not in self.columns]
+        words = {
+            c: frame[c].str.casefold().str.replace(r"(?<=\w)[\s_-]+", "", regex=True)
+            for c in others
+        }
+        answering = [c for c in others if words[c].isin(list(_ANSWERS)).mean() > 0.5]
+        column = next(iter(self.table.named_like(_LABEL_NAMES, others) + answering), None)
+        pair = f"{name}: pairs of “{self.columns[0]}” and “{self.columns[1]}”"
+        if column is None:
+            remarks.notes.append(f"{pair}, all taken as matches.")
+            return pd.Series(True, index=frame.index)
+        remarks.notes.append(f"{pair}, labelled by “{column}”.")
+        if (unclear := frame[column][~words[column].isin(["", *_ANSWERS])]).size:
+            cause = f"row {unclear.index[0]} has the label “{unclear.iloc[0]}”"
+            raise InputError(name, cause, "Write 1 or yes for a match, and 0 or no otherwise.")
+        if blank := int((words[column] == "").sum()):
+            remarks.notes.append(f"{name}: left out {counted(blank, 'pair')} without a label.")
+        return words[column].map(_ANSWERS)

@@ -1,0 +1,74 @@
+"""What every model does, whatever its task."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from core.device import DeviceChoice, pick_device
+
+
+@dataclass(frozen=True)
+class State:
+    """All that a trained model is: numbers and strings, never code."""
+
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    strings: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    words: list[str]  # Most frequent first, where that is known.
+    matrix: np.ndarray  # (words, dimensions)
+
+
+@dataclass(frozen=True)
+class Step:
+    """How far a fit has come, from 0 to 1, and its mean losses since the last step."""
+
+    done: float
+    loss: float | None = None
+    validation_loss: float | None = None
+
+
+@dataclass
+class Context:
+    """What a fit is handed besides its data, and what it hands back besides the model."""
+
+    seed: int = 0
+    threads: int = 1
+    device_choice: DeviceChoice = "cpu"
+    start_vectors: WordVectors | None = None
+    report: Callable[[Step], None] = lambda step: None
+    notes: list[str] = field(default_factory=list)
+    device: str = "cpu"
+
+    def claim_device(self) -> str:
+        """For models that can use a GPU. The others leave `device` saying "cpu"."""
+        self.device = pick_device(self.device_choice)
+        return self.device
+
+
+class Model(Protocol):
+    @classmethod
+    def fit(cls, data: Any, options: Any, context: Context) -> Self: ...
+
+    def state(self) -> State: ...
+
+    @classmethod
+    def restore(cls, state: State, options: Any) -> Self: ...
+
+
+class Schedule:
+    """The share of training done: of its steps or of its minutes, whichever is further on."""
+
+    def __init__(self, steps: int, minutes: float | None) -> None:
+        self._steps = steps
+        self._seconds = 60 * minutes if minutes else float("inf")
+        self._start = time.monotonic()
+
+    def done(self, step: int) -> float:
+        elapsed = time.monotonic() - self._start
+        return min(1.0, max(step / self._steps, elapsed / self._seconds))

@@ -1,0 +1,1 @@
+"""Neural parts that tasks compose, and the one loop that trains them."""

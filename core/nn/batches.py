@@ -1,0 +1,58 @@
+"""Sequences of unequal length into batches."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+Batch = tuple[Tensor, ...]
+
+_BATCHES_SORTED_TOGETHER = 20
+
+
+class Batches(Protocol):
+    def __len__(self) -> int:
+        """The number of batches in an epoch."""
+
+    def epoch(self, rng: np.random.Generator) -> Iterator[Batch]: ...
+
+
+@dataclass(frozen=True)
+class ShuffledBatches:
+    """Examples of like length go together, so that little time is spent on padding."""
+
+    lengths: Sequence[int]
+    batch_size: int
+    collate: Callable[[np.ndarray], Batch]  # From the examples' numbers.
+
+    def __len__(self) -> int:
+        return -(-len(self.lengths) // self.batch_size)
+
+    def epoch(self, rng: np.random.Generator) -> Iterator[Batch]:
+        shuffled = rng.permutation(len(self.lengths))
+        pool = np.arange(len(shuffled)) // (self.batch_size * _BATCHES_SORTED_TOGETHER)
+        order = shuffled[np.lexsort([np.asarray(self.lengths)[shuffled], pool])]
+        for number in rng.permutation(len(self)):
+            yield self.collate(order[number * self.batch_size :][: self.batch_size])
+
+
+def map_by_length(
+    function: Callable[[np.ndarray], Tensor], lengths: Sequence[int], batch_size: int = 128
+) -> Tensor:
+    """`function` of each batch of example numbers, put back in the examples' order."""
+    order = np.argsort(lengths, kind="stable")
+    starts = range(0, len(order), batch_size)
+    with torch.no_grad():
+        results = [function(order[start : start + batch_size]).cpu() for start in starts]
+    return torch.cat(results)[np.argsort(order)]
+
+
+def pad(rows: Sequence[Sequence[int]]) -> Tensor:
+    """(rows, longest), filled with zeros."""
+    padded = np.zeros((len(rows), max(map(len, rows), default=0)), np.int64)
+    for number, row in enumerate(rows):
+        padded[number, : len(row)] = row
+    return torch.from_numpy(padded)

@@ -1,0 +1,105 @@
+"""Embedders: ids → vectors. Each states its `width`, and id 0 is padding."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.model import WordVectors
+from core.nn.batches import pad
+from core.text.vocabulary import Vocabulary
+
+_LONGEST_SPELLING = 24
+
+
+class WordEmbedder(nn.Embedding):
+    """(…) → (…, width). In training some words are hidden as `<unk>`, which so gets a meaning."""
+
+    def __init__(self, words: int, width: int, word_dropout: float = 0.0) -> None:
+        super().__init__(words, width, padding_idx=0)
+        self.width, self.word_dropout = width, word_dropout
+        nn.init.uniform_(self.weight[1:], -0.1, 0.1)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        if self.training and self.word_dropout:
+            hidden = torch.rand(ids.shape, device=ids.device) < self.word_dropout
+            ids = torch.where(hidden, ids.clamp(max=1), ids)
+        return super().forward(ids)
+
+    def start_from(self, vectors: WordVectors, vocabulary: Vocabulary) -> int:
+        """Returns the number of words that the vectors had."""
+        ours, theirs = shared_rows(vocabulary.words, vectors)
+        if ours:
+            known = torch.tensor(vectors.matrix[theirs])
+            self.weight.data[ours] = 0.2 * known / known.std(correction=0).clamp(min=1e-6)
+        return len(ours)
+
+
+def shared_rows(words: Sequence[str], vectors: WordVectors) -> tuple[list[int], list[int]]:
+    """The places, in each list, of the words that both have, whatever their case in the vectors."""
+    ranked = list(enumerate(vectors.words))
+    index = {word.lower(): row for row, word in reversed(ranked)} | {w: row for row, w in ranked}
+    ours = [number for number, word in enumerate(words) if word in index]
+    return ours, [index[words[number]] for number in ours]
+
+
+class CharacterCNN(nn.Module):
+    """(words, letters) → (words, width): convolutions of several widths, then max over time."""
+
+    def __init__(self, letters: int, letter_width: int, filters: Sequence[int]) -> None:
+        """`filters[n]` is the number of filters that are n + 1 letters wide."""
+        super().__init__()
+        self.width = sum(filters)
+        self.letters = nn.Embedding(letters, letter_width, padding_idx=0)
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(letter_width, count, span) for span, count in enumerate(filters, 1)
+        )
+        self.norm = nn.BatchNorm1d(self.width)
+
+    def forward(self, spellings: Tensor) -> Tensor:
+        x = self.letters(spellings).mT  # (words, letter_width, letters)
+        outside = torch.where(spellings == 0, -torch.inf, 0.0)[:, None, :]
+        # A window starts at each letter and may run into the padding, so every word has some.
+        features = [
+            (convolution(nn.functional.pad(x, (0, span))) + outside).max(dim=2).values
+            for span, convolution in enumerate(self.convolutions)
+        ]
+        pooled = torch.cat(features, dim=1)
+        if self.training and len(pooled) == 1:  # Batch normalisation needs two rows.
+            return torch.tanh(self.norm(pooled.repeat(2, 1)))[:1]
+        return torch.tanh(self.norm(pooled))
+
+
+def spell(words: Sequence[str], letters: Vocabulary) -> Tensor:
+    """Letter ids between two word marks. A very long word keeps its start and its end."""
+    half = _LONGEST_SPELLING // 2
+    clipped = (w if len(w) <= _LONGEST_SPELLING else w[:half] + w[-half:] for w in words)
+    return pad([letters.encode(f" {word} ") for word in clipped])
+
+
+class SubwordEmbedder(nn.Module):
+    """(words, pieces) → (words, width): the sum of a word's hashed character n-grams.
+
+    Words never seen in training, such as model codes, still get vectors of their own, and
+    alike spellings get alike vectors.
+    """
+
+    def __init__(self, buckets: int, width: int) -> None:
+        super().__init__()
+        self.width, self.buckets = width, buckets
+        self.pieces = nn.EmbeddingBag(buckets, width, mode="sum", padding_idx=0)
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        counts = (pieces != 0).sum(dim=1, keepdim=True).clamp(min=1)
+        return self.pieces(pieces) / counts.sqrt()
+
+    def hashed(self, words: Sequence[str]) -> Tensor:
+        rows = []
+        for word in words:
+            marked = f"<{word[:_LONGEST_SPELLING]}>"
+            pieces = [marked, *(marked[n : n + 3] for n in range(len(marked) - 2))]
+            hashes = np.array([zlib.crc32(piece.encode()) for piece in pieces])
+            rows.append((1 + hashes % (self.buckets - 1)).tolist())
+        return pad(rows)

@@ -1,0 +1,1 @@
+"""Models and vectors that others trained, downloaded on first use."""

@@ -1,0 +1,60 @@
+"""Ready-made word vectors, each prepared once as a word2vec file in the cache."""
+
+import gzip
+from itertools import islice
+from pathlib import Path
+
+import safetensors
+
+from core.config import config
+from core.files.download import download, unreachable
+from core.files.source import Source
+from core.files.vectors import parse_vectors, write_vectors
+from core.model import WordVectors
+from core.remarks import Remarks
+
+_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+_GLOVE = "glove-wiki-gigaword-50"
+_GLOVE_URL = (
+    f"https://github.com/RaRe-Technologies/gensim-data/releases/download/{_GLOVE}/{_GLOVE}.gz"
+)
+_GLOVE_WORDS = 100_000
+
+
+def minilm_words() -> Path:
+    """The whole words among MiniLM's input embeddings."""
+    path = _cached("minilm-words.bin")
+    if not path.exists():
+        from huggingface_hub import hf_hub_download
+
+        try:
+            pieces = Path(hf_hub_download(_MINILM, "vocab.txt")).read_text("utf-8").split("\n")
+            weights = hf_hub_download(_MINILM, "model.safetensors")
+        except Exception:  # The hub's client passes on its HTTP library's many errors.
+            raise unreachable(_MINILM) from None
+        with safetensors.safe_open(weights, "numpy") as file:
+            matrix = file.get_tensor("embeddings.word_embeddings.weight")
+        rows = [n for n, piece in enumerate(pieces) if _is_whole_word(piece)]
+        write_vectors(WordVectors([pieces[row] for row in rows], matrix[rows]), path)
+    return path
+
+
+def glove_words() -> Path:
+    """The most frequent words of GloVe, trained on Wikipedia and Gigaword."""
+    path = _cached(f"{_GLOVE}.bin")
+    if not path.exists():
+        packed = download(_GLOVE_URL, "md5:c289bc5d7f2f02c6dc9f2f9b67641813", f"{_GLOVE}.gz")
+        with gzip.open(packed) as file:
+            lines = b"".join(islice(file, 1, 1 + _GLOVE_WORDS))
+        write_vectors(parse_vectors(Source(_GLOVE, lines), Remarks(), "utf-8"), path)
+    return path
+
+
+def _is_whole_word(piece: str) -> bool:
+    return len(piece) > 1 and piece.isascii() and piece.isalpha()
+
+
+def _cached(name: str) -> Path:
+    folder = config().cache / "vectors"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / name

@@ -1,0 +1,1 @@
+"""Run folders, the workspaces that hold them, and the jobs that fill them."""

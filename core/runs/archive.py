@@ -1,0 +1,77 @@
+"""A run as one ZIP file, to keep or to hand on."""
+
+import io
+import shutil
+import zipfile
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from core.config import MEGABYTE, config
+from core.errors import InputError
+from core.files.atomic import replacing
+from core.files.source import UNPACKING_ERRORS, damaged
+from core.runs.manifest import JOBS, MANIFEST, Manifest, cut_short, parse_manifest, write_manifest
+from core.runs.run import leaves_folder
+
+_MOST_MANIFEST_BYTES = 20 * MEGABYTE
+
+
+def pack(folder: Path, manifest: Manifest, to: Path) -> None:
+    with replacing(to) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.writestr(MANIFEST, _at_rest(manifest).model_dump_json(indent=2))
+        for name in manifest.files:
+            archive.write(folder / name, name)
+
+
+def unpack(name: str, data: bytes, folder: Path) -> None:
+    """Only the files that the manifest lists are taken. A refusal leaves nothing behind."""
+    draft = folder.with_name(f".draft-{folder.name}")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            manifest, members = _inspect(name, archive)
+            draft.mkdir(parents=True)
+            for file, member in members.items():
+                (draft / file).parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(member) as packed, (draft / file).open("wb") as unpacked:
+                    shutil.copyfileobj(packed, unpacked)
+        write_manifest(draft, _at_rest(manifest))
+        draft.rename(folder)
+    except (*UNPACKING_ERRORS, RuntimeError):  # The last is how zipfile asks for a password.
+        raise damaged(name, "ZIP file") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _inspect(name: str, archive: zipfile.ZipFile) -> tuple[Manifest, dict[str, zipfile.ZipInfo]]:
+    items = {item.filename: item for item in archive.infolist()}
+    for path in filter(_escapes, items):
+        raise leaves_folder(name, path)
+    if sum(item.file_size for item in items.values()) > (limit := config().max_run_mb) * MEGABYTE:
+        cause = f"the run passes the limit of {limit:,} MB once unpacked"
+        raise InputError(name, cause, "Open it on your own machine, or raise WORDBENCH_MAX_RUN_MB.")
+
+    # A run that was unzipped and zipped again lies one folder down.
+    found = min((p for p in items if PurePosixPath(p).name == MANIFEST), key=len, default=None)
+    if found is None or items[found].file_size > _MOST_MANIFEST_BYTES:
+        remedy = "Give a ZIP that was downloaded from the Runs page."
+        raise InputError(name, f"it is not a run: it has no {MANIFEST}", remedy)
+    manifest = parse_manifest(name, archive.read(found))
+
+    members = {}
+    for file, size in manifest.files.items():
+        if _escapes(file) or file.casefold().startswith(JOBS):
+            raise leaves_folder(name, file)
+        member = items.get(found.removesuffix(MANIFEST) + file)
+        if member is None or member.file_size != size:
+            raise cut_short(name, file)
+        members[file] = member
+    return manifest, members
+
+
+def _escapes(path: str) -> bool:
+    on_windows = PureWindowsPath(path)  # The stricter reading: it knows drives and both slashes.
+    return bool(on_windows.anchor) or ".." in on_windows.parts
+
+
+def _at_rest(manifest: Manifest) -> Manifest:
+    """A copy that is made in mid-training has no job to finish it."""
+    return manifest.model_copy(update={"status": "cancelled"}) if manifest.is_active else manifest

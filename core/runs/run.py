@@ -1,0 +1,100 @@
+"""An opened run: what pages, the command line and the Python interface work with."""
+
+import shutil
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from core.catalogue import TaskSpec
+from core.errors import InputError, unknown_choice
+from core.remarks import Remarks
+from core.runs.jobs import Job
+from core.runs.manifest import Manifest, cut_short, editing, read_manifest
+from core.runs.trained import StoredModel
+from core.task import Answer, Task
+from core.tasks import task_spec
+
+
+class Run:
+    """The run as it stood when it was opened."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.job = Job(folder)
+        self.manifest = read_manifest(folder)
+        if self.manifest.is_active and not self.job.is_alive():
+            self.manifest = _interrupted(read_manifest(folder))  # It may just have finished.
+        for name, size in self.manifest.files.items():
+            file = folder / name
+            if not file.resolve().is_relative_to(folder.resolve()):
+                raise leaves_folder(folder.name, name)
+            if not file.is_file() or file.stat().st_size != size:
+                raise cut_short(folder.name, name)
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def spec(self) -> TaskSpec:
+        return task_spec(self.manifest.task)
+
+    @cached_property
+    def task(self) -> Task:
+        task: Task = self.spec.load()(self.spec.settings.filled(self.manifest.settings))
+        return task
+
+    def trained(self, model: str | None = None) -> StoredModel:
+        """The named model, or the best."""
+        if self.manifest.best is None:
+            cause = f"no model of this run has finished (it is {self.manifest.status})"
+            raise InputError(self.manifest.name, cause, "Wait for one, or train again.")
+        if model is not None and model not in self.manifest.models:
+            raise unknown_choice(self.manifest.name, "finished model", model, self.manifest.models)
+        return StoredModel(self.folder, self.manifest, self.spec.model(model or self.manifest.best))
+
+    def ask(self, text: str, model: str | None = None) -> Answer:
+        return self.task.ask(self.trained(model), text)
+
+    def apply(
+        self, files: tuple[Path, ...], remarks: Remarks, model: str | None = None
+    ) -> pd.DataFrame:
+        return self.task.apply(self.trained(model), files, remarks)
+
+    def export(self, to: Path, model: str | None = None, file_format: str | None = None) -> None:
+        suffix = to.suffix.lower()
+        if file_format == "html" or suffix in {".html", ".htm"}:
+            from core.runs.report import write_run_report
+
+            write_run_report(self.trained(model), self.task, to)
+        elif suffix == ".zip":
+            from core.runs.archive import pack
+
+            pack(self.folder, self.manifest, to)
+        else:
+            self.task.export(self.trained(model), to, file_format)
+
+    def rename(self, name: str) -> None:
+        with editing(self.folder) as manifest:
+            manifest.name = " ".join(name.split())[:120] or manifest.name
+
+    def delete(self) -> None:
+        jobs = [Job(self.folder, path.name) for path in self.job.folder.parent.glob("*/")]
+        for job in jobs:
+            job.cancel()
+        for job in jobs:
+            job.wait()
+        shutil.rmtree(self.folder)
+
+
+def _interrupted(manifest: Manifest) -> Manifest:
+    if manifest.is_active:
+        manifest.status = "failed"
+        manifest.error = "Wordbench was stopped before the job had finished. Train it again."
+    return manifest
+
+
+def leaves_folder(run_name: str, path: str) -> InputError:
+    cause = f"it has a path that leaves its folder ({path})"
+    return InputError(run_name, cause, "Use a run just as Wordbench saved it.")

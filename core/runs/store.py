@@ -1,0 +1,39 @@
+"""Models and tables on disk: safetensors, JSON and Parquet, and nothing that can run."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import safetensors.numpy
+
+from core.model import State
+
+SHARED_TABLES = "data"
+_ARRAYS, _STRINGS = "arrays.safetensors", "strings.json"
+
+
+def save(
+    folder: Path, tables: Mapping[str, pd.DataFrame], state: State | None = None
+) -> dict[str, int]:
+    """Makes the folder appear only once it is whole. Returns its files' sizes."""
+    draft = folder.with_name(f".draft-{folder.name}")
+    draft.mkdir()
+    try:
+        for name, table in tables.items():
+            table.to_parquet(draft / f"{name}.parquet", index=False, compression="zstd")
+        if state is not None:
+            arrays = {name: np.asarray(array, order="C") for name, array in state.arrays.items()}
+            (draft / _ARRAYS).write_bytes(safetensors.numpy.save(arrays))
+            (draft / _STRINGS).write_text(json.dumps(state.strings), encoding="utf-8")
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return {f"{folder.name}/{file.name}": file.stat().st_size for file in sorted(folder.iterdir())}
+
+
+def load_state(folder: Path) -> State:
+    strings = json.loads((folder / _STRINGS).read_bytes())
+    return State(safetensors.numpy.load_file(folder / _ARRAYS), strings)

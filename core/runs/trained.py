@@ -1,0 +1,90 @@
+"""A finished model of a run, loaded only when it is needed and cached within bounds."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from safetensors import SafetensorError
+
+from core.catalogue import ModelSpec, Options
+from core.runs import store
+from core.runs.manifest import Manifest, cut_short
+from core.tasks import task_spec
+
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, RuntimeError)
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    run_folder: Path
+    manifest: Manifest
+    spec: ModelSpec
+
+    def __hash__(self) -> int:
+        return hash((self.folder, self.manifest.created))
+
+    @property
+    def folder(self) -> Path:
+        return self.run_folder / self.spec.key
+
+    @property
+    def options(self) -> Any:
+        return self.spec.options.filled(self.manifest.options.get(self.spec.key, {}))
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self.manifest.metrics.get(self.spec.key, {})
+
+    @property
+    def model(self) -> Any:
+        try:
+            return _restore(self.folder, self.manifest.created, self.spec, self.options)
+        except (*_DAMAGE, SafetensorError):
+            raise cut_short(self.run_folder.name, f"model {self.spec.key}") from None
+
+    def table(self, name: str) -> pd.DataFrame:
+        path = self.folder / f"{name}.parquet"
+        if not path.exists():
+            path = self.run_folder / store.SHARED_TABLES / path.name
+        try:
+            # Pandas copies on write, so a shallow copy keeps the cached table safe.
+            return _read_table(path, self.manifest.created).copy(deep=False)
+        except (*_DAMAGE, pa.ArrowException):
+            raise cut_short(self.run_folder.name, path.name) from None
+
+    def leaderboard(self) -> pd.DataFrame:
+        return leaderboard(self.manifest)
+
+
+def leaderboard(manifest: Manifest) -> pd.DataFrame:
+    """A row for each finished model, best first."""
+    rows = [
+        {"model": key}
+        | manifest.metrics.get(key, {})
+        | {f"test_{name}": value for name, value in manifest.test_metrics.get(key, {}).items()}
+        | {"seconds": manifest.timings.get(key)}
+        for key in sorted(manifest.models, key=lambda key: key != manifest.best)
+    ]
+    table = pd.DataFrame(rows)
+    metric = task_spec(manifest.task).ranked_by
+    if metric and metric.key in table:
+        table = table.sort_values(metric.key, ascending=not metric.higher_is_better, kind="stable")
+    return table.reset_index(drop=True)
+
+
+# `created` is in each key because a folder may be deleted and trained into again.
+@lru_cache(maxsize=8)
+def _restore(folder: Path, created: object, spec: ModelSpec, options: Options) -> Any:
+    return spec.load().restore(store.load_state(folder), options)
+
+
+@lru_cache(maxsize=16)
+def _read_table(path: Path, created: object) -> pd.DataFrame:
+    import pyarrow.parquet as pq
+
+    # Pandas' metadata can name types to look up, so a stranger's is not read.
+    table: pd.DataFrame = pq.read_table(path).to_pandas(ignore_metadata=True)
+    return table

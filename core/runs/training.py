@@ -1,0 +1,145 @@
+"""The training job: read the files, then fit, score and store each model in turn."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from core.catalogue import Ability, ModelSpec, Options, TaskSpec
+from core.config import VERSION
+from core.device import all_cores, pick_device
+from core.errors import InputError
+from core.files.source import files_at
+from core.model import Context, Step, WordVectors
+from core.runs import store
+from core.runs.jobs import Job
+from core.runs.manifest import InputFile, Manifest, editing
+from core.runs.progress import ProgressWriter
+from core.runs.request import Request
+from core.runs.run import Run
+from core.task import Inputs
+
+
+def carry_out(job: Job) -> None:
+    training = _Training(job)
+    for key, options in training.plan.items():
+        training.add_model(training.request.spec.model(key), options)
+    training.conclude()
+
+
+class _Training:
+    def __init__(self, job: Job) -> None:
+        self.folder = job.run_folder
+        self.request = Request.model_validate(job.order())
+        self.task = self.request.open_task()
+        self.progress = ProgressWriter(job.folder)
+        self.refusals: list[InputError] = []
+
+        with editing(self.folder) as manifest:
+            manifest.status = "running"
+        self.progress.begin("Reading the files")
+        started = time.perf_counter()
+        if self.task.settings.device != "auto":
+            pick_device(self.task.settings.device)  # Refuses a GPU that is not there.
+        self.start_vectors = _vectors_of(self.request.vectors) if self.request.vectors else None
+        self.data = self.task.read(self.request.inputs)
+        self.plan = self.request.plan(self.data)
+        sizes = store.save(self.folder / store.SHARED_TABLES, self.task.keep(self.data))
+        with editing(self.folder) as manifest:
+            self._describe(manifest)
+            manifest.files |= sizes
+            manifest.timings["reading"] = round(time.perf_counter() - started, 3)
+
+        spec, size = self.request.spec, self.data.size
+        self.progress.expect({k: spec.model(k).seconds(size, o) for k, o in self.plan.items()})
+
+    def _describe(self, manifest: Manifest) -> None:
+        manifest.planned = list(self.plan)
+        manifest.settings = self.task.settings.model_dump() | self.data.guesses
+        manifest.options = {key: options.model_dump() for key, options in self.plan.items()}
+        manifest.seed = self.task.settings.seed
+        manifest.inputs = list(_fingerprints(self.request.inputs))
+        manifest.counts = self.data.counts
+        manifest.notes = list(dict.fromkeys(self.data.remarks.notes))
+        manifest.warnings = list(dict.fromkeys(self.data.remarks.warnings))
+        libraries = ("numpy", "numba", "torch", "scikit-learn")
+        manifest.versions = {"wordbench": VERSION} | {n: version(n) for n in libraries}
+
+    def add_model(self, spec: ModelSpec, options: Options) -> None:
+        settings = self.task.settings
+        context = Context(
+            seed=settings.seed,
+            threads=settings.threads or all_cores(),
+            device_choice=settings.device,
+            start_vectors=self.start_vectors,
+            report=self.progress.report,
+        )
+        self.progress.begin(f"Training {spec.key}", spec.key)
+        implementation = spec.load()
+        started = time.perf_counter()
+        with threadpool_limits(context.threads):
+            try:
+                model = implementation.fit(self.data, options, context)
+            except InputError as refusal:  # One model's trouble should not cost the others.
+                self.refusals.append(refusal)
+                return
+            seconds = time.perf_counter() - started
+            self.progress.report(Step(1.0))
+            self.progress.begin(f"Scoring {spec.key}", spec.key)
+            evaluation = self.task.evaluate(model, self.data)
+
+        columns = ["done", "loss", "validation_loss"]
+        curve = pd.DataFrame(map(vars, self.progress.progress.curve), columns=columns, dtype=float)
+        tables = evaluation.tables | {"curve": curve}
+        sizes = store.save(self.folder / spec.key, tables, model.state())
+        with editing(self.folder) as manifest:
+            manifest.models.append(spec.key)
+            manifest.metrics[spec.key] = evaluation.metrics
+            if evaluation.test_metrics:
+                manifest.test_metrics[spec.key] = evaluation.test_metrics
+            manifest.timings[spec.key] = round(seconds, 3)
+            manifest.device = context.device if context.device != "cpu" else manifest.device
+            manifest.notes += [f"{spec.key}: {note}" for note in context.notes]
+            manifest.files |= sizes
+            manifest.best = best_model(self.request.spec, manifest)
+
+    def conclude(self) -> None:
+        if len(self.refusals) == len(self.plan):
+            raise self.refusals[0]
+        warnings = [f"Left out {refusal}" for refusal in self.refusals]
+        warnings += self.task.verdict(Run(self.folder).trained())
+        with editing(self.folder) as manifest:
+            manifest.warnings += warnings
+
+
+def best_model(task: TaskSpec, manifest: Manifest) -> str:
+    """By validation score. Ties, and runs with no score, go by the catalogue's order."""
+    models = [model for model in task.models if model.key in manifest.models]
+    models.sort(key=lambda model: (Ability.LEARNS not in model.abilities, not model.recommended))
+    metric = task.ranked_by
+    scored = [model.key for model in models if metric and metric.key in manifest.metrics[model.key]]
+    if metric is None or not scored:
+        return models[0].key
+    pick = max if metric.higher_is_better else min
+    return pick(scored, key=lambda key: manifest.metrics[key][metric.key])
+
+
+def _vectors_of(folder: Path) -> WordVectors:
+    trained = Run(folder).trained()
+    if not hasattr(trained.model, "word_vectors"):
+        remedy = "Give a word-vector or language-model run."
+        raise InputError(folder.name, "the run has no word vectors", remedy)
+    vectors: WordVectors = trained.model.word_vectors()
+    return vectors
+
+
+def _fingerprints(inputs: Inputs) -> Iterator[InputFile]:
+    for role, paths in inputs.by_role().items():
+        for name, file in (entry for path in paths for entry in files_at(path)):
+            with file.open("rb") as stream:
+                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            yield InputFile(role=role, name=name, bytes=file.stat().st_size, sha256=digest)

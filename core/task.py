@@ -1,0 +1,153 @@
+"""What every task does: read files into records, score models on them, and put models to work."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from core.catalogue import ModelSpec, Need, Options, Settings
+from core.errors import InputError
+from core.remarks import Remarks
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Inputs:
+    files: tuple[Path, ...] = ()
+    valid: tuple[Path, ...] = ()
+    test: tuple[Path, ...] = ()
+    labels: tuple[Path, ...] = ()
+
+    def by_role(self) -> dict[str, tuple[Path, ...]]:
+        return {role: paths for role, paths in vars(self).items() if paths}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Data:
+    """A task's files, read. Each task adds its own records."""
+
+    size: int  # In the task's own unit: words, or pairs.
+    offers: frozenset[Need]
+    counts: dict[str, int]
+    remarks: Remarks
+    previews: dict[str, pd.DataFrame]
+    guesses: dict[str, str] = field(default_factory=dict)  # Settings worked out from the files.
+    columns: tuple[list[str], ...] = ()  # Of each table among the files, to choose from.
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    metrics: dict[str, float]
+    test_metrics: dict[str, float] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # Stored beside the model.
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reply to one question. Printed, it is a line a row with tabs between the cells."""
+
+    rows: list[tuple[str | float, ...]]
+    note: str = ""
+
+    def __str__(self) -> str:
+        def printed(cell: str | float) -> str:
+            if not isinstance(cell, str):
+                return f"{cell:.4f}"
+            return cell if len(self.rows[0]) == 1 else " ".join(cell.split())
+
+        return "\n".join("\t".join(map(printed, row)) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of a run's report."""
+
+    title: str
+    text: str
+    table: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True)
+class Points:
+    """Things to draw on a map."""
+
+    labels: list[str]
+    groups: list[str]
+    vectors: np.ndarray  # (labels, dimensions)
+
+
+class Trained(Protocol):
+    """One finished model of a run, with what was stored beside it."""
+
+    @property
+    def spec(self) -> ModelSpec: ...
+
+    @property
+    def model(self) -> Any: ...
+
+    @property
+    def options(self) -> Any: ...
+
+    @property
+    def metrics(self) -> dict[str, float]: ...
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the model's own tables, or else one that the task kept for the whole run."""
+
+    def leaderboard(self) -> pd.DataFrame: ...
+
+    def __hash__(self) -> int: ...
+
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+DataT = TypeVar("DataT", bound=Data)
+
+
+class Task(ABC, Generic[SettingsT, DataT]):
+    def __init__(self, settings: SettingsT) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def read(self, inputs: Inputs) -> DataT:
+        """Also draws the page's preview, so it imports no torch, gensim or scikit-learn."""
+
+    def check(self, data: DataT, options: Options) -> None:
+        """Refuse, before anything trains, options that cannot work on this data."""
+
+    @abstractmethod
+    def keep(self, data: DataT) -> dict[str, pd.DataFrame]:
+        """The tables that the run needs in order to be explored without its input files."""
+
+    @abstractmethod
+    def evaluate(self, model: Any, data: DataT) -> Evaluation: ...
+
+    @abstractmethod
+    def ask(self, trained: Trained, text: str) -> Answer: ...
+
+    @abstractmethod
+    def apply(
+        self, trained: Trained, files: tuple[Path, ...], remarks: Remarks
+    ) -> pd.DataFrame: ...
+
+    def write_applied(self, table: pd.DataFrame, to: Path) -> None:
+        from core.files.write import write_table
+
+        write_table(table, to)
+
+    @abstractmethod
+    def export(self, trained: Trained, to: Path, file_format: str | None) -> None: ...
+
+    @abstractmethod
+    def report(self, trained: Trained) -> list[Section]: ...
+
+    def verdict(self, trained: Trained) -> list[str]:
+        """Warnings about the finished run as a whole, given its best model."""
+        return []
+
+    def points(self, trained: Trained) -> Points:
+        raise InputError(trained.spec.key, "it has nothing to draw on a map", "Choose another.")

@@ -1,0 +1,67 @@
+"""The one tokenizer: white space, then Unicode's word boundaries within each piece."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, Self
+
+from icu4py.breakers import WordBreaker
+
+# Scripts that put no spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+_NEEDLESS_SPACE = re.compile(
+    rf" (?=[.,;:!?%)\]}}”»…])|(?<=[(\[{{“«$£€]) |(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"
+)
+_SPACED_HYPHEN = re.compile(r"(?<=\w) - (?=\w)")
+# Curly apostrophes become straight; soft hyphens, direction marks and the like are dropped.
+_TYPOGRAPHY = str.maketrans("’‘\u200b", "'' ", "\u00ad\u200e\u200f\u2060\ufeff")
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    kind: Literal["unicode", "spaces"] = "unicode"
+    lowercase: bool = True
+    punctuation: bool = True
+
+    def __call__(self, text: str) -> list[str]:
+        return [token for piece in text.split() for token in _cached_split(self, piece)]
+
+    def split_piece(self, piece: str) -> Sequence[str]:
+        """The tokens in a run of characters that has no white space."""
+        if self.kind == "spaces":
+            return (piece,) if piece else ()
+        if self.lowercase:
+            piece = piece.lower()
+        if piece.isascii() and piece.isalpha():
+            return (piece,)
+        # NFKC also undoes ligatures and full-width letters.
+        piece = unicodedata.normalize("NFKC", piece).translate(_TYPOGRAPHY)
+        segments = WordBreaker(piece.lower() if self.lowercase else piece, "und")
+        # Unicode glues underscores to words, but plain-text books write _emphasis_ with them.
+        tokens = (segment.strip().strip("_") or segment.strip() for segment in segments)
+        return [token for token in tokens if is_word(token) or (token and self.punctuation)]
+
+    def join(self, tokens: Sequence[str]) -> str:
+        """Tokens back into readable text."""
+        text = " ".join(tokens)
+        if self.kind == "spaces":
+            return text
+        return _SPACED_HYPHEN.sub("-", _NEEDLESS_SPACE.sub("", text))
+
+    def to_strings(self) -> list[str]:
+        flags = [name for name in ("lowercase", "punctuation") if getattr(self, name)]
+        return [self.kind, *flags]
+
+    @classmethod
+    def from_strings(cls, strings: list[str]) -> Self:
+        kind: Literal["unicode", "spaces"] = "spaces" if "spaces" in strings else "unicode"
+        return cls(kind, "lowercase" in strings, "punctuation" in strings)
+
+
+_cached_split = lru_cache(maxsize=1 << 17)(Tokenizer.split_piece)
+
+
+def is_word(token: str) -> bool:
+    return any(map(str.isalnum, token))

@@ -1,0 +1,59 @@
+"""The one vocabulary: words numbered from the most frequent down."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Self
+
+PADDING = "<pad>"
+UNKNOWN = "<unk>"
+END = "</s>"
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: Counter[str],
+        *,
+        min_count: int = 1,
+        limit: int | None = None,
+        reserved: Sequence[str] = (),
+    ) -> Self:
+        """Ties are broken by spelling, so the order of the texts changes nothing."""
+        kept = [word for word, n in counts.items() if n >= min_count and word not in reserved]
+        kept.sort()
+        kept.sort(key=counts.__getitem__, reverse=True)
+        return cls([*reserved, *kept][:limit])
+
+    @classmethod
+    def for_network(cls, texts: Iterable[Iterable[str]], min_count: int = 1) -> Self:
+        """With id 0 for padding and id 1 for unknown words."""
+        counts = Counter(chain.from_iterable(texts))
+        return cls.from_counts(counts, min_count=min_count, reserved=(PADDING, UNKNOWN))
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
+
+    def encode(self, tokens: Iterable[str]) -> list[int]:
+        """Words outside the vocabulary become `<unk>`, or -1 if it has no such entry."""
+        index = self.index
+        unknown = index.get(UNKNOWN, -1)
+        return [index.get(token, unknown) for token in tokens]
+
+    def near_spellings(self, word: str, limit: int = 5) -> list[str]:
+        from rapidfuzz import fuzz, process
+
+        found = process.extract(word, self.words, scorer=fuzz.ratio, limit=limit, score_cutoff=60)
+        return [spelling for spelling, _, _ in found]
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.index
+
+    def __len__(self) -> int:
+        return len(self.words)

@@ -1,0 +1,1 @@
+"""Word vectors: trained from text or imported, then queried and scored."""

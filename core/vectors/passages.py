@@ -1,0 +1,50 @@
+"""Where a word occurs in the corpus."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from core.text.tokenizer import Tokenizer
+
+_MARGIN = 90  # Characters on each side.
+_MOST_TRIED = 400
+
+
+class Passage(NamedTuple):
+    file: str
+    before: str
+    word: str
+    after: str
+
+
+def find_passages(
+    texts: pd.DataFrame, word: str, tokenizer: Tokenizer, count: int = 3
+) -> list[Passage]:
+    """From all through the corpus, not only its start."""
+    pattern = re.escape(word).replace("'", "['’]")
+    # Arrow narrows the search quickly, and then the tokenizer has the last word.
+    bounded = rf"(^|[^a-z]){pattern}($|[^a-z])" if word.isascii() else pattern
+    rows = np.flatnonzero(texts["text"].str.contains(bounded, case=False))
+    rows = np.random.default_rng(0).permutation(rows)[:_MOST_TRIED]
+    passages: list[Passage] = []
+    occurrence = re.compile(pattern, re.IGNORECASE)
+    for row in rows:
+        text = unicodedata.normalize("NFKC", texts["text"].iloc[row])
+        for found in occurrence.finditer(text):
+            before = text[max(found.start() - _MARGIN, 0) : found.start()]
+            after = text[found.end() : found.end() + _MARGIN]
+            piece = re.split(r"\s", before)[-1] + found[0] + re.split(r"\s", after)[0]
+            if word in tokenizer(piece):
+                if found.start() > _MARGIN:
+                    before = "…" + before.split(" ", 1)[-1]
+                if len(text) > found.end() + _MARGIN:
+                    after = after.rsplit(" ", 1)[0] + "…"
+                passages.append(Passage(str(texts["file"].iloc[row]), before, found[0], after))
+                if len(passages) == count:
+                    return passages
+                if len(rows) >= count:
+                    break
+    return passages
