@@ -74,9 +74,10 @@ class NetworkOptions(Options):
     )
 
 
-def column_choice(help_text: str, *, of_file: int = 0) -> Any:
+def column_choice(help_text: str, *, of_file: int = 0, may_be_none: bool = False) -> Any:
     """A setting that names a column of one of the task's files; guessed when left out."""
-    return Field(None, description=help_text, json_schema_extra={"column_of": of_file})
+    extra: dict[str, Any] = {"column_of": of_file, "may_be_none": may_be_none}
+    return Field(None, description=help_text, json_schema_extra=extra)
 
 
 class Settings(Form):

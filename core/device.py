@@ -14,7 +14,7 @@ DEVICE_NAMES = {"cpu": "the CPU", "cuda": "an NVIDIA GPU (CUDA)", "mps": "an App
 
 def pick_device(choice: DeviceChoice) -> str:
     """CUDA, then Apple's MPS, then the CPU, unless one is asked for by name."""
-    if choice == "cpu" or (choice == "auto" and not _may_have_gpu()):
+    if choice == "cpu" or (choice == "auto" and not may_have_gpu()):
         return "cpu"
 
     import torch
@@ -28,7 +28,7 @@ def pick_device(choice: DeviceChoice) -> str:
     return choice
 
 
-def _may_have_gpu() -> bool:
+def may_have_gpu() -> bool:
     """A quick no, which saves models that need no torch the seconds of importing it."""
     has_driver = shutil.which("nvidia-smi") or any(map(os.path.exists, _DRIVER_FILES))
     return bool(has_driver) or platform.system() == "Darwin"

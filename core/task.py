@@ -37,7 +37,6 @@ class Data:
     remarks: Remarks
     previews: dict[str, pd.DataFrame]
     guesses: dict[str, str] = field(default_factory=dict)  # Settings worked out from the files.
-    columns: tuple[list[str], ...] = ()  # Of each table among the files, to choose from.
 
 
 @dataclass(frozen=True)

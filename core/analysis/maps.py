@@ -61,3 +61,14 @@ def place_among(vectors: np.ndarray, mapped: np.ndarray, positions: np.ndarray) 
     rows = [[row for row, _ in nearest(units, vector, 3)] for vector in vectors]
     places = [np.median(positions[neighbours], axis=0) for neighbours in rows]
     return np.array(places, np.float32).reshape(len(vectors), positions.shape[1])
+
+
+def spread_out(positions: np.ndarray) -> list[int]:
+    """Points with room for a label: the first near the middle of each cell of a grid."""
+    if len(positions) <= 40:
+        return list(range(len(positions)))
+    cells = np.array((12, 22) if positions.shape[1] == 2 else (4, 4, 5))
+    scaled = (positions - positions.min(axis=0)) / (np.ptp(positions, axis=0) + 1e-9) * cells
+    is_central = (np.abs(scaled % 1 - 0.5) < 0.25).all(axis=1)
+    _, firsts = np.unique(scaled[is_central].astype(int), axis=0, return_index=True)
+    return list(np.flatnonzero(is_central)[firsts])

@@ -8,6 +8,7 @@ from core.catalogue import (
     Dropout,
     Epochs,
     Hidden,
+    LearningRate,
     Metric,
     MinCount,
     ModelSpec,
@@ -61,6 +62,7 @@ class CnnOptions(WordNetworkOptions):
 
 class LstmOptions(WordNetworkOptions):
     hidden: Hidden = 100
+    learning_rate: LearningRate = 0.005
 
 
 ACCURACY = Metric("accuracy", "Accuracy")
@@ -96,7 +98,7 @@ CLASSIFY = TaskSpec(
         ModelSpec(
             key="naive-bayes",
             title="Naive Bayes",
-            summary="Counts which words and word pairs occur with each label. Strong on little data.",
+            summary="Counts which words and word pairs occur with each label.",
             paper="McCallum and Nigam 1998",
             how_it_works=r"""
 Each feature $f$ that is present, a word or a run of words, is taken as separate evidence:

@@ -95,7 +95,6 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
         remarks=remarks,
         previews={"Rows": table.frame[[text_column, label_column]].head(50), "Classes": classes},
         guesses={"text_column": text_column, "label_column": label_column},
-        columns=(table.columns,),
         tokenizer=Tokenizer(settings.tokenizer),
         labels=sorted(set(train.labels), key=lambda label: (-sizes[label], label)),
         train=train,

@@ -26,7 +26,6 @@ _GUTENBERG_MARK = re.compile(r"\*\*\* ?(?:START|END) OF TH(?:E|IS) PROJECT GUTEN
 class Corpus:
     texts: list[str]
     files: list[tuple[str, int]]  # Each file's name, and how many of the texts are its own.
-    columns: list[str]  # Those of its tables, if it has any.
 
     @property
     def name(self) -> str:
@@ -81,14 +80,13 @@ def parse_corpus(
         causes = some_of(f"{problem.subject} ({problem.cause})" for problem in skipped)
         remarks.warnings.append(f"Left out {counted(len(skipped), 'file')}: {causes}.")
     remarks.notes += [f"{how}: {some_of(names)}." for how, names in reader.treatments.items()]
-    return Corpus(texts, files, list(dict.fromkeys(reader.columns)))
+    return Corpus(texts, files)
 
 
 class _TextReader:
     def __init__(self, settings: CorpusSettings, remarks: Remarks) -> None:
         self.settings, self.remarks = settings, remarks
         self.treatments: dict[str, list[str]] = {}  # What was done, and to which files.
-        self.columns: list[str] = []
 
     def texts(self, source: Source) -> list[str]:
         if source.suffix in _UNREAD_FORMATS:
@@ -107,7 +105,7 @@ class _TextReader:
             return _tidy(documents.markdown_paragraphs(text))
         if source.suffix in {".html", ".htm"}:
             return _tidy(documents.html_paragraphs(text))
-        if self.settings.tokenizer != "spaces" and is_table_in_disguise(text):
+        if self.settings.tokenizer != "spaces" and _is_table_in_disguise(text):
             return self._column(source)
         return self._plain(source.name, text)
 
@@ -115,7 +113,6 @@ class _TextReader:
         table = parse_table(source, self.settings)
         column = table.text_column(self.settings.text_column)
         texts = table.frame[column].tolist()
-        self.columns += table.columns
         self.remarks.notes += table.notes
         self._note(f"The text is the column “{column}”", source.name)
         if blank := texts.count(""):
@@ -138,7 +135,7 @@ class _TextReader:
         self.treatments.setdefault(treatment, []).append(name)
 
 
-def is_table_in_disguise(text: str) -> bool:
+def _is_table_in_disguise(text: str) -> bool:
     """Excel saves tab-separated tables as .txt."""
     top = text[:20_000].split("\n")[:5]
     header = next((line.split("\t") for line in top if "\t" in line.strip()), None)

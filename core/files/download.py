@@ -10,8 +10,9 @@ def download(url: str, checksum: str, name: str) -> Path:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
+    path = config().cache / "downloads" / name
     try:
-        return Path(pooch.retrieve(url, checksum, name, config().cache / "downloads"))
+        return Path(pooch.retrieve(url, checksum, path.name, path.parent))
     except OSError:  # requests' errors are among these.
         raise unreachable(name) from None
     except ValueError:

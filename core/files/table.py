@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -79,6 +81,16 @@ def read_table(path: Path, settings: Settings) -> Table:
 def read_tables(paths: Sequence[Path], settings: Settings) -> Table:
     """Several files, or a folder or ZIP of them, as one table."""
     return _stack([parse_table(source, settings) for source in open_sources(paths)])
+
+
+def column_names(paths: Sequence[Path], settings: Settings) -> list[list[str]]:
+    """Of the first two tables among the files, for the user to choose from."""
+    names = []
+    with suppress(InputError):
+        for source in islice(open_sources(paths), 2):
+            if source.suffix in TABLE_SUFFIXES or b"\t" in source.data[:2000]:
+                names.append(parse_table(source, settings).columns)
+    return names
 
 
 def parse_table(source: Source, settings: Settings) -> Table:

@@ -67,7 +67,6 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         counts={"texts": len(corpus.texts), **counts, "vocabulary": len(vocabulary)},
         remarks=remarks,
         previews={"Texts": corpus.preview()},
-        columns=(corpus.columns,),
         tokenizer=tokenizer,
         vocabulary=vocabulary,
         train=train,

@@ -54,7 +54,7 @@ class NgramIndex:
         return np.concatenate([np.ravel(product) for product in products]).clip(max=1).astype(float)
 
     def _candidates(self, count: int) -> np.ndarray:
-        """(pairs, 2) rows: `count` for each record of the smaller table, and a few the other way."""
+        """(pairs, 2): `count` for each record of the smaller table, and a few the other way."""
         if self._is_single:
             pairs = np.sort(_nearest(self.left, self.left, count + 1), axis=1)
             return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)

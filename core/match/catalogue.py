@@ -20,17 +20,22 @@ from core.catalogue import (
 )
 
 
+def _role(of_file: int, what: str, *, may_be_none: bool = True) -> Any:
+    help_text = f"The {('first', 'second')[of_file]} table's {what}{', or none' * may_be_none}."
+    return column_choice(help_text, of_file=of_file, may_be_none=may_be_none)
+
+
 class MatchSettings(Settings):
-    left_id: str | None = column_choice("The first table's ids; none for row numbers.")
-    left_title: str | None = column_choice("The first table's product names.")
-    left_description: str | None = column_choice("The first table's longer texts.")
-    left_brand: str | None = column_choice("The first table's brands.")
-    left_price: str | None = column_choice("The first table's prices.")
-    right_id: str | None = column_choice("The second table's ids; none for row numbers.", of_file=1)
-    right_title: str | None = column_choice("The second table's product names.", of_file=1)
-    right_description: str | None = column_choice("The second table's longer texts.", of_file=1)
-    right_brand: str | None = column_choice("The second table's brands.", of_file=1)
-    right_price: str | None = column_choice("The second table's prices.", of_file=1)
+    left_id: str | None = _role(0, "ids")
+    left_title: str | None = _role(0, "product names", may_be_none=False)
+    left_description: str | None = _role(0, "longer texts")
+    left_brand: str | None = _role(0, "brands")
+    left_price: str | None = _role(0, "prices")
+    right_id: str | None = _role(1, "ids")
+    right_title: str | None = _role(1, "product names", may_be_none=False)
+    right_description: str | None = _role(1, "longer texts")
+    right_brand: str | None = _role(1, "brands")
+    right_price: str | None = _role(1, "prices")
     ignore: str | None = Field(None, description="Columns not to compare, with commas between.")
     candidates: int = Field(10, ge=1, le=100, description="Likely partners scored for each record.")
     valid_share: float = Field(
@@ -89,7 +94,7 @@ MATCH = TaskSpec(
         ModelSpec(
             key="tfidf",
             title="Character TF-IDF",
-            summary="Ranks candidates by the rare runs of letters that they share. Needs no labels.",
+            summary="Ranks candidates by the rare runs of letters they share. Needs no labels.",
             paper="Salton and Buckley 1988",
             how_it_works=r"""
 A record is a vector over runs of three and four characters, each weighted by how rare it is:
@@ -138,7 +143,7 @@ $$s_i = \max_j \cos(e_i, e'_j), \qquad h = \mathrm{BiLSTM}\big([\,W e_i,\; \phi(
 
 where $\phi$ sorts the similarity into soft bins. Each record's states are pooled to $r$, and
 the score is $\sigma(\mathrm{MLP}([r + r',\; r \odot r']))$. A word's **saliency** is
-$\lVert \partial\,\mathrm{score} / \partial e_i \rVert$: how much a change to it would move the score.
+$\lVert \partial\,\mathrm{score} / \partial e_i \rVert$: how far it can move the score.
 """,
             options=NemoOptions,
             implementation="core.match.nemo:NemoPlain",

@@ -95,7 +95,6 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
         remarks=remarks,
         previews={f"{s.title()} table": r.original.head(50) for s, r in tables.sides.items()},
         guesses=guesses,
-        columns=tuple(table.columns for table in files),
         tables=tables,
         settings=settings,
         given=given,

@@ -60,10 +60,9 @@ class PairFile:
         )
 
     def unknown_ids(self) -> list[str]:
-        sides = (self._tables.left, self._tables.right)
+        sides, ids = (self._tables.left, self._tables.right), self.table.frame[list(self.columns)]
         return [
-            f"row {self.table.frame.index[n]} has “{self.table.frame[self.columns[side]].iloc[n]}”, "
-            f"which is not an id in {sides[side].name}"
+            f"row {ids.index[n]} has “{ids.iloc[n, side]}”, which is no id in {sides[side].name}"
             for n, side in np.argwhere(self.rows() < 0)
         ]
 

@@ -42,6 +42,16 @@ def worth_listing(decisions: pd.DataFrame) -> pd.DataFrame:
     ]
 
 
+def piles(decisions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    listed = worth_listing(decisions)
+    is_match, is_doubtful = listed["is_match"] == 1, listed["needs_review"] == 1
+    return {
+        "Matched": listed[is_match & ~is_doubtful],
+        "To review": listed[is_doubtful],
+        "No match": listed[~is_match & ~is_doubtful],
+    }
+
+
 def with_ids(decisions: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     ids = {
         "left_id": tables.left.ids[decisions["left"]],

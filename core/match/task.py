@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.maps import MOST_POINTS
+from core.errors import counted
 from core.files.table import Table
 from core.files.write import write_table
 from core.match import results
@@ -96,20 +97,13 @@ class MatchTask(Task[MatchSettings, MatchData]):
         write_table(results.with_records(listed, stored_tables(trained)), to, file_format)
 
     def report(self, trained: Trained) -> list[Section]:
-        listed = results.with_titles(
-            results.worth_listing(trained.table("matches")), stored_tables(trained)
-        )
-        doubtful = listed[listed["needs_review"] == 1]
-        sure = listed[(listed["is_match"] == 1) & (listed["needs_review"] == 0)]
         return [
             Section(
-                "Matched", f"{len(sure):,} pairs, by {trained.spec.key}. The surest:", sure.head(25)
-            ),
-            Section(
-                "To review",
-                f"{len(doubtful):,} pairs lie near the threshold or have a close rival. The first:",
-                doubtful.head(25),
-            ),
+                name,
+                f"{counted(len(pile), 'pair')}, by {trained.spec.key}. The first:",
+                results.with_titles(pile.head(25), stored_tables(trained)),
+            )
+            for name, pile in results.piles(trained.table("matches")).items()
         ]
 
     def points(self, trained: Trained) -> Points:

@@ -16,6 +16,7 @@ _MOST_POINTS = 400
 class Progress(BaseModel):
     stage: str = "Starting"
     model: str | None = None
+    device: str | None = None  # Known once the model has reported.
     done: float = 0
     seconds_left: float | None = None
     curve: list[Step] = []  # Of the model in training.
@@ -46,7 +47,8 @@ class ProgressWriter:
         self.progress.stage, self.progress.model = stage, model
         self._write()
 
-    def report(self, step: Step) -> None:
+    def report(self, step: Step, device: str) -> None:
+        self.progress.device = device
         curve = self.progress.curve
         if step.loss is not None or step.validation_loss is not None:
             curve.append(step)

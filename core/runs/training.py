@@ -71,12 +71,12 @@ class _Training:
 
     def add_model(self, spec: ModelSpec, options: Options) -> None:
         settings = self.task.settings
-        context = Context(
+        context: Context = Context(
             seed=settings.seed,
             threads=settings.threads or all_cores(),
             device_choice=settings.device,
             start_vectors=self.start_vectors,
-            report=self.progress.report,
+            report=lambda step: self.progress.report(step, context.device),
         )
         self.progress.begin(f"Training {spec.key}", spec.key)
         implementation = spec.load()
@@ -88,7 +88,7 @@ class _Training:
                 self.refusals.append(refusal)
                 return
             seconds = time.perf_counter() - started
-            self.progress.report(Step(1.0))
+            context.report(Step(1.0))
             self.progress.begin(f"Scoring {spec.key}", spec.key)
             evaluation = self.task.evaluate(model, self.data)
 

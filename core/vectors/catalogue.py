@@ -103,8 +103,7 @@ VECTORS = TaskSpec(
             title="CBOW",
             summary="Predicts a word from the average of its context. Faster, for large corpora.",
             paper="Mikolov et al. 2013",
-            how_it_works=r"The words $C$ near $w$ predict it together: $h = \frac{1}{|C|}\sum_c v_c$."
-            + "\n"
+            how_it_works=r"The words near $w$ predict it together: $h = \mathrm{mean}_c\, v_c$."
             + _NEGATIVE_SAMPLING,
             options=CbowOptions,
             implementation="core.vectors.word2vec:Cbow",

@@ -69,7 +69,6 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
         },
         remarks=remarks,
         previews={"Texts": corpus.preview()},
-        columns=(corpus.columns,),
         corpus=corpus,
         tokenizer=tokenizer,
         stream=stream,

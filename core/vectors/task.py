@@ -100,7 +100,7 @@ class VectorTask(Task[VectorSettings, VectorData]):
             ),
             Section(
                 "Analogies",
-                f"A question is asked if its four words are among the first {scores.ANALOGY_WORDS:,}.",
+                f"Asked where all four words are among the first {scores.ANALOGY_WORDS:,}.",
                 trained.table("analogies"),
             ),
         ]

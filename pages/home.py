@@ -1,0 +1,70 @@
+import streamlit as st
+
+from core.config import config
+from core.runs.request import Request
+from core.samples.catalogue import SAMPLES
+from core.tasks import TASKS
+from pages.widgets import shell, text
+
+OFFERS = {
+    "vectors": (
+        "Bring a folder of books. Leave with each word's neighbours, the passages behind them, "
+        "analogies and a map.",
+        {"wikipedia": "Try on Wikipedia", "minilm": "Try analogies"},
+    ),
+    "lm": (
+        "Bring any text. Leave with a model that continues it, says what surprises it, and finds "
+        "neighbours for words it never saw.",
+        {"news": "Try on news stories"},
+    ),
+    "classify": (
+        "Bring a spreadsheet of labelled texts. Leave with the best model, an honest score, and "
+        "next week's file labelled.",
+        {"tickets": "Try on support tickets"},
+    ),
+    "match": (
+        "Bring two catalogues, with or without known pairs. Leave with a spreadsheet of the "
+        "matches, and of those to check.",
+        {"shop": "Try on two catalogues"},
+    ),
+}
+
+workspace = shell.workspace()
+
+st.title("Wordbench", anchor=False)
+st.markdown(
+    "Train a model on your own text, see why it answers as it does, and take the result away. "
+    "No code and no account."
+)
+
+chosen = None
+with st.grid(2, min_column_width=320):
+    for key, (offer, samples) in OFFERS.items():
+        with st.card(TASKS[key].title, icon=shell.ICONS[key], border=True):
+            st.markdown(offer)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                for sample_key, label in samples.items():
+                    sample = SAMPLES[sample_key]
+                    kind = "primary" if sample.is_offline else "secondary"
+                    if st.button(label, type=kind, help=sample.description, key=sample_key):
+                        chosen = sample
+                st.page_link(
+                    shell.page(key),
+                    label="Use your own file",
+                    icon=":material/upload:",
+                    query_params={"run": "new"},
+                )
+
+if chosen:
+    with text.refusals_shown():
+        with st.spinner("Fetching the sample…"):
+            request = Request(task=chosen.task, inputs=chosen.fetch(), values=chosen.values)
+        shell.open_run(chosen.task, workspace.start(request, chosen.title))
+
+if config().hosted:
+    st.caption(
+        "Your files and runs stay on this server, in a workspace that only this browser can open. "
+        "The host may clear it at any time, so download what you want to keep."
+    )
+else:
+    st.caption("Your text never leaves this computer.")

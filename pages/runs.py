@@ -1,0 +1,110 @@
+import streamlit as st
+
+from core.config import config
+from core.runs.comparison import compare
+from core.runs.run import Run
+from core.tasks import TASKS
+from pages.widgets import charts, downloads, scores, shell, text
+
+PAGE_SIZE = 20
+BADGES = {
+    "queued": "gray",
+    "running": "blue",
+    "done": "green",
+    "cancelled": "orange",
+    "failed": "red",
+}
+
+workspace = shell.workspace()
+
+
+def run_card(run: Run) -> None:
+    manifest, metric = run.manifest, run.spec.ranked_by
+    facts = [run.spec.title, f"{manifest.created.astimezone():%d %b %Y, %H:%M}"]
+    if manifest.best:
+        score = manifest.metrics[manifest.best].get(metric.key) if metric else None
+        facts.append(
+            manifest.best + (f": {metric.title} {metric.format(score)}" if metric and score else "")
+        )
+    with st.container(
+        border=True, horizontal=True, vertical_alignment="center", key=f"run-{run.id}"
+    ):
+        with st.container(gap="xxsmall", width=520):
+            badge = f":{BADGES[manifest.status]}-badge[{manifest.status}]"
+            st.markdown(f"{shell.ICONS[manifest.task]} **{text.plain(manifest.name)}** {badge}")
+            st.caption(" · ".join(facts))
+        if st.button("Open", key=f"{run.id}-open", type="primary"):
+            shell.open_run(manifest.task, run.id)
+        with st.popover("Rename"), st.form(f"{run.id}-rename", border=False):
+            name = st.text_input("Name", manifest.name, max_chars=120)
+            if st.form_submit_button("Save"):
+                run.rename(name)
+                st.rerun()
+        if manifest.models:
+            downloads.zip_button(run, "ZIP")
+        with st.popover("Delete"):
+            st.button(
+                "Delete it for good", f"{run.id}-delete", on_click=workspace.discard, args=(run.id,)
+            )
+
+
+def listing(runs: list[Run]) -> None:
+    page = st.pagination(-(-len(runs) // PAGE_SIZE)) if len(runs) > PAGE_SIZE else 1
+    for run in runs[(page - 1) * PAGE_SIZE :][:PAGE_SIZE]:
+        run_card(run)
+
+
+def comparison(runs: list[Run]) -> None:
+    finished = {run.id: run for run in runs if run.manifest.models}
+    names = {
+        run.id: f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M:%S}"
+        for run in finished.values()
+    }
+    chosen = st.multiselect("Runs to compare", names, format_func=names.__getitem__)
+    for task in TASKS.values():
+        group = {
+            names[key]: finished[key] for key in chosen if finished[key].manifest.task == task.key
+        }
+        if not group:
+            continue
+        st.subheader(task.title, anchor=False)
+        compared = compare(group)
+        if not compared.same_data:
+            text.warnings(
+                ["These runs had different files or splits, so their scores are not comparable."]
+            )
+        scores.score_table(task, compared.scores)
+        if len(compared.differences):
+            st.dataframe(
+                compared.differences, hide_index=True, placeholder="", alt="Options that differ"
+            )
+        if compared.curves:
+            charts.show(charts.loss_curves(compared.curves), "The runs' losses", key=task.key)
+
+
+def upload() -> None:
+    limit = config().max_run_mb
+    file = st.file_uploader("A run's ZIP, as downloaded from here", "zip", max_upload_size=limit)
+    if file and st.session_state.get("imported") != file.file_id:
+        with text.refusals_shown():
+            run = workspace.run(workspace.import_run(file.name, file.getvalue()))
+            st.session_state["imported"] = file.file_id
+            shell.open_run(run.manifest.task, run.id)
+
+
+st.title("Runs", anchor=False)
+st.caption("Everything that you have trained. A run holds its models, scores and data.")
+all_runs, broken = workspace.runs()
+listed, side_by_side, uploaded = st.tabs(["Your runs", "Compare", "Upload a run"])
+with listed:
+    if not all_runs:
+        st.info("No runs yet. Each task on the Home page has a sample to try.")
+    with text.refusals_shown():
+        listing(all_runs)
+    for run_id, problem in broken.items():
+        text.refusal(problem)
+        st.button("Delete it", f"{run_id}-delete", on_click=workspace.discard, args=(run_id,))
+with side_by_side, text.refusals_shown():
+    comparison(all_runs)
+with uploaded:
+    upload()

@@ -1,0 +1,133 @@
+"""Plotly figures. Plotly renders tags in text, so users' text is escaped here."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+_SERIES = [(BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dot"), (PINK, "dashdot")]
+_GROUPS = [(BLUE, "circle"), (ORANGE, "cross")]
+_TOOLBAR = {
+    "displaylogo": False,
+    "modeBarButtons": [["toImage", "zoomIn2d", "zoomOut2d", "pan2d", "resetViews"]],
+    "toImageButtonOptions": {"format": "svg", "filename": "wordbench"},
+}
+_BARE_AXIS = {"showticklabels": False, "zeroline": False, "showgrid": False, "title": ""}
+
+
+def show(figure: go.Figure, description: str, key: str, height: int = 320) -> None:
+    figure.update_layout(
+        height=height,
+        margin={"l": 8, "r": 8, "t": 32, "b": 8},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    )
+    st.plotly_chart(figure, key=key, config=_TOOLBAR, alt=description)
+
+
+def _safe(labels: Sequence[str]) -> list[str]:
+    return [escape(str(label), quote=False) for label in labels]
+
+
+def loss_curves(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
+    """Each table has `done`, `loss` and `validation_loss`."""
+    figure = go.Figure()
+    for number, (name, curve) in enumerate(curves.items()):
+        colour, dash = _SERIES[number % len(_SERIES)]
+        for column, title, mode in (
+            ("loss", "training", "lines"),
+            ("validation_loss", "held out", "lines+markers"),
+        ):
+            steps = curve.dropna(subset=column)
+            if len(steps):
+                line = {"color": colour, "dash": dash, "width": 2 if column == "loss" else 1}
+                label = _safe([f"{name}, {title}"])[0]
+                figure.add_scatter(
+                    x=steps["done"], y=steps[column], name=label, mode=mode, line=line
+                )
+    figure.update_xaxes(title="Share of training", tickformat=".0%", range=[0, 1.01])
+    return figure.update_yaxes(title="Loss").update_layout(showlegend=True)
+
+
+def point_map(
+    positions: np.ndarray, labels: Sequence[str], groups: Sequence[str], named: Sequence[int] = ()
+) -> go.Figure:
+    """Groups differ in shape as well as colour. The `named` points carry their label."""
+    figure, texts = go.Figure(), np.array(_safe(labels), dtype=object)
+    kinds = list(dict.fromkeys(groups))
+    for kind, (colour, symbol) in zip(kinds, _GROUPS, strict=False):
+        rows = np.flatnonzero(np.array(groups) == kind)
+        size = 3 if positions.shape[1] == 3 else 6
+        marker = {"color": colour, "symbol": symbol, "size": size, "opacity": 0.45}
+        name, in_legend = _safe([kind])[0], len(kinds) > 1
+        _add_points(
+            figure, positions[rows], texts[rows], marker=marker, name=name, showlegend=in_legend
+        )
+    if len(named):
+        _add_points(
+            figure, positions[list(named)], texts[list(named)], mode="text", showlegend=False
+        )
+    scene = {"xaxis": _BARE_AXIS | {"showgrid": True}}
+    scene |= {"yaxis": scene["xaxis"], "zaxis": scene["xaxis"]}
+    return figure.update_layout(xaxis=_BARE_AXIS, yaxis=_BARE_AXIS, scene=scene)
+
+
+def mark(figure: go.Figure, positions: np.ndarray, labels: Sequence[str], named: int) -> None:
+    """Ring some points of a map, and write the labels of the first `named`."""
+    size = 5 if positions.shape[1] == 3 else 11
+    marker = {"color": "#d55e00", "symbol": "diamond", "size": size}
+    texts = np.array(_safe(labels), dtype=object)
+    _add_points(figure, positions, texts, marker=marker, showlegend=False)
+    above = {"mode": "text", "textposition": "top center", "textfont": {"size": 14, "weight": 700}}
+    _add_points(figure, positions[:named], texts[:named], showlegend=False, **above)
+
+
+def _add_points(
+    figure: go.Figure, positions: np.ndarray, texts: np.ndarray, **style: object
+) -> None:
+    add = figure.add_scatter3d if positions.shape[1] == 3 else figure.add_scatter
+    coordinates = dict(zip("xyz", positions.T, strict=False))
+    add(**coordinates, text=texts, hoverinfo="text", **({"mode": "markers"} | style))
+
+
+def arrows(
+    positions: np.ndarray, labels: Sequence[str], links: Sequence[tuple[int, int]]
+) -> go.Figure:
+    figure = go.Figure()
+    style = {"mode": "markers+text", "textposition": "top center", "textfont": {"size": 16}}
+    texts = np.array(_safe(labels), dtype=object)
+    _add_points(
+        figure, positions, texts, marker={"size": 10, "color": BLUE}, cliponaxis=False, **style
+    )
+    for start, end in links:
+        (ax, ay), (x, y) = positions[start].tolist(), positions[end].tolist()
+        figure.add_annotation(
+            x=x, y=y, ax=ax, ay=ay, axref="x", ayref="y", text="",
+            arrowhead=2, arrowwidth=2, arrowcolor=ORANGE, standoff=7, startstandoff=7,
+        )  # fmt: skip
+    return figure.update_layout(xaxis=_BARE_AXIS, yaxis=_BARE_AXIS)
+
+
+def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
+    """Coloured by each row's share, so that rare classes show too."""
+    values = counts.to_numpy()
+    labels = _safe(list(counts.index))
+    heatmap = go.Heatmap(
+        z=values / values.sum(axis=1, keepdims=True).clip(min=1),
+        x=labels,
+        y=labels,
+        text=np.where(values, values.astype(str), ""),
+        texttemplate="%{text}" if len(labels) <= 25 else "",
+        hovertemplate="%{y} predicted as %{x}: %{z:.0%}<extra></extra>",
+        colorscale=[[0, "rgba(136, 136, 136, 0.08)"], [0.05, "#cfe6f5"], [1, "#005a8d"]],
+        zmin=0,
+        zmax=1,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+    figure = go.Figure(heatmap).update_xaxes(title="Predicted", type="category", showgrid=False)
+    return figure.update_yaxes(title="True", type="category", autorange="reversed", showgrid=False)

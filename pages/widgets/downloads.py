@@ -1,0 +1,78 @@
+"""Taking results away. A file is made only when its button is pressed."""
+
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from core.files.write import write_table
+from core.remarks import Remarks
+from core.runs.run import Run
+from pages.widgets import shell, text
+from pages.widgets.upload import uploaded
+
+
+def download(
+    label: str,
+    file_name: str,
+    write: Callable[[Path], None],
+    key: str,
+    help_text: str | None = None,
+) -> None:
+    def contents() -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            write(path := Path(folder) / file_name)
+            return path.read_bytes()
+
+    st.download_button(
+        label,
+        contents,
+        file_name,
+        key=key,
+        help=help_text,
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+def file_stem(run: Run) -> str:
+    return re.sub(r"\W+", "-", run.manifest.name)[:50].strip("-").lower() or "run"
+
+
+def export_button(
+    run: Run, model: str | None, label: str, ending: str, file_format: str | None = None
+) -> None:
+    def write(to: Path) -> None:
+        run.export(to, model, file_format)
+
+    download(label, f"{file_stem(run)}-{ending}", write, key=f"{run.id}-{label}")
+
+
+def zip_button(run: Run, label: str = "Whole run (ZIP)") -> None:
+    hint = "To keep, or to open again on the Runs page. It contains your data."
+    download(label, f"{file_stem(run)}-run.zip", run.export, f"{run.id}-zip", hint)
+
+
+def apply_to_upload(run: Run, model: str, label: str, hint: str, ending: str) -> None:
+    files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
+    if not files:
+        return
+    with text.refusals_shown():
+        table, remarks = _applied(run.folder, model, files)
+        text.warnings(remarks.warnings)
+        text.notes(remarks.notes)
+        st.dataframe(table.head(200), hide_index=True, height=250, placeholder="", alt="The result")
+        with st.container(horizontal=True):
+            for suffix in ("xlsx", "csv"):
+                name = f"{files[0].stem}-{ending}.{suffix}"
+                title = f"{ending.capitalize()} file ({suffix.upper()})"
+                download(title, name, lambda to: write_table(table, to), key=f"applied-{suffix}")
+
+
+@st.cache_data(max_entries=4, ttl=900, show_spinner="Working through the file…")
+def _applied(folder: Path, model: str, files: tuple[Path, ...]) -> tuple[pd.DataFrame, Remarks]:
+    remarks = Remarks()
+    return Run(folder).apply(files, remarks, model), remarks

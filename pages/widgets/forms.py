@@ -1,0 +1,65 @@
+"""Input widgets drawn from the catalogue's settings and options."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from core.catalogue import Form
+
+
+@dataclass(frozen=True)
+class FormInputs:
+    form: type[Form]
+    key: str
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # In place of the form's own.
+
+    def changes(self) -> dict[str, Any]:
+        """What the user has altered. Known before drawing, so that a preview can come first."""
+        entered = {
+            name: st.session_state.get(self._key(name), self._default(name))
+            for name in self.form.model_fields
+        }
+        return {
+            name: None if value == "" else value
+            for name, value in entered.items()
+            if (None if value == "" else value) != self._default(name)
+        }
+
+    def draw(
+        self, columns: Sequence[list[str]] = (), guesses: Mapping[str, str] | None = None
+    ) -> None:
+        with st.grid(min_column_width=190):
+            for name, schema in self.form.model_json_schema()["properties"].items():
+                label = name.replace("_", " ").capitalize()
+                shared = {"key": self._key(name), "help": schema.get("description")}
+                if "column_of" not in schema:
+                    _input(label, schema.get("anyOf", [schema])[0], self._default(name), shared)
+                elif schema["column_of"] < len(columns):
+                    guess = (guesses or {}).get(name)
+                    choices = columns[schema["column_of"]] + ["none"] * schema["may_be_none"]
+                    hint = f"Guessed: {guess}" if guess else "Guess"
+                    st.selectbox(label, choices, index=None, placeholder=hint, **shared)
+
+    def _key(self, name: str) -> str:
+        return f"{self.key}-{name}"
+
+    def _default(self, name: str) -> Any:
+        return self.defaults.get(name, self.form.model_fields[name].default)
+
+
+def _input(label: str, schema: dict[str, Any], default: Any, shared: dict[str, Any]) -> None:
+    if "enum" in schema:
+        st.selectbox(label, schema["enum"], schema["enum"].index(default), **shared)
+    elif schema["type"] == "boolean":
+        st.checkbox(label, default, **shared)
+    elif schema["type"] == "string":
+        st.text_input(label, default or "", placeholder="Automatic", **shared)
+    else:
+        kind: Any = int if schema["type"] == "integer" else float
+        lowest = schema.get("minimum", schema.get("exclusiveMinimum"))
+        highest = schema.get("maximum", schema.get("exclusiveMaximum"))
+        low, high, value = (None if n is None else kind(n) for n in (lowest, highest, default))
+        style = "%d" if kind is int else "%g"
+        st.number_input(label, low, high, value, format=style, placeholder="Automatic", **shared)

@@ -1,0 +1,45 @@
+"""Following a job. Only these fragments poll, and they are drawn only while a job is alive."""
+
+import pandas as pd
+import streamlit as st
+
+from core.device import DEVICE_NAMES
+from core.errors import InputError
+from core.runs.jobs import Job, training_queue
+from core.runs.run import Run
+from pages.widgets import charts, text
+
+
+@st.fragment(run_every=1)
+def training_progress(run: Run) -> None:
+    try:
+        now = Run(run.folder).manifest
+    except InputError:  # Deleted from another tab.
+        st.rerun()
+    if not now.is_active or now.models != run.manifest.models:
+        st.rerun()
+
+    progress = run.job.progress()
+    status = progress.stage
+    if ahead := training_queue.jobs_ahead(run.job):
+        status = f"Waiting: number {ahead} in the queue"
+    elif progress.device:
+        status += f" on {DEVICE_NAMES[progress.device]}"
+    if progress.seconds_left is not None:
+        status += f" · about {text.duration(progress.seconds_left)} left"
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.progress(progress.done, status)
+            st.button("Cancel", icon=":material/stop:", on_click=run.job.cancel)
+        if progress.curve:
+            curve = pd.DataFrame(map(vars, progress.curve), dtype=float)
+            figure = charts.loss_curves({progress.model or "": curve})
+            charts.show(figure, "The loss so far", key="live-curve", height=260)
+        st.caption("Training goes on if you reload or leave this page.")
+
+
+@st.fragment(run_every=1)
+def wait_for(job: Job, message: str) -> None:
+    if not job.is_alive():
+        st.rerun()
+    st.info(message, icon="spinner")

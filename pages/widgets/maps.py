@@ -1,0 +1,69 @@
+"""A searchable map of a model's vectors: PCA at once, and t-SNE from a follow-up job."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.analysis.maps import Projection, place_among
+from core.analysis.neighbours import unit
+from core.runs.maps import MapOrder
+from core.runs.run import Run
+from core.task import Points
+from pages.widgets import job, text
+
+HEIGHT = 620
+
+
+@dataclass(frozen=True)
+class Layout:
+    points: Points
+    positions: np.ndarray  # (points, 2 or 3)
+    place: Callable[[np.ndarray], np.ndarray]  # For vectors that are not among the points.
+    caption: str
+
+
+def choose_layout(run: Run, model: str) -> Layout:
+    with st.container(horizontal=True):
+        method = st.segmented_control("Method", ["PCA", "t-SNE"], default="PCA", required=True)
+        shape = st.segmented_control("Dimensions", ["2-D", "3-D"], default="2-D", required=True)
+    order = MapOrder(model=model, dimensions=3 if shape == "3-D" else 2)
+    points = run.task.points(run.trained(model))
+
+    if method == "t-SNE" and (positions := _tsne(run, order)) is not None:
+        caption = (
+            "t-SNE keeps near neighbours near. The sizes of clusters, and the gaps between them, "
+            "mean little."
+        )
+        return Layout(
+            points, positions, lambda v: place_among(v, points.vectors, positions), caption
+        )
+    projection = Projection.fit(unit(points.vectors), order.dimensions)
+    caption = (
+        f"PCA shows the directions of greatest spread, here {projection.variance_kept:.0%} of it "
+        "all, so points that look close may not be. t-SNE is truer to neighbours."
+    )
+    return Layout(points, projection(unit(points.vectors)), projection, caption)
+
+
+def _tsne(run: Run, order: MapOrder) -> np.ndarray | None:
+    if (positions := order.stored(run)) is not None:
+        return positions
+    outcome = order.job(run).outcome()
+    if outcome and outcome.message:
+        text.warnings([outcome.message])
+        if not st.button("Try again"):
+            return None
+    with text.refusals_shown():
+        order.start(run)
+        job.wait_for(order.job(run), "t-SNE is being worked out. Here is PCA meanwhile.")
+    return None
+
+
+def zoom_to(figure: go.Figure, marked: np.ndarray, everything: np.ndarray) -> None:
+    if marked.shape[1] == 2:
+        margin = 0.2 * np.ptp(marked, axis=0) + 0.03 * np.ptp(everything, axis=0) + 1e-6
+        low, high = marked.min(axis=0) - margin, marked.max(axis=0) + margin
+        figure.update_xaxes(range=[low[0], high[0]]).update_yaxes(range=[low[1], high[1]])

@@ -1,0 +1,132 @@
+"""The first two steps of every task: data, then train."""
+
+import hashlib
+from typing import Any
+
+import streamlit as st
+
+from core.catalogue import Ability, Settings, TaskSpec
+from core.device import may_have_gpu
+from core.errors import InputError
+from core.files.source import files_at
+from core.files.table import column_names
+from core.runs.request import Request
+from core.runs.workspace import Workspace
+from core.task import Data, Inputs
+from core.tasks import task_spec
+from pages.widgets import shell, text
+from pages.widgets.forms import FormInputs
+from pages.widgets.upload import Chosen, choose_inputs
+
+
+def new_run(task: TaskSpec, workspace: Workspace) -> None:
+    st.header("1. Data", anchor=False)
+    with text.refusals_shown():
+        if (chosen := choose_inputs(task, workspace)) is None:
+            return
+        key = f"{task.key}-{_fingerprint(chosen.inputs)}"
+        form = FormInputs(task.settings, key, _part(chosen.values, task.settings))
+        request = Request(
+            task=task.key, inputs=chosen.inputs, values=chosen.values | form.changes()
+        )
+        if data := _preview(request, form):
+            st.header("2. Train", anchor=False)
+            _train(request, data, chosen, workspace, key)
+
+
+def _fingerprint(inputs: Inputs) -> str:
+    """Changes with the files, so that their preview and the choices made for them start afresh."""
+    files = [
+        (role, file, file.stat().st_mtime_ns)
+        for role, paths in inputs.by_role().items()
+        for path in paths
+        for _, file in files_at(path)
+    ]
+    return hashlib.sha256(repr(files).encode()).hexdigest()[:16]
+
+
+def _part(values: dict[str, Any], form: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in form.model_fields}
+
+
+@st.cache_resource(max_entries=2, ttl=900, show_spinner="Reading…")
+def _read(key: str, settings_json: str, _task: str, _inputs: Inputs, _settings: Settings) -> Data:
+    data: Data = task_spec(_task).load()(_settings).read(_inputs)
+    return data
+
+
+@st.cache_data(max_entries=32, ttl=900, show_spinner=False)
+def _columns(key: str, settings_json: str, _inputs: Inputs, _settings: Settings) -> list[list[str]]:
+    return column_names(_inputs.files, _settings)
+
+
+def _preview(request: Request, form: FormInputs) -> Data | None:
+    data, columns = None, []
+    with st.container(), text.refusals_shown():
+        settings = request.settings()
+        how_saved = settings.model_dump_json(include={"encoding", "sheet", "header_row"})
+        columns = _columns(form.key, how_saved, request.inputs, settings)
+        data = _read(form.key, settings.model_dump_json(), request.task, request.inputs, settings)
+        with st.container(horizontal=True, gap="large"):
+            for name, count in data.counts.items():
+                st.metric(name.capitalize(), f"{count:,}", width="content")
+        text.warnings(data.remarks.warnings)
+        text.notes(data.remarks.notes)
+        with st.grid(len(data.previews), min_column_width=320):
+            for title, table in data.previews.items():
+                st.dataframe(
+                    table, hide_index=True, height=min(215, 40 + 35 * len(table)), alt=title
+                )
+    with st.expander("Columns, encoding and other settings", expanded=data is None):
+        form.draw(columns, data.guesses if data else None)
+    return data
+
+
+def _train(request: Request, data: Data, chosen: Chosen, workspace: Workspace, key: str) -> None:
+    usable = [model for model in request.spec.models if model.needs <= data.offers]
+    action = st.container()
+    values, keys, vectors = dict(request.values), [], None
+    with st.expander("Models and options"):
+        for model in usable:
+            label, box = f"**{model.title}**: {model.summary}", f"{key}-{model.key}"
+            if st.checkbox(label, model.recommended, key=box):
+                keys.append(model.key)
+                defaults = model.options.suited_to(data.size) | _part(chosen.values, model.options)
+                form = FormInputs(model.options, box, defaults)
+                values |= {f"{model.key}.{name}": value for name, value in form.changes().items()}
+                if model.options.model_fields:
+                    with st.expander(f"Options of {model.key}", type="compact"):
+                        form.draw()
+        if any(Ability.STARTS_FROM_VECTORS in request.spec.model(k).abilities for k in keys):
+            runs = {
+                r.folder: r.manifest.name
+                for r in workspace.runs()[0]
+                if r.manifest.task == "vectors" and r.manifest.best
+            }
+            vectors = st.selectbox(
+                "Start the networks from word vectors",
+                runs,
+                index=None,
+                format_func=runs.__getitem__,
+                placeholder="No: start at random" if runs else "Train or import some first",
+            )
+
+    with action, text.refusals_shown():
+        if not keys:
+            raise InputError("Models", "none is ticked", "Tick at least one below.")
+        request = request.model_copy(
+            update={"models": tuple(keys), "values": values, "vectors": vectors}
+        )
+        plan = request.plan(data)
+        seconds = 3 + sum(request.spec.model(k).seconds(data.size, o) for k, o in plan.items())
+        with st.container(horizontal=True, vertical_alignment="center"):
+            clicked = st.button("Train", type="primary", icon=":material/play_arrow:")
+            st.caption(f"{', '.join(keys)} · about {text.duration(seconds)} {_where(request)}")
+        if clicked:
+            shell.open_run(request.task, workspace.start(request, chosen.name))
+
+
+def _where(request: Request) -> str:
+    if request.settings().device == "cpu" or not may_have_gpu():
+        return "on the CPU"
+    return "on the CPU, or less where a model can use this machine's GPU"

@@ -1,0 +1,148 @@
+"""How every task's page reads: data → train → explore → take away."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+import streamlit as st
+
+from core.catalogue import TaskSpec
+from core.config import config
+from core.device import DEVICE_NAMES
+from core.runs.run import Run
+from core.runs.workspace import Workspace
+from core.tasks import task_spec
+from pages.widgets import charts, downloads, job, shell, text
+from pages.widgets.new_run import new_run
+
+View = Callable[[Run, str], None]  # Draws something of a run, for one of its models.
+
+NEW = "new"
+
+
+def task_page(key: str, *, summary: View, tabs: Mapping[str, View], take_away: View) -> None:
+    workspace, task = shell.workspace(), task_spec(key)
+    st.title(task.title, anchor=False)
+    st.caption(task.summary)
+    run_id = _choose_run(task, workspace)
+    if run_id == NEW:
+        new_run(task, workspace)
+    elif run_id not in workspace.run_ids() and not shell.is_workspace_known():
+        st.caption("Opening your workspace…")
+    else:
+        with text.refusals_shown():
+            run = workspace.run(run_id)
+            if run.manifest.task != key:
+                shell.open_run(run.manifest.task, run_id)
+            _status(run)
+            if run.manifest.models:
+                _results(run, summary, tabs, take_away)
+    with st.expander(
+        "How it works", icon=":material/school:", key="how", on_change="rerun"
+    ) as fold:
+        for model in task.models if fold.open else ():
+            st.subheader(model.title, anchor=False)
+            st.caption(" · ".join(filter(None, [f"`{model.key}`", model.paper])))
+            st.markdown(model.how_it_works.replace("$$", "\n$$\n"))
+
+
+def _choose_run(task: TaskSpec, workspace: Workspace) -> str:
+    """The run in the address, which so survives a reload; or else the latest."""
+    names = {
+        run.id: f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M:%S}"
+        for run in workspace.runs()[0]
+        if run.manifest.task == task.key
+    }
+    run_id = st.query_params.get("run") or next(iter(names), NEW)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if names:
+            picker = f"{task.key}-run-{run_id}"
+            st.session_state[picker] = run_id if run_id in names else None
+            st.selectbox(
+                "Run",
+                names,
+                format_func=names.__getitem__,
+                key=picker,
+                placeholder="Open an earlier run",
+                label_visibility="collapsed",
+                on_change=lambda: st.query_params.update(run=st.session_state[picker] or NEW),
+                width=460,
+            )
+        if run_id != NEW:
+            st.button(
+                "New run", icon=":material/add:", on_click=lambda: st.query_params.update(run=NEW)
+            )
+    return run_id
+
+
+def _status(run: Run) -> None:
+    manifest = run.manifest
+    with st.container():
+        if manifest.is_active:
+            job.training_progress(run)
+        elif manifest.status == "failed":
+            st.error(text.plain(manifest.error or "The job failed."), icon=":material/error:")
+        elif manifest.status == "cancelled":
+            kept = (
+                "The models that had finished are kept."
+                if manifest.models
+                else "No model had finished."
+            )
+            st.info(f"This run was cancelled. {kept}", icon=":material/stop_circle:")
+        text.warnings(manifest.warnings)
+
+
+def _results(run: Run, summary: View, tabs: Mapping[str, View], take_away: View) -> None:
+    summary(run, run.trained().spec.key)
+    st.header("Explore", anchor=False)
+    model = _choose_model(run)
+    views = {**tabs, "Training": _training_details}
+    panes = st.tabs(list(views), key="view", on_change="rerun", bind="query-params")
+    for pane, view in zip(panes, views.values(), strict=True):
+        if pane.open:
+            with pane, text.refusals_shown():
+                view(run, model)
+
+    st.header("Take away", anchor=False)
+    take_away(run, model)
+    with st.container(horizontal=True):
+        downloads.export_button(run, model, "Report (HTML)", "report.html")
+        downloads.zip_button(run)
+    if config().hosted:
+        st.caption("This host may clear its disk at any time. Download what you want to keep.")
+
+
+def _choose_model(run: Run) -> str:
+    manifest = run.manifest
+    best = run.trained().spec.key
+    if len(manifest.models) == 1:
+        return best
+    is_ranked = run.spec.ranked_by and run.spec.ranked_by.key in manifest.metrics[best]
+    chosen = st.segmented_control(
+        "Model",
+        manifest.models,
+        default=best,
+        required=True,
+        format_func=lambda key: f"{key} (best)" if key == best and is_ranked else key,
+        key=f"{run.id}-model-{len(manifest.models)}",
+        label_visibility="collapsed",
+    )
+    return chosen or best
+
+
+def _training_details(run: Run, model: str) -> None:
+    manifest, trained = run.manifest, run.trained(model)
+    device = DEVICE_NAMES.get(manifest.device, manifest.device)
+    counts = ", ".join(f"{name} {count:,}" for name, count in manifest.counts.items())
+    text.notes(
+        [f"Trained on {device}, with seed {manifest.seed}. Data: {counts}.", *manifest.notes]
+    )
+    if len(curve := trained.table("curve")):
+        charts.show(charts.loss_curves({model: curve}), "The loss during training", key="curve")
+    values = manifest.options.get(model, {}) | manifest.settings
+    chosen = [(name, str(value)) for name, value in values.items() if value is not None]
+    files = pd.DataFrame([file.model_dump() for file in manifest.inputs])
+    with st.grid(2, min_column_width=300):
+        st.dataframe(
+            pd.DataFrame(chosen, columns=["option", "value"]), hide_index=True, alt="Options"
+        )
+        st.dataframe(files, hide_index=True, alt="Input files")

@@ -1,0 +1,80 @@
+"""Showing users' text as text. Most of Streamlit reads Markdown, which can load remote images."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+
+import streamlit as st
+
+from core.errors import InputError
+
+_BLUE, _ORANGE = "86, 180, 233", "230, 159, 0"
+# Streamlit also acts on these after unescaping: links, :icons:, and arrows and dashes.
+_SPECIAL = re.compile(r":(?=\S)|(?<=\w)@|(?i:www)(?=\.)|[-<](?=[->=])|[>~](?==)")
+
+
+def plain(text: str) -> str:
+    """Markdown that renders as exactly this text."""
+    unlinked = _SPECIAL.sub("\\g<0>\u2060", " ".join(text.split()))
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", unlinked)
+
+
+def refusal(problem: InputError) -> None:
+    st.error(plain(str(problem)), icon=":material/error:")
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
+    try:
+        yield
+    except InputError as problem:
+        refusal(problem)
+
+
+def warnings(messages: Iterable[str]) -> None:
+    for message in dict.fromkeys(messages):
+        st.warning(plain(message), icon=":material/warning:")
+
+
+def notes(messages: Iterable[str]) -> None:
+    if lines := [plain(message) for message in dict.fromkeys(messages)]:
+        st.caption("  \n".join(lines))
+
+
+def paragraph(text: str, opening: str = "") -> None:
+    st.html(f'<p class="wb-text"><strong>{escape(opening)}</strong> {escape(text)}</p>')
+
+
+def highlighted(words: Sequence[tuple[str, float]], largest: float | None = None) -> None:
+    """Blue for a positive weight; orange and underlined for a negative one; bold when strong."""
+    largest = largest or max((abs(weight) for _, weight in words), default=0) or 1
+    spans = []
+    for word, weight in words:
+        strength = min(abs(weight) / largest, 1)
+        classes = "against" * (weight < -0.1 * largest) + " strong" * (strength > 0.6)
+        colour = f"rgba({_BLUE if weight > 0 else _ORANGE}, {0.65 * strength:.2f})"
+        style = f'class="{classes}" style="background: {colour}" title="{weight:.3g}"'
+        spans.append(f"<span {style}>{escape(word)}</span>")
+    st.html(f'<p class="wb-text">{" ".join(spans)}</p>')
+
+
+def bar(label: str, share: float, shown: str) -> str:
+    """HTML for a label and its value, on a bar as long as `share`."""
+    end = f"{100 * min(max(share, 0), 1):.0f}%"
+    fill = f"linear-gradient(to right, rgba({_BLUE}, 0.35) {end}, #8881 {end})"
+    cells = f"<span>{escape(label)}</span><span>{escape(shown)}</span>"
+    return f'<div class="wb-bar" style="background: {fill}">{cells}</div>'
+
+
+def cosine_bars(neighbours: Iterable[tuple[str, float]]) -> None:
+    if bars := [bar(word, cosine, f"{cosine:.2f}") for word, cosine in neighbours]:
+        st.html("".join(bars))
+
+
+def duration(seconds: float) -> str:
+    if seconds < 55:
+        return f"{max(5, 5 * round(seconds / 5))} seconds"
+    if seconds < 90:
+        return "a minute"
+    return f"{seconds / 60:.0f} minutes" if seconds < 5400 else f"{seconds / 3600:.1f} hours"

@@ -1,0 +1,117 @@
+"""Getting a task's files: uploaded, pasted, a sample, or a path when not hosted."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from core.catalogue import CorpusSettings, TaskSpec
+from core.config import config
+from core.runs.workspace import Workspace
+from core.samples.catalogue import SAMPLES
+from core.task import Inputs
+
+_OPTIONAL_FILES = {
+    "valid": ("Validation file", "Picks the best model. Without it, some data is held out."),
+    "test": ("Test file", "Only scored, never learned from."),
+}
+
+
+@dataclass(frozen=True)
+class Chosen:
+    inputs: Inputs
+    name: str
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+def uploaded(
+    workspace: Workspace, label: str, key: str, help_text: str | None = None, *, many: bool = True
+) -> tuple[Path, ...]:
+    given = st.file_uploader(
+        label,
+        accept_multiple_files=many,
+        key=key,
+        help=help_text,
+        max_upload_size=config().max_input_mb,
+    )
+    files = given if isinstance(given, list) else [given] if given else []
+    # Hashing a large upload on every rerun would make the whole page slow.
+    identity, kept = st.session_state.get(f"{key}-kept", (None, ()))
+    if identity != [file.file_id for file in files] or not all(path.exists() for path in kept):
+        kept = workspace.keep_uploads([(file.name, file.getvalue()) for file in files])
+        st.session_state[f"{key}-kept"] = [file.file_id for file in files], kept
+    return tuple(kept)
+
+
+def choose_inputs(task: TaskSpec, workspace: Workspace) -> Chosen | None:
+    takes_text = issubclass(task.settings, CorpusSettings)
+    ways = {"Upload": _uploads, "Paste": _pasted, "Sample": _sample, "Folder": _path}
+    offered = ["Upload", *["Paste"] * takes_text, "Sample"]
+    offered += ["Folder"] * (takes_text and not config().hosted)
+    way = st.segmented_control(
+        "Source",
+        offered,
+        default="Upload",
+        required=True,
+        key=f"{task.key}-source",
+        label_visibility="collapsed",
+    )
+    return ways[way or "Upload"](task, workspace)
+
+
+def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
+    roles: dict[str, tuple[Path, ...]] = {}
+    if "labels" in task.accepts:
+        with st.grid(3, min_column_width=260):
+            first = uploaded(workspace, "Your catalogue", f"{task.key}-left", many=False)
+            hint = "Leave it out to find duplicates in the first."
+            second = uploaded(
+                workspace, "The other catalogue", f"{task.key}-right", hint, many=False
+            )
+            hint = "An id from each table, and a 1/0 column unless every pair is a match."
+            roles["labels"] = uploaded(
+                workspace, "Known pairs (optional)", f"{task.key}-labels", hint
+            )
+        files = first + second
+    else:
+        files = uploaded(workspace, task.files_help, f"{task.key}-files")
+    if "valid" in task.accepts:
+        with st.expander("Validation and test files (optional)"), st.grid(2, min_column_width=260):
+            for role, (label, hint) in _OPTIONAL_FILES.items():
+                roles[role] = uploaded(workspace, label, f"{task.key}-{role}", hint)
+    if not files:
+        return None
+    name = " and ".join(file.name for file in files) if len(files) < 3 else f"{len(files)} files"
+    return Chosen(Inputs(files, **roles), name)
+
+
+def _pasted(task: TaskSpec, workspace: Workspace) -> Chosen | None:
+    text = st.text_area("Your text", height=200, key=f"{task.key}-pasted")
+    if not text.strip():
+        return None
+    # The byte-order mark leaves no encoding to guess.
+    data = text.encode("utf-8-sig", errors="replace")
+    return Chosen(Inputs(workspace.keep_uploads([("Pasted text.txt", data)])), "Pasted text")
+
+
+def _sample(task: TaskSpec, workspace: Workspace) -> Chosen:
+    keys = [key for key, sample in SAMPLES.items() if sample.task == task.key]
+    key = st.radio(
+        "Sample",
+        keys,
+        format_func=lambda key: SAMPLES[key].title,
+        captions=[SAMPLES[key].description for key in keys],
+        key=f"{task.key}-sample",
+        label_visibility="collapsed",
+    )
+    with st.spinner("Fetching the sample…"):
+        return Chosen(SAMPLES[key].fetch(), SAMPLES[key].title, SAMPLES[key].values)
+
+
+def _path(task: TaskSpec, workspace: Workspace) -> Chosen | None:
+    typed = st.text_input("A folder or file on this computer", key=f"{task.key}-path")
+    if not (typed := typed.strip().strip("\"'")):
+        return None
+    path = Path(typed).expanduser()
+    return Chosen(Inputs((path,)), path.resolve().name)
