@@ -7,7 +7,6 @@ from core.runs.run import Run
 from pages.widgets import charts, downloads, scores, text
 from pages.widgets.task_page import task_page
 
-SHARE = st.column_config.NumberColumn(format="percent", step=0.001)
 NOTHING_HELD_OUT = "No texts were held out, so there is nothing to show here."
 
 
@@ -34,8 +33,7 @@ def confusions(run: Run, model: str) -> None:
     with st.grid(2, min_column_width=340):
         height = min(260 + 25 * len(counts), 800)
         charts.show(charts.confusion_matrix(counts), "The confusion matrix", "confusion", height)
-        shares = dict.fromkeys(["precision", "recall", "f1"], SHARE)
-        st.dataframe(by_class(predictions), hide_index=True, column_config=shares, alt="By class")
+        scores.table_with_shares(by_class(predictions), ["precision", "recall", "f1"], "By class")
     st.caption(
         "Each row shows where the held-out texts of one true label went. The diagonal is right; "
         "any other large cell is a pair of labels that the model mixes up."
@@ -52,12 +50,8 @@ def wrong_answers(run: Run, model: str) -> None:
         f"Wrong on {len(wrong):,} of {len(predictions):,} held-out texts, the most confident "
         "first. Near the top, it is often the label that is wrong."
     )
-    st.dataframe(
-        wrong[["label", "predicted", "confidence", "text"]],
-        hide_index=True,
-        column_config={"confidence": SHARE},
-        alt="Mistakes",
-    )
+    shown = wrong[["label", "predicted", "confidence", "text"]]
+    scores.table_with_shares(shown, ["confidence"], "Mistakes")
 
 
 def try_text(run: Run, model: str) -> None:

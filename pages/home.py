@@ -45,8 +45,7 @@ with st.grid(2, min_column_width=320):
             with st.container(horizontal=True, vertical_alignment="center"):
                 for sample_key, label in samples.items():
                     sample = SAMPLES[sample_key]
-                    kind = "primary" if sample.is_offline else "secondary"
-                    if st.button(label, type=kind, help=sample.description, key=sample_key):
+                    if st.button(label, sample_key, sample.description, type="primary"):
                         chosen = sample
                 st.page_link(
                     shell.page(key),

@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -10,7 +12,7 @@ from pages.widgets import charts, downloads, maps, scores, text
 from pages.widgets.task_page import task_page
 
 SCORE = st.column_config.ProgressColumn("Score", min_value=0, max_value=1, format="%.2f")
-PAIR_COLUMNS = {
+PAIR_COLUMNS: dict[str, Any] = {
     "score": SCORE,
     "left_title": "Left record",
     "right_title": "Right record",
@@ -98,7 +100,7 @@ def record_map(run: Run, model: str) -> None:
     points = layout.points
     figure = charts.point_map(layout.positions, points.labels, points.groups)
     if found := [n for n, label in enumerate(points.labels) if query and query in label.casefold()]:
-        charts.mark(figure, layout.positions[found], [points.labels[n] for n in found], named=0)
+        charts.mark(figure, layout.positions[found], [points.labels[n] for n in found], named=False)
     charts.show(figure, "A map of the records of both tables", key="map", height=maps.HEIGHT)
     hits = f" {len(found):,} found." if query else ""
     st.caption(f"{len(points.labels):,} records, as {model} embeds them.{hits} {layout.caption}")

@@ -108,13 +108,13 @@ def word_map(run: Run, model: str) -> None:
                 word for word, _ in space.neighbours(terms, 12)
             ]
             found = [space.row(word) for word in words]
-    named = [] if found else spread_out(layout.positions)
+    named = [row for row in spread_out(layout.positions) if row not in found]
     figure = charts.point_map(layout.positions, points.labels, points.groups, named)
     if found:
         places = layout.place(space.units[found])
         on_map = np.array(found) < len(points.labels)
         places[on_map] = layout.positions[np.array(found)[on_map]]
-        charts.mark(figure, places, [space.vocabulary.words[row] for row in found], len(found))
+        charts.mark(figure, places, [space.vocabulary.words[row] for row in found], named=True)
         maps.zoom_to(figure, places, layout.positions)
     charts.show(figure, "A map of the most frequent words", key="map", height=maps.HEIGHT)
     st.caption(f"The first {len(points.labels):,} words. {layout.caption}")

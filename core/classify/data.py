@@ -143,7 +143,8 @@ def _examples(table: Table, text_column: str, label_column: str, remarks: Remark
         if blank.any():
             rows = counted(int(blank.sum()), "row")
             remarks.notes.append(f"{table.name}: left out {rows} without a {name}.")
-    examples = Examples(texts.tolist(), labels.tolist()).where((texts != "") & (labels != ""))
+    is_whole = (texts != "") & (labels != "")
+    examples = Examples(texts.tolist(), labels.tolist()).where(is_whole.to_numpy())
     if not examples:
         raise InputError(table.name, "no row has both a text and a label", "Check the columns.")
     return examples
@@ -160,7 +161,7 @@ def _unify_labels(parts: list[Examples], remarks: Remarks) -> list[Examples]:
     spellings: dict[str, list[str]] = defaultdict(list)
     for label in {label for part in parts for label in part.labels}:
         spellings[_folded(label)].append(label)
-    usual = {}
+    usual: dict[str, str] = {}
     for _, group in sorted(spellings.items()):
         group.sort(key=lambda label: (-in_training[label], label.isupper(), label))
         usual |= dict.fromkeys(group, group[0])

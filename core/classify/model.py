@@ -1,6 +1,7 @@
 """What a classifier answers, and how its scores become a prediction."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -32,9 +33,7 @@ def predict(model: Classifier, texts: Sequence[str]) -> tuple[np.ndarray, np.nda
     recognised = np.array([model.recognises(text) for text in texts], dtype=bool)
     probabilities = np.full((len(texts), len(model.labels)), 1 / len(model.labels))
     if recognised.any():
-        probabilities[recognised] = model.probabilities(
-            [texts[n] for n in np.flatnonzero(recognised)]
-        )
+        probabilities[recognised] = model.probabilities(list(compress(texts, recognised)))
     return probabilities, recognised
 
 

@@ -35,11 +35,10 @@ def find_separator(text: str) -> str | None:
 
 
 def _fit(lines: list[str], separator: str) -> float:
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-    return max(
-        _agreement(list(csv.reader(lines, delimiter=separator, quoting=mode)), separator)
-        for mode in {quoting, csv.QUOTE_MINIMAL}
-    )
+    readings = [csv.reader(lines, delimiter=separator)]
+    if separator == "\t":  # Where quotes are often just characters.
+        readings.append(csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE))
+    return max(_agreement(list(rows), separator) for rows in readings)
 
 
 def _agreement(rows: list[Row], separator: str) -> float:

@@ -86,7 +86,8 @@ def line_up(
     tables: list[Table], settings: MatchSettings, remarks: Remarks
 ) -> tuple[Tables, dict[str, str]]:
     """The records, and the column choices that were made."""
-    roles, guesses = [], {}
+    roles: list[dict[str, str]] = []
+    guesses: dict[str, str] = {}
     for side, table in zip(SIDES, tables, strict=False):
         chosen = {role: getattr(settings, f"{side}_{role}") for role in ROLES}
         roles.append(found := guess_roles(table, chosen, remarks))

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from core.model import WordVectors
 from core.nn.batches import pad
+from core.nn.encoders import windows
 from core.text.vocabulary import Vocabulary
 
 _LONGEST_SPELLING = 24
@@ -54,19 +55,17 @@ class CharacterCNN(nn.Module):
         self.width = sum(filters)
         self.letters = nn.Embedding(letters, letter_width, padding_idx=0)
         self.convolutions = nn.ModuleList(
-            nn.Conv1d(letter_width, count, span) for span, count in enumerate(filters, 1)
+            nn.Linear(span * letter_width, count) for span, count in enumerate(filters, 1)
         )
         self.norm = nn.BatchNorm1d(self.width)
 
     def forward(self, spellings: Tensor) -> Tensor:
-        x = self.letters(spellings).mT  # (words, letter_width, letters)
-        outside = torch.where(spellings == 0, -torch.inf, 0.0)[:, None, :]
         # A window starts at each letter and may run into the padding, so every word has some.
-        features = [
-            (convolution(nn.functional.pad(x, (0, span))) + outside).max(dim=2).values
-            for span, convolution in enumerate(self.convolutions)
-        ]
-        pooled = torch.cat(features, dim=1)
+        is_letter = spellings != 0
+        x = windows(self.letters(spellings), 0, len(self.convolutions) - 1)[is_letter]
+        responses = torch.cat([conv(x[:, : conv.in_features]) for conv in self.convolutions], dim=1)
+        over_time = responses.new_full((*spellings.shape, self.width), -torch.inf)
+        pooled = over_time.index_put_((is_letter,), responses).max(dim=1).values
         if self.training and len(pooled) == 1:  # Batch normalisation needs two rows.
             return torch.tanh(self.norm(pooled.repeat(2, 1)))[:1]
         return torch.tanh(self.norm(pooled))

@@ -9,21 +9,29 @@ import torch
 from torch import Tensor, nn
 
 
+def windows(x: Tensor, before: int, after: int) -> Tensor:
+    """Each position joined to its neighbours. A linear layer on these is a convolution, and on a
+    CPU a faster one than Conv1d, which prepares itself anew for every shape of batch."""
+    padded = nn.functional.pad(x, (0, 0, before, after))
+    shifts = range(before + 1 + after)
+    return torch.cat([padded[:, shift : shift + x.shape[1]] for shift in shifts], dim=2)
+
+
 class Convolutions(nn.Module):
     """Filters of several spans side by side, each window centred on a word (Kim 2014)."""
 
     def __init__(self, width_in: int, spans: Sequence[int], filters: int) -> None:
         super().__init__()
         self.width, self.spans = filters * len(spans), spans
-        self.convolutions = nn.ModuleList(nn.Conv1d(width_in, filters, span) for span in spans)
+        self.convolutions = nn.ModuleList(nn.Linear(span * width_in, filters) for span in spans)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        x = (x * mask[:, :, None]).mT
+        x = x * mask[:, :, None]
         features = [
-            convolution(nn.functional.pad(x, ((span - 1) // 2, span // 2)))
+            convolution(windows(x, (span - 1) // 2, span // 2))
             for span, convolution in zip(self.spans, self.convolutions, strict=True)
         ]
-        return torch.cat(features, dim=1).relu().mT
+        return torch.cat(features, dim=2).relu()
 
 
 class BiLSTM(nn.Module):

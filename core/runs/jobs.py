@@ -95,7 +95,12 @@ class Job:
         # -P keeps a folder called `core` in the user's directory from standing in for ours.
         command = [sys.executable, "-P", "-m", "core.runs.worker", str(self.run_folder), self.name]
         paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+        # OpenMP's idle threads spin for long by default, fighting the browser for the cores.
+        environment = (
+            {"GOMP_SPINCOUNT": "10000"}
+            | os.environ
+            | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+        )
         with (
             (self.folder / "log.txt").open("wb") as log,
             subprocess.Popen(

@@ -81,7 +81,7 @@ def parse_manifest(run_name: str, data: bytes) -> Manifest:
     known = {model.key for model in TASKS[manifest.task].models}
     if strangers := {*manifest.models, *manifest.planned} - known:
         raise _from_later_version(run_name, f"has the model “{min(strangers)}”")
-    if manifest.best not in (manifest.models or [None]):
+    if (manifest.best or manifest.models) and manifest.best not in manifest.models:
         raise cut_short(run_name, MANIFEST)
     return manifest
 

@@ -34,6 +34,7 @@ class ProgressWriter:
         self._path = job_folder / _FILE
         self._estimates: dict[str, float] = {}  # Seconds, for the models still to finish.
         self._job_start = self._model_start = self._written = time.monotonic()
+        self._first_report: tuple[float, float] | None = None
         self.progress = Progress()
 
     def expect(self, estimates: dict[str, float]) -> None:
@@ -43,7 +44,7 @@ class ProgressWriter:
         if model != self.progress.model:
             self._estimates.pop(self.progress.model or "", None)
             self._model_start = time.monotonic()
-            self.progress.curve = []
+            self._first_report, self.progress.curve = None, []
         self.progress.stage, self.progress.model = stage, model
         self._write()
 
@@ -56,8 +57,11 @@ class ProgressWriter:
             curve[:] = [s for n, s in enumerate(curve) if n % 2 or s.validation_loss is not None]
             del curve[:-_MOST_POINTS]
         now = time.monotonic()
-        if self.progress.model and step.done > 0.02:
-            self._estimates[self.progress.model] = (now - self._model_start) / step.done
+        # The pace is taken from the first report on, since loading libraries is not training.
+        began, done_then = self._first_report = self._first_report or (now, step.done)
+        if self.progress.model and step.done > done_then + 0.03:
+            left = (1 - step.done) * (now - began) / (step.done - done_then)
+            self._estimates[self.progress.model] = now - self._model_start + left
         if now - self._written > 0.25 or step.done == 1:
             self._write()
 

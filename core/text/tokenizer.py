@@ -14,6 +14,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\u
 _NEEDLESS_SPACE = re.compile(
     rf" (?=[.,;:!?%)\]}}”»…])|(?<=[(\[{{“«$£€]) |(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"
 )
+_QUOTATION = re.compile(r'" ([^"]+) "')
 _SPACED_HYPHEN = re.compile(r"(?<=\w) - (?=\w)")
 # Curly apostrophes become straight; soft hyphens, direction marks and the like are dropped.
 _TYPOGRAPHY = str.maketrans("’‘\u200b", "'' ", "\u00ad\u200e\u200f\u2060\ufeff")
@@ -48,6 +49,7 @@ class Tokenizer:
         text = " ".join(tokens)
         if self.kind == "spaces":
             return text
+        text = _QUOTATION.sub(r'"\1"', text)
         return _SPACED_HYPHEN.sub("-", _NEEDLESS_SPACE.sub("", text))
 
     def to_strings(self) -> list[str]:

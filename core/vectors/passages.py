@@ -26,7 +26,7 @@ def find_passages(
     """From all through the corpus, not only its start."""
     pattern = re.escape(word).replace("'", "['’]")
     # Arrow narrows the search quickly, and then the tokenizer has the last word.
-    bounded = rf"(^|[^a-z]){pattern}($|[^a-z])" if word.isascii() else pattern
+    bounded = rf"(?:^|[^a-z]){pattern}(?:$|[^a-z])" if word.isascii() else pattern
     rows = np.flatnonzero(texts["text"].str.contains(bounded, case=False))
     rows = np.random.default_rng(0).permutation(rows)[:_MOST_TRIED]
     passages: list[Passage] = []

@@ -61,7 +61,7 @@ def point_map(
     for kind, (colour, symbol) in zip(kinds, _GROUPS, strict=False):
         rows = np.flatnonzero(np.array(groups) == kind)
         size = 3 if positions.shape[1] == 3 else 6
-        marker = {"color": colour, "symbol": symbol, "size": size, "opacity": 0.45}
+        marker = {"color": colour, "symbol": symbol, "size": size, "opacity": 0.2 if named else 0.6}
         name, in_legend = _safe([kind])[0], len(kinds) > 1
         _add_points(
             figure, positions[rows], texts[rows], marker=marker, name=name, showlegend=in_legend
@@ -75,14 +75,23 @@ def point_map(
     return figure.update_layout(xaxis=_BARE_AXIS, yaxis=_BARE_AXIS, scene=scene)
 
 
-def mark(figure: go.Figure, positions: np.ndarray, labels: Sequence[str], named: int) -> None:
-    """Ring some points of a map, and write the labels of the first `named`."""
-    size = 5 if positions.shape[1] == 3 else 11
-    marker = {"color": "#d55e00", "symbol": "diamond", "size": size}
+def mark(figure: go.Figure, positions: np.ndarray, labels: Sequence[str], *, named: bool) -> None:
+    """Pick out some points of a map, and perhaps name them."""
+    is_flat = positions.shape[1] == 2
+    marker = {"color": "#d55e00", "symbol": "diamond", "size": 10 if is_flat else 5}
     texts = np.array(_safe(labels), dtype=object)
-    _add_points(figure, positions, texts, marker=marker, showlegend=False)
-    above = {"mode": "text", "textposition": "top center", "textfont": {"size": 14, "weight": 700}}
-    _add_points(figure, positions[:named], texts[:named], showlegend=False, **above)
+    mode = "markers+text" if named and not is_flat else "markers"
+    _add_points(figure, positions, texts, marker=marker, mode=mode, showlegend=False)
+    if named and is_flat:
+        # Neighbours often lie on top of one another, so their names fan out round them.
+        offsets = positions - np.median(positions, axis=0)
+        order = np.argsort(np.arctan2(offsets[:, 1], offsets[:, 0]))
+        for row, angle in zip(order, np.linspace(-np.pi, np.pi, len(order) + 1), strict=False):
+            figure.add_annotation(
+                x=float(positions[row, 0]), y=float(positions[row, 1]), text=texts[row],
+                ax=85 * np.cos(angle), ay=-60 * np.sin(angle), arrowcolor="#d55e00", arrowwidth=1,
+                font={"size": 15, "weight": 700},
+            )  # fmt: skip
 
 
 def _add_points(
@@ -122,7 +131,7 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
         text=np.where(values, values.astype(str), ""),
         texttemplate="%{text}" if len(labels) <= 25 else "",
         hovertemplate="%{y} predicted as %{x}: %{z:.0%}<extra></extra>",
-        colorscale=[[0, "rgba(136, 136, 136, 0.08)"], [0.05, "#cfe6f5"], [1, "#005a8d"]],
+        colorscale=[[0, "rgba(0, 114, 178, 0.06)"], [0.1, "rgba(0, 114, 178, 0.25)"], [1, BLUE]],
         zmin=0,
         zmax=1,
         showscale=False,

@@ -30,8 +30,9 @@ class FormInputs:
     def draw(
         self, columns: Sequence[list[str]] = (), guesses: Mapping[str, str] | None = None
     ) -> None:
+        fields = self.form.model_json_schema()["properties"].items()
         with st.grid(min_column_width=190):
-            for name, schema in self.form.model_json_schema()["properties"].items():
+            for name, schema in sorted(fields, key=lambda field: "column_of" not in field[1]):
                 label = name.replace("_", " ").capitalize()
                 shared = {"key": self._key(name), "help": schema.get("description")}
                 if "column_of" not in schema:

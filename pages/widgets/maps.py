@@ -64,6 +64,6 @@ def _tsne(run: Run, order: MapOrder) -> np.ndarray | None:
 
 def zoom_to(figure: go.Figure, marked: np.ndarray, everything: np.ndarray) -> None:
     if marked.shape[1] == 2:
-        margin = 0.2 * np.ptp(marked, axis=0) + 0.03 * np.ptp(everything, axis=0) + 1e-6
+        margin = 0.2 * np.ptp(marked, axis=0) + 0.1 * np.ptp(everything, axis=0) + 1e-6
         low, high = marked.min(axis=0) - margin, marked.max(axis=0) + margin
         figure.update_xaxes(range=[low[0], high[0]]).update_yaxes(range=[low[1], high[1]])

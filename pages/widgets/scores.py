@@ -30,6 +30,12 @@ def score_table(task: TaskSpec, table: pd.DataFrame, extra: dict[str, str] | Non
     )
 
 
+def table_with_shares(table: pd.DataFrame, shares: list[str], description: str) -> None:
+    percent = dict.fromkeys(shares, st.column_config.NumberColumn(format="%.1f%%"))
+    scaled = table.assign(**{name: 100 * table[name] for name in shares})
+    st.dataframe(scaled, hide_index=True, column_config=percent, alt=description)
+
+
 def headline(run: Run, model: str) -> None:
     with st.container(horizontal=True, gap="large"):
         for suffix, scores in (("", run.manifest.metrics), (" (test)", run.manifest.test_metrics)):

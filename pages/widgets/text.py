@@ -43,7 +43,8 @@ def notes(messages: Iterable[str]) -> None:
 
 
 def paragraph(text: str, opening: str = "") -> None:
-    st.html(f'<p class="wb-text"><strong>{escape(opening)}</strong> {escape(text)}</p>')
+    gap = "" if text.startswith(tuple(".,;:!?")) else " "
+    st.html(f'<p class="wb-text"><strong>{escape(opening)}</strong>{gap}{escape(text)}</p>')
 
 
 def highlighted(words: Sequence[tuple[str, float]], largest: float | None = None) -> None:

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NEEDS_MORE := browser or download or data
+
+.PHONY: run test test-all
+
+run: .venv/installed
+	@$(BIN)/wordbench
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n auto --maxprocesses 4 -m "not ($(NEEDS_MORE))"
+
+test-all: test
+	$(BIN)/pytest -m "$(NEEDS_MORE)"
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' \
+		|| { echo "Wordbench needs Python 3.11 to 3.13. Try: make PYTHON=python3.13"; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -r requirements.txt -e .
+	touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed
+	$(BIN)/pip install -r requirements-dev.txt
+	touch $@

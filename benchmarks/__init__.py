@@ -1,0 +1,1 @@
+"""Our figures beside a peer's or a paper's. Run each as `python -m benchmarks.NAME`."""

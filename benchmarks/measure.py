@@ -1,0 +1,60 @@
+"""Running a command as a user would, and watching its time and memory."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+DATA = Path(os.environ.get("WORDBENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+WORDBENCH = [sys.executable, "-m", "core"]
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    megabytes: float  # The peak, summed over the command and its children.
+    output: str
+
+
+def measure(command: Sequence[object]) -> Measured:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - started
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise RuntimeError(errors.read())
+        return Measured(seconds, peak / 1e6, output.read())
+
+
+def train(run: Path, *arguments: object, **values: object) -> tuple[Measured, dict[str, Any]]:
+    """The training command's cost, and its run's manifest."""
+    assignments = [part for name, value in values.items() for part in ("--set", f"{name}={value}")]
+    measured = measure([*WORDBENCH, *arguments, "--out", run, *assignments])
+    return measured, json.loads((run / "manifest.json").read_bytes())
+
+
+def print_row(*cells: object) -> None:
+    """As a line of a Markdown table."""
+    shown = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("|", " | ".join(shown), "|", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    print()
+    print_row(*titles)
+    print("|" + "---|" * len(titles))
