@@ -71,6 +71,9 @@ def main() -> None:
             rows = [gensim(corpus, model, threads, seed) for seed in seeds]
             print_row(model, threads, "gensim", *np.mean(rows, axis=0))
 
+        rows = [ours(corpus, "skipgram", threads=2, seed=s, learning_rate=0.025) for s in SEEDS]
+        print_row("skipgram", 2, "Wordbench at gensim's learning rate", *np.mean(rows, axis=0))
+
         print(f"\nThe first {PART_LINES:,} lines ({len(part.read_bytes().split()):,} words):")
         print_header("Model", "Engine", *COLUMNS)
         for model in ("skipgram", "cbow"):

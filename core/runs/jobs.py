@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -74,8 +75,8 @@ class Job:
         return (self.folder / "cancel").exists() or not self.folder.exists()
 
     def wait(self) -> None:
-        with FileLock(self._alive.lock_file):
-            pass
+        while self.is_alive():
+            time.sleep(_POLL_SECONDS / 2)
 
     def run(self, watch: Callable[[Progress], None] = lambda progress: None) -> Outcome:
         """Start the worker and see it to its end."""

@@ -32,7 +32,7 @@ class Word2VecOptions(Options):
     )
     epochs: Epochs = 5
     minutes: Minutes = None
-    learning_rate: LearningRate = 0.025
+    learning_rate: LearningRate = 0.05
     engine: Literal["auto", "kernel", "torch"] = Field(
         "auto", description="The compiled kernel on the CPU, or batches in torch for a GPU."
     )
@@ -45,10 +45,6 @@ class Word2VecOptions(Options):
             "dimensions": 100 if size >= 300_000 else 50,
             "min_count": 1 if size < 2_000 else 2 if size < 20_000 else 4 if size < 300_000 else 5,
         }
-
-
-class CbowOptions(Word2VecOptions):
-    learning_rate: LearningRate = 0.05
 
 
 _NEGATIVE_SAMPLING = r"""
@@ -105,7 +101,7 @@ VECTORS = TaskSpec(
             paper="Mikolov et al. 2013",
             how_it_works=r"The words near $w$ predict it together: $h = \mathrm{mean}_c\, v_c$."
             + _NEGATIVE_SAMPLING,
-            options=CbowOptions,
+            options=Word2VecOptions,
             implementation="core.vectors.word2vec:Cbow",
             needs=frozenset({Need.TEXT}),
             abilities=frozenset({Ability.LEARNS, Ability.EMBEDS}),

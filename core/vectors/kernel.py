@@ -2,7 +2,7 @@
 
 Threads share the two matrices without locks (Hogwild). A window's real word and its noise words
 are scored six at a time: one pass over a row takes six dot products, and a second pass makes all
-seven updates. Rows are padded to whole cache lines, and fetched one window ahead.
+seven updates. Rows are padded to whole cache lines, and fetched a few windows ahead.
 """
 
 import numpy as np
@@ -12,6 +12,7 @@ from core.vectors.simd import WIDTH, load, prefetch, spread, store, total
 from core.vectors.windows import TEXT_END, Windows
 
 _GROUP = 6
+_AHEAD = 3
 _MEASURE_EVERY = 32  # The loss needs logarithms, so it is taken on a sample of windows.
 _STEPS, _EDGE = 1024, 8.0
 _SIGMOID = (1 / (1 + np.exp(-np.linspace(-_EDGE, _EDGE, _STEPS + 1)))).astype(np.float32)
@@ -146,11 +147,11 @@ def _learn(
     loss, predictions = 0.0, 0
 
     for centre in range(len(words)):
-        if centre + 1 < len(words):
-            _fetch(outputs, max(words[centre + 1], 0))
-            _fetch(inputs, max(words[min(centre + 6, len(words) - 1)], 0))
+        if centre + _AHEAD < len(words):
+            _fetch(outputs, max(words[centre + _AHEAD], 0))
+            _fetch(inputs, max(words[min(centre + _AHEAD + 5, len(words) - 1)], 0))
             for k in range(negatives):
-                _fetch(outputs, noise[centre + 1, k])
+                _fetch(outputs, noise[centre + _AHEAD, k])
         word = words[centre]
         if word == TEXT_END:
             continue

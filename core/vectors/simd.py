@@ -66,8 +66,8 @@ def prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
         )
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        to_read, nearest_cache, as_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(function, [address, to_read, nearest_cache, as_data])
+        to_write, nearest_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
+        builder.call(function, [address, to_write, nearest_cache, as_data])
 
     return types.void(matrix, row, column), emit
 

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestClassifier
+
+from core.analysis.forest import forest_arrays, forest_mean
+from core.analysis.intervals import wilson_interval
+from core.analysis.maps import Projection, spread_out, tsne
+from core.analysis.splits import hold_out
+
+X = np.random.default_rng(0).normal(size=(200, 6)) * np.arange(1, 7)
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("count", [1, 2, 5, 29])
+def test_a_handful_of_words_still_makes_a_map(count, dimensions):
+    for positions in (
+        tsne(X[:count], dimensions, 0, 1),
+        Projection.fit(X[:count], dimensions)(X[:count]),
+    ):
+        assert positions.shape == (count, dimensions)
+        assert len(np.unique(positions[np.isfinite(positions).all(axis=1)], axis=0)) == count
+        assert spread_out(positions) == list(range(count))
+
+
+def test_pca_agrees_with_scikit_learn():
+    ours, theirs = Projection.fit(X, 2), PCA(2).fit(X)
+    np.testing.assert_allclose(np.abs(ours(X)), np.abs(theirs.transform(X)), atol=1e-4)
+    assert ours.variance_kept == pytest.approx(theirs.explained_variance_ratio_.sum())
+
+
+def test_the_wilson_interval_agrees_with_scipy():
+    expected = binomtest(17, 20).proportion_ci(method="wilson")
+    assert wilson_interval(17 / 20, 20) == pytest.approx(tuple(expected), abs=1e-4)
+
+
+def test_trees_as_arrays_predict_as_scikit_learns_do():
+    forest = RandomForestClassifier(7, random_state=0).fit(X[:150], X[:150, 0] * X[:150, 1] > 0)
+    np.testing.assert_allclose(
+        forest_mean(forest_arrays(forest.estimators_), X), forest.predict_proba(X)
+    )
+
+
+def test_a_tree_that_points_back_at_itself_still_ends():
+    arrays = {"roots": [0], "children": np.array([[0, 0]]), "value": np.ones((1, 1))}
+    assert forest_mean(arrays | {"feature": np.array([0]), "split": np.zeros(1)}, X).all()
+
+
+def test_a_split_follows_content_and_seed_but_not_order():
+    contents, strata = [f"text {n % 50}" for n in range(100)], [n % 2 for n in range(100)]
+    held = hold_out(contents, strata, 0.2, seed=0)
+    assert held[::2].sum() == held[1::2].sum() == 10
+    assert (held[:50] == held[50:]).all()
+    assert (hold_out(contents[::-1], strata[::-1], 0.2, seed=0)[::-1] == held).all()
+    assert (hold_out(contents, strata, 0.2, seed=1) != held).any()

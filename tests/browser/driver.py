@@ -1,0 +1,111 @@
+"""Starting a server, and using it as a person would."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+
+@contextmanager
+def serving(command, folder, cwd=None):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    environment = os.environ | {
+        "WORDBENCH_HOME": str(folder / "home"),
+        "STREAMLIT_SERVER_PORT": str(port),
+        "STREAMLIT_SERVER_ADDRESS": "127.0.0.1",
+        "STREAMLIT_SERVER_HEADLESS": "true",
+        "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false",
+    }
+    del environment["WORDBENCH_HOSTED"]  # Each way of starting has its own default.
+    log = folder / "server.log"
+    with log.open("w") as file:
+        server = subprocess.Popen(
+            command, cwd=cwd or folder, env=environment, stdout=file, stderr=file
+        )
+    try:
+        while not _listens(port):
+            assert server.poll() is None, log.read_text()
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.kill()
+        server.wait()
+    assert "Traceback" not in log.read_text(), log.read_text()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Visitor:
+    def __init__(self, browser, url):
+        self.url, self.foreign_requests = url, []
+        self.page = browser.new_context(viewport={"width": 1280, "height": 1400}).new_page()
+        self.page.set_default_timeout(180_000)
+        self.page.on("request", self._note_request)
+
+    def _note_request(self, request):
+        if request.url.startswith("http") and not request.url.startswith(self.url):
+            self.foreign_requests.append(request.url)
+
+    def settle(self):
+        self.page.wait_for_timeout(500)  # For the rerun that an action starts.
+        self.page.wait_for_selector("[data-test-script-state=notRunning] h1")
+        expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
+
+    def open(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        self.settle()
+
+    def see(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name).locator("visible=true").last
+
+    def click(self, name):
+        self.button(name).click()
+        self.settle()
+
+    def choose(self, name, role="tab"):
+        self.page.get_by_role(role, name=name).click()
+        self.settle()
+
+    def unfold(self, title):
+        self.page.get_by_text(title).click()
+        self.settle()
+
+    def type(self, label, text):
+        field = self.page.get_by_label(label, exact=True).locator("visible=true")
+        field.fill(text)
+        field.press("Tab")
+        self.settle()
+
+    def upload(self, path, number=0):
+        self.page.locator("input[type=file]").nth(number).set_input_files(path)
+        self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.button(name).click()
+        saved = Path(started.value.path())
+        return saved.rename(saved.with_name(started.value.suggested_filename))
+
+    def train_with_a_reload(self):
+        self.click("Train")
+        expect(self.button("Cancel")).to_be_visible()
+        self.page.reload()
+        expect(self.button("Cancel")).to_be_visible()
+        self.see("Share of training")  # The live curve.
+        self.finish()
+
+    def finish(self):
+        self.see("Take away")
+        expect(self.page.get_by_role("button", name="Cancel")).to_have_count(0)
+        self.settle()

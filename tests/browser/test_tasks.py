@@ -1,0 +1,113 @@
+"""Each task from upload to download, on real data, with a reload in mid-job."""
+
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+from playwright.sync_api import expect
+
+pytestmark = [pytest.mark.browser, pytest.mark.data]
+
+
+def test_word_vectors(user, public_data):
+    user.open("vectors")
+    user.upload(public_data / "vectors/dictionaries/corpus.txt.gz")
+    user.see("235,234")
+    user.train_with_a_reload()
+
+    user.type("A word", "violin")
+    expect(user.page.locator(".wb-row").filter(has_text="guitar").first).to_contain_text(
+        "corpus.txt"
+    )
+    user.type("A word", "violinn")
+    user.see("Near spellings: violin")
+    user.choose("Analogies")
+    user.choose("Three boxes", "radio")
+    for label, word in {
+        "This word": "he",
+        "is to": "his",
+        "as this word is to what?": "she",
+    }.items():
+        user.type(label, word)
+    expect(user.page.locator(".wb-bar").first).to_contain_text("her")
+    user.choose("Map")
+    user.choose("t-SNE", "radio")
+    user.see("t-SNE keeps near neighbours near")
+    user.type("Find a word and its neighbours", "violin")
+    expect(user.page.locator(".annotation-text").filter(has_text="guitar")).to_be_visible()
+    user.choose("PCA", "radio")
+    user.choose("3-D", "radio")
+    expect(user.page.locator(".gl-container canvas").first).to_be_attached()
+    user.choose("Scores")
+    user.see("WordSim-353 and SimLex-999 are rank correlations")
+
+    vectors = KeyedVectors.load_word2vec_format(user.download("word2vec binary"), binary=True)
+    assert vectors.similarity("violin", "guitar") > vectors.similarity("violin", "potato") + 0.2
+
+
+def test_language_model(user, public_data, tmp_path):
+    user.open("lm")
+    user.upload(public_data / "lm/tiny-shakespeare/all.txt")
+    user.unfold("Models and options")
+    user.unfold("Options of char-lstm")
+    user.type("Minutes", "0.4")
+    user.train_with_a_reload()
+
+    user.see("Unigram perplexity")
+    user.type("A prompt", "My good lord")
+    user.click("Continue")
+    expect(user.page.locator(".wb-text strong")).to_have_text("My good lord")
+    assert len(user.page.locator(".wb-text").inner_text().split()) > 15
+    user.choose("Neighbours")
+    user.type("Any string", "loooooook")
+    expect(user.page.locator(".wb-bar")).to_have_count(20)
+    user.see("look")
+
+    (tmp_path / "lines.txt").write_text("I pray you, sir.\nsir you. pray, I\n")
+    user.upload(tmp_path / "lines.txt")
+    english, jumbled = pd.read_csv(user.download("Scored file (CSV)"))["log_prob"]
+    assert english > jumbled
+
+
+def test_classifiers(user, public_data):
+    user.open("classify")
+    user.upload(public_data / "classification/trec/train.csv")
+    user.see("The text is the column “text” and the label is “label”")
+    user.train_with_a_reload()
+
+    user.see("Predicted")
+    user.choose("Mistakes")
+    user.see("the most confident first")
+    user.choose("Try a text")
+    user.type("A text to classify", "Who wrote this book?")
+    user.click("Classify")
+    expect(user.page.locator(".wb-text .strong", has_text="who")).to_have_count(4)
+
+    user.upload(public_data / "classification/trec/test.csv")
+    labelled = pd.read_excel(user.download("Labelled file (XLSX)"))
+    assert (labelled["predicted"] == labelled["label"]).mean() > 0.8
+    assert len(pd.read_csv(user.download("Leaderboard (CSV)"))) == 5
+
+
+def test_matching(user, public_data):
+    folder = public_data / "matching/abt-buy"
+    user.open("match")
+    for number, name in enumerate(["tableA.csv", "tableB.csv", "train.csv"]):
+        user.upload(folder / name, number)
+    user.see("Training pairs")
+    user.train_with_a_reload()
+
+    user.see("To review")
+    user.choose("Saliency")
+    expect(user.page.locator(".wb-text")).to_have_count(2)
+    user.choose("Map")
+    expect(user.page.locator(".legendtext")).to_have_text(["left", "right"])
+    user.choose("Look up")
+    user.type("A product's name or description", "sony turntable")
+    user.see("Ranked by the rare runs of letters")
+
+    matches = pd.read_excel(user.download("Matches (XLSX)")).query("is_match == 1")
+    truth = pd.read_csv(folder / "test.csv").query("label == 1")
+    found = truth.merge(
+        matches, left_on=["ltable_id", "rtable_id"], right_on=["left_id", "right_id"]
+    )
+    assert len(found) > 0.7 * len(truth)

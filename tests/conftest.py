@@ -1,0 +1,56 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import core
+from tests import fixtures
+
+
+@pytest.fixture(autouse=True)
+def isolated_settings(monkeypatch, tmp_path):
+    monkeypatch.setenv("WORDBENCH_HOSTED", "false")
+    monkeypatch.setenv("WORDBENCH_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("WORDBENCH_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skips for want of something, except in CI, where everything must be there."""
+
+    def check(is_present, reason):
+        if not is_present:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def public_data(require):
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("WORDBENCH_DATA", default)).resolve()
+    require(folder.is_dir(), "the public data is absent: set WORDBENCH_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def runs(tmp_path_factory):
+    """A finished run of each task, trained by a real job on first use. Tests must not alter it."""
+    folder = tmp_path_factory.mktemp("runs")
+    left, right, pairs = fixtures.product_files(folder)
+    corpus, labelled = fixtures.corpus_file(folder), fixtures.labelled_file(folder)
+    arguments = {
+        "vectors": (corpus, {}, {"sample": 0, "epochs": 5}),
+        "lm": (corpus, {"test": corpus}, {"epochs": 2, "hidden": 32, "filters": 4}),
+        "classify": (labelled, {}, {"epochs": 3, "dimensions": 16}),
+        "match": ([left, right], {"labels": pairs, "test": pairs}, {"epochs": 6}),
+    }
+
+    class Runs(dict):
+        def __missing__(self, task):
+            files, roles, options = arguments[task]
+            options |= {"threads": 1}
+            self[task] = core.train(task, files, out=folder / task, options=options, **roles)
+            return self[task]
+
+    return Runs()

@@ -1,0 +1,88 @@
+"""Small, generated data with a structure that every model should find."""
+
+import csv
+import random
+
+from core.model import Context
+from core.runs.request import Request
+from core.task import Inputs
+
+TOPICS = {
+    "fruit": "apple pear plum grape lemon mango peach melon".split(),
+    "tools": "hammer chisel wrench pliers drill saw spanner file".split(),
+    "birds": "robin heron finch crow swan eagle wren gull".split(),
+}
+FILLERS = "the some one that every".split()
+HOSTILE = ["=1+1", "![x](http://127.0.0.1:9/x)", "<b>x</b>", "<img src=http://127.0.0.1:9/y>"]
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def write_lines(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def topic_rows(count=240, seed=0):
+    rng = random.Random(seed)
+    topics = [list(TOPICS)[number % len(TOPICS)] for number in range(count)]
+    return [
+        (" ".join([rng.choice(FILLERS), *rng.choices(TOPICS[topic], k=rng.randint(3, 7))]), topic)
+        for topic in topics
+    ]
+
+
+def corpus_file(folder):
+    return write_lines(folder / "corpus.txt", (text for text, _ in topic_rows(900)))
+
+
+def labelled_file(folder):
+    return write_csv(folder / "labelled.csv", [("text", "label"), *topic_rows()])
+
+
+def vector_file(folder):
+    words = [(word, axis) for axis, topic in enumerate(TOPICS.values()) for word in topic]
+    lines = [
+        f"{word} " + " ".join(f"{(axis == n) + 0.01 * place * (n == 3):.2f}" for n in range(4))
+        for place, (word, axis) in enumerate(words)
+    ]
+    return write_lines(folder / "vectors.vec", [f"{len(words)} 4", *lines])
+
+
+def product_files(folder, count=60, seed=0):
+    """Two catalogues in which left row n and right row n match, and labels for five pairs a row."""
+    rng = random.Random(seed)
+    left, right = [("sku", "title", "price")], [("ref", "name", "cost")]
+    for number in range(count):
+        brand, kind = rng.choice(TOPICS["birds"]), rng.choice(TOPICS["tools"])
+        letters, digits = "".join(rng.choices("kqxzvw", k=3)), rng.randint(1000, 9999)
+        price = rng.randint(10, 300)
+        left.append((f"{number:04}", f"{brand} {kind} {letters}-{digits}", f"${price}.00"))
+        right.append((f"R{number}", f"{kind} {letters}{digits} by {brand}".upper(), price * 0.9))
+    labels = [("sku", "ref", "label")] + [
+        (f"{n:04}", f"R{(n + shift) % count}", int(shift == 0))
+        for n in range(count)
+        for shift in range(5)
+    ]
+    files = {"shop.csv": left, "supplier.csv": right, "pairs.csv": labels}
+    return [write_csv(folder / name, rows) for name, rows in files.items()]
+
+
+def product_inputs(folder):
+    left, right, labels = product_files(folder)
+    return Inputs((left, right), labels=(labels,))
+
+
+def read(task, *files, values=None, **roles):
+    """What a task makes of some files."""
+    inputs = Inputs(files, **{role: (path,) for role, path in roles.items()})
+    return Request(task=task, inputs=inputs, values=values or {}).open_task().read(inputs)
+
+
+def fit(task, key, data, context=None, **values):
+    request = Request(task=task, inputs=Inputs(), models=(key,), values=values)
+    return request.spec.model(key).load().fit(data, request.plan(data)[key], context or Context())

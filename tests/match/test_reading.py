@@ -1,0 +1,84 @@
+import pytest
+
+from core.errors import InputError
+from tests import fixtures
+
+
+@pytest.fixture
+def tables(tmp_path):
+    return fixtures.product_files(tmp_path)[:2]
+
+
+def labelled(tmp_path, tables, rows):
+    data = fixtures.read("match", *tables, test=fixtures.write_csv(tmp_path / "labels.csv", rows))
+    pairs = data.given["test"]
+    return data, list(zip(map(tuple, pairs.rows.tolist()), pairs.is_match.tolist(), strict=True))
+
+
+def test_columns_with_different_names_are_lined_up(tables):
+    guesses = fixtures.read("match", *tables).guesses
+    assert [guesses[f"right_{role}"] for role in ("id", "title", "price")] == [
+        "ref",
+        "name",
+        "cost",
+    ]
+
+
+def test_row_numbers_serve_as_ids(tmp_path):
+    path = fixtures.write_csv(
+        tmp_path / "t.csv", [["Wares", "Shelf"], ["blue kettle", "a"], ["red pan", "b"]]
+    )
+    records = fixtures.read("match", path, path).tables.left
+    assert (records.ids.tolist(), records.field("title")) == (
+        ["1", "2"],
+        ["blue kettle", "red pan"],
+    )
+
+
+def test_repeated_ids_are_never_used_silently(tmp_path):
+    path = fixtures.write_csv(tmp_path / "t.csv", [["id", "name"], [7, "kettle"], [7, "pan"]])
+    assert "repeats “7” in row 3" in fixtures.read("match", path).remarks.warnings[0]
+    with pytest.raises(InputError, match="repeats “7” in row 3"):
+        fixtures.read("match", path, values={"left_id": "id"})
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("ltable_id", "rtable_id", "label"), ("0001", "R1", 1), ("0002", "R3", 0)],
+        [
+            ("Match?", "Theirs", "Ours"),
+            ("Yes", "R1", "0001"),
+            ("NO", "R3", "0002"),
+            ("", "R4", "0004"),
+        ],
+        [("0001", "R1", "true"), ("0002", "R3", "false")],
+        [("a", "b", "ok"), ("0001", "R1", "1.0"), ("0001", "R1", "1"), ("0002", "R3", "0.0")],
+    ],
+    ids=["standard", "swapped", "no header", "repeated"],
+)
+def test_labels_however_they_are_written(tmp_path, tables, rows):
+    assert labelled(tmp_path, tables, rows)[1] == [((1, 1), True), ((2, 3), False)]
+
+
+def test_labels_that_are_all_yes_get_non_matches_from_the_candidates(tmp_path, tables):
+    rows = [("sku", "ref"), *((f"{n:04}", f"R{n}") for n in range(40))]
+    data = fixtures.read("match", *tables, labels=fixtures.write_csv(tmp_path / "yes.csv", rows))
+    for pairs in (data.train, data.valid):
+        assert 0 < pairs.is_match.mean() < 0.5
+        assert ((pairs.rows[:, 0] == pairs.rows[:, 1]) == pairs.is_match).all()
+    assert not set(data.train.rows[:, 0]) & set(data.valid.rows[:, 0])
+
+
+def test_an_id_that_does_not_exist_is_named_with_its_row(tmp_path, tables):
+    rows = [("sku", "ref"), ("17", "R17"), *((f"{n:04}", f"R{n}") for n in range(9))]
+    assert "row 2 has “17”" in labelled(tmp_path, tables, rows)[0].remarks.warnings[0]
+    with pytest.raises(InputError, match=r"labels\.csv: row 2 has “17”, which is no id in shop"):
+        labelled(tmp_path, tables, rows[:3])
+
+
+def test_an_unclear_label_is_refused_with_its_row(tmp_path, tables):
+    with pytest.raises(InputError, match="row 3 has the label “maybe”"):
+        labelled(
+            tmp_path, tables, [("a", "b", "label"), ("0001", "R1", 1), ("0002", "R2", "maybe")]
+        )

@@ -1,0 +1,67 @@
+import itertools
+import time
+
+import pytest
+import torch
+
+from core import device
+from core.catalogue import NetworkOptions
+from core.errors import InputError
+from core.model import Context
+from core.nn.batches import ShuffledBatches
+from core.nn.network import Network
+from core.nn.training import Validation, train
+
+BATCHES = ShuffledBatches([1] * 10, 1, collate=lambda numbers: (torch.ones(1),))
+
+
+class Slope(Network):
+    """Its loss falls for ever, so each Adam step adds the learning rate to its weight."""
+
+    def __init__(self):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.zeros(1))
+
+    def loss(self, x):
+        return -(self.weight * x).sum()
+
+
+def test_training_stops_early_and_keeps_its_best_epoch():
+    network, weights, scores = Slope(), [], iter([1, 3, 2, 2, 9])
+
+    def validate():
+        weights.append(network.weight.item())
+        return Validation(0, next(scores))
+
+    train(network, BATCHES, validate, NetworkOptions(epochs=50, patience=2), Context())
+    assert len(weights) == 4
+    assert network.weight.item() == weights[1]
+
+
+def test_the_schedule_fits_itself_to_a_time_budget(monkeypatch):
+    clock = itertools.count()
+    monkeypatch.setattr(time, "monotonic", lambda: next(clock))  # A second a step.
+    network, steps = Slope(), []
+    options = NetworkOptions(epochs=1000, minutes=2, learning_rate=0.1, weight_decay=0)
+    train(network, BATCHES, None, options, Context(report=steps.append))
+    assert steps[-1].done == 1
+    assert network.weight.item() == pytest.approx(120 * 0.1 / 2, rel=0.05)  # The area under it.
+
+
+def test_divergence_is_a_refusal_that_names_the_learning_rate():
+    batches = ShuffledBatches([1], 1, collate=lambda numbers: (torch.tensor([torch.nan]),))
+    with pytest.raises(InputError, match="learning_rate: training diverged"):
+        train(Slope(), batches, None, NetworkOptions(), Context())
+
+
+@pytest.mark.parametrize(
+    ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
+)
+def test_auto_prefers_cuda_then_mps(monkeypatch, cuda, mps, expected):
+    monkeypatch.setattr(device, "may_have_gpu", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert device.pick_device("auto") == expected
+    if not cuda:
+        with pytest.raises(InputError, match="device=cuda"):
+            device.pick_device("cuda")
