@@ -1,5 +1,6 @@
 """The commands and their flags. Results go to standard output, and all else to standard error."""
 
+import io
 import json
 import sys
 from pathlib import Path
@@ -163,6 +164,9 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows would default to cp1252.
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="wordbench")
     except InputError as refusal:

@@ -1,6 +1,7 @@
 """A table of labelled texts: its columns found, its labels tidied, and a part held out."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -151,8 +152,9 @@ def _examples(table: Table, text_column: str, label_column: str, remarks: Remark
 
 
 def _folded(label: str) -> str:
-    """Spreadsheets and pandas turn the label 1 into 1.0."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(label.casefold().split()))
+    """Without case, spacing, a closing full stop, or the .0 that spreadsheets add to a number."""
+    plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0+$|(?<=\w)\.$", r"\1", plain)
 
 
 def _unify_labels(parts: list[Examples], remarks: Remarks) -> list[Examples]:
@@ -172,12 +174,12 @@ def _unify_labels(parts: list[Examples], remarks: Remarks) -> list[Examples]:
 
 def _content(text: str) -> str:
     """What repeats share, however they are cased, spaced or punctuated."""
-    return re.sub(r"[\W_]+", "", text.casefold()) or text
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold()) or text
 
 
 def _in_seeded_order(examples: Examples, seed: int) -> Examples:
     pairs = zip(examples.texts, examples.labels, strict=True)
-    keys = [shuffle_key(" ".join([*text.split(), _folded(label)]), seed) for text, label in pairs]
+    keys = [(shuffle_key(_content(text), seed), _folded(label), text) for text, label in pairs]
     return examples.taken(sorted(range(len(keys)), key=keys.__getitem__))
 
 

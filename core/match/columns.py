@@ -76,9 +76,9 @@ def _guess_id(table: Table, columns: list[str], remarks: Remarks) -> str | None:
 
 def _fault_as_id(table: Table, column: str) -> str | None:
     values = table.frame[column]
-    if (values == "").any():
-        return f"“{column}” is empty in row {values.index[values == ''][0]}"
-    if (repeated := values[values.duplicated()]).size:
+    if (values == "").mean() > 0.2:
+        return f"“{column}” is empty in {(values == '').sum():,} rows"
+    if (repeated := values[values.duplicated() & (values != "")]).size:
         return f"“{column}” repeats “{repeated.iloc[0]}” in row {repeated.index[0]}"
     return None
 

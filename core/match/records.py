@@ -125,7 +125,8 @@ def _shared_columns(
 ) -> list[str]:
     def spare(table: Table, found: dict[str, str]) -> list[str]:
         columns = (c for c in table.columns if c not in found.values() and c not in ignored)
-        words = (" ".join(name_words(column)) for column in columns if table.has_header)
+        varied = (column for column in columns if table.frame[column].nunique() > 1)
+        words = (" ".join(name_words(column)) for column in varied if table.has_header)
         return [name for name in words if name and name.split()[-1] not in ("id", "url", "link")]
 
     first, last = spare(tables[0], roles[0]), spare(tables[-1], roles[-1])
@@ -136,4 +137,5 @@ def _records(table: Table, columns: dict[str, str]) -> Records:
     original = table.frame.reset_index(drop=True)
     row_numbers = pd.Series(np.arange(1, len(original) + 1), dtype="str")
     fields = {"id": row_numbers} | {field: original[column] for field, column in columns.items()}
+    fields["id"] = fields["id"].mask(fields["id"] == "", "row " + row_numbers)
     return Records(table.name, original, pd.DataFrame(fields))

@@ -23,6 +23,7 @@ ICONS = {
 }
 _TITLES = {"home": "Home"} | {key: task.title for key, task in TASKS.items()} | {"runs": "Runs"}
 _FOLDER = Path(__file__).resolve().parents[1]
+_LOGO = _FOLDER / "widgets" / "logo.svg"
 
 # Hosts may drop cookies, so the token lives in localStorage. A new browser takes the proposed one.
 _TOKEN_SCRIPT = """
@@ -44,10 +45,11 @@ def page(key: str) -> st.Page:
 
 
 def navigation() -> st.Page:
+    # First, or the browser would fetch the page's own icon from Google for its tab.
+    st.set_page_config(page_icon=_LOGO, layout="wide")
     chosen = st.navigation([page(key) for key in _TITLES], position="top")
-    title = "Wordbench" if chosen.title == "Home" else f"{chosen.title} · Wordbench"
-    st.set_page_config(title, ":material/text_fields:", layout="wide")
-    st.logo(_FOLDER / "widgets" / "logo.svg")
+    st.set_page_config("Wordbench" if chosen.title == "Home" else f"{chosen.title} · Wordbench")
+    st.logo(_LOGO)
     st.html(_FOLDER / "widgets" / "style.css")
     st.session_state["workspace"] = _visitor_workspace() if config().hosted else Workspace.local()
     return chosen

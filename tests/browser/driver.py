@@ -1,6 +1,7 @@
 """Starting a server, and using it as a person would."""
 
 import os
+import re
 import socket
 import subprocess
 import time
@@ -67,7 +68,8 @@ class Visitor:
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name).locator("visible=true").last
+        after_any_icon = re.compile(rf"(^| ){re.escape(name)}$")
+        return self.page.get_by_role("button", name=after_any_icon).locator("visible=true").last
 
     def click(self, name):
         self.button(name).click()
@@ -107,5 +109,5 @@ class Visitor:
 
     def finish(self):
         self.see("Take away")
-        expect(self.page.get_by_role("button", name="Cancel")).to_have_count(0)
+        expect(self.button("Cancel")).to_have_count(0)
         self.settle()

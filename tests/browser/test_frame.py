@@ -58,7 +58,7 @@ def test_users_text_stays_text(user, tmp_path):
         for n, (text, _) in enumerate(fixtures.topic_rows(20))
     ]
     user.open("classify")
-    user.upload(fixtures.write_csv(tmp_path / "**a** `b`.csv", [("text", "label"), *rows]))
+    user.upload(fixtures.write_csv(tmp_path / "_a_ `b`.csv", [("text", "label"), *rows]))
     user.see("Too few texts")
     warning = user.page.get_by_test_id("stAlertContentWarning").inner_text().replace("\u2060", "")
     assert all(label in warning for label in labels)
@@ -71,4 +71,4 @@ def test_users_text_stays_text(user, tmp_path):
     expect(user.page.locator(".wb-text")).to_have_count(4)
     expect(user.page.get_by_test_id("stMain").locator("img, b, a[href*=invalid]")).to_have_count(0)
     user.open("runs")
-    user.see("**a** `b`.csv")
+    user.see("_a_ `b`.csv")

@@ -83,7 +83,7 @@ def test_classifiers(user, public_data):
     expect(user.page.locator(".wb-text .strong", has_text="who")).to_have_count(4)
 
     user.upload(public_data / "classification/trec/test.csv")
-    labelled = pd.read_excel(user.download("Labelled file (XLSX)"))
+    labelled = pd.read_excel(user.download("Labelled file (XLSX)"), engine="openpyxl")
     assert (labelled["predicted"] == labelled["label"]).mean() > 0.8
     assert len(pd.read_csv(user.download("Leaderboard (CSV)"))) == 5
 
@@ -105,7 +105,9 @@ def test_matching(user, public_data):
     user.type("A product's name or description", "sony turntable")
     user.see("Ranked by the rare runs of letters")
 
-    matches = pd.read_excel(user.download("Matches (XLSX)")).query("is_match == 1")
+    matches = pd.read_excel(user.download("Matches (XLSX)"), engine="openpyxl").query(
+        "is_match == 1"
+    )
     truth = pd.read_csv(folder / "test.csv").query("label == 1")
     found = truth.merge(
         matches, left_on=["ltable_id", "rtable_id"], right_on=["left_id", "right_id"]

@@ -84,6 +84,17 @@ def test_labels_that_differ_in_case_or_spacing_are_one_class(tmp_path):
     assert "“Billing”, “billing”, “BILLING” are one class." in data.remarks.notes
 
 
+def test_typography_changes_neither_the_classes_nor_the_split(tmp_path):
+    rows = [(f"it's {text}", topic) for text, topic in fixtures.topic_rows(30)]
+    typeset = [(text.replace("'", "’").replace(" ", "\u00a0"), topic) for text, topic in rows]
+    typeset[0], typeset[3] = (typeset[0][0], "fruit."), (typeset[3][0], "ｆｒｕｉｔ")
+    plain, fancy = read(tmp_path, rows), read(tmp_path, typeset)
+    assert fancy.train.labels == plain.train.labels
+    assert list(map(fancy.tokenizer, fancy.valid.texts)) == list(
+        map(plain.tokenizer, plain.valid.texts)
+    )
+
+
 def test_a_sorted_file_splits_as_a_shuffled_one(tmp_path):
     rows = fixtures.topic_rows()
     shuffled, ordered = read(tmp_path, rows), read(tmp_path, sorted(rows, key=lambda row: row[1]))

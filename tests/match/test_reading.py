@@ -35,6 +35,13 @@ def test_row_numbers_serve_as_ids(tmp_path):
     )
 
 
+def test_a_row_of_units_or_a_constant_column_changes_no_other_record(tmp_path):
+    rows = [["sku", "name", "price", "seen"], ["", "", "EUR", "yes"]]
+    rows += [[f"0{number}", "pan", "9", "yes"] for number in range(5)]
+    records = fixtures.read("match", fixtures.write_csv(tmp_path / "t.csv", rows)).tables.left
+    assert (records.ids[:2].tolist(), records.texts[:2]) == (["row 1", "00"], ["", "pan"])
+
+
 def test_repeated_ids_are_never_used_silently(tmp_path):
     path = fixtures.write_csv(tmp_path / "t.csv", [["id", "name"], [7, "kettle"], [7, "pan"]])
     assert "repeats “7” in row 3" in fixtures.read("match", path).remarks.warnings[0]
