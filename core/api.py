@@ -13,14 +13,13 @@ from core.remarks import Remarks
 from core.runs.manifest import read_manifest
 from core.runs.progress import Progress
 from core.runs.request import Request
+from core.runs.run import Run as OpenedRun
 from core.runs.start import train_now
 from core.task import Inputs
 from core.tasks import TASKS, task_spec
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from core.runs.run import Run as OpenedRun
 
 AnyPath = str | os.PathLike[str]
 Paths = AnyPath | Iterable[AnyPath]
@@ -66,8 +65,7 @@ class Run:
         self._open().export(Path(to), model, format)
 
     def _open(self) -> OpenedRun:
-        from core.runs.run import Run as OpenedRun  # Brings pandas, which training can do without.
-
+        """Anew each time, since a run may still be training."""
         return OpenedRun(self.folder)
 
 

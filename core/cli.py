@@ -4,7 +4,7 @@ import io
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -14,10 +14,8 @@ from core.config import VERSION
 from core.errors import InputError
 from core.remarks import Remarks
 from core.runs.manifest import read_manifest
+from core.runs.run import Run
 from core.tasks import TASKS
-
-if TYPE_CHECKING:
-    from core.runs.run import Run
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -94,7 +92,7 @@ def ask(
     run: RunFolder, text: Annotated[str, typer.Argument(metavar="TEXT")], model: OneModel = None
 ) -> None:
     """Answer one question."""
-    answer = _open(run).ask(text, model)
+    answer = Run(run).ask(text, model)
     if answer.note:
         print(answer.note, file=sys.stderr)
     print(terminal.printable(str(answer)))
@@ -110,7 +108,7 @@ def apply(
     """Put a model to work on whole files."""
     if to.resolve() in (file.resolve() for file in files):
         raise InputError(to.name, "the result would overwrite its input", "Name another file.")
-    opened, remarks = _open(run), Remarks()
+    opened, remarks = Run(run), Remarks()
     opened.task.write_applied(opened.apply(tuple(files), remarks, model), to)
     terminal.remarks(remarks.notes, remarks.warnings)
 
@@ -126,13 +124,13 @@ def export(
     ] = None,
 ) -> None:
     """Write the run's own result, its report (.html) or the whole run (.zip)."""
-    _open(run).export(to, model, file_format)
+    Run(run).export(to, model, file_format)
 
 
 @app.command()
 def show(run: RunFolder, as_json: AsJson = False) -> None:
     """Print a run's manifest."""
-    manifest = _open(run).manifest
+    manifest = Run(run).manifest
     if as_json:
         print(manifest.model_dump_json(indent=2))
     else:
@@ -148,12 +146,6 @@ def models(
         print(json.dumps(api.models(task), indent=2))
     else:
         terminal.catalogue(task)
-
-
-def _open(folder: Path) -> "Run":
-    from core.runs.run import Run  # Brings pandas, which training and --help can do without.
-
-    return Run(folder)
 
 
 def _assignment(text: str) -> tuple[str, str]:

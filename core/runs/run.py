@@ -1,10 +1,11 @@
 """An opened run: what pages, the command line and the Python interface work with."""
 
+from __future__ import annotations
+
 import shutil
 from functools import cached_property
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from core.catalogue import TaskSpec
 from core.errors import InputError, unknown_choice
@@ -14,6 +15,9 @@ from core.runs.manifest import Manifest, cut_short, editing, read_manifest
 from core.runs.trained import StoredModel
 from core.task import Answer, Task
 from core.tasks import task_spec
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Run:

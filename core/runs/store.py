@@ -1,15 +1,20 @@
 """Models and tables on disk: safetensors, JSON and Parquet, and nothing that can run."""
 
+from __future__ import annotations
+
 import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 import safetensors.numpy
 
 from core.model import State
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SHARED_TABLES = "data"
 _ARRAYS, _STRINGS = "arrays.safetensors", "strings.json"

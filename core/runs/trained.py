@@ -1,12 +1,15 @@
-"""A finished model of a run, loaded only when it is needed and cached within bounds."""
+"""A finished model of a run, loaded only when it is needed and cached within bounds.
+
+Pandas is imported only with the first table, since Home and the start of a job need none.
+"""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-import pyarrow as pa
 from safetensors import SafetensorError
 
 from core.catalogue import ModelSpec, Options
@@ -14,7 +17,10 @@ from core.runs import store
 from core.runs.manifest import Manifest, cut_short
 from core.tasks import task_spec
 
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, RuntimeError)
+if TYPE_CHECKING:
+    import pandas as pd
+
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError)
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class StoredModel:
     def model(self) -> Any:
         try:
             return _restore(self.folder, self.manifest.created, self.spec, self.options)
-        except (*_DAMAGE, SafetensorError):
+        except _DAMAGE:
             raise cut_short(self.run_folder.name, f"model {self.spec.key}") from None
 
     def table(self, name: str) -> pd.DataFrame:
@@ -52,7 +58,7 @@ class StoredModel:
         try:
             # Pandas copies on write, so a shallow copy keeps the cached table safe.
             return _read_table(path, self.manifest.created).copy(deep=False)
-        except (*_DAMAGE, pa.ArrowException):
+        except _DAMAGE:
             raise cut_short(self.run_folder.name, path.name) from None
 
     def leaderboard(self) -> pd.DataFrame:
@@ -61,6 +67,8 @@ class StoredModel:
 
 def leaderboard(manifest: Manifest) -> pd.DataFrame:
     """A row for each finished model, best first."""
+    import pandas as pd
+
     rows = [
         {"model": key}
         | manifest.metrics.get(key, {})

@@ -143,6 +143,7 @@ SAMPLES = {
         "Support tickets",
         "600 model-written and model-labelled tickets, each for one of six teams.",
         lambda: Inputs((_OWN / "tickets.csv",)),
+        {"minutes": 0.1},
         is_offline=True,
     ),
     "sms-spam": Sample(
@@ -156,6 +157,7 @@ SAMPLES = {
         "A shop and its supplier",
         "Two model-written catalogues of 170 products, and the 125 pairs that match.",
         lambda: Inputs((_OWN / "shop.csv", _OWN / "supplier.csv"), labels=(_OWN / "matches.csv",)),
+        {"minutes": 0.15},
         is_offline=True,
     ),
     "abt-buy": Sample(

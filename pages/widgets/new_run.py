@@ -1,6 +1,7 @@
 """The first two steps of every task: data, then train."""
 
 import hashlib
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -16,7 +17,7 @@ from core.task import Data, Inputs
 from core.tasks import task_spec
 from pages.widgets import shell, text
 from pages.widgets.forms import FormInputs
-from pages.widgets.upload import Chosen, choose_inputs
+from pages.widgets.upload import choose_inputs
 
 
 def new_run(task: TaskSpec, workspace: Workspace) -> None:
@@ -31,7 +32,7 @@ def new_run(task: TaskSpec, workspace: Workspace) -> None:
         )
         if data := _preview(request, form):
             st.header("2. Train", anchor=False)
-            _train(request, data, chosen, workspace, key)
+            _train(request, data, chosen.name, workspace, key)
 
 
 def _fingerprint(inputs: Inputs) -> str:
@@ -82,48 +83,51 @@ def _preview(request: Request, form: FormInputs) -> Data | None:
     return data
 
 
-def _train(request: Request, data: Data, chosen: Chosen, workspace: Workspace, key: str) -> None:
-    usable = [model for model in request.spec.models if model.needs <= data.offers]
+def _train(request: Request, data: Data, name: str, workspace: Workspace, key: str) -> None:
     action = st.container()
-    values, keys, vectors = dict(request.values), [], None
     with st.expander("Models and options"):
-        for model in usable:
-            label, box = f"**{model.title}**: {model.summary}", f"{key}-{model.key}"
-            if st.checkbox(label, model.recommended, key=box):
-                keys.append(model.key)
-                defaults = model.options.suited_to(data.size) | _part(chosen.values, model.options)
-                form = FormInputs(model.options, box, defaults)
-                values |= {f"{model.key}.{name}": value for name, value in form.changes().items()}
-                if model.options.model_fields:
-                    with st.expander(f"Options of {model.key}", type="compact"):
-                        form.draw()
-        if any(Ability.STARTS_FROM_VECTORS in request.spec.model(k).abilities for k in keys):
-            runs = {
-                r.folder: r.manifest.name
-                for r in workspace.runs()[0]
-                if r.manifest.task == "vectors" and r.manifest.best
-            }
-            vectors = st.selectbox(
-                "Start the networks from word vectors",
-                runs,
-                index=None,
-                format_func=runs.__getitem__,
-                placeholder="No: start at random" if runs else "Train or import some first",
-            )
-
+        request = _choose_models(request, data, key)
+        request = request.model_copy(update={"vectors": _choose_vectors(request, workspace)})
     with action, text.refusals_shown():
-        if not keys:
+        if not request.models:
             raise InputError("Models", "none is ticked", "Tick at least one below.")
-        request = request.model_copy(
-            update={"models": tuple(keys), "values": values, "vectors": vectors}
-        )
         plan = request.plan(data)
         seconds = 3 + sum(request.spec.model(k).seconds(data.size, o) for k, o in plan.items())
         with st.container(horizontal=True, vertical_alignment="center"):
             clicked = st.button("Train", type="primary", icon=":material/play_arrow:")
-            st.caption(f"{', '.join(keys)} · about {text.duration(seconds)} {_where(request)}")
+            st.caption(f"{', '.join(plan)} · about {text.duration(seconds)} {_where(request)}")
         if clicked:
-            shell.open_run(request.task, workspace.start(request, chosen.name))
+            shell.open_run(request.task, workspace.start(request, name))
+
+
+def _choose_models(request: Request, data: Data, key: str) -> Request:
+    keys, values = [], _part(request.values, request.spec.settings)
+    for model in (model for model in request.spec.models if model.needs <= data.offers):
+        box = f"{key}-{model.key}"
+        if st.checkbox(f"**{model.title}**: {model.summary}", model.recommended, key=box):
+            preset = _part(request.values, model.options)  # A sample's own options.
+            form = FormInputs(model.options, box, model.options.suited_to(data.size) | preset)
+            keys.append(model.key)
+            values |= {f"{model.key}.{n}": v for n, v in (preset | form.changes()).items()}
+            if model.options.model_fields:
+                with st.expander(f"Options of {model.key}", type="compact"):
+                    form.draw()
+    return request.model_copy(update={"models": tuple(keys), "values": values})
+
+
+def _choose_vectors(request: Request, workspace: Workspace) -> Path | None:
+    models = map(request.spec.model, request.models)
+    if not any(Ability.STARTS_FROM_VECTORS in model.abilities for model in models):
+        return None
+    finished = (run for run in workspace.runs()[0] if run.manifest.models)
+    names = {run.folder: run.manifest.name for run in finished if run.manifest.task == "vectors"}
+    return st.selectbox(
+        "Start the networks from word vectors",
+        names,
+        index=None,
+        format_func=names.__getitem__,
+        placeholder="No: start at random" if names else "Train or import some first",
+    )
 
 
 def _where(request: Request) -> str:
