@@ -49,11 +49,16 @@ class Run:
         return answer.rows
 
     def apply(
-        self, files: Paths, *, to: AnyPath | None = None, model: str | None = None
+        self,
+        files: Paths,
+        *,
+        to: AnyPath | None = None,
+        model: str | None = None,
+        options: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """Put the model to work on whole files, and write the result if `to` is given."""
         run, remarks = self._open(), Remarks()
-        table = run.apply(_paths(files), remarks, model)
+        table = run.apply(_paths(files), remarks, model, options)
         for warning in remarks.warnings:
             warnings.warn(warning, stacklevel=2)
         if to is not None:

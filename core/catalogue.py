@@ -80,15 +80,9 @@ def column_choice(help_text: str, *, of_file: int = 0, may_be_none: bool = False
     return Field(None, description=help_text, json_schema_extra=extra)
 
 
-class Settings(Form):
-    """What applies to a whole run. Each task adds its own."""
+class FileSettings(Form):
+    """How a file was saved, where that is detected wrongly."""
 
-    seed: int = Field(0, ge=0, lt=2**32, description="Decides the split and every random draw.")
-    threads: int | None = Field(None, ge=1, le=1024, description="CPU threads; all by default.")
-    device: DeviceChoice = Field("auto", description="auto takes a GPU when there is one.")
-    tokenizer: Literal["unicode", "spaces"] = Field(
-        "unicode", description="spaces takes text that is already split just as it is."
-    )
     encoding: str | None = Field(
         None, description="The files' encoding, such as utf-8 or cp1251; detected by default."
     )
@@ -97,9 +91,16 @@ class Settings(Form):
         None, ge=0, description="The row of column names, or 0 for none; found by default."
     )
 
-    def for_new_files(self) -> Self:
-        """Without what described only the files that were trained on."""
-        return self.model_copy(update={"encoding": None, "sheet": None, "header_row": None})
+
+class Settings(FileSettings):
+    """What applies to a whole run. Each task adds its own."""
+
+    seed: int = Field(0, ge=0, lt=2**32, description="Decides the split and every random draw.")
+    threads: int | None = Field(None, ge=1, le=1024, description="CPU threads; all by default.")
+    device: DeviceChoice = Field("auto", description="auto takes a GPU when there is one.")
+    tokenizer: Literal["unicode", "spaces"] = Field(
+        "unicode", description="spaces takes text that is already split just as it is."
+    )
 
 
 class CorpusSettings(Settings):

@@ -104,12 +104,17 @@ def apply(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     to: Output,
     model: OneModel = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Encoding, sheet, header or columns."),
+    ] = None,
 ) -> None:
     """Put a model to work on whole files."""
     if to.resolve() in (file.resolve() for file in files):
         raise InputError(to.name, "the result would overwrite its input", "Name another file.")
     opened, remarks = Run(run), Remarks()
-    opened.task.write_applied(opened.apply(tuple(files), remarks, model), to)
+    table = opened.apply(tuple(files), remarks, model, dict(map(_assignment, assignments or ())))
+    opened.task.write_applied(table, to)
     terminal.remarks(remarks.notes, remarks.warnings)
 
 

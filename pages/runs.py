@@ -56,10 +56,7 @@ def listing(runs: list[Run]) -> None:
 
 def comparison(runs: list[Run]) -> None:
     finished = {run.id: run for run in runs if run.manifest.models}
-    names = {
-        run.id: f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M:%S}"
-        for run in finished.values()
-    }
+    names = text.run_labels(finished.values())
     chosen = st.multiselect("Runs to compare", names, format_func=names.__getitem__)
     for task in TASKS.values():
         group = {

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.splits import hold_out, shuffle_key
-from core.catalogue import Need
+from core.catalogue import FileSettings, Need
 from core.classify.catalogue import ClassifySettings
 from core.errors import InputError, counted, some_of
 from core.files.table import Table, read_tables
@@ -65,7 +65,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
     def read(paths: tuple[Path, ...]) -> Examples:
         if not paths:
             return Examples([], [])
-        other = read_tables(paths, settings.for_new_files())
+        other = read_tables(paths, FileSettings(encoding=settings.encoding))
         found = {"text_column": other.find(text_column), "label_column": other.find(label_column)}
         return _examples(other, *_choose_columns(other, settings.model_copy(update=found)), remarks)
 

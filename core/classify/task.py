@@ -40,7 +40,10 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
         return Answer(rows, "" if recognised else UNRECOGNISED)
 
     def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        table = read_tables(files, self.settings.for_new_files())
+        table = read_tables(files, self.settings)
+        if not table.has_header and self.settings.text_column in table.frame.iloc[0].tolist():
+            named = self.settings.model_copy(update={"header_row": int(table.frame.index[0])})
+            table = read_tables(files, named)
         column = self._text_column(table)
         remarks.notes += [*table.notes, f"The text is the column “{column}”."]
         texts = table.frame[column].tolist()

@@ -1,7 +1,7 @@
 """Any files of text as a list of texts that remember their file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from core.files import documents
 from core.files.delimited import find_separator
 from core.files.header import could_be_name, has_usual_name
 from core.files.source import Source, open_sources
-from core.files.table import TABLE_SUFFIXES, encoding_note, parse_table
+from core.files.table import TABLE_SUFFIXES, parse_table
+from core.files.vectors import is_vector_file
 from core.files.wrapping import is_hard_wrapped, unwrap
 from core.remarks import Remarks
 
@@ -46,20 +47,14 @@ class Corpus:
 
 
 def read_corpus(
-    paths: Iterable[Path], settings: CorpusSettings, remarks: Remarks, *, keep_blank: bool = False
-) -> Corpus:
-    return parse_corpus(open_sources(list(paths)), settings, remarks, keep_blank=keep_blank)
-
-
-def parse_corpus(
-    sources: Iterable[Source], settings: CorpusSettings, remarks: Remarks, *, keep_blank: bool
+    paths: Sequence[Path], settings: CorpusSettings, remarks: Remarks, *, keep_blank: bool = False
 ) -> Corpus:
     """A file inside a folder or ZIP that cannot be read is listed, and the others go on."""
     reader = _TextReader(settings, remarks)
     texts: list[str] = []
     files: list[tuple[str, int]] = []
     skipped: list[InputError] = []
-    for source in sources:
+    for source in open_sources(paths, skipped):
         try:
             found = [text.strip() for text in reader.texts(source)]
             if not any(found):
@@ -94,13 +89,15 @@ class _TextReader:
             raise InputError(source.name, cause, "Save it as text, DOCX or PDF.")
         if source.suffix in TABLE_SUFFIXES:
             return self._column(source)
+        if is_vector_file(source):
+            cause = "it holds word vectors or a model, not text"
+            raise InputError(source.name, cause, "Give it to the word-vector task on its own.")
         if source.suffix == ".docx":
             return _tidy(documents.docx_paragraphs(source))
         if source.suffix == ".pdf" or source.data.startswith(b"%PDF-"):
             return self._plain(source.name, documents.pdf_text(source))
 
-        text, encoding = source.text(self.settings.encoding)
-        self.remarks.notes += encoding_note(source.name, encoding)
+        text = source.text(self.settings.encoding, self.remarks.notes)
         if source.suffix in {".md", ".markdown"}:
             return _tidy(documents.markdown_paragraphs(text))
         if source.suffix in {".html", ".htm"}:

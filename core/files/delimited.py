@@ -64,24 +64,21 @@ def _agreement(rows: list[Row], separator: str) -> float:
 
 
 def _parse(name: str, text: str, separator: str) -> NumberedRows:
-    """Quotes are honoured, unless they would swallow rows that are plainly whole."""
-    if separator == _NO_SEPARATOR:
-        try:
-            return _read(text, separator, strict=True)
-        except csv.Error:
-            return _split_literally(text, separator)
-
+    """Quotes are honoured, unless they are stray ones that would swallow whole rows."""
     rows = _read(text, separator, strict=False)
-    spanning = next((line for line, row in rows if any("\n" in cell for cell in row)), None)
-    is_well_formed = _is_well_formed(text, separator)
-    if is_well_formed and spanning is None:
+    spanning = {line: cell for line, row in rows for cell in row if "\n" in cell}
+    if separator == _NO_SEPARATOR:
+        is_stray = name.lower().endswith(".tsv") and bool(spanning)
+    else:  # Tab-separated files are often written with no quoting at all.
+        is_stray = separator == "\t" and any("\t" in cell for cell in spanning.values())
+    if _is_well_formed(text, separator) and not is_stray:
         return rows
     literal = _split_literally(text, separator)
-    if _is_rectangular(literal):
+    if _is_tabular(literal):
         return literal
-    if is_well_formed or spanning is None:
+    if not spanning or _is_well_formed(text, separator):
         return rows
-    cause = f'a quotation mark (") at or after line {spanning} is never closed'
+    cause = f'a quotation mark (") at or after line {min(spanning)} is never closed'
     raise InputError(name, cause, "Remove or double it, or save the table as XLSX.")
 
 
@@ -111,10 +108,11 @@ def _split_literally(text: str, separator: str) -> NumberedRows:
         return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
     lines = enumerate(text.split("\n"), 1)
-    return [(number, list(map(unquoted, line.split(separator)))) for number, line in lines]
+    return [(n, list(map(unquoted, line.split(separator))) if line else []) for n, line in lines]
 
 
-def _is_rectangular(rows: NumberedRows) -> bool:
+def _is_tabular(rows: NumberedRows) -> bool:
+    """No row is wider than the header, and most are as wide."""
     widths = [len(row) for _, row in rows if "".join(row).strip()]
-    below_titles = widths[next((n for n, width in enumerate(widths) if width > 1), 0) :]
-    return len(set(below_titles)) == 1
+    header, *body = widths[next((n for n, width in enumerate(widths) if width > 1), 0) :]
+    return max(body, default=0) <= header and body.count(header) >= len(body) / 2

@@ -14,6 +14,7 @@ _USUAL_NAMES = frozenset(
     """id sku text texts label labels class category title name description price brand message
     body comment comments review sentence date subject content product match question""".split()
 )
+_QUALIFIERS = frozenset("customer item ticket support user email full raw short long the".split())
 
 
 def name_words(name: str) -> list[str]:
@@ -29,21 +30,52 @@ def could_be_name(cell: str) -> bool:
     return len(cell.split()) <= 4 and not cell.rstrip().endswith((".", "!", "?"))
 
 
+def _is_usual_name(cell: str) -> bool:
+    """Stricter: "Product name" is one, but "Wrong price" is somebody's complaint."""
+    words = name_words(cell)
+    return bool(words) and words[-1] in _USUAL_NAMES and set(words) <= _USUAL_NAMES | _QUALIFIERS
+
+
 def find_header(rows: Sequence[Row]) -> tuple[int, bool]:
     """Where the table starts among non-empty rows, and whether that row holds column names."""
     rows = rows[:SCANNED_ROWS]
     widths = [sum(map(bool, row)) for row in rows]
-    usual_width = Counter(widths).most_common(1)[0][0]
     if max(widths) == 1:
-        start = _start_of_single_column(rows)
-    else:
-        start = _first_full_row(rows, widths, max(usual_width, 2))
+        start = next((n for n, row in enumerate(rows[:4]) if _is_usual_name("".join(row))), 0)
+        return start, _names_one_column("".join(rows[start]), rows[start + 1 :])
+
+    usual_width = Counter(widths).most_common(1)[0][0]
+    start = _first_full_row(rows, widths, max(usual_width, 2))
+    evidence = [
+        _usual_names_in(rows, number) * (widths[number] >= usual_width - 1)
+        for number in range(min(len(rows), _MOST_TITLE_ROWS))
+    ]
+    named = max(range(len(evidence)), key=evidence.__getitem__)
+    follows_a_title = named == start + 1 and not _are_names(rows[start])
+    is_index_and_name = named == start - 1 and not rows[named][0]
+    if evidence[named] >= (1 if named == start or follows_a_title or is_index_and_name else 2):
+        return named, True
     return start, _holds_names(rows[start], rows[start + 1 :])
 
 
-def _start_of_single_column(rows: Sequence[Row]) -> int:
-    exact = (n for n, row in enumerate(rows[:4]) if "".join(row).casefold() in _USUAL_NAMES)
-    return next(exact, 0)
+def _are_names(row: Row) -> bool:
+    return all(could_be_name(cell) and any(map(str.isalpha, cell)) for cell in row if cell)
+
+
+def _usual_names_in(rows: Sequence[Row], number: int) -> int:
+    """Not counting one that is also a value in its column, as the label "question" might be."""
+    row = rows[number]
+    others = [other for other in rows if other != row]
+    return _are_names(row) * sum(
+        _is_usual_name(cell) and not any(other[place : place + 1] == [cell] for other in others)
+        for place, cell in enumerate(row)
+    )
+
+
+def _names_one_column(first: str, below: Sequence[Row]) -> bool:
+    lengths = [len("".join(row)) for row in below]
+    is_one_word = first.replace("_", "").isalnum() and not first.isdigit()
+    return _is_usual_name(first) or not below or (is_one_word and 2 * len(first) <= median(lengths))
 
 
 def _first_full_row(rows: Sequence[Row], widths: list[int], usual_width: int) -> int:
@@ -75,9 +107,10 @@ def _holds_names(first: Row, below: Sequence[Row]) -> bool:
     if has_usual_name(first) or not below:
         return True
     is_number = [bool(_NUMBER.fullmatch(cell)) for cell, _ in columns]
-    if all(is_number) or is_number[0]:
+    above_numbers = [all(map(_NUMBER.fullmatch, values)) for _, values in columns]
+    # A year may name a column of numbers. Any other number there is one of them.
+    is_year = [bool(re.fullmatch(r"(19|20)\d\d", cell)) for cell, _ in columns]
+    evidence = zip(is_number, above_numbers, is_year, strict=True)
+    if is_number[0] or any(number and above and not year for number, above, year in evidence):
         return False
-    if len(columns) > 1:
-        return any(could_be_name(cell) and not _NUMBER.fullmatch(cell) for cell, _ in columns)
-    cell, values = columns[0]
-    return could_be_name(cell) and 2 * len(cell) <= median(map(len, values or [cell]))
+    return any(could_be_name(cell) and not _NUMBER.fullmatch(cell) for cell, _ in columns)

@@ -9,6 +9,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -16,7 +17,7 @@ from typing import IO, Any
 import chardet
 
 from core.config import MEGABYTE, config
-from core.errors import InputError
+from core.errors import InputError, counted
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
@@ -43,18 +44,21 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    def text(self, encoding: str | None = None) -> tuple[str, str]:
-        """The text, composed and with plain newlines, and the encoding that it was read in."""
+    def text(self, encoding: str | None, notes: list[str]) -> str:
+        """Composed, and with plain newlines."""
         if not self.data.strip():
             raise InputError(self.name, "the file is empty", "Save or export it again.")
         encoding = encoding or self._detect_encoding()
         try:
-            text = io.TextIOWrapper(io.BytesIO(self.data), encoding).read()
+            text = io.TextIOWrapper(io.BytesIO(self.data), encoding, errors="replace").read()
         except (LookupError, UnicodeError):
             remedy = "Choose another encoding, or save the file as UTF-8."
             raise InputError(self.name, f"it cannot be read as {encoding}", remedy) from None
-        text = text.removeprefix("\ufeff").replace("\0", "")
-        return unicodedata.normalize("NFC", text), encoding
+        if (lost := text.count("\ufffd")) or not encoding.lower().startswith(("ascii", "utf")):
+            damage = f", with {counted(lost, 'unreadable character')}" if lost else ""
+            advice = "If letters look wrong, choose another encoding."
+            notes.append(f"{self.name}: read as {encoding}{damage}. {advice}")
+        return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\0", ""))
 
     def _detect_encoding(self) -> str:
         # chardet would take an opening word such as "BMW" for the signature of an image.
@@ -65,6 +69,10 @@ class Source:
             cause = f"it is not text (it looks like {found['mime_type']})"
             raise InputError(self.name, cause, "Check that it is the right file and extension.")
         return found["encoding"]
+
+
+class TooLarge(InputError):
+    """Ends the reading of all files, where another fault may cost only one."""
 
 
 class SizeBudget:
@@ -78,7 +86,7 @@ class SizeBudget:
         self._left -= size
         if self._left < 0:
             cause = f"the input passes the limit of {self._megabytes:,} MB once unpacked"
-            raise InputError(name, cause, "Use a part of it, or raise WORDBENCH_MAX_INPUT_MB.")
+            raise TooLarge(name, cause, "Use a part of it, or raise WORDBENCH_MAX_INPUT_MB.")
 
     def decompress(self, source: Source) -> Source:
         if source.suffix not in _DECOMPRESSORS:
@@ -99,18 +107,37 @@ def damaged(name: str, kind: str) -> InputError:
     return InputError(name, cause, "Save or download it again.")
 
 
-def open_sources(paths: Sequence[Path]) -> Iterator[Source]:
+def open_sources(
+    paths: Sequence[Path], skipped: list[InputError] | None = None
+) -> Iterator[Source]:
+    """Given `skipped`, a file in a folder or ZIP that cannot be opened goes there instead."""
     budget = SizeBudget()
+
+    @contextmanager
+    def forgiving(is_bundled: bool) -> Iterator[None]:
+        try:
+            yield
+        except InputError as problem:
+            if skipped is None or not is_bundled or isinstance(problem, TooLarge):
+                raise
+            skipped.append(problem)
+
     for path in paths:
         for name, file in files_at(path):
             budget.spend(name, file.stat().st_size)
-            try:
-                source = Source(name, file.read_bytes(), bundled=file != path)
-            except OSError as error:
-                cause = f"it cannot be opened ({error.strerror})"
-                raise InputError(name, cause, "Close it elsewhere, or copy it.") from None
-            members = _unzip(source, budget) if source.suffix == ".zip" else [source]
-            yield from map(budget.decompress, members)
+            with forgiving(is_bundled=file != path):
+                source = Source(name, _read_bytes(name, file), bundled=file != path)
+                for member in _unzip(source, budget) if source.suffix == ".zip" else [source]:
+                    with forgiving(member.bundled):
+                        yield budget.decompress(member)
+
+
+def _read_bytes(name: str, file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        cause = f"it cannot be opened ({error.strerror})"
+        raise InputError(name, cause, "Close it elsewhere, or copy it.") from None
 
 
 def open_source(path: Path) -> Source:

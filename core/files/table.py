@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.catalogue import Settings
+from core.catalogue import FileSettings
 from core.errors import InputError, counted, some_of, unknown_choice
 from core.files import structured
 from core.files.delimited import NumberedRows, split_rows
-from core.files.header import Row, find_header, name_words
+from core.files.header import Row, find_header, has_usual_name, name_words
 from core.files.source import Source, open_source, open_sources
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
@@ -74,16 +74,16 @@ def _among(column: str, among: Sequence[str] | None) -> bool:
     return among is None or column in among
 
 
-def read_table(path: Path, settings: Settings) -> Table:
+def read_table(path: Path, settings: FileSettings) -> Table:
     return parse_table(open_source(path), settings)
 
 
-def read_tables(paths: Sequence[Path], settings: Settings) -> Table:
+def read_tables(paths: Sequence[Path], settings: FileSettings) -> Table:
     """Several files, or a folder or ZIP of them, as one table."""
     return _stack([parse_table(source, settings) for source in open_sources(paths)])
 
 
-def column_names(paths: Sequence[Path], settings: Settings) -> list[list[str]]:
+def column_names(paths: Sequence[Path], settings: FileSettings) -> list[list[str]]:
     """Of the first two tables among the files, for the user to choose from."""
     names = []
     with suppress(InputError):
@@ -93,7 +93,7 @@ def column_names(paths: Sequence[Path], settings: Settings) -> list[list[str]]:
     return names
 
 
-def parse_table(source: Source, settings: Settings) -> Table:
+def parse_table(source: Source, settings: FileSettings) -> Table:
     notes: list[str] = []
     names: Row | None = None
     if source.data.startswith(_WORKBOOK_SIGNATURES):
@@ -101,8 +101,7 @@ def parse_table(source: Source, settings: Settings) -> Table:
     elif source.suffix == ".parquet":
         names, rows = structured.parquet_rows(source)
     else:
-        text, encoding = source.text(settings.encoding)
-        notes += encoding_note(source.name, encoding)
+        text = source.text(settings.encoding, notes)
         if re.match(r"\s*(<!doctype|<html|<\?xml|<table|%PDF)", text, flags=re.IGNORECASE):
             cause = "it is a web page or a document, not a table"
             raise InputError(source.name, cause, "Export the table as CSV or XLSX.")
@@ -112,7 +111,7 @@ def parse_table(source: Source, settings: Settings) -> Table:
             structured.check_row_count(source.name, text.count("\n") // 10)  # Spare the parsing.
             rows = split_rows(source.name, text)
 
-    stripped = ((number, [cell.strip() for cell in row]) for number, row in rows)
+    stripped = [(number, [cell.strip() for cell in row]) for number, row in rows]
     rows = [(number, row) for number, row in stripped if any(row)]
     if not rows:
         raise InputError(source.name, "the table is empty", "Save or export it again.")
@@ -121,14 +120,11 @@ def parse_table(source: Source, settings: Settings) -> Table:
         rows = _without_total(source.name, rows, notes)
     if not rows:
         raise InputError(source.name, "it has a header but no rows", "Add the rows below it.")
+    if all(len(row) <= 1 for _, row in stripped):  # In one column, an empty cell is a whole row.
+        blanks = [(n, row) for n, row in stripped if row == [""] and rows[0][0] < n < rows[-1][0]]
+        rows = sorted(rows + blanks)
     structured.check_row_count(source.name, len(rows))
     return Table(source.name, _frame(source.name, names, rows), tuple(notes), bool(names))
-
-
-def encoding_note(name: str, encoding: str) -> list[str]:
-    if encoding.lower().startswith(("ascii", "utf")):
-        return []
-    return [f"{name}: read as {encoding}. If letters look wrong, choose another encoding."]
 
 
 def _stack(tables: Sequence[Table]) -> Table:
@@ -159,6 +155,8 @@ def _take_header(
         notes.append(f"{name}: found no row of column names, so the columns are numbered.")
         return [], rows[start:]
     names = rows[start][1]
+    if len(names) == 1 and not has_usual_name(names):
+        notes.append(f"{name}: took the first row, “{names[0]}”, for the column's name.")
     return names, [(number, row) for number, row in rows[start + 1 :] if row != names]
 
 

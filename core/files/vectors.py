@@ -49,7 +49,7 @@ def parse_vectors(source: Source, remarks: Remarks, encoding: str | None = None)
     if header and _is_binary(source.data[header.end() :][:20_000], int(header[2])):
         promised, entries, damage = _binary_entries(source.data, header)
     else:
-        promised, entries, damage = _text_entries(source.text(encoding)[0])
+        promised, entries, damage = _text_entries(source.text(encoding, remarks.notes))
 
     vectors: dict[str, np.ndarray] = {}
     for word, vector in entries:

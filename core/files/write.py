@@ -9,6 +9,7 @@ import xlsxwriter
 
 from core.errors import InputError, unknown_choice
 from core.files.atomic import replacing
+from core.files.header import name_words
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
 
@@ -16,6 +17,7 @@ _FORMULA = re.compile(r"[=+\-@\t\r]")
 _SIGNED_NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
 # No leading zero and few digits: Excel shows such a number as it was written.
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,5})?")
+_ID_WORDS = {"id", "sku", "code", "no", "number", "ref", "label", "predicted"}
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
 
 
@@ -55,7 +57,9 @@ def write_workbook(sheets: Mapping[str, pd.DataFrame], to: Path) -> None:
             columns = [_typed(table[name]) for name in table.columns]
             for place, (name, cells) in enumerate(zip(table.columns, columns, strict=True)):
                 longest = max(len(str(cell)) for cell in [name, *cells[:200]])
-                sheet.set_column(place, place, min(longest + 3, 60))
+                places = _decimals(table[name]) * any(isinstance(c, float) for c in cells)
+                style = book.add_format({"num_format": f"0.{'0' * places}"}) if places else None
+                sheet.set_column(place, place, min(longest + 3, 60), style)
                 sheet.write_string(0, place, name, bold)
             for number, row in enumerate(zip(*columns, strict=True), 1):
                 for place, cell in enumerate(row):
@@ -85,13 +89,22 @@ def _inert(cell: object) -> object:
 
 
 def _typed(column: pd.Series) -> list[str | float]:
-    """A column of plain numbers is written as numbers, so that it sorts and sums."""
+    """A column of plain numbers is written as numbers, so that it sorts and sums; but not ids."""
     cells = column.tolist()
-    if all(isinstance(c, str) and (not c or _PLAIN_NUMBER.fullmatch(c)) for c in cells):
+    is_id = set(name_words(str(column.name))) & _ID_WORDS
+    if not is_id and all(
+        isinstance(c, str) and (not c or _PLAIN_NUMBER.fullmatch(c)) for c in cells
+    ):
         numbers = [float(cell) if cell else "" for cell in cells]
-        if len(set(numbers)) == len(set(cells)):  # 1.1 and 1.10 may be two ids.
+        if len(set(numbers)) == len(set(cells)):  # 1.1 and 1.10 may be two codes.
             return numbers
     return cells
+
+
+def _decimals(column: pd.Series) -> int:
+    """The places that all of a column of text shows, as in 10.10 and 11.00; else 0."""
+    places = {len(c.partition(".")[2]) for c in column.tolist() if isinstance(c, str) and c}
+    return places.pop() if len(places) == 1 else 0
 
 
 def _check_fits(table: pd.DataFrame, to: Path) -> None:

@@ -59,8 +59,8 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
         return "\n".join(tokenizer_of(self.settings).join(line.split()) for line in lines).strip()
 
     def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        by_line = self.settings.model_copy(update={"layout": "lines", "text_column": None})
-        texts = read_corpus(files, by_line.for_new_files(), remarks, keep_blank=True).texts
+        by_line = self.settings.model_copy(update={"layout": "lines"})
+        texts = read_corpus(files, by_line, remarks, keep_blank=True).texts
         tokenizer = tokenizer_of(self.settings)
         words = np.array([len(tokenizer(text)) for text in texts])
         tokens = words + (words > 0)  # The end mark counts, but a blank line has none.

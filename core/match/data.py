@@ -22,6 +22,7 @@ class MatchData(Data):
     tables: Tables
     settings: MatchSettings
     given: dict[str, Pairs]  # train, valid and test, as the user labelled them.
+    only_matches: frozenset[str]  # Those of them that came from a file with no non-matches.
 
     @property
     def candidates(self) -> np.ndarray:
@@ -29,15 +30,15 @@ class MatchData(Data):
 
     @cached_property
     def train(self) -> Pairs:
-        return self._completed(self.given["train"])
+        return self._completed("train")
 
     @cached_property
     def valid(self) -> Pairs:
-        return self._completed(self.given["valid"])
+        return self._completed("valid")
 
     @cached_property
     def test(self) -> Pairs:
-        return self._completed(self.given["test"])
+        return self._completed("test")
 
     def train_with_both_answers(self) -> Pairs:
         if min(self.train.is_match.sum(), (~self.train.is_match).sum()) < 2:
@@ -45,9 +46,10 @@ class MatchData(Data):
             raise InputError("The labels", cause, "Label more pairs, or use tfidf.")
         return self.train
 
-    def _completed(self, pairs: Pairs) -> Pairs:
+    def _completed(self, name: str) -> Pairs:
         """Where every label is a yes, a labelled record's other candidates are taken as noes."""
-        if len(pairs) and pairs.is_match.all():
+        pairs = self.given[name]
+        if name in self.only_matches:
             known = {tuple(row) for part in self.given.values() for row in part.rows.tolist()}
             rivals = self.candidates[np.isin(self.candidates[:, 0], pairs.rows[:, 0])]
             rivals = rivals[[tuple(row) not in known for row in rivals.tolist()]]
@@ -71,17 +73,18 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
         for part, paths in roles.items()
     }
     labels = given["train"]
-    only_matches = bool(len(labels) and labels.is_match.all())
+    only_matches = {part for part, pairs in given.items() if len(pairs) and pairs.is_match.all()}
     if only_matches:
         remarks.notes.append(
-            "Every label is a match, so a labelled record's other candidates count as non-matches."
+            "Where all labels are matches, a record's other candidates count as non-matches."
         )
     can_learn = labels.is_match.sum() >= _FEWEST_MATCHES
     if inputs.labels and not can_learn:
         remarks.warnings.append(f"Learning needs at least {_FEWEST_MATCHES} pairs that match.")
     if can_learn and not inputs.valid:
         contents = _contents(tables, labels)
-        if only_matches:  # A record's non-matches will go wherever its matches do.
+        if "train" in only_matches:  # A record's non-matches will go wherever its matches do.
+            only_matches.add("valid")
             contents = [tables.left.texts[row] for row in labels.rows[:, 0]]
         held = hold_out(contents, labels.is_match.tolist(), settings.valid_share, settings.seed)
         given["train"], given["valid"] = labels[~held], labels[held]
@@ -89,7 +92,8 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
     names = {"train": "training pairs", "valid": "held-out pairs", "test": "test pairs"}
     counts = {f"{side} records": len(records) for side, records in tables.sides.items()}
     return MatchData(
-        size=len(given["train"]) * (settings.candidates if only_matches else 1) or len(tables.left),
+        size=len(given["train"]) * (settings.candidates if "train" in only_matches else 1)
+        or len(tables.left),
         offers=frozenset({Need.LABELS} if can_learn else ()),
         counts=counts | {names[part]: len(pairs) for part, pairs in given.items() if len(pairs)},
         remarks=remarks,
@@ -98,6 +102,7 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
         tables=tables,
         settings=settings,
         given=given,
+        only_matches=frozenset(only_matches),
     )
 
 

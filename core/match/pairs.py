@@ -8,15 +8,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.catalogue import Settings
+from core.catalogue import FileSettings
 from core.errors import InputError, counted, some_of
 from core.files.header import name_words
 from core.files.table import Table, read_tables
 from core.match.records import Tables
 from core.remarks import Remarks
 
-_YES = "1 1.0 1,0 yes y true t match x ja oui sí wahr vrai".split()
-_NO = "0 0.0 0,0 -1 no n false f nomatch nonmatch mismatch nein non falsch faux".split()
+_YES = "1 1.0 1,0 yes y true t match same correct x ja oui sí wahr vrai".split()
+_NO = """0 0.0 0,0 -1 no n false f nomatch nonmatch mismatch different wrong incorrect
+    nein non falsch faux""".split()
 _ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _LABEL_NAMES = "label gold decision ismatch match matches matched same duplicate y".split()
 _SIDE_WORDS = ({"left", "ltable", "l", "a", "1", "id1"}, {"right", "rtable", "r", "b", "2", "id2"})
@@ -45,10 +46,12 @@ class Pairs:
 class PairFile:
     def __init__(self, paths: tuple[Path, ...], tables: Tables) -> None:
         self._tables = tables
-        self.table = read_tables(paths, Settings())
+        self.table = read_tables(paths, FileSettings())
         ids = {*tables.left.ids, *tables.right.ids}
         if self.table.has_header and sum(name in ids for name in self.table.columns) >= 2:
-            self.table = read_tables(paths, Settings(header_row=0))  # The first pair is no header.
+            self.table = read_tables(
+                paths, FileSettings(header_row=0)
+            )  # The first pair is no header.
         self._rows = [pd.Index(side.ids) for side in (tables.left, tables.right)]
         self.columns = self._id_columns(self.table)
 
@@ -100,18 +103,20 @@ class PairFile:
             cause = "it has one column, and a pair needs two ids"
             raise InputError(table.name, cause, "Give a column of ids for each table.")
         answers = table.named_like(_LABEL_NAMES[:5])
-        columns = [c for c in table.columns if c not in answers or len(table.columns) == 2]
 
         def fit(column: str, side: int) -> float:
-            share = float(table.frame[column].isin(self._rows[side]).mean())
-            words = set(name_words(column))
+            values, words = table.frame[column], set(name_words(column))
+            share = round(float(values.isin(self._rows[side]).mean()), 1)
+            # Small numbers pass for ids, so a 0/1 column or pandas' index needs holding back.
+            is_index = table.has_header and bool(words & {"column", "unnamed", "index"})
+            is_answer = column in answers or (len(values) > 4 and values.isin(["0", "1"]).all())
+            if is_index or is_answer:
+                return share - 1
             is_named = bool(words & _SIDE_WORDS[side]) - bool(words & _SIDE_WORDS[1 - side])
-            is_id = "id" in words
-            return round(share, 1) + 0.3 * is_named * (share > 0.5) + 0.01 * is_id
+            return share + 0.3 * is_named * (share > 0.5) + 0.01 * ("id" in words)
 
-        fits = {column: (fit(column, 0), fit(column, 1)) for column in columns}
-        choices = permutations(columns if len(columns) > 1 else table.columns[:2], 2)
-        left, right = max(choices, key=lambda c: sum(fits.get(c[s], (0, 0))[s] for s in (0, 1)))
+        fits = {column: (fit(column, 0), fit(column, 1)) for column in table.columns}
+        left, right = max(permutations(fits, 2), key=lambda c: fits[c[0]][0] + fits[c[1]][1])
         return left, right
 
     def _answers(self, remarks: Remarks) -> pd.Series:
@@ -121,11 +126,17 @@ class PairFile:
             c: frame[c].str.casefold().str.replace(r"(?<=\w)[\s_-]+", "", regex=True)
             for c in others
         }
-        answering = [c for c in others if words[c].isin(list(_ANSWERS)).mean() > 0.5]
+        filled = {column: cells[cells != ""] for column, cells in words.items()}
+        answering = [c for c in others if filled[c].isin(list(_ANSWERS)).sum() > len(filled[c]) / 2]
         column = next(iter(self.table.named_like(_LABEL_NAMES, others) + answering), None)
         pair = f"{name}: pairs of “{self.columns[0]}” and “{self.columns[1]}”"
         if column is None:
             remarks.notes.append(f"{pair}, all taken as matches.")
+            remarks.warnings += [
+                f"{name}: “{other}” was not read. If it holds the labels, write them as 1 and 0."
+                for other in others
+                if len(frame) > 4 and words[other].nunique() == 2
+            ]
             return pd.Series(True, index=frame.index)
         remarks.notes.append(f"{pair}, labelled by “{column}”.")
         if (unclear := frame[column][~words[column].isin(["", *_ANSWERS])]).size:

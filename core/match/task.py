@@ -62,7 +62,7 @@ class MatchTask(Task[MatchSettings, MatchData]):
 
     def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
         known = stored_tables(trained)
-        given = read_product_tables(files, self.settings.for_new_files())
+        given = read_product_tables(files, self.settings)
         is_new_table = known.is_single and given[0].find(self.settings.left_title or "")
         if len(given) == 1 and not is_new_table:
             pairs = PairFile(files, known)

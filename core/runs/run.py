@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.catalogue import TaskSpec
+from core.catalogue import FileSettings, TaskSpec
 from core.errors import InputError, unknown_choice
 from core.remarks import Remarks
 from core.runs.jobs import Job
@@ -62,9 +63,16 @@ class Run:
         return self.task.ask(self.trained(model), text)
 
     def apply(
-        self, files: tuple[Path, ...], remarks: Remarks, model: str | None = None
+        self,
+        files: tuple[Path, ...],
+        remarks: Remarks,
+        model: str | None = None,
+        values: Mapping[str, object] | None = None,
     ) -> pd.DataFrame:
-        return self.task.apply(self.trained(model), files, remarks)
+        """`values` are settings for these files, which need not be saved as the first were."""
+        stored = self.manifest.settings | dict.fromkeys(FileSettings.model_fields)
+        task: Task = self.spec.load()(self.spec.settings.filled({**stored, **(values or {})}))
+        return task.apply(self.trained(model), files, remarks)
 
     def export(self, to: Path, model: str | None = None, file_format: str | None = None) -> None:
         suffix = to.suffix.lower()

@@ -31,12 +31,20 @@ def work(job: Job) -> Outcome:
 
 
 def _exit_when_orphaned() -> None:
-    os.read(sys.stdin.fileno(), 1)  # Returns when the process that started us closes it, or dies.
-    os._exit(1)
+    """Our standard input ends when the process that started us dies."""
+    # It is moved aside first: on Windows, loading a library waits for any read pending on it.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_exit_when_orphaned, daemon=True).start()
+    _exit_when_orphaned()
     this_job = Job(Path(sys.argv[1]), sys.argv[2])
     this_job.record(work(this_job))
     sys.stderr.flush()

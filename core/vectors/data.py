@@ -1,13 +1,13 @@
 """Reading a corpus, or a file of vectors in its place."""
 
 from dataclasses import dataclass
-from itertools import chain
+from itertools import islice
 
 import pandas as pd
 
 from core.catalogue import Need
 from core.errors import InputError
-from core.files.corpus import Corpus, parse_corpus
+from core.files.corpus import Corpus, read_corpus
 from core.files.source import Source, open_sources
 from core.files.vectors import is_vector_file, parse_vectors
 from core.model import WordVectors
@@ -38,16 +38,9 @@ def tokenizer_of(settings: VectorSettings) -> Tokenizer:
 
 def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | ImportedData:
     remarks = Remarks()
-    sources = open_sources(inputs.files)
-    first = next(sources)
-    if is_vector_file(first):
-        if (second := next(sources, None)) is None:
-            return _imported(first, settings, remarks)
-        if not first.bundled or is_vector_file(second):
-            raise InputError(first.name, "it holds word vectors", "Give it on its own.")
-        sources = chain([second], sources)
-    corpus = parse_corpus(chain([first], sources), settings, remarks, keep_blank=False)
-
+    if vector_file := _lone_vector_file(inputs):
+        return _imported(vector_file, settings, remarks)
+    corpus = read_corpus(inputs.files, settings, remarks)
     tokenizer = tokenizer_of(settings)
     stream = tokenize_all(corpus.texts, tokenizer)
     if stream.word_count == len(stream) - stream.word_count:
@@ -73,6 +66,11 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
         tokenizer=tokenizer,
         stream=stream,
     )
+
+
+def _lone_vector_file(inputs: Inputs) -> Source | None:
+    sources = list(islice(open_sources(inputs.files, skipped=[]), 2))
+    return sources[0] if len(sources) == 1 and is_vector_file(sources[0]) else None
 
 
 def _imported(source: Source, settings: VectorSettings, remarks: Remarks) -> ImportedData:

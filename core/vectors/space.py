@@ -1,5 +1,6 @@
 """A set of word vectors and the questions that it answers. Every vector model is one."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
@@ -54,7 +55,12 @@ class Space:
         raise InputError(f"“{word}”", "it is not in the vocabulary", remedy)
 
     def parse(self, query: str) -> list[Term]:
-        return parse_query(query, is_known=lambda word: self.find(word) is not None)
+        def is_known(text: str) -> bool:
+            if "+" in text or re.search(r"-(\s|$)", text):  # `find` would drop the sign.
+                return text in self.vocabulary or text.lower() in self.vocabulary
+            return self.find(text) is not None
+
+        return parse_query(query, is_known)
 
     def combine(self, terms: Sequence[Term]) -> np.ndarray:
         return np.sum([term.sign * self.units[self.row(term.word)] for term in terms], axis=0)

@@ -62,8 +62,8 @@ class VectorTask(Task[VectorSettings, VectorData]):
         return find_passages(trained.table("texts"), word, tokenizer_of(self.settings), count)
 
     def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        by_line = self.settings.model_copy(update={"layout": "lines", "text_column": None})
-        texts = read_corpus(files, by_line.for_new_files(), remarks, keep_blank=True).texts
+        by_line = self.settings.model_copy(update={"layout": "lines"})
+        texts = read_corpus(files, by_line, remarks, keep_blank=True).texts
         vectors, known = trained.model.text_vectors(texts, tokenizer_of(self.settings))
         if unknown := known.count(0):
             remarks.warnings.append(f"{counted(unknown, 'line')} with no known word got zeros.")

@@ -8,10 +8,12 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from core.catalogue import FileSettings
 from core.files.write import write_table
 from core.remarks import Remarks
 from core.runs.run import Run
 from pages.widgets import shell, text
+from pages.widgets.forms import FormInputs
 from pages.widgets.upload import uploaded
 
 
@@ -60,8 +62,11 @@ def apply_to_upload(run: Run, model: str, label: str, hint: str, ending: str) ->
     files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
     if not files:
         return
+    form = FormInputs(FileSettings, f"{run.id}-{files[0].parent.name}")
+    with st.expander("Encoding, sheet and header", type="compact"):
+        form.draw()
     with text.refusals_shown():
-        table, remarks = _applied(run.folder, model, files)
+        table, remarks = _applied(run.folder, model, files, form.changes())
         text.warnings(remarks.warnings)
         text.notes(remarks.notes)
         st.dataframe(table.head(200), hide_index=True, height=250, placeholder="", alt="The result")
@@ -73,6 +78,8 @@ def apply_to_upload(run: Run, model: str, label: str, hint: str, ending: str) ->
 
 
 @st.cache_data(max_entries=4, ttl=900, show_spinner="Working through the file…")
-def _applied(folder: Path, model: str, files: tuple[Path, ...]) -> tuple[pd.DataFrame, Remarks]:
+def _applied(
+    folder: Path, model: str, files: tuple[Path, ...], values: dict[str, object]
+) -> tuple[pd.DataFrame, Remarks]:
     remarks = Remarks()
-    return Run(folder).apply(files, remarks, model), remarks
+    return Run(folder).apply(files, remarks, model, values), remarks

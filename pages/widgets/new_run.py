@@ -106,7 +106,8 @@ def _choose_models(request: Request, data: Data, key: str) -> Request:
         box = f"{key}-{model.key}"
         if st.checkbox(f"**{model.title}**: {model.summary}", model.recommended, key=box):
             preset = _part(request.values, model.options)  # A sample's own options.
-            form = FormInputs(model.options, box, model.options.suited_to(data.size) | preset)
+            defaults = model.options.suited_to(data.size) | preset
+            form = FormInputs(model.options, f"{box}-{data.size}", defaults)
             keys.append(model.key)
             values |= {f"{model.key}.{n}": v for n, v in (preset | form.changes()).items()}
             if model.options.model_fields:
@@ -119,8 +120,9 @@ def _choose_vectors(request: Request, workspace: Workspace) -> Path | None:
     models = map(request.spec.model, request.models)
     if not any(Ability.STARTS_FROM_VECTORS in model.abilities for model in models):
         return None
-    finished = (run for run in workspace.runs()[0] if run.manifest.models)
-    names = {run.folder: run.manifest.name for run in finished if run.manifest.task == "vectors"}
+    runs = [r for r in workspace.runs()[0] if r.manifest.task == "vectors" and r.manifest.models]
+    labels = text.run_labels(runs)
+    names = {run.folder: labels[run.id] for run in runs}
     return st.selectbox(
         "Start the networks from word vectors",
         names,

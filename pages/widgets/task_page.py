@@ -47,11 +47,7 @@ def task_page(key: str, *, summary: View, tabs: Mapping[str, View], take_away: V
 
 def _choose_run(task: TaskSpec, workspace: Workspace) -> str:
     """The run in the address, which so survives a reload; or else the latest."""
-    names = {
-        run.id: f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M:%S}"
-        for run in workspace.runs()[0]
-        if run.manifest.task == task.key
-    }
+    names = text.run_labels(run for run in workspace.runs()[0] if run.manifest.task == task.key)
     run_id = st.query_params.get("run") or next(iter(names), NEW)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if names:

@@ -1,6 +1,7 @@
 """Showing users' text as text. Most of Streamlit reads Markdown, which can load remote images."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
@@ -8,6 +9,7 @@ from html import escape
 import streamlit as st
 
 from core.errors import InputError
+from core.runs.run import Run
 
 _BLUE, _ORANGE = "86, 180, 233", "230, 159, 0"
 # Streamlit also acts on these after unescaping: links, :icons:, and arrows and dashes.
@@ -71,6 +73,16 @@ def bar(label: str, share: float, shown: str) -> str:
 def cosine_bars(neighbours: Iterable[tuple[str, float]]) -> None:
     if bars := [bar(word, cosine, f"{cosine:.2f}") for word, cosine in neighbours]:
         st.html("".join(bars))
+
+
+def run_labels(runs: Iterable[Run]) -> dict[str, str]:
+    """By id. No two are alike, because a select box tells its options apart by their labels."""
+    labels, seen = {}, Counter[str]()
+    for run in runs:
+        label = f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M}"
+        seen[label] += 1
+        labels[run.id] = label if seen[label] == 1 else f"{label} ({seen[label]})"
+    return labels
 
 
 def duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """Getting a task's files: uploaded, pasted, a sample, or a path when not hosted."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -113,5 +114,5 @@ def _path(task: TaskSpec, workspace: Workspace) -> Chosen | None:
     typed = st.text_input("A folder or file on this computer", key=f"{task.key}-path")
     if not (typed := typed.strip().strip("\"'")):
         return None
-    path = Path(typed).expanduser()
+    path = Path(os.path.expanduser(typed))  # Path.expanduser raises for an unknown ~name.
     return Chosen(Inputs((path,)), path.resolve().name)

@@ -144,6 +144,11 @@ def test_a_new_file_keeps_every_row_and_flags_what_cannot_be_read(runs, tmp_path
     assert (blank, unknown[-6:]) == ("17,,,", "0.3333")
 
 
+def test_a_new_files_encoding_can_be_given(runs, tmp_path):
+    (path := tmp_path / "new.csv").write_bytes("id,text\n1,£5 pear\n".encode("cp1252"))
+    assert runs["classify"].apply(path, options={"encoding": "cp1252"})["text"][0] == "£5 pear"
+
+
 def test_a_text_gets_the_same_answer_alone_and_in_a_file(runs, tmp_path):
     table = runs["classify"].apply(fixtures.labelled_file(tmp_path), model="bilstm")
     label, probability = runs["classify"].ask(table["text"][5], model="bilstm")[0]

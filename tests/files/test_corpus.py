@@ -75,6 +75,7 @@ def test_a_bad_file_among_many_is_listed_and_the_rest_are_read(tmp_path, packed)
         "a.txt": b"first text",
         "sub/b.txt": b"second text",
         "c.pdf": b"%PDF-",
+        "d.txt.gz": b"cut",
         ".DS_Store": b"\0",
     }
     (tmp_path / "books/sub").mkdir(parents=True)
@@ -87,7 +88,7 @@ def test_a_bad_file_among_many_is_listed_and_the_rest_are_read(tmp_path, packed)
         ["a.txt", "first text"],
         ["sub/b.txt", "second text"],
     ]
-    assert "Left out 1 file: c.pdf" in remarks.warnings[0]
+    assert all(part in remarks.warnings[0] for part in ("2 files", "c.pdf", "d.txt.gz"))
 
 
 def test_blank_cells_are_counted_and_never_become_nan(tmp_path):

@@ -90,14 +90,63 @@ def test_one_column_of_sentences_stays_whole(tmp_path, header):
     assert cells(table_of(tmp_path, "\n".join(header + sentences)))[1:] == [[s] for s in sentences]
 
 
+@pytest.mark.parametrize(
+    ("content", "columns", "first_row"),
+    [
+        ("Wrong price\nMy parcel never came\nI want a refund", ["column 1"], ["Wrong price"]),
+        (
+            "Refund please\nMy parcel never came to the house at all",
+            ["column 1"],
+            ["Refund please"],
+        ),
+        ("Product name\nKettle\nPan", ["Product name"], ["Kettle"]),
+        (
+            "K-1,Red pan,4.50\nK-2,Blue pot,3",
+            ["column 1", "column 2", "column 3"],
+            ["K-1", "Red pan", "4.50"],
+        ),
+        ("Tickets,2026-05-01\ntext,team\nIt broke,a\nLate,b", ["text", "team"], ["It broke", "a"]),
+        ("Tickets, May 2026\ntext,label\nIt broke,a\nLate,b", ["text", "label"], ["It broke", "a"]),
+        ("text,spam\nWin now,spam\nHello,ham", ["text", "spam"], ["Win now", "spam"]),
+        (",text\n0,It broke\n1,Late", ["column 1", "text"], ["0", "It broke"]),
+        ("Comment:,Category:\nIt broke,a\nLate,b", ["Comment:", "Category:"], ["It broke", "a"]),
+        ("Why,question\nHow so,question\nGo,order", ["column 1", "column 2"], ["Why", "question"]),
+    ],
+)
+def test_the_header_is_told_from_titles_and_from_data(tmp_path, content, columns, first_row):
+    assert cells(table_of(tmp_path, content))[:2] == [columns, first_row]
+
+
+def test_an_empty_cell_in_one_column_keeps_its_row(tmp_path):
+    assert cells(table_of(tmp_path, 'text\nfirst\n""\n\nthird\n'))[1:] == [
+        ["first"],
+        [""],
+        ["third"],
+    ]
+
+
+def test_a_character_that_is_cut_in_two_is_counted_and_costs_nothing_else(tmp_path):
+    table = table_of(tmp_path, "text,label\ncafé,a\nb,é".encode()[:-1], encoding="utf-8")
+    assert table.frame["text"].tolist() == ["café", "b"]
+    assert "1 unreadable character" in table.notes[0]
+
+
+@pytest.mark.parametrize("last", ['a 15"', "plain"])
+@pytest.mark.parametrize("rest", [("\tlabel", "\ta", "", "\tb"), ("",) * 4])
+def test_stray_quotes_in_a_ragged_or_narrow_tsv_merge_no_rows(tmp_path, last, rest):
+    texts = ["text", '"so it begins', "short row", last]
+    content = "\n".join(map("".join, zip(texts, rest, strict=True)))
+    assert table_of(tmp_path, content, "t.tsv").frame["text"].tolist() == texts[1:]
+
+
 def test_an_unbalanced_quote_in_a_tsv_loses_no_row(tmp_path):
     table = table_of(tmp_path, 'text\tlabel\n"so it begins\ta\nplain\tb\nends" here\ta\n', "t.tsv")
     assert table.frame["text"].tolist() == ['"so it begins', "plain", 'ends" here']
 
 
 def test_a_quoted_cell_may_span_lines(tmp_path):
-    table = table_of(tmp_path, 'text,label\n"one\ntwo",a\nthree,b\n')
-    assert table.frame["text"].to_dict() == {2: "one\ntwo", 4: "three"}
+    table = table_of(tmp_path, 'text,label\n"one,\ntwo",a\nthree,b\n')
+    assert table.frame["text"].to_dict() == {2: "one,\ntwo", 4: "three"}
 
 
 def test_json_numbers_keep_their_digits(tmp_path):

@@ -17,6 +17,12 @@ def test_a_workbook_holds_text_as_text(tmp_path):
     assert {(cell.data_type, cell.hyperlink) for row in cells for cell in row} == {("s", None)}
 
 
+def test_a_workbook_shows_numbers_as_written_and_keeps_ids_as_text(tmp_path):
+    write_table(pd.DataFrame({"sku": ["10.10"], "price": ["10.10"]}), tmp_path / "t.xlsx")
+    sku, price = openpyxl.load_workbook(tmp_path / "t.xlsx").active[2]
+    assert (sku.value, price.value, price.number_format) == ("10.10", 10.1, "0.00")
+
+
 def test_a_csv_has_no_live_formula_but_keeps_signed_numbers(tmp_path):
     write_table(pd.DataFrame({"text": ["=1+1", "@SUM(A1)", "-2.5", "0017"]}), tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text().split() == [

@@ -61,8 +61,10 @@ def test_repeated_ids_are_never_used_silently(tmp_path):
         ],
         [("0001", "R1", "true"), ("0002", "R3", "false")],
         [("a", "b", "ok"), ("0001", "R1", "1.0"), ("0001", "R1", "1"), ("0002", "R3", "0.0")],
+        [("a", "b", "verdict"), ("0001", "R1", "same"), ("0002", "R3", "different")],
+        [("a", "b", "ok"), ("0001", "R1", 1), ("0002", "R3", 0), *[("0004", "R4", "")] * 3],
     ],
-    ids=["standard", "swapped", "no header", "repeated"],
+    ids=["standard", "swapped", "no header", "repeated", "in words", "partly reviewed"],
 )
 def test_labels_however_they_are_written(tmp_path, tables, rows):
     assert labelled(tmp_path, tables, rows)[1] == [((1, 1), True), ((2, 3), False)]
@@ -75,6 +77,18 @@ def test_labels_that_are_all_yes_get_non_matches_from_the_candidates(tmp_path, t
         assert 0 < pairs.is_match.mean() < 0.5
         assert ((pairs.rows[:, 0] == pairs.rows[:, 1]) == pairs.is_match).all()
     assert not set(data.train.rows[:, 0]) & set(data.valid.rows[:, 0])
+
+
+def test_a_row_index_is_not_taken_for_ids(tmp_path):
+    path = fixtures.write_csv(tmp_path / "t.csv", [["id", "name"], *([n, "pan"] for n in range(9))])
+    rows = [("", "shop_id", "supplier_id", "label"), (0, 5, 6, 1), (1, 7, 3, 0)]
+    assert labelled(tmp_path, [path, path], rows)[1] == [((5, 6), True), ((7, 3), False)]
+
+
+def test_non_matches_are_never_invented_for_mixed_labels(tmp_path, tables):
+    rows = [("a", "b", "label"), *((f"{n:04}", f"R{n}", int(n > 1)) for n in range(40))]
+    data = fixtures.read("match", *tables, labels=fixtures.write_csv(tmp_path / "l.csv", rows))
+    assert len(data.train) + len(data.valid) == 40
 
 
 def test_an_id_that_does_not_exist_is_named_with_its_row(tmp_path, tables):

@@ -83,6 +83,16 @@ def test_bad_options_are_refused_before_training():
     assert not any(button.label == "Train" for button in app.button)
 
 
+def test_default_options_follow_the_amount_of_data():
+    app = opened("vectors")
+    app.segmented_control[0].set_value("Paste")
+    rows = (f"a b\t{'word ' * 100}" for _ in range(30))
+    healthy(app).text_area[0].set_value("\n".join(["title\ttext", *rows]))
+    assert next(box.value for box in healthy(app).number_input if box.label == "Min count") == 2
+    next(box for box in app.selectbox if box.label == "Text column").set_value("title")
+    assert next(box.value for box in healthy(app).number_input if box.label == "Min count") == 1
+
+
 def test_runs_can_be_compared_renamed_and_deleted(runs):
     stored(runs, "classify", "lm")
     app = opened("runs")

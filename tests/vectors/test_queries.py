@@ -18,7 +18,13 @@ SPACE = Space(WORDS, MATRIX, np.ones(8))
 
 @pytest.mark.parametrize(
     "query",
-    ["king - man + woman", "king-man+woman", "KING −man +Woman = ?", "-man king woman"],
+    [
+        "king - man + woman",
+        "king-man+woman",
+        "king- man+ woman",
+        "KING −man +Woman = ?",
+        "-man king woman",
+    ],
 )
 def test_an_analogy_however_it_is_typed(query):
     assert SPACE.neighbours(SPACE.parse(query), 1) == [("queen", pytest.approx(1))]
