@@ -108,6 +108,7 @@ def catalogue(task_key: str | None) -> None:
     _print_form("Settings, for the whole run", task.settings)
     for model in task.models:
         _print_form(f"{model.key}: {model.summary}", model.options)
+    print("\nSome defaults adapt to the size of the data. A run's manifest has the values used.")
 
 
 def _print_form(heading: str, form: type[Form]) -> None:

@@ -17,7 +17,7 @@ def summary(run: Run, model: str) -> None:
         intervals = [wilson_interval(accuracy, held_out) for accuracy in board["accuracy"]]
         board["interval"] = [f"{low:.1%} to {high:.1%}" for low, high in intervals]
         st.markdown(
-            f"**{trained.spec.title}** did best: right on **{trained.metrics['accuracy']:.1%}** of "
+            f"**{trained.spec.key}** did best: right on **{trained.metrics['accuracy']:.1%}** of "
             f"{held_out:,} held-out texts. On more texts like these, expect {board['interval'][0]}."
         )
     scores.score_table(run.spec, board, {"interval": "Accuracy, 95% interval"})
@@ -65,7 +65,7 @@ def try_text(run: Run, model: str) -> None:
     st.caption("Blue words speak for a model's answer; orange, underlined ones speak against it.")
     for key in run.trained().leaderboard()["model"]:
         trained = run.trained(key)
-        with st.card(trained.spec.title, border=True), st.spinner("Asking…"):
+        with st.card(key, border=True), st.spinner("Asking…"):
             answer = run.ask(typed, key)
             if answer.note:
                 text.warnings([answer.note])

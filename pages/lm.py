@@ -61,8 +61,8 @@ def surprise(run: Run, model: str) -> None:
     assert isinstance(run.task, LanguageTask)
     typed = st.text_input("A sentence to score", max_chars=5000, key=f"{run.id}-sentence")
     st.caption(
-        "The darker a word, the less the model expected it. Point at one for its surprise in "
-        "bits. Words outside the vocabulary are scored as “some rare word”."
+        "The stronger a word's colour, the less the model expected it. Point at one for its "
+        "surprise in bits. Words outside the vocabulary are scored as “some rare word”."
     )
     if typed.strip():
         with st.spinner("Scoring…"):

@@ -35,11 +35,16 @@ def run_card(run: Run) -> None:
             st.caption(" · ".join(facts))
         if st.button("Open", key=f"{run.id}-open", type="primary"):
             shell.open_run(manifest.task, run.id)
-        with st.popover("Rename"), st.form(f"{run.id}-rename", border=False):
+        with (
+            st.popover("Rename", key=f"{run.id}-{hash(manifest.name)}"),
+            st.form(f"{run.id}-rename", border=False),
+        ):
             name = st.text_input("Name", manifest.name, max_chars=120)
             if st.form_submit_button("Save"):
-                run.rename(name)
-                st.rerun()
+                if name.strip():
+                    run.rename(name)
+                    st.rerun()
+                st.caption("A run needs a name.")
         if manifest.models:
             downloads.zip_button(run, "ZIP")
         with st.popover("Delete"):

@@ -125,7 +125,7 @@ def tests(run: Run, model: str) -> None:
     scores.score_table(run.spec, trained.leaderboard())
     st.caption(
         f"{run.spec.scores_help} WordSim-353 and SimLex-999 are rank correlations with people's "
-        "ratings of word pairs, from −1 to 1."
+        "ratings of word pairs, from −1 to 1. A test that the vocabulary barely covers is left out."
     )
     with st.expander("Analogies by section"):
         st.dataframe(trained.table("analogies"), hide_index=True, alt="Analogies by section")

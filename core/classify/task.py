@@ -67,7 +67,7 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
 
     def _text_column(self, table: Table) -> str:
         trained_on = self.settings.text_column or ""
-        if table.has_header and (column := table.find(trained_on)):
+        if column := table.find(trained_on):
             return column
         column = table.text_column(None)
         if not table.frame[column].str.contains(r"[^\d\s.,:/-]").any():

@@ -72,9 +72,9 @@ def read_corpus(
     if not files:
         raise skipped[0]
     if skipped:
-        causes = some_of(f"{problem.subject} ({problem.cause})" for problem in skipped)
+        causes = some_of(f"{problem.subject}, as {problem.cause}" for problem in skipped)
         remarks.warnings.append(f"Left out {counted(len(skipped), 'file')}: {causes}.")
-    remarks.notes += [f"{how}: {some_of(names)}." for how, names in reader.treatments.items()]
+    remarks.notes += [f"{how} {some_of(names)}." for how, names in reader.treatments.items()]
     return Corpus(texts, files)
 
 
@@ -111,21 +111,21 @@ class _TextReader:
         column = table.text_column(self.settings.text_column)
         texts = table.frame[column].tolist()
         self.remarks.notes += table.notes
-        self._note(f"The text is the column “{column}”", source.name)
+        self._note(f"The text is the column “{column}” of", source.name)
         if blank := texts.count(""):
             self.remarks.notes.append(f"{source.name}: {counted(blank, 'row')} without text.")
         return texts
 
     def _plain(self, name: str, text: str) -> list[str]:
         if "PROJECT GUTENBERG" in text and len(parts := _GUTENBERG_MARK.split(text)) == 3:
-            self._note("Project Gutenberg's header and licence were left out", name)
+            self._note("Project Gutenberg's header and licence were left out of", name)
             text = parts[1]
         layout = self.settings.layout
         may_guess = layout == "auto" and self.settings.tokenizer != "spaces"
         if layout == "wrapped" or (may_guess and is_hard_wrapped(text)):
-            self._note("Read as hard-wrapped prose, a text for each paragraph", name)
+            self._note("Read as hard-wrapped prose, a text for each paragraph:", name)
             return unwrap(text)
-        self._note("Read as a text for each line", name)
+        self._note("Read as a text for each line:", name)
         return text.removesuffix("\n").split("\n")
 
     def _note(self, treatment: str, name: str) -> None:

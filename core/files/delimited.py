@@ -58,9 +58,17 @@ def _agreement(rows: list[Row], separator: str) -> float:
     later_cells = [cell for row in body for cell in row[1:]]
     spaced = sum(cell.startswith(" ") for cell in later_cells) > 0.7 * len(later_cells)
     if spaced and separator in ",;":
-        is_named = all(map(could_be_name, first)) and (has_usual_name(first) or start == 0)
-        return share if is_named and (has_usual_name(first) or share > 0.9) else 0
+        is_regular = start == 0 and share > 0.9 and _has_column_of_values(body[1:])
+        return share * (all(map(could_be_name, first)) and (has_usual_name(first) or is_regular))
     return share
+
+
+def _has_column_of_values(rows: list[Row]) -> bool:
+    """Single words, numbers or repeated labels, which the clauses of sentences are not."""
+    return any(
+        all(len(cell.split()) <= 1 for cell in column) or 2 * len(set(column)) <= len(column)
+        for column in zip(*rows, strict=False)
+    )
 
 
 def _parse(name: str, text: str, separator: str) -> NumberedRows:

@@ -20,6 +20,7 @@ WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 JSON_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json"})
 TABLE_SUFFIXES = WORKBOOK_SUFFIXES | JSON_SUFFIXES | {".csv", ".tsv", ".tab", ".parquet"}
 
+_DOCUMENT_SUFFIXES = frozenset({".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx"})
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TEXT_NAMES = "text message body content review sentence comment comments description".split()
 
@@ -80,7 +81,30 @@ def read_table(path: Path, settings: FileSettings) -> Table:
 
 def read_tables(paths: Sequence[Path], settings: FileSettings) -> Table:
     """Several files, or a folder or ZIP of them, as one table."""
-    return _stack([parse_table(source, settings) for source in open_sources(paths)])
+    sources = list(open_sources(paths))
+    if len(sources) > 1 and all(map(_is_one_text, sources)):
+        return _of_texts(paths[0].name, sources, settings)
+    return _stack([parse_table(source, settings) for source in sources])
+
+
+def _is_one_text(source: Source) -> bool:
+    is_plain = source.suffix in {".txt", ".md"} and b"\t" not in source.data[:2000]
+    return is_plain and source.bundled and "/" in source.name
+
+
+def _of_texts(name: str, sources: Sequence[Source], settings: FileSettings) -> Table:
+    """Text files sorted into folders: a row for each, labelled with its folder's name."""
+    structured.check_row_count(name, len(sources))
+    rows = [
+        (s.name, s.text(settings.encoding, []).strip() if s.data.strip() else "", _folder(s))
+        for s in sources
+    ]
+    frame = pd.DataFrame(rows, range(1, len(rows) + 1), ["file", "text", "label"], "str")
+    return Table(name, frame, (f"{name}: each file is a text, and its folder is its label.",))
+
+
+def _folder(source: Source) -> str:
+    return source.name.split("/")[-2]
 
 
 def column_names(paths: Sequence[Path], settings: FileSettings) -> list[list[str]]:
@@ -96,6 +120,8 @@ def column_names(paths: Sequence[Path], settings: FileSettings) -> list[list[str
 def parse_table(source: Source, settings: FileSettings) -> Table:
     notes: list[str] = []
     names: Row | None = None
+    if source.suffix in _DOCUMENT_SUFFIXES:
+        raise _not_a_table(source)
     if source.data.startswith(_WORKBOOK_SIGNATURES):
         rows = structured.workbook_rows(source, settings.sheet, notes)
     elif source.suffix == ".parquet":
@@ -103,8 +129,7 @@ def parse_table(source: Source, settings: FileSettings) -> Table:
     else:
         text = source.text(settings.encoding, notes)
         if re.match(r"\s*(<!doctype|<html|<\?xml|<table|%PDF)", text, flags=re.IGNORECASE):
-            cause = "it is a web page or a document, not a table"
-            raise InputError(source.name, cause, "Export the table as CSV or XLSX.")
+            raise _not_a_table(source)
         if source.suffix in JSON_SUFFIXES:
             names, rows = structured.json_rows(source.name, text)
         else:
@@ -125,6 +150,11 @@ def parse_table(source: Source, settings: FileSettings) -> Table:
         rows = sorted(rows + blanks)
     structured.check_row_count(source.name, len(rows))
     return Table(source.name, _frame(source.name, names, rows), tuple(notes), bool(names))
+
+
+def _not_a_table(source: Source) -> InputError:
+    cause = "it is a web page or a document, not a table"
+    return InputError(source.name, cause, "Export the table as CSV or XLSX.")
 
 
 def _stack(tables: Sequence[Table]) -> Table:

@@ -63,7 +63,8 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         return parse_manifest(folder.name, (folder / MANIFEST).read_bytes())
     except OSError:
-        remedy = "Give a folder that Wordbench trained into."
+        is_packed = folder.suffix.lower() == ".zip"
+        remedy = "Unzip it first." if is_packed else "Give a folder that Wordbench trained into."
         raise InputError(str(folder), f"it is not a run: it has no {MANIFEST}", remedy) from None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from collections.abc import Mapping
 from functools import cached_property
@@ -19,6 +20,8 @@ from core.tasks import task_spec
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_NUMBERED_COLUMN = re.compile(r"column \d+")  # It says nothing about another file's columns.
 
 
 class Run:
@@ -70,7 +73,11 @@ class Run:
         values: Mapping[str, object] | None = None,
     ) -> pd.DataFrame:
         """`values` are settings for these files, which need not be saved as the first were."""
-        stored = self.manifest.settings | dict.fromkeys(FileSettings.model_fields)
+        stored = {
+            name: value
+            for name, value in self.manifest.settings.items()
+            if name not in FileSettings.model_fields and not _NUMBERED_COLUMN.fullmatch(str(value))
+        }
         task: Task = self.spec.load()(self.spec.settings.filled({**stored, **(values or {})}))
         return task.apply(self.trained(model), files, remarks)
 

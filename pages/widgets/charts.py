@@ -125,13 +125,15 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
     values = counts.to_numpy()
     labels = _safe(list(counts.index))
     heatmap = go.Heatmap(
-        z=values / values.sum(axis=1, keepdims=True).clip(min=1),
+        z=np.where(values, values / values.sum(axis=1, keepdims=True).clip(min=1), np.nan),
         x=labels,
         y=labels,
         text=np.where(values, values.astype(str), ""),
         texttemplate="%{text}" if len(labels) <= 25 else "",
         hovertemplate="%{y} predicted as %{x}: %{z:.0%}<extra></extra>",
-        colorscale=[[0, "rgba(0, 114, 178, 0.06)"], [0.1, "rgba(0, 114, 178, 0.25)"], [1, BLUE]],
+        hoverongaps=False,
+        # Opaque, or Plotly cannot tell which colour of text will show on a cell.
+        colorscale=[[0, "#e3f0f8"], [0.1, "#b8d8eb"], [1, BLUE]],
         zmin=0,
         zmax=1,
         showscale=False,

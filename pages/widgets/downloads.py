@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from core.catalogue import FileSettings
+from core.files.table import column_names
 from core.files.write import write_table
 from core.remarks import Remarks
 from core.runs.run import Run
@@ -62,10 +63,11 @@ def apply_to_upload(run: Run, model: str, label: str, hint: str, ending: str) ->
     files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
     if not files:
         return
-    form = FormInputs(FileSettings, f"{run.id}-{files[0].parent.name}")
-    with st.expander("Encoding, sheet and header", type="compact"):
-        form.draw()
+    choices = ["text_column", *FileSettings.model_fields]
+    form = FormInputs(run.spec.settings, f"{run.id}-{files[0].parent.name}", only=choices)
     with text.refusals_shown():
+        with st.expander("Column, encoding, sheet and header", type="compact"):
+            form.draw(column_names(files, run.spec.settings.filled(form.changes())))
         table, remarks = _applied(run.folder, model, files, form.changes())
         text.warnings(remarks.warnings)
         text.notes(remarks.notes)

@@ -1,6 +1,6 @@
 """Input widgets drawn from the catalogue's settings and options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ class FormInputs:
     form: type[Form]
     key: str
     defaults: Mapping[str, Any] = field(default_factory=dict)  # In place of the form's own.
+    only: Collection[str] | None = None  # The fields to draw, if not all.
 
     def changes(self) -> dict[str, Any]:
         """What the user has altered. Known before drawing, so that a preview can come first."""
@@ -30,7 +31,8 @@ class FormInputs:
     def draw(
         self, columns: Sequence[list[str]] = (), guesses: Mapping[str, str] | None = None
     ) -> None:
-        fields = self.form.model_json_schema()["properties"].items()
+        schemas = self.form.model_json_schema()["properties"]
+        fields = [(name, schemas[name]) for name in self.only or schemas if name in schemas]
         with st.grid(min_column_width=190):
             for name, schema in sorted(fields, key=lambda field: "column_of" not in field[1]):
                 label = name.replace("_", " ").capitalize()

@@ -212,3 +212,30 @@ def test_several_tables_stack_by_column_name(tmp_path):
 )
 def test_prices_follow_their_column(column, expected):
     assert read_numbers(column).tolist() == pytest.approx(expected, nan_ok=True)
+
+
+def test_short_clauses_with_commas_are_one_column(tmp_path):
+    lines = [
+        "oil prices rise, stocks fall",
+        "rain stops play, fans leave",
+        "vote ends, count starts",
+    ]
+    assert cells(table_of(tmp_path, "\n".join(lines), "news.txt"))[1:] == [[line] for line in lines]
+    spaced = "Tweet, Mood\nlovely day, glad\nlate again, cross\n"
+    assert table_of(tmp_path, spaced).columns == ["Tweet", "Mood"]
+
+
+def test_a_folder_for_each_label_is_a_table(tmp_path):
+    with zipfile.ZipFile(tmp_path / "mail.zip", "w") as archive:
+        archive.writestr("mail/ham/1.txt", "Lunch, or not?\nAt noon.\n")
+        archive.writestr("mail/spam/2.txt", "Win now")
+    assert cells(read_tables([tmp_path / "mail.zip"], Settings())) == [
+        ["file", "text", "label"],
+        ["mail/ham/1.txt", "Lunch, or not?\nAt noon.", "ham"],
+        ["mail/spam/2.txt", "Win now", "spam"],
+    ]
+
+
+def test_a_word_document_is_not_called_a_damaged_workbook(tmp_path):
+    with pytest.raises(InputError, match="a document, not a table"):
+        table_of(tmp_path, b"PK\x03\x04", "notes.docx")
