@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.errors import InputError
 from core.remarks import Remarks
 from core.runs.manifest import read_manifest
 from core.runs.progress import Progress
@@ -107,7 +106,7 @@ def train(
         vectors=None if vectors is None else Path(vectors),
     )
     if from_run is not None:
-        request = _carried_on(request, Path(from_run))
+        request = request.carrying_on(Path(from_run))
 
     def watch(state: Progress) -> None:
         if progress is not None:
@@ -140,22 +139,3 @@ def models(task: str | None = None) -> list[dict[str, Any]]:
 
 def _paths(given: Paths) -> tuple[Path, ...]:
     return tuple(map(Path, [given] if isinstance(given, str | os.PathLike) else given))
-
-
-def _carried_on(request: Request, folder: Path) -> Request:
-    """The earlier run's models, settings and options, unless the request gives its own."""
-    earlier = read_manifest(folder)
-    if earlier.task != request.task:
-        cause = f"it is a {earlier.task} run"
-        raise InputError(folder.name, cause, f"Give a {request.task} run to carry on from.")
-    keys = request.models or tuple(earlier.planned)
-    usable = set(request.spec.settings.model_fields)
-    for key in keys:
-        names = request.spec.model(key).options.model_fields
-        usable |= {*names, *(f"{key}.{name}" for name in names)}
-    inherited = {
-        name: value
-        for name, value in earlier.given.items()
-        if name in usable and name.rpartition(".")[2] not in request.values
-    }
-    return request.model_copy(update={"models": keys, "values": inherited | request.values})

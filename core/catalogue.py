@@ -116,6 +116,7 @@ class Need(StrEnum):
     TEXT = "text to train on"
     VECTOR_FILE = "a file of word vectors"
     LABELS = "labelled examples"
+    MANY_LABELS = "enough held-out labels to tell models apart"
 
 
 class Ability(StrEnum):
@@ -137,10 +138,15 @@ class ModelSpec:
     needs: frozenset[Need] = frozenset()
     abilities: frozenset[Ability] = frozenset({Ability.LEARNS})
     recommended: bool = True
+    recommended_with: frozenset[Need] = frozenset()  # Beyond what it needs.
     pace: float = 1e6  # Units of data a second in one epoch, roughly, on two cores.
 
     def load(self) -> Any:
         return pkgutil.resolve_name(self.implementation)
+
+    def suits(self, offers: frozenset[Need]) -> bool:
+        """Whether it is trained on such data when no model is named."""
+        return self.recommended and self.needs | self.recommended_with <= offers
 
     def seconds(self, size: int, options: Options) -> float:
         """A rough estimate of the training time."""
@@ -169,7 +175,7 @@ class TaskSpec:
     summary: str
     files_help: str
     scores_help: str  # What the scores mean, and how far to trust them.
-    accepts: frozenset[str]  # Which of valid, test and labels it takes besides its files.
+    accepts: frozenset[str]  # Which of valid, test, labels and journal it takes, besides files.
     settings: type[Settings]
     models: tuple[ModelSpec, ...]
     metrics: tuple[Metric, ...]

@@ -57,7 +57,8 @@ def _add_training_command(task: TaskSpec) -> None:
             Path | None, typer.Option(metavar="RUN", help="Start networks from its word vectors.")
         ] = None,
         from_run: Annotated[
-            Path | None, typer.Option("--from", metavar="RUN", help="Take its models and options.")
+            Path | None,
+            typer.Option("--from", metavar="RUN", help="Take its models, options and decisions."),
         ] = None,
         assignments: Annotated[
             list[str] | None,

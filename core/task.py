@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
+    from core.files.journal import Journal
+
+Scores = dict[str, dict[str, float]]  # model → metric → value
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -22,6 +26,7 @@ class Inputs:
     valid: tuple[Path, ...] = ()
     test: tuple[Path, ...] = ()
     labels: tuple[Path, ...] = ()
+    journal: tuple[Path, ...] = ()  # An earlier run's.
 
     def by_role(self) -> dict[str, tuple[Path, ...]]:
         return {role: paths for role, paths in vars(self).items() if paths}
@@ -37,6 +42,7 @@ class Data:
     remarks: Remarks
     previews: dict[str, pd.DataFrame]
     guesses: dict[str, str] = field(default_factory=dict)  # Settings worked out from the files.
+    journal: list[dict[str, Any]] = field(default_factory=list)  # The run's first entries.
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,9 @@ class Trained(Protocol):
     @property
     def metrics(self) -> dict[str, float]: ...
 
+    @property
+    def journal(self) -> Journal: ...
+
     def table(self, name: str) -> pd.DataFrame:
         """One of the model's own tables, or else one that the task kept for the whole run."""
 
@@ -124,6 +133,10 @@ class Task(ABC, Generic[SettingsT, DataT]):
 
     @abstractmethod
     def evaluate(self, model: Any, data: DataT) -> Evaluation: ...
+
+    def compared(self, scores: Scores) -> Scores:
+        """With any metrics added that set one model against another."""
+        return scores
 
     @abstractmethod
     def ask(self, trained: Trained, text: str) -> Answer: ...

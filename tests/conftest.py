@@ -39,11 +39,16 @@ def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
     left, right, pairs = fixtures.product_files(folder)
     corpus, labelled = fixtures.corpus_file(folder), fixtures.labelled_file(folder)
+    matchers = [model["key"] for model in core.models("match")]
     arguments = {
         "vectors": (corpus, {}, {"sample": 0, "epochs": 5}),
         "lm": (corpus, {"test": corpus}, {"epochs": 2, "hidden": 32, "filters": 4}),
         "classify": (labelled, {}, {"epochs": 3, "dimensions": 16}),
-        "match": ([left, right], {"labels": pairs, "test": pairs}, {"epochs": 6}),
+        "match": (
+            [left, right],
+            {"labels": pairs, "test": pairs, "models": matchers},
+            {"epochs": 6},
+        ),
     }
 
     class Runs(dict):

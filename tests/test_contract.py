@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from core.catalogue import Ability, Need
 from core.classify.model import predict
 from core.errors import InputError
 from core.match.records import Records, Tables
-from core.match.results import score_pairs
+from core.match.scoring import score_pairs
 from core.model import Context, WordVectors
 from core.runs import store
 from core.runs.request import Request
@@ -52,6 +53,7 @@ def _text_scores(model, data, texts):
     return np.array([model.log_probabilities(stream).sum() for stream in streams])
 
 
+@cache
 def _tables():
     def records(titles):
         fields = pd.DataFrame({"id": map(str, range(len(titles))), "title": titles})
@@ -65,8 +67,11 @@ def _pair_scores(model, data, texts):
     return score_pairs(model, _tables(), np.array([rows, rows]).T)
 
 
-def _text_vectors(model, data, texts):
+def _pair_saliency(model, text):
+    return model.explain(_tables(), [*TEXTS, *ODD_TEXTS].index(text), 0)[0]
 
+
+def _text_vectors(model, data, texts):
     return model.text_vectors(texts, Tokenizer())[0]
 
 
@@ -94,7 +99,7 @@ HARNESSES = {
         _pair_scores,
         lambda model, metrics: metrics["f1"] > 0.9,
         embed=lambda model, data: model.embed(data.tables, {"left": np.arange(9)}),
-        explain=lambda model, text: model.explain(text, TEXTS[0])[0],
+        explain=_pair_saliency,
     ),
 }
 SMALL = {"epochs": 6, "dimensions": 24, "hidden": 32, "filters": 8, "sample": 0}
@@ -113,7 +118,8 @@ class Subject:
         self.model = self.fit(Context(report=self.steps.append))
 
     def fit(self, context):
-        return self.spec.load().fit(self.data, self.options, context)
+        data = self.task.read(self.request.inputs)  # Anew, so that nothing comes from a cache.
+        return self.spec.load().fit(data, self.options, context)
 
     def answers(self, texts, model=None):
         return self.harness.answers(model or self.model, self.data, texts)

@@ -12,7 +12,8 @@ _MOST_TITLE_ROWS = 20
 _NUMBER = re.compile(r"[-+]?[$€£]?\d[\d.,]*")
 _USUAL_NAMES = frozenset(
     """id sku text texts label labels class category title name description price brand message
-    body comment comments review sentence date subject content product match question""".split()
+    body comment comments review sentence date subject content product match question
+    item artikel bezeichnung preis produit prix producto precio""".split()
 )
 _QUALIFIERS = frozenset("customer item ticket support user email full raw short long the".split())
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import (
     CalamineError,
+    CalamineSheet,
     CalamineWorkbook,
     PasswordError,
     SheetTypeEnum,
@@ -30,23 +31,29 @@ def check_row_count(name: str, rows: int) -> None:
         raise InputError(name, f"it has more than the limit of {limit:,} rows", remedy)
 
 
-def workbook_rows(source: Source, sheet: str | None, notes: list[str]) -> NumberedRows:
+def sheet_names(source: Source) -> list[str]:
+    return list(_sheets(source, None))
+
+
+def _sheets(source: Source, even_if_hidden: str | None) -> dict[str, CalamineSheet]:
     check_packed_size(source)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-        sheets = {
+        return {
             about.name: book.get_sheet_by_name(about.name)
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet
-            and (about.visible == SheetVisibleEnum.Visible or about.name == sheet)
+            and (about.visible == SheetVisibleEnum.Visible or about.name == even_if_hidden)
         }
     except PasswordError:
         raise InputError(source.name, "it needs a password", "Save it without one.") from None
     except CalamineError:
         raise damaged(source.name, "workbook") from None
-    if not sheets:
-        return []
 
+
+def workbook_rows(source: Source, sheet: str | None, notes: list[str]) -> NumberedRows:
+    if not (sheets := _sheets(source, sheet)):
+        return []
     chosen = max(sheets, key=lambda name: sheets[name].height * sheets[name].width)
     if len(sheets) > 1:
         if sheet is not None:

@@ -152,6 +152,18 @@ def parse_table(source: Source, settings: FileSettings) -> Table:
     return Table(source.name, _frame(source.name, names, rows), tuple(notes), bool(names))
 
 
+def every_sheet(source: Source) -> list[Table]:
+    """A workbook's tables, each named with its sheet; or the one table of any other file."""
+    if not source.data.startswith(_WORKBOOK_SIGNATURES):
+        return [parse_table(source, FileSettings())]
+    tables = []
+    for sheet in structured.sheet_names(source):
+        with suppress(InputError):  # An empty sheet, or one of notes.
+            table = parse_table(source, FileSettings(sheet=sheet))
+            tables.append(replace(table, name=f"{source.name}, {sheet}", notes=()))
+    return tables
+
+
 def _not_a_table(source: Source) -> InputError:
     cause = "it is a web page or a document, not a table"
     return InputError(source.name, cause, "Export the table as CSV or XLSX.")

@@ -45,7 +45,10 @@ def write_table(table: pd.DataFrame, to: Path, file_format: str | None = None) -
             draft.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
-def write_workbook(sheets: Mapping[str, pd.DataFrame], to: Path) -> None:
+def write_workbook(
+    sheets: Mapping[str, pd.DataFrame], to: Path, choices: Mapping[str, list[str]] | None = None
+) -> None:
+    """`choices` are offered in a drop-down list in the columns of those names."""
     with replacing(to) as draft, draft.open("wb") as file:
         book = xlsxwriter.Workbook(file, {"constant_memory": True})
         bold = book.add_format({"bold": True})
@@ -61,6 +64,9 @@ def write_workbook(sheets: Mapping[str, pd.DataFrame], to: Path) -> None:
                 style = book.add_format({"num_format": f"0.{'0' * places}"}) if places else None
                 sheet.set_column(place, place, min(longest + 3, 60), style)
                 sheet.write_string(0, place, name, bold)
+                if choices and name in choices:
+                    offer = {"validate": "list", "source": choices[name], "show_error": False}
+                    sheet.data_validation(1, place, max(len(table), 1), place, offer)
             for number, row in enumerate(zip(*columns, strict=True), 1):
                 for place, cell in enumerate(row):
                     if cell == "" or pd.isna(cell):

@@ -1,72 +1,142 @@
-"""Character n-gram TF-IDF over both tables: each record's likely partners, and never all pairs."""
+"""Each record's likely partners, by TF-IDF, exact codes and barcodes. Never all pairs."""
 
+import zlib
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-from sklearn.preprocessing import normalize
 from sparse_dot_topn import sp_matmul_topn
 
-from core.match.words import plain_text
+from core.device import all_cores
+from core.match.products import Products, WordLists, stock_of
+from core.match.records import Tables, once_per_tables, pair_keys
+from core.match.words import Kind, words_of
 
-if TYPE_CHECKING:
-    from core.match.records import Tables
-
-_DESCRIPTION_WEIGHT = 0.3
-_DESCRIPTION_CHARACTERS = 400
-_REVERSE_CANDIDATES = 2
-_PAIRS_AT_ONCE = 50_000
-
-_NGRAMS = HashingVectorizer(
-    analyzer="char_wb",
-    ngram_range=(3, 4),
-    preprocessor=plain_text,
-    alternate_sign=False,
-    norm=None,
-    dtype=np.float32,
-)
+_BUCKETS = 1 << 22
+_DETAILS_WEIGHT = 0.3
+_REVERSE_CANDIDATES = 3
+_POSTINGS = 20_000  # Read for one record at most, so that time grows linearly with the tables.
+_MOST_SHARING_A_KEY = 8  # A code that more records of one table have names a family.
+_ROWS_AT_ONCE = 2_000
 
 
 class NgramIndex:
-    def __init__(self, tables: "Tables") -> None:
-        self._is_single = tables.is_single
-        headlines = [text for side in tables.sides.values() for text in side.headlines]
-        descriptions = [
-            text[:_DESCRIPTION_CHARACTERS]
-            for side in tables.sides.values()
-            for text in side.field("description")
-        ]
-        named, described = _NGRAMS.transform(headlines), _NGRAMS.transform(descriptions)
-        self._weigh = TfidfTransformer(sublinear_tf=True).fit(named + described).transform
-        vectors = normalize(self._weigh(named) + _DESCRIPTION_WEIGHT * self._weigh(described))
-        self.left, self.right = vectors[: len(tables.left)], vectors[-len(tables.right) :]
-        self.candidates = cache(self._candidates)
+    """Records as unit vectors over words and their runs of three and four characters."""
 
-    def vectors(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        return self._weigh(_NGRAMS.transform(texts))
+    def __init__(self, tables: Tables) -> None:
+        stock = stock_of(tables)
+        sides = [stock.left] if tables.is_single else [stock.left, stock.right]
+        spelt = _features(stock.words, [True] * len(stock.words))
+        codes_spelt = _features(stock.words, stock.kinds == Kind.CODE)
+        named = [side.names.matrix(len(stock.words)) @ spelt for side in sides]
+        described = [side.details.matrix(len(stock.words)) @ codes_spelt for side in sides]
+
+        records = sum(map(len, tables.sides.values()))
+        having = sum(
+            np.bincount((a + b).indices, minlength=_BUCKETS)
+            for a, b in zip(named, described, strict=True)
+        )
+        self._idf = (1 + np.log((1 + records) / (1 + having))).astype(np.float32)
+        vectors = [
+            _unit(self._weighed(a) + _DETAILS_WEIGHT * self._weighed(b))
+            for a, b in zip(named, described, strict=True)
+        ]
+        self.left, self.right = vectors[0], vectors[-1]
+
+    def vector(self, text: str) -> sparse.csr_array:
+        words = sorted({word.plain for word in words_of(text)})
+        everything = sparse.csr_array(np.ones((1, len(words)), np.float32))
+        return self._weighed(everything @ _features(words, [True] * len(words)))
 
     def cosines(self, pairs: np.ndarray) -> np.ndarray:
-        blocks = np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)
-        products = [self.left[b[:, 0]].multiply(self.right[b[:, 1]]).sum(axis=1) for b in blocks]
-        return np.concatenate([np.ravel(product) for product in products]).clip(max=1).astype(float)
+        return _cosines(self.left, self.right, pairs)
 
-    def _candidates(self, count: int) -> np.ndarray:
-        """(pairs, 2): `count` for each record of the smaller table, and a few the other way."""
-        if self._is_single:
-            pairs = np.sort(_nearest(self.left, self.left, count + 1), axis=1)
-            return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
+    def _weighed(self, counts: sparse.csr_array) -> sparse.csr_array:
+        counts.data = (1 + np.log(counts.data)) * self._idf[counts.indices]
+        return _unit(counts)
+
+
+index_of = once_per_tables(NgramIndex)
+
+
+@once_per_tables
+def candidates_of(tables: Tables) -> np.ndarray:
+    """(pairs, 2): some for each record of the smaller table, and a few the other way."""
+    index, count = index_of(tables), tables.candidates_each
+    found = [_sharing_a_key(tables)]
+    if tables.is_single:
+        pairs = np.sort(np.vstack([*found, _nearest(index.left, index.left, count + 1)]), axis=1)
+        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    else:
         few = min(count, _REVERSE_CANDIDATES)
-        counts = (count, few) if self.left.shape[0] <= self.right.shape[0] else (few, count)
-        forward = _nearest(self.left, self.right, counts[0])
-        backward = _nearest(self.right, self.left, counts[1])[:, ::-1]
-        return np.unique(np.concatenate([forward, backward]), axis=0)
+        counts = (count, few) if len(tables.left) <= len(tables.right) else (few, count)
+        found.append(_nearest(index.left, index.right, counts[0]))
+        pairs = np.vstack([*found, _nearest(index.right, index.left, counts[1])[:, ::-1]])
+    return pairs[np.unique(pair_keys(pairs), return_index=True)[1]]
 
 
-def _nearest(queries: sparse.csr_matrix, records: sparse.csr_matrix, count: int) -> np.ndarray:
-    top = sp_matmul_topn(
-        queries, records.T.tocsr(), top_n=count, threshold=0.01, n_threads=-1
-    ).tocoo()
-    return np.stack([top.row, top.col], axis=1).astype(np.int64)
+def _features(words: Sequence[str], is_spelt: Sequence[bool] | np.ndarray) -> sparse.csr_array:
+    """(words, buckets): each word itself and, if it is spelt, its character n-grams."""
+
+    def hashed(word: str, spelt: bool) -> list[int]:
+        marked = f" {word} "
+        grams = [marked[n : n + size] for size in (3, 4) for n in range(len(marked) - size + 1)]
+        return [zlib.crc32(gram.encode()) % _BUCKETS for gram in [marked, *grams * bool(spelt)]]
+
+    return WordLists.of(list(map(hashed, words, is_spelt))).matrix(_BUCKETS)
+
+
+def _unit(rows: sparse.csr_array) -> sparse.csr_array:
+    norms = np.sqrt(rows.power(2).sum(axis=1))
+    rows.data /= np.repeat(norms, np.diff(rows.indptr))
+    return rows
+
+
+def _cosines(left: sparse.csr_array, right: sparse.csr_array, pairs: np.ndarray) -> np.ndarray:
+    blocks = np.array_split(pairs, len(pairs) // (10 * _ROWS_AT_ONCE) + 1)
+    products = [left[block[:, 0]].multiply(right[block[:, 1]]).sum(axis=1) for block in blocks]
+    return np.concatenate(products).clip(max=1).astype(float)
+
+
+def _nearest(queries: sparse.csr_array, records: sparse.csr_array, count: int) -> np.ndarray:
+    """A shortlist is drawn by each query's rarer features, and then ranked by all of them."""
+    postings = sparse.csr_matrix(records.T)  # sparse_dot_topn takes no csr_array.
+    lengths = np.diff(postings.indptr)
+    found = []
+    for first in range(0, queries.shape[0], _ROWS_AT_ONCE):
+        block = _within_budget(queries[first : first + _ROWS_AT_ONCE], lengths)
+        top = sp_matmul_topn(sparse.csr_matrix(block), postings, 2 * count, n_threads=all_cores())
+        pairs = np.stack(top.nonzero(), axis=1).astype(np.int64) + np.array([first, 0])
+        pairs = pairs[np.lexsort([-_cosines(queries, records, pairs), pairs[:, 0]])]
+        found.append(
+            pairs[np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0]) < count]
+        )
+    return np.vstack(found)
+
+
+def _within_budget(queries: sparse.csr_array, lengths: np.ndarray) -> sparse.csr_array:
+    rows = np.repeat(np.arange(queries.shape[0]), np.diff(queries.indptr))
+    order = np.lexsort([queries.indices, lengths[queries.indices], rows])
+    cost = lengths[queries.indices[order]].astype(np.int64)
+    spent = np.cumsum(cost) - cost
+    kept = queries.copy()
+    kept.data[order[spent - spent[queries.indptr[rows]] > _POSTINGS]] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def _sharing_a_key(tables: Tables) -> np.ndarray:
+    stock = stock_of(tables)
+
+    def keys(products: Products) -> pd.DataFrame:
+        rows = np.arange(len(products.barcodes))
+        names = products.names
+        codes = pd.DataFrame({"row": np.repeat(rows, np.diff(names.starts)), "key": -1 - names.ids})
+        barcodes = pd.DataFrame({"row": rows, "key": products.barcodes})[products.barcodes > 0]
+        both = pd.concat([codes[stock.kinds[names.ids] == Kind.CODE], barcodes]).drop_duplicates()
+        return both[both.groupby("key")["row"].transform("size") <= _MOST_SHARING_A_KEY]
+
+    return (
+        keys(stock.left).merge(keys(stock.right), on="key")[["row_x", "row_y"]].to_numpy(np.int64)
+    )

@@ -4,20 +4,25 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core.errors import InputError
+from core.errors import InputError, counted
 from core.files.header import name_words
 from core.files.numbers import read_numbers
 from core.files.table import Table
+from core.match.barcodes import is_gtin
 from core.remarks import Remarks
 
-ROLES = ("id", "title", "description", "brand", "price")
+ROLES = ("id", "title", "description", "brand", "code", "barcode", "price")
 NO_COLUMN = "none"
 
 _NAMES = {
-    "id": "id sku itemno itemnumber productno articleno artikelnummer ref reference key asin",
+    "id": """id sku productcode itemcode itemno itemnumber productno articleno artikelnummer ref
+        reference key asin""",
     "title": "title name productname product item bezeichnung titel nom nombre",
     "description": "description details desc text features beschreibung",
     "brand": "brand brandname manufacturer make maker mfr vendor marke hersteller marque marca",
+    "code": """model modelno modelnumber modelcode mpn partno partnumber mfrpart mfrpartno
+        manufacturerpartnumber mfrcode manufacturercode modell herstellernummer""",
+    "barcode": "barcode ean ean13 upc gtin gtin13 gtin14 isbn isbn13 eancode upccode",
     "price": "price cost unitprice rrp msrp preis prix precio",
 }
 
@@ -34,11 +39,14 @@ def guess_roles(table: Table, chosen: Mapping[str, str | None], remarks: Remarks
             c for c in table.columns if c not in roles.values() and (table.frame[c] != "").any()
         ]
 
-    for role in ("id", "brand", "price", "title", "description"):
+    for role in ("barcode", "code", "id", "brand", "price", "title", "description"):
         if role in roles or role in declined:
             continue
-        if role == "id":
-            column = _guess_id(table, free(), remarks)
+        if role == "id":  # Barcodes or codes may serve as the ids too.
+            keys = [roles[key] for key in ("barcode", "code") if key in roles]
+            column = _guess_id(table, free() + keys, remarks)
+        elif role == "barcode":
+            column = _guess_barcode(table, remarks)
         elif role == "price":
             column = _guess_price(table, free())
         else:
@@ -69,7 +77,8 @@ def _guess_id(table: Table, columns: list[str], remarks: Remarks) -> str | None:
         return None
     first = table.columns[0]
     is_code = table.frame[first].str.fullmatch(r"\S*\d\S*").all()
-    has_role = any(table.named_like(names.split(), [first]) for names in _NAMES.values())
+    others = ("title", "description", "brand", "price")
+    has_role = any(table.named_like(_NAMES[role].split(), [first]) for role in others)
     is_free = first in columns and len(columns) > 1 and not has_role
     return first if is_code and is_free and not _fault_as_id(table, first) else None
 
@@ -81,6 +90,20 @@ def _fault_as_id(table: Table, column: str) -> str | None:
     if (repeated := values[values.duplicated() & (values != "")]).size:
         return f"“{column}” repeats “{repeated.iloc[0]}” in row {repeated.index[0]}"
     return None
+
+
+def _guess_barcode(table: Table, remarks: Remarks) -> str | None:
+    """By name, or else by the check digits of what a column holds."""
+    filled = {c: [cell for cell in table.frame[c].head(500) if cell] for c in table.columns}
+    checked = [c for c, cells in filled.items() if sum(map(is_gtin, cells)) > 0.8 * len(cells) > 1]
+    named = table.named_like(_NAMES["barcode"].split(), [c for c in filled if filled[c]])
+    column = next(iter(named + checked), None)
+    if column and (rounded := table.frame[column].str.fullmatch(r"\d[.,]\d+[eE]\+\d+")).any():
+        remarks.warnings.append(
+            f"{table.name}: a spreadsheet has rounded {counted(int(rounded.sum()), 'barcode')}, as "
+            f"in row {rounded.idxmax()}, so they are not used. Export “{column}” as text."
+        )
+    return column
 
 
 def _guess_price(table: Table, columns: list[str]) -> str | None:

@@ -1,59 +1,74 @@
-"""The tables and their labelled pairs, with some of the pairs held out."""
+"""The tables and what is known of their pairs, with some of the labels held out."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from core.analysis.splits import hold_out, shuffle_key
 from core.catalogue import Need
-from core.errors import InputError
+from core.errors import InputError, counted
+from core.match.candidates import candidates_of
 from core.match.catalogue import MatchSettings
-from core.match.pairs import PairFile, Pairs
-from core.match.records import Tables, line_up, read_product_tables
+from core.match.decisions import FROM_FILES, standing
+from core.match.labels import gather_decisions
+from core.match.pairs import Pairs, read_pair_file
+from core.match.reading import line_up, read_product_tables
+from core.match.records import Tables, find_pairs, pair_keys
 from core.remarks import Remarks
 from core.task import Data, Inputs
 
 _FEWEST_MATCHES = 4
+_MANY_HELD_OUT_PAIRS, _MANY_HELD_OUT_MATCHES = 60, 10
+_PARTS = {
+    "train": "training pairs",
+    "reviewed": "decisions",
+    "valid": "held-out pairs",
+    "test": "test pairs",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class MatchData(Data):
     tables: Tables
     settings: MatchSettings
-    given: dict[str, Pairs]  # train, valid and test, as the user labelled them.
-    only_matches: frozenset[str]  # Those of them that came from a file with no non-matches.
-
-    @property
-    def candidates(self) -> np.ndarray:
-        return self.tables.index.candidates(self.settings.candidates)
+    reviewed: pd.DataFrame  # A reviewer's decisions, which override every model.
+    given: dict[str, Pairs]  # By part, as the user labelled them.
+    only_matches: frozenset[str]  # The parts that came from a file with no non-matches.
 
     @cached_property
     def train(self) -> Pairs:
-        return self._completed("train")
+        """With the reviewer's decisions. They are the hardest pairs, so they never validate."""
+        return self._shuffled(self._completed("train") + self.given["reviewed"])
 
     @cached_property
     def valid(self) -> Pairs:
-        return self._completed("valid")
+        return self._shuffled(self._completed("valid"))
 
     @cached_property
     def test(self) -> Pairs:
-        return self._completed("test")
+        return self._shuffled(self._completed("test"))
 
     def train_with_both_answers(self) -> Pairs:
         if min(self.train.is_match.sum(), (~self.train.is_match).sum()) < 2:
             cause = "a learner needs at least two matches and two non-matches to train on"
-            raise InputError("The labels", cause, "Label more pairs, or use tfidf.")
+            raise InputError("The labels", cause, "Label more pairs, or use self-taught.")
         return self.train
 
     def _completed(self, name: str) -> Pairs:
         """Where every label is a yes, a labelled record's other candidates are taken as noes."""
         pairs = self.given[name]
-        if name in self.only_matches:
-            known = {tuple(row) for part in self.given.values() for row in part.rows.tolist()}
-            rivals = self.candidates[np.isin(self.candidates[:, 0], pairs.rows[:, 0])]
-            rivals = rivals[[tuple(row) not in known for row in rivals.tolist()]]
-            pairs += Pairs(rivals, np.zeros(len(rivals), bool))
+        if name not in self.only_matches:
+            return pairs
+        known = np.concatenate([pair_keys(part.rows) for part in self.given.values()])
+        rivals = candidates_of(self.tables)
+        rivals = rivals[
+            np.isin(rivals[:, 0], pairs.rows[:, 0]) & ~np.isin(pair_keys(rivals), known)
+        ]
+        return pairs + Pairs(rivals, np.zeros(len(rivals), bool))
+
+    def _shuffled(self, pairs: Pairs) -> Pairs:
         keys = [
             shuffle_key(content, self.settings.seed) for content in _contents(self.tables, pairs)
         ]
@@ -62,26 +77,33 @@ class MatchData(Data):
 
 def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
     remarks = Remarks()
-    files = read_product_tables(inputs.files, settings)
-    tables, guesses = line_up(files, settings, remarks)
+    tables, guesses = line_up(read_product_tables(inputs.files, settings), settings, remarks)
     if tables.is_single and len(tables.left) < 2:
         raise InputError(tables.left.name, "it has one row", "Add more rows, or a second table.")
 
-    roles = {"train": inputs.labels, "valid": inputs.valid, "test": inputs.test}
+    decisions = gather_decisions(inputs, tables, remarks)
+    known = standing(decisions, tables)
+    reviewed = known[~known["source"].isin(FROM_FILES)]
     given = {
-        part: PairFile(paths, tables).labelled(remarks) if paths else Pairs.none()
-        for part, paths in roles.items()
+        "train": Pairs.of(known[known["source"] == "labels"]),
+        "reviewed": Pairs.of(reviewed),
+        "valid": Pairs.of(known[known["source"] == "valid"]),
+        "test": read_pair_file(inputs.test, tables).labelled(remarks)
+        if inputs.test
+        else Pairs.none(),
     }
-    labels = given["train"]
-    only_matches = {part for part, pairs in given.items() if len(pairs) and pairs.is_match.all()}
+    if seen := int((find_pairs(given["test"].rows, Pairs.of(known).rows) >= 0).sum()):
+        also = f"{counted(seen, 'test pair')} also among the labels"
+        remarks.warnings.append(f"With {also}, the test scores are flattering.")
+    only_matches = {p for p in _PARTS if p != "reviewed" and given[p].are_all_matches}
     if only_matches:
         remarks.notes.append(
             "Where all labels are matches, a record's other candidates count as non-matches."
         )
-    can_learn = labels.is_match.sum() >= _FEWEST_MATCHES
-    if inputs.labels and not can_learn:
-        remarks.warnings.append(f"Learning needs at least {_FEWEST_MATCHES} pairs that match.")
-    if can_learn and not inputs.valid:
+
+    labels = given["train"]
+    can_learn = (labels + given["reviewed"]).is_match.sum() >= _FEWEST_MATCHES
+    if labels.is_match.sum() >= _FEWEST_MATCHES and not len(given["valid"]):
         contents = _contents(tables, labels)
         if "train" in only_matches:  # A record's non-matches will go wherever its matches do.
             only_matches.add("valid")
@@ -89,18 +111,24 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
         held = hold_out(contents, labels.is_match.tolist(), settings.valid_share, settings.seed)
         given["train"], given["valid"] = labels[~held], labels[held]
 
-    names = {"train": "training pairs", "valid": "held-out pairs", "test": "test pairs"}
+    def size_of(part: str) -> int:
+        return len(given[part]) * (settings.candidates if part in only_matches else 1)
+
+    has_many = size_of("valid") >= _MANY_HELD_OUT_PAIRS
+    has_many &= given["valid"].is_match.sum() >= _MANY_HELD_OUT_MATCHES
+    offers = {Need.LABELS: can_learn, Need.MANY_LABELS: can_learn and has_many}
     counts = {f"{side} records": len(records) for side, records in tables.sides.items()}
     return MatchData(
-        size=len(given["train"]) * (settings.candidates if "train" in only_matches else 1)
-        or len(tables.left),
-        offers=frozenset({Need.LABELS} if can_learn else ()),
-        counts=counts | {names[part]: len(pairs) for part, pairs in given.items() if len(pairs)},
+        size=size_of("train") + sum(counts.values()) // 2,
+        offers=frozenset(need for need, is_met in offers.items() if is_met),
+        counts=counts | {_PARTS[part]: len(pairs) for part, pairs in given.items() if len(pairs)},
         remarks=remarks,
         previews={f"{s.title()} table": r.original.head(50) for s, r in tables.sides.items()},
         guesses=guesses,
+        journal=[decision.model_dump() for decision in decisions],
         tables=tables,
         settings=settings,
+        reviewed=reviewed,
         given=given,
         only_matches=frozenset(only_matches),
     )

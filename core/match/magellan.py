@@ -1,29 +1,39 @@
 """Magellan (Konda et al. 2016): similarity features, and the learner that cross-validates best."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from core.match.attributes import commonest_attributes
 from core.match.catalogue import MagellanOptions
 from core.match.data import MatchData
 from core.match.learners import LEARNERS, Arrays, Learner
+from core.match.metrics import best_f1
 from core.match.records import Tables
-from core.match.resolver import best_threshold, pair_metrics
 from core.match.similarities import pair_features
 from core.model import Context, State, Step
 
+_PAIRS_AT_ONCE = 50_000
 
+
+@dataclass(frozen=True, eq=False)
 class Magellan:
-    best_only = False
-
-    def __init__(self, fields: list[str], learner: str, arrays: Arrays, threshold: float) -> None:
-        self.fields, self.learner, self.arrays, self.threshold = fields, learner, arrays, threshold
+    fields: list[str]
+    attributes: list[str]
+    learner: str
+    arrays: Arrays
+    threshold = 0.5
+    doubt = 1.0
 
     @classmethod
     def fit(cls, data: MatchData, options: MagellanOptions, context: Context) -> Self:
         tables, train = data.tables, data.train_with_both_answers()
         fields = [str(f) for f in tables.left.fields if f in tables.right.fields and f != "id"]
-        x, y = pair_features(tables, train.rows, fields), train.is_match
+        attributes = commonest_attributes(tables, options.attributes) if options.attributes else []
+        if attributes:
+            context.notes.append(f"extracted {', '.join(attributes)}.")
+        x, y = pair_features(tables, train.rows, fields, attributes), train.is_match
 
         learner: str = options.learner
         if learner == "auto":
@@ -36,23 +46,21 @@ class Magellan:
             listed = ", ".join(f"{name} {value:.1%}" for name, value in f1.items())
             context.notes.append(f"cross-validation picked {learner} (F1: {listed}).")
 
-        model = cls(fields, learner, LEARNERS[learner].fit(x, y, context.seed), 0.5)
-        model.threshold = best_threshold(model.score(tables, data.valid.rows), data.valid.is_match)
-        return model
+        return cls(fields, attributes, learner, LEARNERS[learner].fit(x, y, context.seed))
 
     def score(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
-        if not len(pairs):
-            return np.zeros(0)
-        return LEARNERS[self.learner].score(self.arrays, pair_features(tables, pairs, self.fields))
+        blocks = np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)
+        features = (pair_features(tables, block, self.fields, self.attributes) for block in blocks)
+        return np.concatenate([LEARNERS[self.learner].score(self.arrays, x) for x in features])
 
     def state(self) -> State:
-        arrays = {**self.arrays, "threshold": np.array([self.threshold])}
-        return State(arrays, {"fields": self.fields, "learner": [self.learner]})
+        strings = {"fields": self.fields, "attributes": self.attributes, "learner": [self.learner]}
+        return State(dict(self.arrays), strings)
 
     @classmethod
     def restore(cls, state: State, options: MagellanOptions) -> Self:
-        strings, threshold = state.strings, float(state.arrays["threshold"][0])
-        return cls(strings["fields"], strings["learner"][0], state.arrays, threshold)
+        strings = state.strings
+        return cls(strings["fields"], strings["attributes"], strings["learner"][0], state.arrays)
 
 
 def _cross_validate(learner: Learner, x: np.ndarray, y: np.ndarray, folds: int, seed: int) -> float:
@@ -62,4 +70,4 @@ def _cross_validate(learner: Learner, x: np.ndarray, y: np.ndarray, folds: int, 
     scores = np.empty(len(y))
     for held in (fold == number for number in range(folds)):
         scores[held] = learner.score(learner.fit(x[~held], y[~held], seed), x[held])
-    return pair_metrics(scores >= best_threshold(scores, y), y)["f1"]
+    return best_f1(scores, y)

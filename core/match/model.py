@@ -11,16 +11,16 @@ WeightedWords = list[tuple[str, float]]
 
 
 class Scorer(Model, Protocol):
-    threshold: float
-    best_only: bool  # Whether a pair must also beat its rivals to be a match.
+    threshold: float  # Where there are no validation pairs to set one.
+    doubt: float  # How far from the threshold, in log odds, its scores are still doubtful.
 
     def score(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
         """From 0 to 1, for each of the (pairs, 2) rows of the left and right tables."""
 
 
-@runtime_checkable
 class PairExplainer(Protocol):
-    def explain(self, left: str, right: str) -> tuple[WeightedWords, WeightedWords]: ...
+    def explain(self, tables: Tables, left: int, right: int) -> list[WeightedWords]:
+        """For each of the two rows, a weight for each word, from the start of its headline on."""
 
 
 @runtime_checkable

@@ -1,190 +1,157 @@
-"""A matcher that learns from the two descriptions' words, end to end."""
+"""A network that never sees a word, only how well it is aligned with the other record."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, embedding, normalize
 
+from core.match.alignment import FOUND, Aligned, align
+from core.match.candidates import candidates_of
 from core.match.catalogue import NemoOptions
 from core.match.data import MatchData
+from core.match.evidence import evidence_for
 from core.match.model import WeightedWords
+from core.match.pair_network import NeuralMatcher, PairNetwork
+from core.match.products import Products, stock_of
 from core.match.records import Tables
-from core.match.resolver import best_threshold, pair_metrics
-from core.match.words import Word, words_of
-from core.model import Context, State, WordVectors
-from core.nn.batches import Batch, ShuffledBatches, map_by_length, pad
-from core.nn.embedders import SubwordEmbedder, shared_rows
+from core.match.rivals import both_ways, margins
+from core.match.self_taught import taught_without_labels
+from core.match.weights import Weights
+from core.match.words import Kind
+from core.model import Context, State
+from core.nn.batches import Batch
 from core.nn.encoders import BiLSTM
-from core.nn.network import Network
 from core.nn.poolers import AttentionPooler, MaxPooler
-from core.nn.saliency import gradient_norms
-from core.nn.training import Validation, seed_torch, train
+from core.nn.saliency import gradients
+from core.nn.training import seed_torch
 
-_BUCKETS = 1 << 15
-_CONTENT_WIDTH = 16  # Narrow, because with few labels content is what overfits.
-_BIN_CENTRES = (1.0, 0.85, 0.7, 0.55, 0.4, 0.25)
-_BIN_WIDTH = 0.1
+ALIGNMENT, _TRAITS = 4, 5  # Numbers for each word.
+_OF_WHOLE_PAIR = ["both priced", "price gap", "same barcode", "barcodes conflict"]
+_WIDEST_MARGIN = 10
 
 
-class NemoNetwork(Network):
-    def __init__(self, width: int, options: NemoOptions) -> None:
+class NemoNetwork(PairNetwork):
+    def __init__(self, options: NemoOptions) -> None:
         super().__init__()
-        self.embedder = SubwordEmbedder(_BUCKETS, width)
-        self.content = nn.Sequential(nn.Dropout(options.dropout), nn.Linear(width, _CONTENT_WIDTH))
-        self.encoder = BiLSTM(_CONTENT_WIDTH + len(_BIN_CENTRES), options.hidden // 2)
+        self.word = nn.Sequential(nn.Linear(ALIGNMENT + _TRAITS, options.hidden), nn.GELU())
+        self.encoder = BiLSTM(options.hidden, options.hidden // 2)
         self.strongest = MaxPooler(self.encoder.width)
         self.weighted = AttentionPooler(self.encoder.width)
-        self.head = nn.Sequential(
-            nn.Dropout(options.dropout),
-            nn.Linear(4 * self.encoder.width, options.hidden),
-            nn.ReLU(),
-            nn.Linear(options.hidden, 1),
-        )
+        self.head = _perceptron(4 * self.encoder.width, options.hidden, options.dropout)
+        self.standing = _perceptron(2 + len(_OF_WHOLE_PAIR), options.hidden, 0)
 
-    def forward(self, pieces: Tensor, left: Tensor, right: Tensor) -> Tensor:
-        """`left` and `right` (batch, length) point into the batch's distinct words; 0 pads."""
-        words = self.embedder(pieces)
-        return self.compare(embedding(left, words), embedding(right, words), left != 0, right != 0)
+    def forward(self, a: Tensor, in_a: Tensor, b: Tensor, in_b: Tensor, standing: Tensor) -> Tensor:
+        return self.of_words(a, in_a, b, in_b) + self.standing(standing)[:, 0]
 
-    def compare(self, a: Tensor, b: Tensor, in_a: Tensor, in_b: Tensor) -> Tensor:
-        cosines = normalize(a, dim=2) @ normalize(b, dim=2).mT  # (batch, a's words, b's words)
-        cosines = cosines.masked_fill(~(in_a[:, :, None] & in_b[:, None, :]), -1)
-        r_a = self._read(a, cosines.max(dim=2).values, in_a)
-        r_b = self._read(b, cosines.max(dim=1).values, in_b)
+    def of_words(self, a: Tensor, in_a: Tensor, b: Tensor, in_b: Tensor) -> Tensor:
+        r_a, r_b = self._read(a, in_a), self._read(b, in_b)
         return self.head(torch.cat([r_a + r_b, r_a * r_b], dim=1))[:, 0]
 
-    def _read(self, words: Tensor, similarity: Tensor, mask: Tensor) -> Tensor:
-        distances = (similarity[:, :, None] - similarity.new_tensor(_BIN_CENTRES)) / _BIN_WIDTH
-        bins = torch.exp(-distances.square() / 2)
-        h = self.encoder(torch.cat([self.content(words).tanh(), 3 * bins], dim=2), mask)
+    def _read(self, words: Tensor, mask: Tensor) -> Tensor:
+        h = self.encoder(self.word(words), mask)
         return torch.cat([self.strongest(h, mask), self.weighted(h, mask)], dim=1)
 
-    def loss(self, *batch: Tensor) -> Tensor:
-        *inputs, is_match = batch
-        return binary_cross_entropy_with_logits(self(*inputs), is_match)
+
+def _perceptron(width: int, hidden: int, dropout: float) -> nn.Module:
+    return nn.Sequential(
+        nn.Dropout(dropout), nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, 1)
+    )
 
 
-class NemoPlain:
-    best_only = False
+class Nemo(NeuralMatcher):
+    network: NemoNetwork
 
-    def __init__(self, width: int, options: NemoOptions) -> None:
-        self.network = NemoNetwork(width, options)
-        self.threshold = 0.5
-        self._longest = options.longest
+    def __init__(self, options: NemoOptions, rivals_by: Weights) -> None:
+        self.network = NemoNetwork(options)
+        self._rivals_by = rivals_by  # Weights that saw no label rank a pair among its rivals.
 
     @classmethod
     def fit(cls, data: MatchData, options: NemoOptions, context: Context) -> Self:
         seed_torch(context)
-        vectors = context.start_vectors
-        model = cls(vectors.matrix.shape[1] if vectors else options.dimensions, options)
-        labelled, valid = data.train_with_both_answers(), data.valid
-        examples, held_out = (model._examples(data.tables, p.rows) for p in (labelled, valid))
-        if vectors:
-            found = model._start_from(vectors, examples.words)
-            context.notes.append(f"{found:,} words start from the given vectors.")
-
-        def collate(numbers: np.ndarray) -> Batch:
-            return *examples.batch(numbers), torch.tensor(labelled.is_match[numbers]).float()
-
-        def validate() -> Validation:
-            logits, truth = model._logits(held_out), valid.is_match
-            loss = binary_cross_entropy_with_logits(logits, torch.tensor(truth).float())
-            scores = logits.sigmoid().numpy()
-            f1 = pair_metrics(scores >= best_threshold(scores, truth), truth)["f1"]
-            return Validation(float(loss), f1)
-
-        batches = ShuffledBatches(examples.lengths, options.batch_size, collate)
-        train(model.network, batches, validate if len(valid) else None, options, context)
-        model.threshold = best_threshold(model.score(data.tables, valid.rows), valid.is_match)
+        model = cls(options, taught_without_labels(data.tables).weights)
+        model.learn(data, options, context)
         return model
 
-    def _start_from(self, vectors: WordVectors, words: list[str]) -> int:
-        """A word's given vector goes into the piece that stands for the whole word."""
-        ours, theirs = shared_rows(words, vectors)
-        if ours:
-            whole_words = self.network.embedder.hashed([words[n] for n in ours])[:, 0]
-            known = torch.tensor(vectors.matrix[theirs])
-            known = known / known.std(correction=0).clamp(min=1e-6)
-            self.network.embedder.pieces.weight.data[whole_words] = 2 * known
-        return len(ours)
+    def examples(self, tables: Tables, pairs: np.ndarray) -> "_Examples":
+        weights, candidates = self._rivals_by, candidates_of(tables)
+        if weights not in tables.derived:
+            tables.derived[weights] = both_ways(
+                tables, candidates, weights.of_pairs(tables, candidates)
+            )
+        (rivals, of_rivals), evidence = tables.derived[weights], evidence_for(tables, pairs)
+        leads = margins(rivals, of_rivals, pairs, weights.logits(weights.inputs(tables, evidence)))
+        leads = np.sort(leads).clip(-_WIDEST_MARGIN, _WIDEST_MARGIN) / 4
+        standing = np.hstack([leads, evidence.matrix(_OF_WHOLE_PAIR)]).astype(np.float32)
+        return _Examples(*_sequences(tables, pairs), standing)
 
-    def _words(self, text: str) -> list[Word]:
-        return words_of(text)[: self._longest] or [Word("", "")]
-
-    def _examples(self, tables: Tables, pairs: np.ndarray) -> "_Examples":
-        texts = [(tables.left.texts[a], tables.right.texts[b]) for a, b in pairs.tolist()]
-        return self._examples_of(texts)
-
-    def _examples_of(self, texts: Sequence[tuple[str, str]]) -> "_Examples":
-        distinct = dict.fromkeys(text for pair in texts for text in pair)
-        words = {text: [word.plain for word in self._words(text)] for text in distinct}
-        return _Examples(texts, words, self.network.embedder)
-
-    def _logits(self, examples: "_Examples") -> Tensor:
-        def run(numbers: np.ndarray) -> Tensor:
-            return self.network(*(t.to(self.network.device) for t in examples.batch(numbers)))
-
-        return map_by_length(run, examples.lengths, batch_size=256)
-
-    def score(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
-        if not len(pairs):
-            return np.zeros(0)
-        return self._logits(self._examples(tables, pairs)).double().sigmoid().numpy()
-
-    def explain(self, left: str, right: str) -> tuple[WeightedWords, WeightedWords]:
-        pieces, in_left, in_right = self._examples_of([(left, right)]).batch(np.array([0]))
-        words = self.network.embedder(pieces)
-
-        def score(a: Tensor, b: Tensor) -> Tensor:
-            return self.network.compare(a, b, in_left != 0, in_right != 0).double().sigmoid()
-
-        def weighted(text: str, norms: Tensor) -> WeightedWords:
-            shown = (word.shown for word in self._words(text))
-            return list(zip(shown, norms[0].tolist(), strict=True))
-
-        of_left, of_right = gradient_norms(score, words[in_left], words[in_right])
-        return weighted(left, of_left), weighted(right, of_right)
-
-    @torch.no_grad()
-    def embed(self, tables: Tables, rows: dict[str, np.ndarray]) -> np.ndarray:
-        """The mean of the learned vectors of a record's headline, less that of all records."""
-        embedder = self.network.embedder
-        texts = [tables.sides[side].headlines[row] for side in rows for row in rows[side]]
-        words = ([word.plain for word in self._words(text)] for text in texts)
-        means = torch.stack([embedder(embedder.hashed(plain)).mean(dim=0) for plain in words])
-        return (means - means.mean(dim=0)).numpy()
+    def explain(self, tables: Tables, left: int, right: int) -> list[WeightedWords]:
+        """The norm of the logit's gradient with respect to each word's alignment."""
+        sides = _sequences(tables, np.array([[left, right]]))
+        (a, in_a), (b, in_b) = (side.padded(np.arange(1)) for side in sides)
+        slopes = gradients(lambda a, b: self.network.of_words(a, in_a, b, in_b), a, b)
+        stock = stock_of(tables)
+        return [
+            [(word.shown, float(slope[0, n, :ALIGNMENT].norm())) for n, word in enumerate(words)]
+            for words, slope in zip(
+                (stock.left.words(left), stock.right.words(right)), slopes, strict=True
+            )
+        ]
 
     def state(self) -> State:
-        return State(self.network.arrays() | {"threshold": np.array([self.threshold])})
+        rivals_by = self._rivals_by.state("rivals by")
+        return State(self.network.arrays() | rivals_by.arrays, rivals_by.strings)
 
     @classmethod
     def restore(cls, state: State, options: NemoOptions) -> Self:
-        model = cls(state.arrays["embedder.pieces.weight"].shape[1], options)
+        model = cls(options, Weights.restore(state, "rivals by"))
         model.network.with_arrays(state.arrays)
-        model.threshold = float(state.arrays["threshold"][0])
         return model
 
 
-class _Examples:
-    """Pairs of texts as numbers, with each distinct word hashed once."""
+@dataclass(frozen=True)
+class _Sequences:
+    """One side's words, for pair after pair."""
 
-    def __init__(
-        self,
-        pairs: Sequence[tuple[str, str]],
-        words: dict[str, list[str]],
-        embedder: SubwordEmbedder,
-    ) -> None:
-        self.words = ["", *dict.fromkeys(word for text in words.values() for word in text)]
-        index = {word: number for number, word in enumerate(self.words) if number}
-        ids = {text: [index[word] for word in split] for text, split in words.items()}
-        self._pairs = [(ids[a], ids[b]) for a, b in pairs]
-        self._pieces = embedder.hashed(self.words)
-        self.lengths = [len(a) + len(b) for a, b in self._pairs]
+    words: np.ndarray  # (words + 1, alignment + traits). The last row is zeros, for padding.
+    starts: np.ndarray
+
+    def padded(self, numbers: np.ndarray) -> tuple[Tensor, Tensor]:
+        starts, ends = self.starts[numbers, None], self.starts[numbers + 1, None]
+        places = starts + np.arange(max((ends - starts).max(), 1))
+        mask = places < np.maximum(ends, starts + 1)  # A record with no word has one of zeros.
+        return torch.from_numpy(self.words[np.where(places < ends, places, -1)]), torch.from_numpy(
+            mask
+        )
+
+
+@dataclass(frozen=True)
+class _Examples:
+    left: _Sequences
+    right: _Sequences
+    standing: np.ndarray
+
+    @property
+    def lengths(self) -> list[int]:
+        return list(np.diff(self.left.starts) + np.diff(self.right.starts))
 
     def batch(self, numbers: np.ndarray) -> Batch:
-        left, right = (pad([self._pairs[n][side] for n in numbers]) for side in (0, 1))
-        distinct = torch.cat([left.new_zeros(1), left.flatten(), right.flatten()]).unique()
-        return self._pieces[distinct], *(torch.searchsorted(distinct, ids) for ids in (left, right))
+        standing = torch.from_numpy(self.standing[numbers])
+        return *self.left.padded(numbers), *self.right.padded(numbers), standing
+
+
+def _sequences(tables: Tables, pairs: np.ndarray) -> tuple[_Sequences, _Sequences]:
+    stock = stock_of(tables)
+
+    def of_side(side: Aligned, products: Products, rows: np.ndarray) -> _Sequences:
+        starts = np.searchsorted(side.pair, np.arange(len(pairs) + 1))
+        kinds, place = stock.kinds[side.word], np.arange(len(side.pair)) - starts[side.pair]
+        alignment = [side.in_name, side.best, side.best == 1, side.best >= FOUND]
+        traits = [stock.rarity[side.word], kinds == Kind.CODE, kinds == Kind.NUMBER]
+        traits += [side.word == products.brands[rows][side.pair], 1 / (1 + place)]
+        words = 2 * np.column_stack([*alignment, *traits]).astype(np.float32) - 1
+        return _Sequences(np.pad(words, ((0, 1), (0, 0))), starts)
+
+    a, b = align(tables, pairs)
+    return of_side(a, stock.left, pairs[:, 0]), of_side(b, stock.right, pairs[:, 1])

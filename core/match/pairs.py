@@ -12,12 +12,14 @@ from core.catalogue import FileSettings
 from core.errors import InputError, counted, some_of
 from core.files.header import name_words
 from core.files.table import Table, read_tables
-from core.match.records import Tables
+from core.match.records import SIDES, Tables
 from core.remarks import Remarks
 
-_YES = "1 1.0 1,0 yes y true t match same correct x ja oui sí wahr vrai".split()
+_YES = (
+    "1 1.0 1,0 yes y true t match same correct ok accept accepted x ✓ ✔ ja oui sí wahr vrai".split()
+)
 _NO = """0 0.0 0,0 -1 no n false f nomatch nonmatch mismatch different wrong incorrect
-    nein non falsch faux""".split()
+    reject rejected nein non falsch faux""".split()
 _ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _LABEL_NAMES = "label gold decision ismatch match matches matched same duplicate y".split()
 _SIDE_WORDS = ({"left", "ltable", "l", "a", "1", "id1"}, {"right", "rtable", "r", "b", "2", "id2"})
@@ -33,6 +35,14 @@ class Pairs:
     def none(cls) -> Self:
         return cls(np.zeros((0, 2), np.int64), np.zeros(0, bool))
 
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> Self:
+        return cls(table[list(SIDES)].to_numpy(np.int64), table["answer"].to_numpy(bool))
+
+    @property
+    def are_all_matches(self) -> bool:
+        return len(self) > 0 and bool(self.is_match.all())
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -43,15 +53,29 @@ class Pairs:
         return Pairs(np.vstack([self.rows, other.rows]), np.append(self.is_match, other.is_match))
 
 
+def read_pair_file(paths: tuple[Path, ...], tables: Tables) -> "PairFile":
+    table, ids = read_tables(paths, FileSettings()), {*tables.left.ids, *tables.right.ids}
+    if table.has_header and sum(name in ids for name in table.columns) >= 2:  # No header, a pair.
+        table = read_tables(paths, FileSettings(header_row=0))
+    return PairFile(table, tables)
+
+
+def read_answers(table: Table, column: str) -> pd.Series:
+    """True, False, or missing for an empty cell."""
+    words = _as_words(table.frame[column])
+    if (unclear := table.frame[column][~words.isin(["", *_ANSWERS])]).size:
+        cause = f"row {unclear.index[0]} has the label “{unclear.iloc[0]}”"
+        raise InputError(table.name, cause, "Write 1 or yes for a match, and 0 or no otherwise.")
+    return words.map(_ANSWERS)
+
+
+def _as_words(cells: pd.Series) -> pd.Series:
+    return cells.str.casefold().str.replace(r"[\s_]+|\b-|[.!]$", "", regex=True)
+
+
 class PairFile:
-    def __init__(self, paths: tuple[Path, ...], tables: Tables) -> None:
-        self._tables = tables
-        self.table = read_tables(paths, FileSettings())
-        ids = {*tables.left.ids, *tables.right.ids}
-        if self.table.has_header and sum(name in ids for name in self.table.columns) >= 2:
-            self.table = read_tables(
-                paths, FileSettings(header_row=0)
-            )  # The first pair is no header.
+    def __init__(self, table: Table, tables: Tables) -> None:
+        self.table, self._tables = table, tables
         self._rows = [pd.Index(side.ids) for side in (tables.left, tables.right)]
         self.columns = self._id_columns(self.table)
 
@@ -95,7 +119,7 @@ class PairFile:
             frame = frame.drop_duplicates(["left", "right"], keep=False)
         if frame.empty:
             raise InputError(name, "it labels no pair", "Mark each pair with 1 or 0.")
-        return Pairs(frame[["left", "right"]].to_numpy(np.int64), frame["answer"].to_numpy(bool))
+        return Pairs.of(frame)
 
     def _id_columns(self, table: Table) -> tuple[str, str]:
         """The two columns that hold the most ids. Names, and then order, settle a tie."""
@@ -122,10 +146,7 @@ class PairFile:
     def _answers(self, remarks: Remarks) -> pd.Series:
         frame, name = self.table.frame, self.table.name
         others = [column for column in self.table.columns if column not in self.columns]
-        words = {
-            c: frame[c].str.casefold().str.replace(r"(?<=\w)[\s_-]+", "", regex=True)
-            for c in others
-        }
+        words = {column: _as_words(frame[column]) for column in others}
         filled = {column: cells[cells != ""] for column, cells in words.items()}
         answering = [c for c in others if filled[c].isin(list(_ANSWERS)).sum() > len(filled[c]) / 2]
         column = next(iter(self.table.named_like(_LABEL_NAMES, others) + answering), None)
@@ -139,9 +160,6 @@ class PairFile:
             ]
             return pd.Series(True, index=frame.index)
         remarks.notes.append(f"{pair}, labelled by “{column}”.")
-        if (unclear := frame[column][~words[column].isin(["", *_ANSWERS])]).size:
-            cause = f"row {unclear.index[0]} has the label “{unclear.iloc[0]}”"
-            raise InputError(name, cause, "Write 1 or yes for a match, and 0 or no otherwise.")
         if blank := int((words[column] == "").sum()):
             remarks.notes.append(f"{name}: left out {counted(blank, 'pair')} without a label.")
-        return words[column].map(_ANSWERS)
+        return read_answers(self.table, column)

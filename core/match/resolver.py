@@ -1,94 +1,142 @@
-"""From scores to decisions, with a view of each record's rivals in the whole tables."""
-
-from dataclasses import dataclass
-from typing import Self
+"""From scores to verdicts, over the whole tables."""
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from scipy.special import logit
 
-from core.match.records import Tables
+from core.match.decisions import FROM_FILES
+from core.match.groups import group_records
+from core.match.policy import EXCLUSIVE_SIDES, Policy
+from core.match.records import SIDES, Tables, find_pairs
+from core.match.rivals import margins
 
-_DOUBT = 0.1  # A score this near the threshold wants a person's eye,
-_CLOSE_RIVAL = 0.05  # and so does one this near a rival's.
-_TIE = 1e-5
+FAINTEST = 0.02  # A pair that scores less is not worth a look.
 
-
-@dataclass(frozen=True)
-class Rivals:
-    """Each record's two best scores among its candidates."""
-
-    left: np.ndarray  # (records, 2)
-    right: np.ndarray
-
-    @classmethod
-    def among(cls, tables: Tables, candidates: np.ndarray, scores: np.ndarray) -> Self:
-        sizes = len(tables.left), len(tables.right)
-        if tables.is_single:  # A record may have many duplicates, so they are not rivals.
-            return cls(np.zeros((sizes[0], 2)), np.zeros((sizes[1], 2)))
-        return cls(*(_two_best(candidates[:, side], scores, sizes[side]) for side in (0, 1)))
-
-    def margins(self, pairs: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """How far each pair is ahead of the best other pair for either of its records."""
-        strongest = [
-            np.where(np.abs(scores - best[:, 0]) < _TIE, best[:, 1], best[:, 0])
-            for best in (self.left[pairs[:, 0]], self.right[pairs[:, 1]])
-        ]
-        return np.asarray(scores - np.maximum(*strongest))
-
-    def is_best(self, pairs: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        return self.margins(pairs, scores) > -_TIE
+_CLOSE_RIVAL = 0.1
+_FEWEST_TO_REVIEW = 20  # With fewer doubtful pairs, the likeliest of the others join them,
+_LITTLE_OVERLAP = 0.1  # and however faint they are, if fewer records than this share match.
 
 
-def decide(
-    pairs: np.ndarray, scores: np.ndarray, rivals: Rivals, threshold: float, *, best_only: bool
+def rows_of(pairs: pd.DataFrame) -> np.ndarray:
+    return pairs[list(SIDES)].to_numpy(np.int64)
+
+
+def with_decisions(scored: pd.DataFrame, decided: pd.DataFrame) -> pd.DataFrame:
+    """Adds `decision`, and `source` for who made it. A decided pair that the model passed over is
+    added with its answer for a score, unless it is only one of a label file's many non-matches."""
+    decided = decided.rename(columns={"answer": "decision"}).astype({"decision": float})
+    is_new = find_pairs(rows_of(decided), rows_of(scored)) < 0
+    added = decided[is_new & ((decided["decision"] == 1) | ~decided["source"].isin(FROM_FILES))]
+    blanks = {str(name): False for name in scored.select_dtypes(bool)}
+    added = added[list(SIDES)].assign(
+        score=added["decision"], reason="Decided by a person.", **blanks
+    )
+    return pd.concat([scored, added]).merge(decided, how="left", on=list(SIDES))
+
+
+def resolve(scored: pd.DataFrame, tables: Tables, policy: Policy) -> pd.DataFrame:
+    """Adds `is_match`, the best guess for every pair, and `needs_review`, for a doubtful one.
+
+    `decision` is 1 or 0 where a person has spoken, and overrides everything else.
+    """
+    pairs, scores = rows_of(scored), scored["score"].to_numpy()
+    said_yes, said_no = (scored["decision"].to_numpy() == answer for answer in (1, 0))
+    sides = _exclusive_sides(tables, policy)
+    is_open = _obeys_rules(scored, policy) & ~said_no & ~said_yes
+    is_open &= ~_shares_a_record(pairs, pairs[said_yes], sides)
+    passes = is_open & (scores >= policy.threshold)
+
+    if tables.is_single:
+        strength = np.where(said_yes, np.inf, scores * passes)
+        groups = group_records(tables.left, pairs, strength, forbidden=pairs[said_no])
+        is_match = said_yes | (groups[pairs[:, 0]] == groups[pairs[:, 1]])
+        scored = scored.assign(group=np.where(is_match, groups[pairs[:, 0]], -1))
+        is_doubtful = (is_open & _is_borderline(scores, policy)) | (is_match != passes)
+        is_doubtful |= is_match & scored["may_be_variant"].to_numpy()
+    else:
+        is_match = said_yes.copy()
+        is_match[passes] = _choose(pairs[passes], scores[passes] - policy.threshold, sides)
+        leads = margins(pairs[is_open], scores[is_open], pairs, scores)[:, list(sides)]
+        lead = leads.min(axis=1, initial=np.inf)
+        is_contender = is_match | (is_open & (lead > -_CLOSE_RIVAL))
+        is_doubtful = is_contender & (
+            _is_borderline(scores, policy) | passes & (lead < _CLOSE_RIVAL)
+        )
+    is_doubtful |= is_match & _has_hard_conflict(scored)
+
+    has_overlap = is_match.sum() >= _LITTLE_OVERLAP * min(len(tables.left), len(tables.right))
+    is_spare = ~_shares_a_record(pairs, pairs[is_match], (0, 1)) & (scores > FAINTEST * has_overlap)
+    spare = np.flatnonzero(is_open & is_spare & ~is_doubtful)
+    is_decided = said_yes | said_no
+    wanting = max(_FEWEST_TO_REVIEW - int((is_doubtful | is_decided).sum()), 0)
+    is_doubtful[spare[np.argsort(-scores[spare], kind="stable")[:wanting]]] = True
+    return scored.assign(
+        is_match=is_match.astype(int), needs_review=(is_doubtful & ~is_decided).astype(int)
+    )
+
+
+def look_up(
+    asked: pd.DataFrame, resolved: pd.DataFrame, tables: Tables, policy: Policy
 ) -> pd.DataFrame:
-    """`is_match` is the best guess for every pair, and `needs_review` says that it is doubtful."""
-    margins = rivals.margins(pairs, scores)
-    passes = scores >= threshold
-    is_match = passes & rivals.is_best(pairs, scores) if best_only else passes
-    contested = passes & (margins < _CLOSE_RIVAL) & (is_match | (margins > -_CLOSE_RIVAL))
-    borderline = (np.abs(scores - threshold) < min(_DOUBT, threshold / 2)) & (
-        margins > -_CLOSE_RIVAL
-    )
-    return pd.DataFrame(
-        {
-            "left": pairs[:, 0],
-            "right": pairs[:, 1],
-            "score": scores,
-            "is_match": is_match.astype(int),
-            "needs_review": (contested | borderline).astype(int),
-        }
+    """A pair gets the verdict that it has in the whole tables, whatever it is asked with.
+    One that was no candidate matches if its records are still free to."""
+    pairs, scores = rows_of(asked), asked["score"].to_numpy()
+    taken = rows_of(resolved[resolved["is_match"] == 1])
+    is_open = _obeys_rules(asked, policy)
+    is_open &= ~_shares_a_record(pairs, taken, _exclusive_sides(tables, policy))
+    is_match = is_open & (scores >= policy.threshold)
+    is_doubtful = is_open & _is_borderline(scores, policy)
+    is_doubtful |= is_match & _has_hard_conflict(asked)
+
+    place = find_pairs(np.sort(pairs) if tables.is_single else pairs, rows_of(resolved))
+    own = {"is_match": is_match, "needs_review": is_doubtful}
+    return asked.assign(
+        **{c: np.where(place >= 0, np.append(resolved[c], 0)[place], own[c]) for c in own}
     )
 
 
-def best_threshold(scores: np.ndarray, is_match: np.ndarray, default: float = 0.5) -> float:
-    """The cut with the highest F1, placed halfway between two scores."""
-    if not is_match.any() or is_match.all():
-        return default
-    levels, level_of = np.unique(-scores, return_inverse=True)
-    found, claimed = (np.cumsum(np.bincount(level_of, w)) for w in (is_match, None))
-    best = int(np.argmax(2 * found / (claimed + is_match.sum())))
-    return max(float(-(levels[best] + np.append(levels, 0)[best + 1]) / 2), _TIE)
+def _exclusive_sides(tables: Tables, policy: Policy) -> tuple[int, ...]:
+    return () if tables.is_single else EXCLUSIVE_SIDES[policy.relation]
 
 
-def pair_metrics(is_match: np.ndarray, truth: np.ndarray) -> dict[str, float]:
-    if not len(truth):
-        return {}
-    found, claimed, real = int((is_match & truth).sum()), int(is_match.sum()), int(truth.sum())
-    return {
-        "precision": found / max(claimed, 1),
-        "recall": found / max(real, 1),
-        "f1": 2 * found / max(claimed + real, 1),
-        "true_positives": found,
-        "false_positives": claimed - found,
-        "false_negatives": real - found,
-    }
+def _obeys_rules(scored: pd.DataFrame, policy: Policy) -> np.ndarray:
+    breaks = np.zeros(len(scored), bool)
+    if policy.brands_must_agree:
+        breaks |= scored["brands_conflict"].to_numpy()
+    if policy.numbers_must_agree:
+        breaks |= (scored["numbers_conflict"] | scored["quantities_conflict"]).to_numpy()
+    if policy.price_factor:
+        prices = scored[["left_price", "right_price"]].to_numpy()
+        breaks |= prices.max(axis=1) > (policy.price_factor + 1e-9) * prices.min(axis=1)
+    return ~breaks
 
 
-def _two_best(records: np.ndarray, scores: np.ndarray, size: int) -> np.ndarray:
-    order = np.lexsort([-scores, records])
-    records, scores = records[order], scores[order]
-    rank = np.arange(len(records)) - np.searchsorted(records, records)
-    best = np.zeros((size, 2))
-    best[records[rank < 2], rank[rank < 2]] = scores[rank < 2]
-    return best
+def _has_hard_conflict(scored: pd.DataFrame) -> np.ndarray:
+    """No score is high enough to accept such a pair unseen."""
+    return np.asarray(scored["quantities_conflict"] | scored["barcodes_conflict"])
+
+
+def _is_borderline(scores: np.ndarray, policy: Policy) -> np.ndarray:
+    return np.asarray(np.abs(logit(scores) - logit(policy.threshold)) < policy.doubt)
+
+
+def _shares_a_record(pairs: np.ndarray, others: np.ndarray, sides: tuple[int, ...]) -> np.ndarray:
+    shares = [np.isin(pairs[:, side], others[:, side]) for side in sides]
+    return np.asarray(np.any([np.zeros(len(pairs), bool), *shares], axis=0))
+
+
+def _choose(pairs: np.ndarray, gains: np.ndarray, sides: tuple[int, ...]) -> np.ndarray:
+    """A mask of the pairs with the greatest total gain, in which no exclusive record repeats."""
+    chosen = np.ones(len(pairs), bool)
+    if len(sides) == 1:
+        order = np.argsort(-gains, kind="stable")
+        chosen[order] = ~pd.Index(pairs[order, sides[0]]).duplicated()
+    elif sides and len(pairs):
+        left, right = (np.unique(records, return_inverse=True)[1] for records in pairs.T)
+        # Each left record also gets a column of its own, which stands for having no partner.
+        graph = sparse.csr_array((2 - gains - 1e-6, (left, right)))
+        graph = sparse.hstack([graph, 2 * sparse.eye_array(graph.shape[0])], format="csr")
+        chosen = min_weight_full_bipartite_matching(graph)[1][left] == right
+    return chosen

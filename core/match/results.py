@@ -1,79 +1,97 @@
-"""Decisions on pairs of rows, turned into what a user reads."""
+"""Verdicts on pairs of rows, turned into the piles and tables that a user reads."""
 
 import numpy as np
 import pandas as pd
 
-from core.match.model import Scorer
-from core.match.records import Tables
-from core.match.resolver import Rivals, decide
+from core.match.decisions import FROM_FILES
+from core.match.groups import group_table
+from core.match.labels import DECISION
+from core.match.records import SIDES, Records, Tables
+
+_ANSWERS = {1.0: "yes", 0.0: "no"}
 
 
-def score_pairs(model: Scorer, tables: Tables, pairs: np.ndarray) -> np.ndarray:
-    """A record without text matches nothing, whatever the model makes of it."""
-    has_text = [np.array(list(map(bool, side.texts))) for side in (tables.left, tables.right)]
+def matched(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs[pairs["is_match"] > pairs["needs_review"]]
+
+
+def to_review(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs[pairs["needs_review"] == 1]
+
+
+def rejected(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs[(pairs["decision"] == 0) & ~pairs["source"].isin(FROM_FILES)]
+
+
+def unmatched(pairs: pd.DataFrame, tables: Tables, side: str) -> pd.DataFrame:
+    """A row for each record of one side that is in neither other pile: its closest pair that
+    nobody has refused, or else -1 for the other record. `pairs` come best first."""
     if tables.is_single:
-        pairs = np.sort(pairs, axis=1)
-    return np.asarray(
-        model.score(tables, pairs) * has_text[0][pairs[:, 0]] * has_text[1][pairs[:, 1]]
+        turned = pairs.rename(columns={"left": "right", "right": "left"})
+        turned = turned.assign(left_price=pairs["right_price"], right_price=pairs["left_price"])
+        pairs = pd.concat([pairs, turned]).sort_values("score", ascending=False, kind="stable")
+    taken = pairs[side][(pairs["is_match"] == 1) | (pairs["needs_review"] == 1)]
+    alone = pd.DataFrame({side: np.setdiff1d(np.arange(len(tables.sides[side])), taken)})
+    closest = alone.merge(
+        pairs[pairs["decision"].isna()].drop_duplicates(side), how="left", on=side
     )
+    blanks = dict.fromkeys(SIDES, -1) | {"is_match": 0, "needs_review": 0}
+    closest = closest.fillna(blanks).astype(dict.fromkeys(blanks, int))
+    return closest.sort_values("score", ascending=False, kind="stable")
 
 
-def match_tables(model: Scorer, tables: Tables, candidates: np.ndarray) -> pd.DataFrame:
-    scores = score_pairs(model, tables, candidates)
-    rivals = Rivals.among(tables, candidates, scores)
-    return decide(candidates, scores, rivals, model.threshold, best_only=model.best_only)
+def worth_listing(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Matches, doubtful and rejected pairs, and each left record's first, which is its best."""
+    is_listed = (
+        (pairs["is_match"] == 1) | (pairs["needs_review"] == 1) | ~pairs["left"].duplicated()
+    )
+    return pairs[is_listed | pairs.index.isin(rejected(pairs).index)]
 
 
-def match_pairs(
-    model: Scorer, tables: Tables, pairs: np.ndarray, whole_tables: pd.DataFrame
-) -> pd.DataFrame:
-    """A pair gets the decision that it would get in the whole tables, whatever it is asked with."""
-    candidates = whole_tables[["left", "right"]].to_numpy()
-    rivals = Rivals.among(tables, candidates, whole_tables["score"].to_numpy())
-    scores = score_pairs(model, tables, pairs)
-    return decide(pairs, scores, rivals, model.threshold, best_only=model.best_only)
-
-
-def worth_listing(decisions: pd.DataFrame) -> pd.DataFrame:
-    """Matches, doubtful pairs and each left record's best candidate, the surest first."""
-    ranked = decisions.sort_values(["is_match", "score"], ascending=False, kind="stable")
-    return ranked[
-        (ranked["is_match"] | ranked["needs_review"]).astype(bool) | ~ranked["left"].duplicated()
-    ]
-
-
-def piles(decisions: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    listed = worth_listing(decisions)
-    is_match, is_doubtful = listed["is_match"] == 1, listed["needs_review"] == 1
-    return {
-        "Matched": listed[is_match & ~is_doubtful],
-        "To review": listed[is_doubtful],
-        "No match": listed[~is_match & ~is_doubtful],
-    }
-
-
-def with_ids(decisions: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    ids = {
-        "left_id": tables.left.ids[decisions["left"]],
-        "right_id": tables.right.ids[decisions["right"]],
-    }
-    verdicts = decisions[["score", "is_match", "needs_review"]].reset_index(drop=True)
+def with_ids(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    ids = {f"{side}_id": _cells(records.ids, pairs[side]) for side, records in _both(tables)}
+    verdicts = pairs[["score", "is_match", "needs_review"]].reset_index(drop=True)
     return pd.concat([pd.DataFrame(ids, dtype="str"), verdicts.round(4)], axis=1)
 
 
-def with_titles(decisions: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    return with_ids(decisions, tables).assign(
-        left_title=tables.left.fields["title"].to_numpy()[decisions["left"]],
-        right_title=tables.right.fields["title"].to_numpy()[decisions["right"]],
-    )
+def with_titles(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    titles = {f"{side}_title": _cells(r.field("title"), pairs[side]) for side, r in _both(tables)}
+    return with_ids(pairs, tables).assign(**titles, **_for_reviewers(pairs))
 
 
-def with_records(decisions: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    parts = [with_ids(decisions, tables)]
-    for side, records in (("left", tables.left), ("right", tables.right)):
+def with_records(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    """The verdicts, both records as they were given, and then what a reviewer needs."""
+    parts = [with_ids(pairs, tables)]
+    for side, records in _both(tables):
         original = records.original
         if "id" in original and original["id"].equals(records.fields["id"]):
             original = original.drop(columns="id")
-        rows = original.iloc[decisions[side]].reset_index(drop=True)
+        rows = original.reindex(pairs[side], fill_value="").reset_index(drop=True)
         parts.append(rows.rename(columns={"id": "id_original"}).add_prefix(f"{side}_"))
-    return pd.concat(parts, axis=1)
+    return pd.concat(parts, axis=1).assign(**_for_reviewers(pairs))
+
+
+def groups(pairs: pd.DataFrame, records: Records) -> pd.DataFrame:
+    """A row for each record that has duplicates. `row` is its place in the table."""
+    table = group_table(pairs)
+    weakest = _cells(records.ids, table["left"]) + " and " + _cells(records.ids, table["right"])
+    return table[["group", "size", "row"]].assign(
+        weakest_pair=weakest, weakest_score=table["score"].round(4)
+    )
+
+
+def _for_reviewers(pairs: pd.DataFrame) -> dict[str, np.ndarray]:
+    return {
+        DECISION: pairs["decision"].map(_ANSWERS).fillna("").to_numpy(object),
+        "reason": pairs["reason"].fillna("No other record is like it.").to_numpy(object),
+        "price_difference": (pairs["right_price"] - pairs["left_price"]).round(2).to_numpy(),
+    }
+
+
+def _both(tables: Tables) -> list[tuple[str, Records]]:
+    return [("left", tables.left), ("right", tables.right)]
+
+
+def _cells(column: np.ndarray | list[str], rows: pd.Series) -> np.ndarray:
+    """Row -1 is empty."""
+    return np.array([*column, ""], object)[rows]

@@ -82,12 +82,12 @@ class SubwordEmbedder(nn.Module):
     """(words, pieces) → (words, width): the sum of a word's hashed character n-grams.
 
     Words never seen in training, such as model codes, still get vectors of their own, and
-    alike spellings get alike vectors.
+    alike spellings get alike vectors. Unless `spelt`, a word is one piece.
     """
 
-    def __init__(self, buckets: int, width: int) -> None:
+    def __init__(self, buckets: int, width: int, *, spelt: bool = True) -> None:
         super().__init__()
-        self.width, self.buckets = width, buckets
+        self.width, self.buckets, self.spelt = width, buckets, spelt
         self.pieces = nn.EmbeddingBag(buckets, width, mode="sum", padding_idx=0)
 
     def forward(self, pieces: Tensor) -> Tensor:
@@ -98,7 +98,7 @@ class SubwordEmbedder(nn.Module):
         rows = []
         for word in words:
             marked = f"<{word[:_LONGEST_SPELLING]}>"
-            pieces = [marked, *(marked[n : n + 3] for n in range(len(marked) - 2))]
+            pieces = [marked, *(marked[n : n + 3] for n in range(len(marked) - 2) if self.spelt)]
             hashes = np.array([zlib.crc32(piece.encode()) for piece in pieces])
             rows.append((1 + hashes % (self.buckets - 1)).tolist())
         return pad(rows)

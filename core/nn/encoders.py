@@ -17,6 +17,33 @@ def windows(x: Tensor, before: int, after: int) -> Tensor:
     return torch.cat([padded[:, shift : shift + x.shape[1]] for shift in shifts], dim=2)
 
 
+class FeedForward(nn.Module):
+    """Each position alone."""
+
+    def __init__(self, width_in: int, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.layer = nn.Linear(width_in, width)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        return self.layer(x).relu()
+
+
+class SelfAttention(nn.Module):
+    """h + softmax(Q Kᵀ / √d) V, with one head, over h = relu(W x) (Vaswani et al. 2017)."""
+
+    def __init__(self, width_in: int, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.layer = nn.Linear(width_in, width)
+        self.query_key_value = nn.Linear(width, 3 * width)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        h = self.layer(x).relu()
+        q, k, v = self.query_key_value(h).chunk(3, dim=2)
+        return h + nn.functional.scaled_dot_product_attention(q, k, v, mask[:, None, :])
+
+
 class Convolutions(nn.Module):
     """Filters of several spans side by side, each window centred on a word (Kim 2014)."""
 

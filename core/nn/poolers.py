@@ -4,6 +4,15 @@ import torch
 from torch import Tensor, nn
 
 
+class MeanPooler(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        return (x * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+
+
 class MaxPooler(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()

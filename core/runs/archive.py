@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from core.config import MEGABYTE, config
 from core.errors import InputError
 from core.files.atomic import replacing
+from core.files.journal import JOURNAL
 from core.files.source import UNPACKING_ERRORS, damaged
 from core.runs.manifest import JOBS, MANIFEST, Manifest, cut_short, parse_manifest, write_manifest
 from core.runs.run import leaves_folder
@@ -20,10 +21,12 @@ def pack(folder: Path, manifest: Manifest, to: Path) -> None:
         archive.writestr(MANIFEST, _at_rest(manifest).model_dump_json(indent=2))
         for name in manifest.files:
             archive.write(folder / name, name)
+        if (folder / JOURNAL).is_file() and not (folder / JOURNAL).is_symlink():
+            archive.write(folder / JOURNAL, JOURNAL, zipfile.ZIP_DEFLATED)
 
 
 def unpack(name: str, data: bytes, folder: Path) -> None:
-    """Only the files that the manifest lists are taken. A refusal leaves nothing behind."""
+    """Takes only the journal and what the manifest lists. A refusal leaves nothing behind."""
     draft = folder.with_name(f".draft-{folder.name}")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -64,6 +67,8 @@ def _inspect(name: str, archive: zipfile.ZipFile) -> tuple[Manifest, dict[str, z
         if member is None or member.file_size != size:
             raise cut_short(name, file)
         members[file] = member
+    if journal := items.get(found.removesuffix(MANIFEST) + JOURNAL):
+        members[JOURNAL] = journal
     return manifest, members
 
 

@@ -12,6 +12,7 @@ from pydantic import AwareDatetime, BaseModel, Field, JsonValue, ValidationError
 
 from core.errors import InputError
 from core.files.atomic import write_text
+from core.task import Scores
 from core.tasks import TASKS
 
 FORMAT = 1
@@ -19,7 +20,6 @@ MANIFEST = "manifest.json"
 JOBS = "jobs"  # A folder of working files, which are no part of the result.
 
 Status = Literal["queued", "running", "done", "cancelled", "failed"]
-Scores = dict[str, dict[str, float]]  # model → metric → value
 
 
 class InputFile(BaseModel):
@@ -38,6 +38,7 @@ class Manifest(BaseModel):
     created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     models: list[str] = []  # Finished, and so ready to use.
     planned: list[str] = []
+    chosen: list[str] = []  # By the user. None chosen means the recommended ones.
     best: str | None = None
     given: dict[str, JsonValue] = {}  # Settings and options as the user gave them.
     settings: dict[str, JsonValue] = {}

@@ -1,11 +1,15 @@
 """What the user asked to train, checked against the catalogue."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel, JsonValue
 
 from core.catalogue import Ability, ModelSpec, Need, Options, Settings, TaskSpec
 from core.errors import InputError, unknown_choice
+from core.files.journal import JOURNAL, Journal
+from core.runs.manifest import read_manifest
 from core.task import Data, Inputs, Task
 from core.tasks import task_spec
 
@@ -22,14 +26,34 @@ class Request(BaseModel, frozen=True):
     models: tuple[str, ...] = ()  # None named means the recommended ones.
     values: dict[str, JsonValue] = {}  # By "name", or by "model.name".
     vectors: Path | None = None  # A run whose word vectors the networks start from.
+    # From the run that this one carries on from. They hold where they still can.
+    earlier_models: tuple[str, ...] = ()
+    earlier_values: dict[str, JsonValue] = {}
 
     @property
     def spec(self) -> TaskSpec:
         return task_spec(self.task)
 
+    def carrying_on(self, folder: Path) -> Self:
+        """With an earlier run's models, settings, options and decisions."""
+        earlier, journal = read_manifest(folder), Journal(folder / JOURNAL)
+        if earlier.task != self.task:
+            cause = f"it is a {earlier.task} run"
+            raise InputError(folder.name, cause, f"Give a {self.task} run to carry on from.")
+        changes = {
+            "inputs": replace(self.inputs, journal=(journal.path,) if journal.size else ()),
+            "earlier_models": tuple(earlier.chosen),
+            "earlier_values": earlier.given | journal.settings(),
+        }
+        return self.model_copy(update=changes)
+
+    def given(self) -> dict[str, JsonValue]:
+        earlier = self.earlier_values.items()
+        return {n: v for n, v in earlier if n.rpartition(".")[2] not in self.values} | self.values
+
     def settings(self) -> Settings:
         names = self.spec.settings.model_fields
-        return self.spec.settings.filled({n: v for n, v in self.values.items() if n in names})
+        return self.spec.settings.filled({n: v for n, v in self.given().items() if n in names})
 
     def open_task(self) -> Task:
         task: Task = self.spec.load()(self.settings())
@@ -50,9 +74,8 @@ class Request(BaseModel, frozen=True):
 
     def plan(self, data: Data) -> dict[str, Options]:
         """The models to train on this data, each with all its options."""
-        models = self._named() or [
-            model for model in self.spec.models if model.recommended and model.needs <= data.offers
-        ]
+        earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= data.offers]
+        models = self._named() or earlier or [m for m in self.spec.models if m.suits(data.offers)]
         for model in models:
             for need in model.needs - data.offers:
                 raise InputError(model.key, f"it needs {need}", _REMEDIES[need])
@@ -71,14 +94,16 @@ class Request(BaseModel, frozen=True):
     def _options(self, models: list[ModelSpec], size: int) -> dict[str, Options]:
         values = {model.key: model.options.suited_to(size) for model in models}
         # Bare names go first, so that a value for one model overrides a value for all.
-        for full_name in sorted(self.values, key=lambda name: "." in name):
+        for full_name, value in sorted(self.given().items(), key=lambda item: "." in item[0]):
             if full_name not in self.spec.settings.model_fields:
                 for model in self._models_taking(full_name, models):
-                    values[model.key][full_name.rpartition(".")[2]] = self.values[full_name]
+                    values[model.key][full_name.rpartition(".")[2]] = value
         return {model.key: model.options.filled(values[model.key]) for model in models}
 
     def _models_taking(self, full_name: str, models: list[ModelSpec]) -> list[ModelSpec]:
         key, _, name = full_name.rpartition(".")
+        if full_name not in self.values:  # An earlier run's, which may have had other models.
+            return [m for m in models if key in ("", m.key) and name in m.options.model_fields]
         if key:
             if self.spec.model(key) not in models:
                 cause = f"{key} is not among the models to train"

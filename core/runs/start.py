@@ -49,5 +49,6 @@ def _prepare(job: Job, request: Request, name: str) -> None:
         cause = f"it cannot be created ({error.strerror})"
         raise InputError(str(job.run_folder), cause, "Choose another folder.") from None
     job.prepare(request)
-    manifest = Manifest(name=name, task=request.task, given=request.values)
+    chosen = list(request.models or request.earlier_models)
+    manifest = Manifest(name=name, task=request.task, chosen=chosen, given=request.given())
     write_manifest(job.run_folder, manifest)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from safetensors import SafetensorError
 
 from core.catalogue import ModelSpec, Options
+from core.files.journal import JOURNAL, Journal
 from core.runs import store
 from core.runs.manifest import Manifest, cut_short
 from core.tasks import task_spec
@@ -43,6 +44,10 @@ class StoredModel:
     @property
     def metrics(self) -> dict[str, float]:
         return self.manifest.metrics.get(self.spec.key, {})
+
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.run_folder / JOURNAL)
 
     @property
     def model(self) -> Any:

@@ -13,6 +13,7 @@ from core.catalogue import Ability, ModelSpec, Options, TaskSpec
 from core.config import VERSION
 from core.device import all_cores, pick_device
 from core.errors import InputError
+from core.files.journal import JOURNAL, Journal
 from core.files.source import files_at
 from core.model import Context, Step, WordVectors
 from core.runs import store
@@ -48,6 +49,7 @@ class _Training:
         self.start_vectors = _vectors_of(self.request.vectors) if self.request.vectors else None
         self.data = self.task.read(self.request.inputs)
         self.plan = self.request.plan(self.data)
+        Journal(self.folder / JOURNAL).append(self.data.journal)
         sizes = store.save(self.folder / store.SHARED_TABLES, self.task.keep(self.data))
         with editing(self.folder) as manifest:
             self._describe(manifest)
@@ -101,6 +103,8 @@ class _Training:
             manifest.metrics[spec.key] = evaluation.metrics
             if evaluation.test_metrics:
                 manifest.test_metrics[spec.key] = evaluation.test_metrics
+            manifest.metrics = self.task.compared(manifest.metrics)
+            manifest.test_metrics = self.task.compared(manifest.test_metrics)
             manifest.timings[spec.key] = round(seconds, 3)
             manifest.device = context.device if context.device != "cpu" else manifest.device
             manifest.notes += [f"{spec.key}: {note}" for note in context.notes]

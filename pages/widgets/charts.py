@@ -11,21 +11,41 @@ import streamlit as st
 BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 _SERIES = [(BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dot"), (PINK, "dashdot")]
 _GROUPS = [(BLUE, "circle"), (ORANGE, "cross")]
+_BUTTONS = ["toImage", "zoomIn2d", "zoomOut2d", "pan2d", "resetViews"]
 _TOOLBAR = {
     "displaylogo": False,
-    "modeBarButtons": [["toImage", "zoomIn2d", "zoomOut2d", "pan2d", "resetViews"]],
+    "modeBarButtons": [_BUTTONS],
     "toImageButtonOptions": {"format": "svg", "filename": "wordbench"},
 }
 _BARE_AXIS = {"showticklabels": False, "zeroline": False, "showgrid": False, "title": ""}
 
 
 def show(figure: go.Figure, description: str, key: str, height: int = 320) -> None:
-    figure.update_layout(
+    st.plotly_chart(_laid_out(figure, height), key=key, config=_TOOLBAR, alt=description)
+
+
+def show_with_lasso(figure: go.Figure, description: str, key: str, height: int) -> list[int]:
+    """Returns the numbers of the points of a `point_map` that the user has drawn round."""
+    if figure.data and figure.data[0].type == "scatter3d":
+        show(figure, description, key, height)
+        return []
+    event = st.plotly_chart(
+        _laid_out(figure, height).update_layout(dragmode="lasso"),
+        key=f"{key}-lasso",
+        config=_TOOLBAR | {"modeBarButtons": [["lasso2d", *_BUTTONS]]},
+        on_select="rerun",
+        selection_mode="lasso",
+        alt=description,
+    )
+    return [point["customdata"] for point in event.selection.points if "customdata" in point]
+
+
+def _laid_out(figure: go.Figure, height: int) -> go.Figure:
+    return figure.update_layout(
         height=height,
         margin={"l": 8, "r": 8, "t": 32, "b": 8},
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     )
-    st.plotly_chart(figure, key=key, config=_TOOLBAR, alt=description)
 
 
 def _safe(labels: Sequence[str]) -> list[str]:
@@ -62,10 +82,8 @@ def point_map(
         rows = np.flatnonzero(np.array(groups) == kind)
         size = 3 if positions.shape[1] == 3 else 6
         marker = {"color": colour, "symbol": symbol, "size": size, "opacity": 0.2 if named else 0.6}
-        name, in_legend = _safe([kind])[0], len(kinds) > 1
-        _add_points(
-            figure, positions[rows], texts[rows], marker=marker, name=name, showlegend=in_legend
-        )
+        style = {"marker": marker, "name": _safe([kind])[0], "showlegend": len(kinds) > 1}
+        _add_points(figure, positions[rows], texts[rows], customdata=rows.tolist(), **style)
     if len(named):
         _add_points(
             figure, positions[list(named)], texts[list(named)], mode="text", showlegend=False

@@ -43,7 +43,12 @@ class FormInputs:
                     guess = (guesses or {}).get(name)
                     choices = columns[schema["column_of"]] + ["none"] * schema["may_be_none"]
                     hint = f"Guessed: {guess}" if guess else "Guess"
-                    st.selectbox(label, choices, index=None, placeholder=hint, **shared)
+                    given = (
+                        choices.index(self._default(name))
+                        if self._default(name) in choices
+                        else None
+                    )
+                    st.selectbox(label, choices, index=given, placeholder=hint, **shared)
 
     def _key(self, name: str) -> str:
         return f"{self.key}-{name}"

@@ -22,17 +22,37 @@ from pages.widgets.upload import choose_inputs
 
 def new_run(task: TaskSpec, workspace: Workspace) -> None:
     st.header("1. Data", anchor=False)
+    earlier = _choose_earlier_run(task, workspace) if "journal" in task.accepts else None
     with text.refusals_shown():
         if (chosen := choose_inputs(task, workspace)) is None:
             return
-        key = f"{task.key}-{_fingerprint(chosen.inputs)}"
-        form = FormInputs(task.settings, key, _part(chosen.values, task.settings))
-        request = Request(
-            task=task.key, inputs=chosen.inputs, values=chosen.values | form.changes()
-        )
+        request = Request(task=task.key, inputs=chosen.inputs, values=chosen.values)
+        if earlier:
+            request = request.carrying_on(earlier)
+        key = f"{task.key}-{_fingerprint(request.inputs)}-{earlier and earlier.name}"
+        form = FormInputs(task.settings, key, _part(request.given(), task.settings))
+        request = request.model_copy(update={"values": chosen.values | form.changes()})
         if data := _preview(request, form):
             st.header("2. Train", anchor=False)
             _train(request, data, chosen.name, workspace, key)
+
+
+def _choose_earlier_run(task: TaskSpec, workspace: Workspace) -> Path | None:
+    runs = {
+        r.id: r for r in workspace.runs()[0] if r.manifest.task == task.key and r.manifest.models
+    }
+    if not runs:
+        return None
+    labels, asked = text.run_labels(runs.values()), st.query_params.get("from", "")
+    chosen = st.selectbox(
+        "Keep the settings and decisions of an earlier run",
+        labels,
+        index=list(labels).index(asked) if asked in labels else None,
+        format_func=labels.__getitem__,
+        placeholder="No: start afresh",
+        width=460,
+    )
+    return runs[chosen].folder if chosen else None
 
 
 def _fingerprint(inputs: Inputs) -> str:
@@ -104,8 +124,10 @@ def _choose_models(request: Request, data: Data, key: str) -> Request:
     keys, values = [], _part(request.values, request.spec.settings)
     for model in (model for model in request.spec.models if model.needs <= data.offers):
         box = f"{key}-{model.key}"
-        if st.checkbox(f"**{model.title}**: {model.summary}", model.recommended, key=box):
-            preset = _part(request.values, model.options)  # A sample's own options.
+        is_ticked = model.suits(data.offers) or model.key in request.earlier_models
+        if st.checkbox(f"**{model.title}**: {model.summary}", is_ticked, key=box):
+            given = {n.removeprefix(f"{model.key}."): v for n, v in request.given().items()}
+            preset = _part(given, model.options)  # A sample's or an earlier run's own options.
             defaults = model.options.suited_to(data.size) | preset
             form = FormInputs(model.options, f"{box}-{data.size}", defaults)
             keys.append(model.key)

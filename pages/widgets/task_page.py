@@ -65,7 +65,9 @@ def _choose_run(task: TaskSpec, workspace: Workspace) -> str:
             )
         if run_id != NEW:
             st.button(
-                "New run", icon=":material/add:", on_click=lambda: st.query_params.update(run=NEW)
+                "New run",
+                icon=":material/add:",
+                on_click=lambda: st.query_params.from_dict({"run": NEW}),
             )
     return run_id
 

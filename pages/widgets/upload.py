@@ -71,6 +71,7 @@ def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
                 workspace, "The other catalogue", f"{task.key}-right", hint, many=False
             )
             hint = "An id from each table, and a 1/0 column unless every pair is a match."
+            hint += " Or a workbook from an earlier run, with its decisions filled in."
             roles["labels"] = uploaded(
                 workspace, "Known pairs (optional)", f"{task.key}-labels", hint
             )

@@ -86,30 +86,3 @@ def test_classifiers(user, public_data):
     labelled = pd.read_excel(user.download("Labelled file (XLSX)"), engine="openpyxl")
     assert (labelled["predicted"] == labelled["label"]).mean() > 0.8
     assert len(pd.read_csv(user.download("Leaderboard (CSV)"))) == 5
-
-
-def test_matching(user, public_data):
-    folder = public_data / "matching/abt-buy"
-    user.open("match")
-    for number, name in enumerate(["tableA.csv", "tableB.csv", "train.csv"]):
-        user.upload(folder / name, number)
-    user.see("Training pairs")
-    user.train_with_a_reload()
-
-    user.see("To review")
-    user.choose("Saliency")
-    expect(user.page.locator(".wb-text")).to_have_count(2)
-    user.choose("Map")
-    expect(user.page.locator(".legendtext")).to_have_text(["left", "right"])
-    user.choose("Look up")
-    user.type("A product's name or description", "sony turntable")
-    user.see("Ranked by the rare runs of letters")
-
-    matches = pd.read_excel(user.download("Matches (XLSX)"), engine="openpyxl").query(
-        "is_match == 1"
-    )
-    truth = pd.read_csv(folder / "test.csv").query("label == 1")
-    found = truth.merge(
-        matches, left_on=["ltable_id", "rtable_id"], right_on=["left_id", "right_id"]
-    )
-    assert len(found) > 0.7 * len(truth)

@@ -1,50 +1,115 @@
-import copy
-
-import numpy as np
 import pandas as pd
 import pytest
-import torch
-from sklearn.metrics import precision_recall_curve
-from sklearn.svm import SVC
 
 import core
-from core.match.learners import LEARNERS
-from core.match.resolver import best_threshold
-from core.match.similarities import MISSING, pair_features
-from core.runs.run import Run
+from core.match import results
+from core.match.outcome import outcome_of
 from tests import fixtures
+from tests.match.tables import matched, matches_of, named, pairs_in, trained_on
 
 COLUMNS = ["left_id", "right_id", "score", "is_match", "needs_review"]
 
 
-def tables_of(tmp_path, left, right):
-    paths = [
-        fixtures.write_csv(tmp_path / f"{n}.csv", rows) for n, rows in enumerate([left, right])
-    ]
-    return fixtures.read("match", *paths).tables
+def rows_in(path):
+    return [line.split(",") for line in path.read_text().splitlines()]
 
 
 def test_without_labels_the_export_has_each_match_and_both_records(tmp_path):
     run = core.train("match", fixtures.product_files(tmp_path)[:2], out=tmp_path / "run")
     run.export(tmp_path / "matches.csv")
     table = pd.read_csv(tmp_path / "matches.csv", dtype=str)
+    assert run.manifest["models"] == ["self-taught"]
     assert list(table.columns[:7]) == [*COLUMNS, "left_sku", "left_title"]
-    matched = table[table["is_match"] == "1"]
-    assert set(zip(matched["left_id"], matched["right_id"], strict=True)) == {
+    matches = table[table["is_match"] == "1"]
+    assert set(zip(matches["left_id"], matches["right_id"], strict=True)) == {
         (f"{n:04}", f"R{n}") for n in range(60)
     }
 
 
+def test_tables_with_other_column_names_and_no_ids_are_matched_by_row_number(tmp_path):
+    left, right = (
+        [["Wares"], ["Swan chisel 12 mm"], ["Heron drill"]],
+        [["Artikel"], ["drill, HERON"]],
+    )
+    outcome = matched(tmp_path, left, right)
+    listed = results.with_ids(outcome.pairs, outcome.tables).query("is_match == 1")
+    assert listed[["left_id", "right_id"]].to_numpy().tolist() == [["2", "1"]]
+
+
+def test_a_barcode_matches_with_and_without_its_leading_zero(tmp_path):
+    left = [["name", "ean"], ["Tissues", "0036000291452"], ["Soap", "4006381333931"]]
+    right = [["item", "upc"], ["Soap", "5901234123457"], ["KLX FCL 2PLY", "36000291452"]]
+    assert pairs_in(results.matched(matched(tmp_path, left, right).pairs)) == [(0, 1)]
+
+
+@pytest.mark.parametrize("sizes", [("24-pack", "32-pack"), ("1 gallon", "48 oz")])
+def test_a_size_conflict_is_shown_and_never_accepted_automatically(tmp_path, sizes):
+    outcome = matched(tmp_path, *named(*([f"Heron spring water {size}"] for size in sizes)))
+    assert results.matched(outcome.pairs).empty
+    assert f"conflict: {sizes[0]} against {sizes[1]}" in outcome.pairs["reason"].iloc[0]
+
+
+@pytest.mark.parametrize("shared", [0, 4])
+def test_tables_with_little_overlap_get_few_matches_and_a_review_queue(tmp_path, shared):
+    left, right = map(rows_in, fixtures.product_files(tmp_path, 400)[:2])
+    outcome = matched(tmp_path, left[:201], right[:1] + right[201 - shared :])
+    assert matches_of(outcome) == [(200 - shared + n, n) for n in range(shared)]
+    assert 0 < len(results.to_review(outcome.pairs)) <= 25
+
+
+def test_tables_with_nothing_in_common_leave_every_record_unmatched(tmp_path):
+    outcome = matched(tmp_path, *named(["pan", "pot"], ["xyz"]))
+    assert [
+        len(results.unmatched(outcome.pairs, outcome.tables, s)) for s in ("left", "right")
+    ] == [2, 1]
+
+
+def test_the_data_suggests_that_a_record_has_several_partners(tmp_path):
+    left, right = map(rows_in, fixtures.product_files(tmp_path)[:2])
+    offers = right + [[f"{ref}b", f"new {name}", cost] for ref, name, cost in right[1:]]
+    outcome = matched(tmp_path, left, offers)
+    assert (outcome.policy.relation, len(matches_of(outcome))) == ("one-to-many", 120)
+    assert len(matches_of(matched(tmp_path, left, offers, relation="one-to-one"))) == 60
+
+
 def test_one_table_is_searched_for_its_own_duplicates(tmp_path):
-    rows = [["name"], ["Heron drill KX-100"], ["Swan chisel"], ["heron drill kx100"], ["Crow saw"]]
-    path = fixtures.write_csv(tmp_path / "t.csv", rows)
-    table = core.train("match", path, out=tmp_path / "run").apply(path)
-    assert table[table["is_match"] == 1][["left_id", "right_id"]].to_numpy().tolist() == [
-        ["1", "3"]
+    titles = [
+        "Heron drill KX-100",
+        "Swan chisel",
+        "heron drill kx100",
+        "Crow saw",
+        "HERON Drill KX 100",
     ]
+    path = fixtures.write_csv(tmp_path / "t.csv", named(titles)[0])
+    run = core.train("match", path, out=tmp_path / "run")
+    assert run.apply(path)["is_match"].sum() == 3
+    run.export(tmp_path / "groups.xlsx")
+    sheets = pd.read_excel(tmp_path / "groups.xlsx", None, engine="openpyxl")
+    assert sheets["Groups"]["name"].tolist() == titles[::2]
+    assert sorted(sheets["Unmatched"]["name"]) == ["Crow saw", "Swan chisel"]
 
 
-@pytest.mark.parametrize("model", ["tfidf", "magellan", "nemo-plain"])
+def test_variants_in_one_table_are_not_taken_for_duplicates(tmp_path):
+    endings = ["AA, pack of 24", "AAA, pack of 24", "AA, pack of 12"]
+    titles = [f"Heron alkaline batteries {ending}" for ending in endings]
+    titles += [f"Swan velvet cushion 45 cm, {colour}" for colour in ("ochre", "navy")]
+    assert matches_of(matched(tmp_path, *named(titles))) == []
+
+
+def test_the_order_of_the_rows_changes_no_match(tmp_path):
+    left, right = map(rows_in, fixtures.product_files(tmp_path)[:2])
+    outcome = matched(tmp_path, left[:40], right[:1] + right[:20:-1])
+    assert matches_of(outcome) == [(n, 59 - n) for n in range(20, 39)]
+
+
+def test_labels_that_are_all_yes_are_usable(tmp_path):
+    rows = [("sku", "ref"), *((f"{n:04}", f"R{n}") for n in range(40))]
+    labels = fixtures.write_csv(tmp_path / "yes.csv", rows)
+    outcome = outcome_of(trained_on(tmp_path, fixtures.product_files(tmp_path)[:2], [labels]))
+    assert (outcome.expected["f1"], len(matches_of(outcome))) == (1, 60)
+
+
+@pytest.mark.parametrize("model", [model["key"] for model in core.models("match")])
 def test_labelled_pairs_scored_again_give_the_reported_counts(runs, model):
     run = runs["match"]
     pairs = run.folder.parent / "pairs.csv"
@@ -55,70 +120,31 @@ def test_labelled_pairs_scored_again_give_the_reported_counts(runs, model):
     assert (applied["is_match"] > truth).sum() == reported["false_positives"]
 
 
-def test_a_run_matches_two_new_tables(runs, tmp_path):
-    table = runs["match"].apply(fixtures.product_files(tmp_path, 20, seed=1)[:2], model="tfidf")
-    matched = table[table["is_match"] == 1]
+def test_a_training_label_never_forces_a_test_pair(tmp_path):
+    left, right, _ = fixtures.product_files(tmp_path)
+    rows = [("sku", "ref", "label"), ("0001", "R2", 1), ("0003", "R3", 0), ("0005", "R5", 1)]
+    wrong = fixtures.write_csv(tmp_path / "wrong.csv", rows)
+    run = core.train("match", [left, right], labels=wrong, test=wrong, out=tmp_path / "run")
+    assert run.apply(wrong)["is_match"].tolist() == [0, 1, 1]
+    assert run.manifest["test_metrics"]["self-taught"]["f1"] == 0.5
+
+
+def test_the_leaderboard_gives_the_gain_over_magellan(runs):
+    scores = {"magellan": {"f1": 0.6}, "nemo": {"f1": 0.9}}
+    compared = runs["match"]._open().task.compared(scores)["nemo"]
+    assert compared == pytest.approx({"f1": 0.9, "f1_gain": 0.3, "error_removed": 0.75})
+    assert runs["match"].leaderboard()["f1_gain"].notna().all()
+
+
+@pytest.mark.parametrize("model", ["self-taught", "boosted-trees", "nemo"])
+def test_a_run_matches_two_new_tables(runs, tmp_path, model):
+    table = runs["match"].apply(fixtures.product_files(tmp_path, 20, seed=1)[:2], model=model)
+    matches = table[table["is_match"] == 1]
     assert (
-        sorted(matched["right_id"].str[1:].astype(int) - matched["left_id"].astype(int)) == [0] * 20
+        list(matches["right_id"].str[1:].astype(int) - matches["left_id"].astype(int)) == [0] * 20
     )
 
 
 def test_a_description_finds_its_records(runs):
     title = pd.read_csv(runs["match"].folder.parent / "shop.csv")["title"][7]
     assert [row[0] for row in runs["match"].ask(title)[:2]] == ["0007", "R7"]
-
-
-def test_rows_that_share_one_word_get_a_bounded_number_of_candidates(tmp_path):
-    rows = [["name"], *([f"widget {number}"] for number in range(2000))]
-    assert len(tables_of(tmp_path, rows, rows).index.candidates(10)) <= 12 * 2000
-
-
-def test_similarities_worked_out_on_paper(tmp_path):
-    header = ["title", "price"]
-    tables = tables_of(
-        tmp_path, [header, ["red pan", "$8.00"], ["x", ""]], [header, ["Red pot", "10,00"]]
-    )
-    features = pair_features(tables, np.array([[0, 0], [1, 0]]), ["title", "price"])
-    levenshtein, _, _, exact, jaccard, cosine, overlap, *_, nearness, same_price = features[0]
-    assert [levenshtein, exact, jaccard, cosine, overlap] == pytest.approx(
-        [5 / 7, 0, 1 / 3, 0.5, 0.5]
-    )
-    assert (nearness, same_price, features[1, -1]) == (pytest.approx(0.8), 0, MISSING)
-
-
-def test_the_stored_svm_decides_as_scikit_learns():
-    x = np.random.default_rng(0).normal(size=(200, 3))
-    y = np.linalg.norm(x, axis=1) > 1.5
-    scores = LEARNERS["svm"].score(LEARNERS["svm"].fit(x, y, 0), x)
-    expected = SVC(C=10).fit(x, y).decision_function(x)
-    np.testing.assert_allclose(np.log(scores / (1 - scores)) / 2, expected, atol=1e-4)
-
-
-def test_the_threshold_has_the_best_f1():
-    rng = np.random.default_rng(0)
-    scores = rng.random(300).round(2)
-    truth = rng.random(300) < scores**3
-    precision, recall, _ = precision_recall_curve(truth, scores)
-    claimed = scores >= best_threshold(scores, truth)
-    f1 = 2 * (claimed & truth).sum() / (claimed.sum() + truth.sum())
-    assert f1 == pytest.approx(np.max(2 * precision * recall / (precision + recall + 1e-12)))
-
-
-def test_saliency_is_the_norm_of_a_finite_difference(runs):
-    model = Run(runs["match"].folder).trained("nemo-plain").model
-    left, right = ["heron", "drill", "kx100"], ["drills", "kx200"]
-    network = copy.deepcopy(model.network).double()
-    a, b = (
-        network.embedder(network.embedder.hashed(words))[None].detach() for words in (left, right)
-    )
-    masks = torch.ones(1, 3, dtype=torch.bool), torch.ones(1, 2, dtype=torch.bool)
-
-    def slope(word, dimension):
-        nudge = torch.zeros_like(a)
-        nudge[0, word, dimension] = 1e-5
-        up, down = (network.compare(a + d, b, *masks).sigmoid().item() for d in (nudge, -nudge))
-        return (up - down) / 2e-5
-
-    expected = [np.linalg.norm([slope(word, n) for n in range(a.shape[2])]) for word in range(3)]
-    ours = [weight for _, weight in model.explain(" ".join(left), " ".join(right))[0]]
-    assert ours == pytest.approx(expected, rel=1e-3)

@@ -40,7 +40,7 @@ def test_a_run_answers_alike_after_download_and_upload(runs, task, tmp_path):
     copy = workspace.run(workspace.import_run("run.zip", (tmp_path / "run.zip").read_bytes()))
     assert copy.ask("hammer").rows == runs[task].ask("hammer") != []
     suffixes = {path.suffix for path in copy.folder.rglob("*") if path.is_file()}
-    assert suffixes == {".json", ".safetensors", ".parquet"}
+    assert suffixes - {".jsonl"} == {".json", ".safetensors", ".parquet"}
 
 
 def test_a_run_that_was_zipped_again_inside_a_folder_opens(members):

@@ -1,0 +1,1 @@
+"""Product matching. `python -m benchmarks.match [PART]...` runs some parts, or all of them."""

@@ -1,0 +1,107 @@
+"""Sizes and pack counts in a product's name, and whether two products agree on them."""
+
+import re
+from typing import NamedTuple
+
+_TOLERANCE = 0.03  # 12 inches are sold as 30 cm.
+
+# What is measured → the units' spellings → their size. An ounce may be a weight or a volume.
+_UNITS: dict[str, dict[str, float]] = {
+    "weight": {
+        "mg": 0.001,
+        "g gr gram gramm": 1,
+        "kg kilo kilogram": 1000,
+        "oz ounce": 28.35,
+        "lb pound": 453.6,
+    },
+    "volume": {
+        "ml millilitre milliliter": 1,
+        "cl": 10,
+        "l lt ltr litre liter": 1000,
+        "oz ounce floz": 29.57,
+        "qt quart": 946.4,
+        "gal gallon": 3785,
+    },
+    "length": {
+        "mm": 1,
+        "cm": 10,
+        "m metre meter": 1000,
+        'in inch inche " ” ″': 25.4,
+        "ft foot feet": 304.8,
+        "yd yard": 914.4,
+    },
+    "storage": {"mb": 0.001, "gb": 1, "tb": 1000},
+    "power": {"w watt": 1, "kw": 1000},
+    "voltage": {"v volt": 1},
+    "charge": {"mah": 1, "ah": 1000},
+    "pack size": {"pack pk pck ct count pc piece pce stk stück er": 1, "dozen": 12},
+    "users": {"user seat": 1},
+}
+_READINGS = [
+    (unit, measure, size)
+    for measure, sizes in _UNITS.items()
+    for spellings, size in sizes.items()
+    for unit in spellings.split()
+]
+
+_AMOUNT = r"\d+[ -]\d/\d{1,2}|\d/\d{1,2}|\d{1,3}(?:,\d{3})+|\d+(?:[.,]\d+)?|\.\d+"
+_UNIT = "|".join(unit for unit, _, _ in _READINGS).replace("floz", r"fl\.?\s?oz")
+_QUANTITY = re.compile(
+    rf"""(?<![\w.,/])(?<!\w-)(?:
+        (?:(?P<times>\d{{1,3}})\s?[x×]\s?)?(?P<amount>{_AMOUNT})[\s-]?(?P<unit>{_UNIT})s?
+        | (?:pack|case|box|set|pk)\s?(?:of\s)?(?P<count>\d{{1,4}})(?![.,]\d|\s?(?:{_UNIT})\b)
+    )(?!\w|-\d|(?<=in)\s1\b)  # Not the start of a code, and not "3 in 1".
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Quantity(NamedTuple):
+    measure: str
+    size: float
+    number: float  # As it was written, before the unit was applied.
+    shown: str
+
+
+class Comparison(NamedTuple):
+    agreeing: int = 0
+    converted: int = 0  # Of those, how many are written with other numbers: 1 l and 1000 ml.
+    conflict: tuple[Quantity, Quantity] | None = None
+
+
+def read_quantities(text: str) -> tuple[Quantity, ...]:
+    found = []
+    for match in _QUANTITY.finditer(text):
+        if match["count"]:
+            found.append(Quantity("pack size", count := int(match["count"]), count, match[0]))
+            continue
+        unit, amount = re.sub(r"[.\s]", "", match["unit"].lower()), _amount(match["amount"])
+        for measure, size in (reading[1:] for reading in _READINGS if reading[0] == unit):
+            found.append(Quantity(measure, size * amount, amount, match[0]))
+            if match["times"]:  # 6 x 330 ml is a pack, and 4 x 6 in are two sides.
+                times = int(match["times"])
+                other, each = (measure, size) if measure == "length" else ("pack size", 1)
+                found.append(Quantity(other, each * times, times, match[0]))
+    return tuple(dict.fromkeys(found))
+
+
+def compare(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> Comparison:
+    """They conflict when, for one measure, each has a size that the other lacks."""
+    alike = [(a, b) for a in ours for b in theirs if _are_equal(a, b)]
+    spare_ours = [a for a in ours if all(a != pair[0] for pair in alike)]
+    spare_theirs = [b for b in theirs if all(b != pair[1] for pair in alike)]
+    conflicts = ((a, b) for a in spare_ours for b in spare_theirs if a.measure == b.measure)
+    written = {(a.number, b.number) for a, b in alike}
+    return Comparison(len(written), sum(a != b for a, b in written), next(conflicts, None))
+
+
+def _are_equal(a: Quantity, b: Quantity) -> bool:
+    tolerance = 0 if a.measure in ("pack size", "users") else _TOLERANCE
+    return a.measure == b.measure and abs(a.size - b.size) <= tolerance * max(a.size, b.size)
+
+
+def _amount(written: str) -> float:
+    if fraction := re.fullmatch(r"(?:(\d+)[ -])?(\d)/(\d+)", written):
+        return int(fraction[1] or 0) + int(fraction[2]) / max(int(fraction[3]), 1)
+    is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", written)
+    return float(written.replace(",", "" if is_grouped or written.count(",") > 1 else "."))

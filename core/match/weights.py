@@ -1,0 +1,146 @@
+"""A weighing of the evidence: logistic regression that is drawn towards a starting guess."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from core.match.evidence import Evidence, evidence_for
+from core.match.products import stock_of
+from core.match.records import Tables
+from core.model import State
+
+# Log odds, in round numbers: what common sense says of products before any table is seen.
+_COMMON_SENSE = {
+    "cosine": 5,
+    "less covered": 1,
+    "more covered": 2,
+    "less covered anywhere": 1.5,
+    "more covered anywhere": 3,
+    "shared rarity": 1,
+    "rarest shared": 0.5,
+    "less missing": -1.5,
+    "more missing": -0.5,
+    "same code": 4,
+    "alike code": 3,
+    "near code": 1,
+    "codes conflict": -3,
+    "spare codes": -1,
+    "spare code": -0.5,
+    "shared numbers": 0.5,
+    "numbers conflict": -2,
+    "spare number": -0.5,
+    "same quantities": 0.5,
+    "quantities conflict": -3,
+    "same brand": 0.5,
+    "brands conflict": -1.5,
+    "colours conflict": -2,
+    "swapped word": 0,
+    "spare words": 0,
+    "same barcode": 25,
+    "barcodes conflict": -5,
+    "both priced": 1,
+    "price gap": -2.5,
+}
+# Records of one table are written in one style, so there a small difference marks a variant.
+_WITHIN_ONE_TABLE = {"swapped word": -10, "quantities conflict": -8, "colours conflict": -5}
+_SHARED_COLUMN = 1.0
+_BIAS = -9.0
+_FEWEST_RECORDS = 3  # That have a word, for it to get a weight of its own.
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    features: list[str]
+    words: list[str]  # Each has a weight for being in only one record of a pair.
+    values: np.ndarray  # (1 + features + words,), the bias first.
+
+    @classmethod
+    def common_sense(cls, tables: Tables) -> Self:
+        stock = stock_of(tables)
+        known = _COMMON_SENSE | dict.fromkeys(tables.shared_fields, _SHARED_COLUMN)
+        known |= _WITHIN_ONE_TABLE if tables.is_single else {}
+        words = [stock.words[n] for n in np.flatnonzero(stock.records_with >= _FEWEST_RECORDS)]
+        return cls(list(known), words, np.array([_BIAS, *known.values(), *[0] * len(words)]))
+
+    def inputs(self, tables: Tables, evidence: Evidence) -> "Inputs":
+        ids = {word: number for number, word in enumerate(stock_of(tables).words)}
+        present = [(ids[word], n) for n, word in enumerate(self.words) if word in ids]
+        places = np.array(present, int).reshape(-1, 2).T
+        ours = sparse.csr_array((np.ones(len(present)), places), (len(ids), len(self.words)))
+        return Inputs(evidence.matrix(self.features), evidence.differing @ ours)
+
+    def logits(self, inputs: "Inputs") -> np.ndarray:
+        return inputs.times(self.values)
+
+    def of_pairs(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
+        return self.logits(self.inputs(tables, evidence_for(tables, pairs)))
+
+    def refitted(
+        self,
+        inputs: "Inputs",
+        targets: np.ndarray,
+        importance: np.ndarray,
+        start: "Weights",
+        firmness: tuple[float, float],
+    ) -> "Weights":
+        """Minimises cross-entropy + ½ firmness × (weight − start)², for features and for words."""
+        pull = np.repeat([1.0, *firmness], [1, len(self.features), len(self.words)])
+        # Centred and scaled by each weight's curvature, so that a few steps are enough.
+        spread = expit(self.logits(inputs)) * expit(-self.logits(inputs)) * importance + 1e-4
+        centre = spread @ inputs.features / spread.sum()
+        curvature = [
+            [spread.sum()],
+            spread @ (inputs.features - centre) ** 2,
+            spread @ inputs.words,
+        ]
+        scale = 1 / np.sqrt(np.concatenate(curvature) + pull)
+
+        def values_at(step: np.ndarray) -> np.ndarray:
+            change = step * scale
+            change[0] -= centre @ change[1 : 1 + len(centre)]
+            return np.asarray(self.values + change)
+
+        def loss(step: np.ndarray) -> tuple[float, np.ndarray]:
+            values = values_at(step)
+            z, drift = inputs.times(values), values - start.values
+            gradient = inputs.back(importance * (expit(z) - targets)) + pull * drift
+            gradient[1 : 1 + len(centre)] -= centre * gradient[0]
+            return importance @ (
+                np.logaddexp(0, z) - targets * z
+            ) + pull @ drift**2 / 2, gradient * scale
+
+        found = minimize(loss, 0 * scale, jac=True, method="L-BFGS-B", options={"maxiter": 25})
+        return Weights(self.features, self.words, values_at(found.x))
+
+    def state(self, name: str) -> State:
+        strings = {f"{name} features": self.features, f"{name} words": self.words}
+        return State({name: self.values}, strings)
+
+    @classmethod
+    def restore(cls, state: State, name: str) -> Self:
+        strings = state.strings
+        return cls(strings[f"{name} features"], strings[f"{name} words"], state.arrays[name])
+
+
+@dataclass(frozen=True)
+class Inputs:
+    features: np.ndarray  # (pairs, features)
+    words: sparse.csr_array  # (pairs, words)
+
+    def __getitem__(self, rows: np.ndarray) -> "Inputs":
+        return Inputs(self.features[rows].astype(float), self.words[rows])
+
+    def __add__(self, other: "Inputs") -> "Inputs":
+        words = sparse.vstack([self.words, other.words], format="csr")
+        return Inputs(np.vstack([self.features, other.features]), words)
+
+    def times(self, values: np.ndarray) -> np.ndarray:
+        bias, dense, of_words = np.split(values, [1, 1 + self.features.shape[1]])
+        return np.asarray(bias + self.features @ dense + self.words @ of_words)
+
+    def back(self, errors: np.ndarray) -> np.ndarray:
+        return np.concatenate([[errors.sum()], errors @ self.features, errors @ self.words])

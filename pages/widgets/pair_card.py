@@ -1,0 +1,69 @@
+"""Two records side by side, with their aligned words, conflicts and saliency marked."""
+
+from html import escape
+from itertools import chain, repeat
+
+import pandas as pd
+import streamlit as st
+
+from core.catalogue import Ability
+from core.match.model import WeightedWords
+from core.match.outcome import Outcome
+from core.match.reasons import Marked, marked_words
+from core.match.records import Records
+from core.match.resolver import rows_of
+from core.runs.run import Run
+from pages.widgets import text
+
+_MOST_COLUMNS, _LONGEST_CELL = 12, 320
+_LEGEND = {"same": "in both", "alike": "alike", "spare": "only here", "conflict": "conflict"}
+
+
+def pair_card(run: Run, outcome: Outcome, pairs: pd.DataFrame) -> None:
+    """Of the first of the pairs."""
+    tables, pair, rows = outcome.tables, pairs.iloc[0], rows_of(pairs.head(1))
+    explainer = _explainer(run, outcome.trained.spec.key)
+    with st.spinner("Comparing the words…"):
+        marked = next(marked_words(tables, rows))
+        saliency = run.trained(explainer).model.explain(tables, *rows[0]) if explainer else [[], []]
+    largest = max((abs(weight) for words in saliency for _, weight in words), default=0) or 1
+
+    sides = [
+        _side(records, rows[0, n], _headline(marked[n], saliency[n], largest))
+        for n, records in enumerate((tables.left, tables.right))
+    ]
+    legend = "".join(f'<span class="wb-word {k}">{name}</span>' for k, name in _LEGEND.items())
+    if explainer:
+        legend += (
+            f"The bar under a word is its saliency, by {explainer}: how much it sways the score."
+        )
+    text.paragraph(pair["reason"], opening=f"Score {pair['score']:.2f}.")
+    st.html(f'<div class="wb-pair">{"".join(sides)}</div><p class="wb-muted">{legend}</p>')
+
+
+def _explainer(run: Run, model: str) -> str | None:
+    keys = (model, *run.manifest.models)
+    return next((key for key in keys if Ability.EXPLAINS in run.spec.model(key).abilities), None)
+
+
+def _headline(words: list[Marked], saliency: WeightedWords, largest: float) -> str:
+    spans = []
+    for word, weight in zip(words, chain((w for _, w in saliency), repeat(0.0)), strict=False):
+        hint = f"Aligned with {word.counterpart}" if word.counterpart else _LEGEND[word.standing]
+        style = f'style="--saliency: {min(abs(weight) / largest, 1):.0%}" title="{escape(hint)}"'
+        spans.append(f'<span class="wb-word {word.standing}" {style}>{escape(word.shown)}</span>')
+    return " ".join(spans)
+
+
+def _side(records: Records, row: int, headline: str) -> str:
+    cells = [(name, cell) for name, cell in records.original.iloc[row].items() if cell]
+    lines = "".join(
+        f"<dt>{escape(str(name))}</dt><dd>{escape(_shortened(cell))}</dd>"
+        for name, cell in cells[:_MOST_COLUMNS]
+    )
+    source = f'<p class="wb-muted">{escape(records.name)}</p>'
+    return f"<section>{source}<p>{headline}</p><dl>{lines}</dl></section>"
+
+
+def _shortened(cell: str) -> str:
+    return cell if len(cell) <= _LONGEST_CELL else f"{cell[:_LONGEST_CELL]}…"

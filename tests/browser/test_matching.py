@@ -1,0 +1,102 @@
+import re
+
+import openpyxl
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests import fixtures
+
+pytestmark = [pytest.mark.browser, pytest.mark.data]
+
+
+def press(user, key):
+    user.page.keyboard.press(key)
+    user.settle()
+
+
+def metric(user, name):
+    return (
+        user.page.get_by_test_id("stMetric").filter(has_text=name).get_by_test_id("stMetricValue")
+    )
+
+
+def decided(workbook):
+    sheets = pd.read_excel(workbook, None, engine="openpyxl", dtype=str)
+    rows = pd.concat(sheets.values()).dropna(subset="decision")
+    return sorted(rows[["left_id", "right_id", "decision"]].to_numpy().tolist())
+
+
+def test_five_decisions_on_the_raw_catalogues_reach_the_workbook(user, public_data):
+    folder = public_data / "matching/abt-buy-raw"
+    user.open("match")
+    for number, name in enumerate(["Abt.csv", "Buy.csv"]):
+        user.upload(folder / name, number)
+    user.see("Right records")
+    user.click("Train")
+    user.finish()
+
+    user.choose("Review")
+    press(user, "y")
+    press(user, "u")
+    press(user, "s")
+    expected = []
+    for saved, (key, answer) in enumerate([("y", "yes"), ("n", "no")] * 2 + [("y", "yes")]):
+        user.see(f"{saved} decision")
+        ids = user.page.locator(".wb-pair dd:first-of-type")
+        expect(ids).to_have_count(2)
+        expected.append([*ids.all_inner_texts(), answer])
+        press(user, key)
+    user.page.reload()
+    user.see("5 decisions saved")
+    workbook = user.download("Workbook (XLSX)")
+    assert decided(workbook) == sorted(expected)
+
+    truth = pd.read_csv(folder / "abt_buy_perfectMapping.csv").set_axis(
+        ["left_id", "right_id"], axis=1
+    )
+    matches = pd.read_excel(workbook, engine="openpyxl")
+    assert len(matches.merge(truth)) > 0.97 * len(matches) > 900
+
+    book = openpyxl.load_workbook(workbook)
+    book["Review"]["F2"] = "no"
+    book.save(workbook)
+    user.unfold("Upload a filled-in workbook")
+    user.upload(workbook)
+    user.see("6 decisions saved")
+    user.click("Learn from my decisions")
+    expect(user.page.get_by_role("combobox", name="Run")).to_have_value(
+        re.compile("with decisions")
+    )
+    user.finish()
+    assert decided(user.download("Workbook (XLSX)")) == decided(workbook)
+
+
+def test_labelled_catalogues_can_be_explored(user, tmp_path):
+    user.open("match")
+    for number, path in enumerate(fixtures.product_files(tmp_path)):
+        user.upload(path, number)
+    user.see("Training pairs")
+    user.click("Train")
+    user.finish()
+    expect(metric(user, "Expected recall")).to_have_text("100.0%")
+    user.type("Prices within a factor of", "1.05")
+    expect(metric(user, "Expected recall")).to_have_text("0.0%")
+
+    user.choose("Look up")
+    user.type("A product's name, description or barcode", "heron drill")
+    user.see("Ranked by the rare runs of letters")
+
+    user.choose("Map")
+    expect(user.page.locator(".legendtext")).to_have_text(["left", "right"])
+    plot = user.page.locator(".nsewdrag")
+    plot.scroll_into_view_if_needed()
+    box, mouse = plot.bounding_box(), user.page.mouse
+    for n, (x, y) in enumerate(
+        [(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99), (0.01, 0.02)]
+    ):
+        mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=5)
+        if n == 0:
+            mouse.down()
+    mouse.up()
+    user.see("120 on the map")
