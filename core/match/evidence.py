@@ -99,6 +99,7 @@ def word_evidence(tables: Tables, pairs: np.ndarray, sides: tuple[Aligned, Align
         "swapped word": (less["changed"] > 0)
         & (more["changed"] <= 2)
         & (less["kept"] > more["changed"]),
+        "same words": (more["changed"] == 0) & (less["kept"] > 0),
         "spare words": np.log1p(more["changed"]),
         "same barcode": have_barcodes & (barcodes[0] == barcodes[1]),
         "barcodes conflict": have_barcodes & (barcodes[0] != barcodes[1]),

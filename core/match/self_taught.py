@@ -27,6 +27,7 @@ _FIRST_HABITS = Habits(2, 0.05)
 _MOST_FURTHER = 0.1  # Unchecked, families of look-alikes would teach it that they all match.
 _FIRMNESS = 1.0, 2.0
 _LABEL_IMPORTANCE = 3.0  # Beside one of its own guesses.
+_MOST_HEARD = 3.0  # Log odds from its rivals, which may themselves be wrong.
 _HOPELESS_LOGIT = -7
 _MOST_GUESSES = 150_000  # That one round learns from.
 
@@ -127,7 +128,10 @@ def _teach(
         examples, targets = inputs[rows] + known, np.append(guesses[rows], labelled.is_match)
         if len(targets):
             importance = np.repeat([1, _LABEL_IMPORTANCE], [len(rows), len(labelled)])
-            weights = weights.refitted(examples, targets, importance, start, _FIRMNESS)
+            # A "no" to a pair that has no rivals says more of its evidence than one to a runner-up.
+            heard = beliefs.logits_of(labelled.rows, alone := weights.logits(known)) - alone
+            offsets = np.append(np.zeros(len(rows)), heard.clip(-_MOST_HEARD, _MOST_HEARD))
+            weights = weights.refitted(examples, targets, importance, start, _FIRMNESS, offsets)
             logits = weights.logits(examples)
             loss = np.average(np.logaddexp(0, logits) - targets * logits, weights=importance)
             report(Step((number + 1) / _ROUNDS, float(loss)))

@@ -89,7 +89,7 @@ def _similarity(
         return 0.55 + 0.4 * share if kinds[x] != _WORD or len(short) > 3 else 0.4
     if kinds[x] == kinds[y] == _CODE:
         common = _common_letters(short, long)
-        if common == len(short):  # kx100b and kx100bk, with letters dropped from the middle
+        if common == len(short) and _digits(short) == _digits(long):  # kx100k and kx100bk
             return 0.4 + 0.4 * share
         return 0.55 * common / len(long) if 2 * common > len(long) else 0.0
     return 0.0
@@ -97,7 +97,8 @@ def _similarity(
 
 @njit(cache=True)
 def _is_inside(short: np.ndarray, long: np.ndarray) -> bool:
-    """But not by cutting a number in two: kx10 is not inside kx100."""
+    """But not by cutting a number in two, unless a long code has a whole prefix or suffix added:
+    kx1000 is not inside kx10000, but 920098 is inside 920098001."""
     for start in range(len(long) - len(short) + 1):
         end, same = start + len(short), 0
         while same < len(short) and short[same] == long[start + same]:
@@ -105,7 +106,7 @@ def _is_inside(short: np.ndarray, long: np.ndarray) -> bool:
         if same == len(short):
             cut_before = start > 0 and _is_digit(long[start - 1]) and _is_digit(short[0])
             cut_after = end < len(long) and _is_digit(long[end]) and _is_digit(short[-1])
-            if len(short) > 5 or not (cut_before or cut_after):
+            if 5 < len(short) < len(long) - 1 or not (cut_before or cut_after):
                 return True
     return False
 
@@ -113,6 +114,11 @@ def _is_inside(short: np.ndarray, long: np.ndarray) -> bool:
 @njit(cache=True)
 def _is_digit(letter: int) -> bool:
     return ord("0") <= letter <= ord("9")
+
+
+@njit(cache=True)
+def _digits(word: np.ndarray) -> int:
+    return sum([_is_digit(letter) for letter in word])
 
 
 @njit(cache=True)

@@ -39,6 +39,7 @@ _COMMON_SENSE = {
     "brands conflict": -1.5,
     "colours conflict": -2,
     "swapped word": 0,
+    "same words": 0,
     "spare words": 0,
     "same barcode": 25,
     "barcodes conflict": -5,
@@ -46,7 +47,12 @@ _COMMON_SENSE = {
     "price gap": -2.5,
 }
 # Records of one table are written in one style, so there a small difference marks a variant.
-_WITHIN_ONE_TABLE = {"swapped word": -10, "quantities conflict": -8, "colours conflict": -5}
+_WITHIN_ONE_TABLE = {
+    "same words": 4,
+    "swapped word": -10,
+    "quantities conflict": -8,
+    "colours conflict": -5,
+}
 _SHARED_COLUMN = 1.0
 _BIAS = -9.0
 _FEWEST_RECORDS = 3  # That have a word, for it to get a weight of its own.
@@ -86,8 +92,10 @@ class Weights:
         importance: np.ndarray,
         start: "Weights",
         firmness: tuple[float, float],
+        offsets: np.ndarray | float = 0,
     ) -> "Weights":
-        """Minimises cross-entropy + ½ firmness × (weight − start)², for features and for words."""
+        """Minimises cross-entropy + ½ firmness × (weight − start)², for features and for words.
+        `offsets` are added to the logits."""
         pull = np.repeat([1.0, *firmness], [1, len(self.features), len(self.words)])
         # Centred and scaled by each weight's curvature, so that a few steps are enough.
         spread = expit(self.logits(inputs)) * expit(-self.logits(inputs)) * importance + 1e-4
@@ -106,7 +114,7 @@ class Weights:
 
         def loss(step: np.ndarray) -> tuple[float, np.ndarray]:
             values = values_at(step)
-            z, drift = inputs.times(values), values - start.values
+            z, drift = inputs.times(values) + offsets, values - start.values
             gradient = inputs.back(importance * (expit(z) - targets)) + pull * drift
             gradient[1 : 1 + len(centre)] -= centre * gradient[0]
             return importance @ (
