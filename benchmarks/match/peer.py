@@ -24,7 +24,9 @@ def run_splink(files: list[Path], folder: Path) -> Linked:
     measured = measure([sys.executable, "-m", __name__, *files, to := folder / "splink.parquet"])
     scored = pd.read_parquet(to).sort_values("match_weight", ascending=False, kind="stable")
     pairs = list(zip(scored["unique_id_l"], scored["unique_id_r"], strict=True))
-    matches = {t: _best_links(pairs[: (scored["match_probability"] >= t).sum()]) for t in THRESHOLDS}
+    matches = {
+        t: _best_links(pairs[: (scored["match_probability"] >= t).sum()]) for t in THRESHOLDS
+    }
     return Linked(measured, set(pairs), matches)
 
 

@@ -44,8 +44,8 @@ def resolve(scored: pd.DataFrame, tables: Tables, policy: Policy) -> pd.DataFram
     pairs, scores = rows_of(scored), scored["score"].to_numpy()
     said_yes, said_no = (scored["decision"].to_numpy() == answer for answer in (1, 0))
     sides = _exclusive_sides(tables, policy)
-    is_open = _obeys_rules(scored, policy) & ~said_no & ~said_yes
-    is_open &= ~_shares_a_record(pairs, pairs[said_yes], sides)
+    is_allowed = _obeys_rules(scored, policy) & ~said_no
+    is_open = is_allowed & ~said_yes & ~_shares_a_record(pairs, pairs[said_yes], sides)
     passes = is_open & (scores >= policy.threshold)
 
     if tables.is_single:
@@ -58,12 +58,14 @@ def resolve(scored: pd.DataFrame, tables: Tables, policy: Policy) -> pd.DataFram
     else:
         is_match = said_yes.copy()
         is_match[passes] = _choose(pairs[passes], scores[passes] - policy.threshold, sides)
-        leads = margins(pairs[is_open], scores[is_open], pairs, scores)[:, list(sides)]
-        lead = leads.min(axis=1, initial=np.inf)
+        lead = _lead(pairs, scores, is_open, sides)
         is_contender = is_match | (is_open & (lead > -_CLOSE_RIVAL))
         is_doubtful = is_contender & (
             _is_borderline(scores, policy) | passes & (lead < _CLOSE_RIVAL)
         )
+        # A yes to a runner-up ousts the model's favourite, and the record may well match both.
+        is_ousted = is_allowed & ~is_open & (scores >= policy.threshold)
+        is_doubtful |= is_ousted & (_lead(pairs, scores, is_allowed, sides) > -_CLOSE_RIVAL)
     is_doubtful |= is_match & _has_hard_conflict(scored)
 
     has_overlap = is_match.sum() >= _LITTLE_OVERLAP * min(len(tables.left), len(tables.right))
@@ -120,6 +122,13 @@ def _has_hard_conflict(scored: pd.DataFrame) -> np.ndarray:
 
 def _is_borderline(scores: np.ndarray, policy: Policy) -> np.ndarray:
     return np.asarray(np.abs(logit(scores) - logit(policy.threshold)) < policy.doubt)
+
+
+def _lead(
+    pairs: np.ndarray, scores: np.ndarray, is_rival: np.ndarray, sides: tuple[int, ...]
+) -> np.ndarray:
+    leads = margins(pairs[is_rival], scores[is_rival], pairs, scores)[:, list(sides)]
+    return np.asarray(leads.min(axis=1, initial=np.inf))
 
 
 def _shares_a_record(pairs: np.ndarray, others: np.ndarray, sides: tuple[int, ...]) -> np.ndarray:

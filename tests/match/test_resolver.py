@@ -56,7 +56,12 @@ def test_the_relation_says_who_may_have_several_partners(tables, relation, expec
 def test_a_yes_overrides_the_model_and_removes_its_rivals(tables):
     verdicts = resolved(tables, CROSSED, columns={"decision": [np.nan, np.nan, np.nan, 1]})
     assert pairs_in(verdicts.query("is_match == 1")) == [(0, 0), (1, 1)]
-    assert not verdicts["needs_review"].any()
+
+
+@pytest.mark.parametrize(("decision", "doubtful"), [([1, np.nan], []), ([np.nan, 1], [(0, 0)])])
+def test_a_favourite_that_a_yes_ousts_goes_to_review(tables, decision, doubtful):
+    verdicts = resolved(tables, {(0, 0): 0.99, (0, 1): 0.6}, columns={"decision": decision})
+    assert pairs_in(verdicts.query("needs_review == 1 and is_match == 0")) == doubtful
 
 
 @pytest.mark.parametrize(
