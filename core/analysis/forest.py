@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numba import njit
+from scipy import sparse
 
 _LEAF = -1
 
@@ -25,16 +27,36 @@ def forest_arrays(estimators: Sequence[Any]) -> dict[str, np.ndarray]:
     }
 
 
-def forest_mean(arrays: Mapping[str, np.ndarray], x: np.ndarray) -> np.ndarray:
+def forest_mean(arrays: Mapping[str, np.ndarray], x: np.ndarray | sparse.csr_array) -> np.ndarray:
     """(rows, outputs): the mean, over the trees, of the leaf that each row of `x` reaches."""
-    children, feature, split = arrays["children"], arrays["feature"], arrays["split"]
-    x = x.astype(np.float32)  # As scikit-learn compares them.
-    total = np.zeros((len(x), arrays["value"].shape[1]))
-    for root in arrays["roots"]:
-        node, rows = np.full(len(x), root), np.arange(len(x))
-        # Only ever moving to a later node also means that a damaged file cannot loop.
-        while len(rows := rows[children[node[rows]].min(axis=1) > node[rows]]):
-            here = node[rows]
-            node[rows] = children[here, (x[rows, feature[here]] > split[here]).astype(int)]
-        total += arrays["value"][node]
-    return total / len(arrays["roots"])
+    x = sparse.csr_array(x.astype(np.float32))  # In the precision that scikit-learn compares.
+    trees = (
+        np.asarray(arrays[name]) for name in ("roots", "children", "feature", "split", "value")
+    )
+    return _walk(*trees, x.indptr.astype(np.int64), x.indices.astype(np.int64), x.data, x.shape[1])
+
+
+@njit(cache=True, boundscheck=True)
+def _walk(
+    roots: np.ndarray,
+    children: np.ndarray,
+    feature: np.ndarray,
+    split: np.ndarray,
+    value: np.ndarray,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    cells: np.ndarray,
+    width: int,
+) -> np.ndarray:
+    total, row = np.zeros((len(starts) - 1, value.shape[1])), np.zeros(width, np.float32)
+    for n in range(len(total)):
+        filled = columns[starts[n] : starts[n + 1]]
+        row[filled] = cells[starts[n] : starts[n + 1]]
+        for node in roots:
+            # Only ever moving to a later node also means that a damaged file cannot loop.
+            while min(children[node, 0], children[node, 1]) > node:
+                node = children[node, int(row[feature[node]] > split[node])]
+            for output in range(value.shape[1]):
+                total[n, output] += value[node, output]
+        row[filled] = 0
+    return total / len(roots)

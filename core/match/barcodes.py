@@ -11,6 +11,8 @@ def is_gtin(text: str) -> bool:
 
 
 def read_barcode(cell: str) -> int:
-    """0 for none."""
+    """0 for none, and for what is typed where there is none: 999999999999 or 1234567890123."""
     digits = re.fullmatch(r"'?([0-9]{6,14})(?:[.,]0+|X)?", re.sub(r"[\s-]", "", cell))
-    return int(digits[1]) if digits else 0
+    if not digits or len(set(digits[1])) == 1 or digits[1].lstrip("0") in "1234567890" * 2:
+        return 0
+    return int(digits[1])

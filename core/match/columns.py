@@ -18,13 +18,18 @@ _NAMES = {
     "id": """id sku productcode itemcode itemno itemnumber productno articleno artikelnummer ref
         reference key asin""",
     "title": "title name productname product item bezeichnung titel nom nombre",
-    "description": "description details desc text features beschreibung",
+    "description": """longdescription description details desc bodyhtml text features
+        beschreibung""",
     "brand": "brand brandname manufacturer make maker mfr vendor marke hersteller marque marca",
     "code": """model modelno modelnumber modelcode mpn partno partnumber mfrpart mfrpartno
         manufacturerpartnumber mfrcode manufacturercode modell herstellernummer""",
     "barcode": "barcode ean ean13 upc gtin gtin13 gtin14 isbn isbn13 eancode upccode",
     "price": "price cost unitprice rrp msrp preis prix precio",
 }
+_OTHER_THINGS = frozenset(
+    """category subcategory department group type class collection supplier seller store shop
+    option option1 option2 option3 colour color size file image seo meta""".split()
+)
 
 
 def guess_roles(table: Table, chosen: Mapping[str, str | None], remarks: Remarks) -> dict[str, str]:
@@ -49,14 +54,18 @@ def guess_roles(table: Table, chosen: Mapping[str, str | None], remarks: Remarks
             column = _guess_barcode(table, remarks)
         elif role == "price":
             column = _guess_price(table, free())
+        elif role == "title":
+            column = _guess_title(table, free())
         else:
             column = next(iter(table.named_like(_NAMES[role].split(), free())), None)
         if column:
             roles[role] = column
 
     if "title" not in roles:
-        wordy = [c for c in free() if table.frame[c].str.contains(r"[^\d\s.,:/-]").any()]
-        if "description" in roles and not chosen.get("description"):
+        wordy = [column for column in free() if _has_words(table, column)]
+        if shorter := table.named_like(["description", "desc"], wordy):
+            roles["title"] = shorter[0]
+        elif "description" in roles and not chosen.get("description"):
             roles["title"] = roles.pop("description")
         elif wordy:
             roles["title"] = table.text_column(None, wordy)
@@ -64,6 +73,17 @@ def guess_roles(table: Table, chosen: Mapping[str, str | None], remarks: Remarks
             cause = "no column holds product names"
             raise InputError(table.name, cause, "Choose the title column, or check the file.")
     return {role: roles[role] for role in ROLES if role in roles}
+
+
+def _guess_title(table: Table, columns: list[str]) -> str | None:
+    """Not an "Item" of numbers, nor the "Category name"."""
+    named = table.named_like(_NAMES["title"].split(), columns)
+    own = (column for column in named if not _OTHER_THINGS & set(name_words(column)))
+    return next((column for column in own if _has_words(table, column)), None)
+
+
+def _has_words(table: Table, column: str) -> bool:
+    return bool(table.frame[column].str.contains(r"[^\d\s.,:/-]").any())
 
 
 def _guess_id(table: Table, columns: list[str], remarks: Remarks) -> str | None:

@@ -45,7 +45,8 @@ def group_table(resolved: pd.DataFrame) -> pd.DataFrame:
     """A row for each record in a group, with the group's size and its weakest pair.
     The largest groups come first."""
     inside = resolved[resolved["is_match"] == 1].sort_values("score", kind="stable")
-    weakest = inside.drop_duplicates("group")[["group", "left", "right", "score"]]
+    inside["needs_review"] = inside.groupby("group")["needs_review"].transform("max")
+    weakest = inside.drop_duplicates("group")[["group", "left", "right", "score", "needs_review"]]
     rows = inside.melt("group", ["left", "right"], value_name="row")[["group", "row"]]
     table = rows.drop_duplicates().merge(weakest, on="group")
     table["size"] = table.groupby("group")["row"].transform("size")

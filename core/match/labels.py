@@ -4,18 +4,21 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from rapidfuzz import fuzz, process
 
-from core.errors import InputError, counted, some_of
+from core.errors import counted, some_of
 from core.files.journal import Journal
 from core.files.source import open_sources
 from core.files.table import Table, every_sheet
 from core.match.decisions import FROM_FILES, Decision, decide, decisions_in, standing
 from core.match.pairs import Pairs, read_answers, read_pair_file
 from core.match.records import SIDES, Records, Tables
+from core.match.words import plain_text
 from core.remarks import Remarks
 from core.task import Inputs
 
 DECISION = "decision"  # The exported column that a reviewer fills in.
+_REWORDED = 80  # With the same id, a name this alike is the same record's.
 
 
 def gather_decisions(inputs: Inputs, tables: Tables, remarks: Remarks) -> list[Decision]:
@@ -55,8 +58,10 @@ def workbook_decisions(
     """Those that are not `known` already, since the export shows those too."""
     filled = pd.concat([_filled_rows(sheet, tables, remarks) for sheet in sheets])
     if filled.empty:
-        cause = f"no “{DECISION}” is filled in for a pair of these tables"
-        raise InputError(sheets[0].name, cause, "Write yes or no in that column, and save.")
+        remarks.warnings.append(
+            f"{sheets[0].name}: no “{DECISION}” is filled in for a pair of these tables."
+        )
+        return []
     filled = filled.drop_duplicates([*SIDES, "answer"]).merge(
         known, how="left", on=[*SIDES, "answer"]
     )
@@ -81,14 +86,21 @@ def _filled_rows(sheet: Table, tables: Tables, remarks: Remarks) -> pd.DataFrame
 
 
 def _rows_meant(sheet: Table, lines: pd.Index, side: str, records: Records) -> np.ndarray:
-    """By id. But row numbers shift from month to month, so with those the title must agree."""
-    rows = pd.Index(records.ids).get_indexer(
-        pd.Index(sheet.frame[sheet.column(f"{side}_id")][lines])
-    )
-    column = sheet.find(f"{side}_{records.title_column}") or sheet.find(records.title_column)
-    if column is None or records.ids.tolist() != [str(n + 1) for n in range(len(records))]:
-        return rows
-    titles, written = records.original[records.title_column], sheet.frame[column][lines].to_numpy()
-    once = titles.drop_duplicates(keep=False)
-    by_title = np.append(once.index, -1)[pd.Index(once).get_indexer(pd.Index(written))]
-    return np.where((rows >= 0) & (titles.to_numpy()[rows] == written), rows, by_title)
+    """Ids may shift from month to month, so what the sheet says of a record must agree too."""
+    ids = sheet.frame[sheet.column(f"{side}_id")][lines]
+    by_id = pd.Index(records.ids).get_indexer(pd.Index(ids))
+    prefix = f"{side}_" if sheet.find(f"{side}_{records.title_column}") else ""
+    columns = {c: found for c in records.naming_columns if (found := sheet.find(prefix + c))}
+    if not columns:
+        return by_id
+
+    def names(table: pd.DataFrame) -> np.ndarray:
+        return np.array([plain_text(" ".join(cells)) for cells in table.to_numpy()], object)
+
+    ours = names(records.original[list(columns)])
+    written = names(sheet.frame.loc[lines, list(columns.values())])
+    once = pd.Series(ours).drop_duplicates(keep=False)
+    by_name = np.append(once.index, -1)[pd.Index(once).get_indexer(pd.Index(written))]
+    likeness = process.cpdist(ours[by_id], written, scorer=fuzz.token_sort_ratio) * (by_id >= 0)
+    is_reworded = (likeness >= _REWORDED) & (by_name < 0) & records.has_own_ids
+    return np.where((likeness == 100) | is_reworded, by_id, by_name)

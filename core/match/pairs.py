@@ -95,6 +95,8 @@ class PairFile:
 
     def refusal(self) -> InputError:
         remedy = "Correct or remove such rows, and check the tables' id columns and their order."
+        if any(ids.astype("str").str.match(r"0\d").any() for ids in self._rows):
+            remedy += " Excel drops the leading zeros of ids, unless their column is text."
         return InputError(self.table.name, some_of(self.unknown_ids(), shown=2), remedy)
 
     def labelled(self, remarks: Remarks) -> Pairs:
@@ -160,6 +162,10 @@ class PairFile:
             ]
             return pd.Series(True, index=frame.index)
         remarks.notes.append(f"{pair}, labelled by “{column}”.")
+        if self.table.has_header and not self.table.named_like(_LABEL_NAMES, [column]):
+            remarks.warnings.append(
+                f"{name}: “{column}” was taken to say which pairs match. If all do, remove it."
+            )
         if blank := int((words[column] == "").sum()):
             remarks.notes.append(f"{name}: left out {counted(blank, 'pair')} without a label.")
         return read_answers(self.table, column)

@@ -67,6 +67,7 @@ class Comparison(NamedTuple):
     agreeing: int = 0
     converted: int = 0  # Of those, how many are written with other numbers: 1 l and 1000 ml.
     conflict: tuple[Quantity, Quantity] | None = None
+    conversion: tuple[Quantity, Quantity] | None = None  # The first of those.
 
 
 def read_quantities(text: str) -> tuple[Quantity, ...]:
@@ -85,6 +86,10 @@ def read_quantities(text: str) -> tuple[Quantity, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def is_multipack(quantities: tuple[Quantity, ...]) -> bool:
+    return any(quantity.measure == "pack size" and quantity.size > 1 for quantity in quantities)
+
+
 def compare(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> Comparison:
     """They conflict when, for one measure, each has a size that the other lacks."""
     alike = [(a, b) for a in ours for b in theirs if _are_equal(a, b)]
@@ -92,7 +97,9 @@ def compare(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> Compari
     spare_theirs = [b for b in theirs if all(b != pair[1] for pair in alike)]
     conflicts = ((a, b) for a in spare_ours for b in spare_theirs if a.measure == b.measure)
     written = {(a.number, b.number) for a, b in alike}
-    return Comparison(len(written), sum(a != b for a, b in written), next(conflicts, None))
+    conversion = next(((a, b) for a, b in alike if a.number != b.number), None)
+    converted = sum(a != b for a, b in written)
+    return Comparison(len(written), converted, next(conflicts, None), conversion)
 
 
 def _are_equal(a: Quantity, b: Quantity) -> bool:

@@ -18,7 +18,8 @@ from core.match.records import SHARED, SIDES, VARIANT, Records, Tables
 from core.remarks import Remarks
 
 _VARIANT_NAMES = """size colour color variant weight volume capacity pack packsize flavour flavor
-    edition version platform größe farbe taille couleur""".split()
+    edition version platform option1value option2value option3value
+    größe farbe taille couleur""".split()
 _BOOKKEEPING = frozenset(
     """id url link image date updated created stock qty quantity inventory status currency
     notes remarks comment comments""".split()
@@ -95,7 +96,11 @@ def _records(table: Table, columns: dict[str, str]) -> Records:
     fields = {"id": row_numbers} | {field: original[column] for field, column in columns.items()}
     fields["id"] = fields["id"].mask(fields["id"] == "", "row " + row_numbers)
     for name in fields.keys() - {"id"}:
-        fields[name] = fields[name].map(_without_html)
+        fields[name] = fields[name].map(_without_html).replace("Default Title", "")
+    if handle := table.find("Handle"):  # Shopify describes a product on its first variant's row.
+        for name in fields.keys() & {"title", "description", "brand"}:
+            first = fields[name].groupby(original[handle]).transform("first")
+            fields[name] = fields[name].mask((fields[name] == "") & (original[handle] != ""), first)
     return Records(table.name, original, pd.DataFrame(fields), columns["title"])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from core.match.alignment import FOUND, align
 from core.match.evidence import word_evidence
 from core.match.products import stock_of
-from core.match.quantities import compare
+from core.match.quantities import compare, is_multipack
 from core.match.records import Tables
 from core.match.words import Kind
 
@@ -60,7 +60,12 @@ def reasons(tables: Tables, pairs: np.ndarray) -> list[str]:
         parts, barcodes = [], {stock.left.barcodes[a], stock.right.barcodes[b]}
         if 0 not in barcodes:
             parts.append("same barcode" if len(barcodes) == 1 else "different barcodes")
-        sizes = compare(stock.left.quantities[a], stock.right.quantities[b]).conflict
+        quantities = stock.left.quantities[a], stock.right.quantities[b]
+        _, _, sizes, same = compare(*quantities)
+        if same:
+            parts.append(f"same {same[0].measure}: {same[0].shown} and {same[1].shown}")
+        if is_multipack(quantities[0]) != is_multipack(quantities[1]):
+            parts.append("only one is said to be a pack of several")
         if sizes:
             parts.append(f"{sizes[0].measure} conflict: {sizes[0].shown} against {sizes[1].shown}")
         for kind, name in ((Kind.CODE, "code"), (Kind.NUMBER, "number"), (Kind.WORD, "brand")):

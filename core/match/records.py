@@ -29,16 +29,37 @@ class Records:
     def ids(self) -> np.ndarray:
         return self.fields["id"].to_numpy(object)
 
+    @property
+    def has_own_ids(self) -> bool:
+        return self.ids.tolist() != [str(n + 1) for n in range(len(self))]
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """For showing: as the user wrote them, tags and all."""
+        written = self.original[self.title_column]
+        return written.mask(written == "", self.fields["title"]).tolist()
+
+    @property
+    def naming_columns(self) -> list[str]:
+        """Those of `original` that say which product a record is, and do not change monthly."""
+        naming = [self.fields[name] for name in self._beside_title if name in self.fields]
+        others = (str(c) for c in self.original if any(map(self.original[c].equals, naming)))
+        return [self.title_column, *others]
+
+    @property
+    def _beside_title(self) -> list[str]:
+        return ["brand", "code", *(str(f) for f in self.fields if str(f).startswith(VARIANT))]
+
     def field(self, name: str) -> list[str]:
         return self.fields[name].tolist() if name in self.fields else [""] * len(self)
 
     @cached_property
     def headlines(self) -> list[str]:
         """All that names the product: its title, and what its brand, code and variants add."""
-        names = ["title", "brand", "code", *(f for f in self.fields if str(f).startswith(VARIANT))]
+        rows = zip(*map(self.field, ["title", *self._beside_title]), strict=True)
         return [
-            " ".join([title, *(cell for cell in others if not _mentions(title, cell))]).strip()
-            for title, *others in zip(*(self.field(str(name)) for name in names), strict=True)
+            " ".join([title, *(c for c in cells if c and not _mentions(title, c))]).strip()
+            for title, *cells in rows
         ]
 
     @cached_property

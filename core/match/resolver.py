@@ -54,7 +54,6 @@ def resolve(scored: pd.DataFrame, tables: Tables, policy: Policy) -> pd.DataFram
         is_match = said_yes | (groups[pairs[:, 0]] == groups[pairs[:, 1]])
         scored = scored.assign(group=np.where(is_match, groups[pairs[:, 0]], -1))
         is_doubtful = (is_open & _is_borderline(scores, policy)) | (is_match != passes)
-        is_doubtful |= is_match & scored["may_be_variant"].to_numpy()
     else:
         is_match = said_yes.copy()
         is_match[passes] = _choose(pairs[passes], scores[passes] - policy.threshold, sides)
@@ -66,7 +65,7 @@ def resolve(scored: pd.DataFrame, tables: Tables, policy: Policy) -> pd.DataFram
         # A yes to a runner-up ousts the model's favourite, and the record may well match both.
         is_ousted = is_allowed & ~is_open & (scores >= policy.threshold)
         is_doubtful |= is_ousted & (_lead(pairs, scores, is_allowed, sides) > -_CLOSE_RIVAL)
-    is_doubtful |= is_match & _has_hard_conflict(scored)
+    is_doubtful |= is_match & _has_warning_sign(scored)
 
     has_overlap = is_match.sum() >= _LITTLE_OVERLAP * min(len(tables.left), len(tables.right))
     is_spare = ~_shares_a_record(pairs, pairs[is_match], (0, 1)) & (scores > FAINTEST * has_overlap)
@@ -90,7 +89,7 @@ def look_up(
     is_open &= ~_shares_a_record(pairs, taken, _exclusive_sides(tables, policy))
     is_match = is_open & (scores >= policy.threshold)
     is_doubtful = is_open & _is_borderline(scores, policy)
-    is_doubtful |= is_match & _has_hard_conflict(asked)
+    is_doubtful |= is_match & _has_warning_sign(asked)
 
     place = find_pairs(np.sort(pairs) if tables.is_single else pairs, rows_of(resolved))
     own = {"is_match": is_match, "needs_review": is_doubtful}
@@ -115,9 +114,10 @@ def _obeys_rules(scored: pd.DataFrame, policy: Policy) -> np.ndarray:
     return ~breaks
 
 
-def _has_hard_conflict(scored: pd.DataFrame) -> np.ndarray:
+def _has_warning_sign(scored: pd.DataFrame) -> np.ndarray:
     """No score is high enough to accept such a pair unseen."""
-    return np.asarray(scored["quantities_conflict"] | scored["barcodes_conflict"])
+    signs = scored[["quantities_conflict", "barcodes_conflict", "may_be_variant"]]
+    return signs.any(axis=1).to_numpy(bool)
 
 
 def _is_borderline(scores: np.ndarray, policy: Policy) -> np.ndarray:

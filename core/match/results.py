@@ -9,6 +9,7 @@ from core.match.labels import DECISION
 from core.match.records import SIDES, Records, Tables
 
 _ANSWERS = {1.0: "yes", 0.0: "no"}
+_ALONE = "No record is like it, apart from any that were rejected."
 
 
 def matched(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -55,7 +56,7 @@ def with_ids(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
 
 
 def with_titles(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    titles = {f"{side}_title": _cells(r.field("title"), pairs[side]) for side, r in _both(tables)}
+    titles = {f"{side}_title": _cells(r.titles, pairs[side]) for side, r in _both(tables)}
     return with_ids(pairs, tables).assign(**titles, **_for_reviewers(pairs))
 
 
@@ -76,14 +77,17 @@ def groups(pairs: pd.DataFrame, records: Records) -> pd.DataFrame:
     table = group_table(pairs)
     weakest = _cells(records.ids, table["left"]) + " and " + _cells(records.ids, table["right"])
     return table[["group", "size", "row"]].assign(
-        weakest_pair=weakest, weakest_score=table["score"].round(4)
+        needs_review=table["needs_review"],
+        record=_cells(records.ids, table["row"]),
+        weakest_pair=weakest,
+        weakest_score=table["score"].round(4),
     )
 
 
 def _for_reviewers(pairs: pd.DataFrame) -> dict[str, np.ndarray]:
     return {
         DECISION: pairs["decision"].map(_ANSWERS).fillna("").to_numpy(object),
-        "reason": pairs["reason"].fillna("No other record is like it.").to_numpy(object),
+        "reason": pairs["reason"].fillna(_ALONE).to_numpy(object),
         "price_difference": (pairs["right_price"] - pairs["left_price"]).round(2).to_numpy(),
     }
 

@@ -12,8 +12,9 @@ from core.match.metrics import pair_metrics
 from core.match.model import Scorer
 from core.match.policy import EXCLUSIVE_SIDES, Policy, Rules
 from core.match.products import stock_of
+from core.match.quantities import is_multipack
 from core.match.reasons import reasons
-from core.match.records import Tables
+from core.match.records import Tables, pair_keys
 from core.match.resolver import FAINTEST, look_up, resolve
 from core.match.rivals import both_ways, margins
 from core.match.self_taught import taught_without_labels
@@ -47,7 +48,11 @@ def scored_candidates(model: Scorer, tables: Tables) -> pd.DataFrame:
         is_kept |= np.isin(pairs, pairs[scores >= FAINTEST]).all(axis=1)
     pairs, evidence = pairs[is_kept], candidate_evidence(tables)[np.flatnonzero(is_kept)]
     table = _table(tables, pairs, scores[is_kept], evidence)
-    return table.assign(reason=pd.array(reasons(tables, pairs), "str"))
+    # Models keep much the same pairs, so each pair is put into words once.
+    said, keys = tables.derived.setdefault(reasons, {}), pair_keys(pairs)
+    is_new = ~np.isin(keys, list(said))
+    said.update(zip(keys[is_new].tolist(), reasons(tables, pairs[is_new]), strict=True))
+    return table.assign(reason=pd.array([said[key] for key in keys.tolist()], "str"))
 
 
 def _table(
@@ -58,7 +63,13 @@ def _table(
     for name in ("brands", "numbers", "quantities", "barcodes"):
         columns[f"{name}_conflict"] = evidence.features[f"{name} conflict"].to_numpy() > 0
     has_key = evidence.matrix(["same barcode", "same code"]).any(axis=1)
-    columns["may_be_variant"] = (evidence.features["spare words"].to_numpy() > 0) & ~has_key
+    # One table is written in one style, so there any other word may mark a variant.
+    signs = ["spare words"] if tables.is_single else ["swapped word", "numbers conflict"]
+    packs = [list(map(is_multipack, side.quantities)) for side in (stock.left, stock.right)]
+    is_one_a_pack = np.take(packs[0], pairs[:, 0]) != np.take(packs[1], pairs[:, 1])
+    columns["may_be_variant"] = (evidence.matrix(signs).any(axis=1) & ~has_key) | (
+        is_one_a_pack & ~evidence.matrix(["same barcode"]).any(axis=1)
+    )
     columns["left_price"] = stock.left.prices[pairs[:, 0]]
     columns["right_price"] = stock.right.prices[pairs[:, 1]]
     return pd.DataFrame(columns)

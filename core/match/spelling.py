@@ -81,7 +81,7 @@ def _similarity(
     if numbers[x] and numbers[x] == numbers[y]:
         return 0.9 if _is_inside(short, long) else 0.7  # 16 and 16gb; 16in and 16ft
     if kinds[x] == kinds[y] == _WORD:
-        if len(short) > 1 and _is_abbreviation(short, long):
+        if len(short) > 1 and len(long) > 3 and _is_abbreviation(short, long):  # Not AA for AAA.
             return 0.5 + 0.45 * share if len(short) > 2 or len(long) < 6 else 0.4
         common = _common_letters(short, long) / len(long) if len(short) > 4 and share > 0.7 else 0
         return common if common > 0.78 else 0.0

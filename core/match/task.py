@@ -71,7 +71,7 @@ class MatchTask(Task[MatchSettings, MatchData]):
             cosines = (getattr(index, side) @ index.vector(text).toarray()[0]).clip(max=1)
             if barcode:
                 cosines[getattr(stock_of(tables), side).barcodes == barcode] = 1
-            titles = records.field("title")
+            titles = records.titles
             for row in np.argsort(-cosines, kind="stable")[:_ANSWERS]:
                 if cosines[row] > 0:
                     rows.append((records.ids[row], float(cosines[row]), records.name, titles[row]))
@@ -137,7 +137,7 @@ class MatchTask(Task[MatchSettings, MatchData]):
 
     def points(self, trained: Trained) -> Points:
         table, sides = trained.table("embeddings"), stored_tables(trained).sides
-        titles = {side: records.field("title") for side, records in sides.items()}
+        titles = {side: records.titles for side, records in sides.items()}
         places = zip(table["side"], table["row"], strict=True)
         vectors = table.drop(columns=["side", "row"]).to_numpy(np.float32)
         return Points([titles[side][row] for side, row in places], table["side"].tolist(), vectors)

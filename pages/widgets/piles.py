@@ -123,8 +123,6 @@ def _pile(run: Run, outcome: Outcome, pile: pd.DataFrame, key: str) -> None:
 def _groups(outcome: Outcome) -> None:
     records = outcome.tables.left
     groups = results.groups(outcome.pairs, records).head(_MOST_ROWS)
-    members = records.fields[["id", "title"]].iloc[groups.pop("row")].reset_index(drop=True)
-    table = pd.concat([groups, members], axis=1)
-    order = ["group", "size", "id", "title", "weakest_pair", "weakest_score"]
-    st.dataframe(table[order], hide_index=True, alt="Groups of duplicates")
+    groups.insert(5, "title", pd.Series(records.titles).iloc[groups["row"]].to_numpy())
+    st.dataframe(groups.drop(columns="row"), hide_index=True, alt="Groups of duplicates")
     text.notes(["Two groups merge only if most of their records match, so chains do not form."])

@@ -124,7 +124,8 @@ def upload_decisions(run: Run, model: str) -> None:
         read.clear()
     elif files in read:
         text.warnings(read[files].warnings)
-        st.success(text.plain(" ".join(read[files].notes)), icon=":material/done_all:")
+        for note in read[files].notes:
+            st.success(text.plain(note), icon=":material/done_all:")
     else:
         with text.refusals_shown():
             if not (sheets := exported_sheets(files[0])):

@@ -121,8 +121,7 @@ def test_a_workbook_adds_only_what_is_new_and_names_what_is_unclear(trained, tmp
         )
         return workbook_decisions(sheets, outcome.tables, outcome.known, Remarks())
 
-    with pytest.raises(InputError, match="no “decision” is filled in"):
-        read({})
+    assert read({}) == []
     with pytest.raises(InputError, match="Review: row 2 has the label “perhaps”"):
         read({("Review", 2): "perhaps"})
     outcome_of(trained).record(0, 0, False)
@@ -161,3 +160,18 @@ def test_decisions_teach_the_model_about_other_pairs(tmp_path):
         outcome_of(first).record(row, row, False)
     assert len(matches_of(outcome_of(first))) == 8
     assert matches_of(outcome_of(trained_on(tmp_path, files, earlier=first))) == []
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_a_workbooks_decision_stays_with_its_variant_when_ids_shift(tmp_path, has_ids):
+    def files(sizes):
+        rows = [
+            ["sku", "name", "size"],
+            *([f"A{n}", "Classic tee", s] for n, s in enumerate(sizes)),
+        ]
+        return files_of(tmp_path, [row[not has_ids :] for row in rows], *named(["Classic tee M"]))
+
+    answers = {("Matches", 2): "no"}
+    path = filled_in(trained_on(tmp_path, files("SML")), tmp_path / "book.xlsx", answers)
+    later = trained_on(tmp_path, files(["XS", *"SML"]), labels=[path])
+    assert pairs_in(outcome_of(later).reviewed) == [(2, 0)]

@@ -148,3 +148,28 @@ def test_a_run_matches_two_new_tables(runs, tmp_path, model):
 def test_a_description_finds_its_records(runs):
     title = pd.read_csv(runs["match"].folder.parent / "shop.csv")["title"][7]
     assert [row[0] for row in runs["match"].ask(title)[:2]] == ["0007", "R7"]
+
+
+@pytest.mark.parametrize(
+    "endings",
+    [
+        ("50 bags", "100 bags"),
+        ("size M", "size XL"),
+        ("AA 8 pack", "AAA 8 pack"),
+        ("500ml", "500ml case of 12"),
+    ],
+)
+def test_what_may_be_two_variants_is_not_accepted_unseen(tmp_path, endings):
+    sides = ([f"Heron finest house blend {ending}", "Swan chisel"] for ending in endings)
+    assert pairs_in(results.matched(matched(tmp_path, *named(*sides)).pairs)) == [(1, 1)]
+
+
+@pytest.mark.parametrize("barcode", ["999999999999", "1234567890123"])
+def test_a_placeholder_barcode_matches_nothing(tmp_path, barcode):
+    tables = ([["name", "ean"], [name, barcode]] for name in ("Wool socks", "Car wax"))
+    assert matches_of(matched(tmp_path, *tables)) == []
+
+
+def test_a_title_is_shown_as_it_was_written(tmp_path):
+    outcome = matched(tmp_path, *named(["pens <b>x</b>"], ["pens x"]))
+    assert results.with_titles(outcome.pairs, outcome.tables)["left_title"][0] == "pens <b>x</b>"

@@ -2,6 +2,7 @@ import pytest
 
 from core.errors import InputError
 from tests import fixtures
+from tests.match.tables import tables_of
 
 
 @pytest.fixture
@@ -103,3 +104,30 @@ def test_an_unclear_label_is_refused_with_its_row(tmp_path, tables):
         labelled(
             tmp_path, tables, [("a", "b", "label"), ("0001", "R1", 1), ("0002", "R2", "maybe")]
         )
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["Item", "Category Name", "Item Description"],
+        ["No", "Long Description", "Short Description"],
+    ],
+)
+def test_the_title_is_the_column_that_names_the_product(tmp_path, header):
+    rows = [header, ["1001", "Cold drinks", "Heron water"], ["1002", "Cold drinks", "Swan cola"]]
+    assert tables_of(tmp_path, rows).left.titles == ["Heron water", "Swan cola"]
+
+
+def test_shopifys_variant_rows_take_their_products_title(tmp_path):
+    rows = [
+        ["Handle", "Title", "Body (HTML)", "Option1 Name", "Option1 Value"],
+        ["tee", "Tee", "<p>Cotton</p>", "Size", "S"],
+        ["tee", "", "", "", "M"],
+        ["mug", "Mug", "", "Title", "Default Title"],
+    ]
+    assert tables_of(tmp_path, rows).left.texts == ["Tee S Cotton", "Tee M Cotton", "Mug"]
+
+
+def test_ids_that_lost_their_zeros_in_a_spreadsheet_are_explained(tmp_path, tables):
+    with pytest.raises(InputError, match="Excel drops the leading zeros"):
+        labelled(tmp_path, tables, [("sku", "ref"), ("17", "R17")])

@@ -89,5 +89,5 @@ def test_a_chain_of_fifty_links_makes_no_giant_group(tmp_path):
 def test_a_group_shows_its_weakest_pair(tmp_path):
     tables = titled(tmp_path, ["pan", "a pan", "the pan"])
     verdicts = resolved(tables, {(0, 1): 0.99, (0, 2): 0.8, (1, 2): 0.9})
-    groups = results.groups(verdicts, tables.left).drop(columns="row").drop_duplicates()
-    assert groups.to_numpy().tolist() == [[1, 3, "1 and 3", 0.8]]
+    groups = results.groups(verdicts, tables.left).drop(columns=["row", "record"]).drop_duplicates()
+    assert groups.to_numpy().tolist() == [[1, 3, 0, "1 and 3", 0.8]]
