@@ -6,7 +6,7 @@ and reading them imports no model.
 
 import pkgutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
@@ -47,7 +47,7 @@ class Form(BaseModel):
             name = str(problem["loc"][0])
             if name not in cls.model_fields:
                 raise unknown_choice(name, "option", name, cls.model_fields) from None
-            cause = problem["msg"].replace("Input", "the value")
+            cause = problem["msg"].replace("Input", "the value").removeprefix("Value error, ")
             remedy = "Choose another, or leave it out to use the default."
             raise InputError(f"{name}={problem['input']}", cause, remedy) from None
 
@@ -60,8 +60,13 @@ class Options(Form):
         """Defaults that depend on how much data there is, counted in its task's units."""
         return {}
 
+    @property
+    def passes(self) -> float:
+        """Over the data, for estimating the time."""
+        return float(getattr(self, "epochs", 1))
 
-class NetworkOptions(Options):
+
+class TrainingOptions(Options):
     """What the one training loop needs to know."""
 
     epochs: Epochs = 8
@@ -69,14 +74,25 @@ class NetworkOptions(Options):
     learning_rate: LearningRate = 0.002
     weight_decay: float = Field(0.01, ge=0, le=10, description="How hard weights are kept small.")
     batch_size: BatchSize = 32
+
+
+class NetworkOptions(TrainingOptions):
+    """For training that stops early, and keeps its best epoch."""
+
     patience: int = Field(
         4, ge=1, le=1000, description="Stop after this many epochs without a better validation."
     )
 
 
-def column_choice(help_text: str, *, of_file: int = 0, may_be_none: bool = False) -> Any:
-    """A setting that names a column of one of the task's files; guessed when left out."""
-    extra: dict[str, Any] = {"column_of": of_file, "may_be_none": may_be_none}
+def column_choice(
+    help_text: str, *, of_file: int = 0, may_be_none: bool = False, is_guessed: bool = True
+) -> Any:
+    """A setting that names a column of one of the task's files."""
+    extra: dict[str, Any] = {
+        "column_of": of_file,
+        "may_be_none": may_be_none,
+        "is_guessed": is_guessed,
+    }
     return Field(None, description=help_text, json_schema_extra=extra)
 
 
@@ -117,6 +133,7 @@ class Need(StrEnum):
     VECTOR_FILE = "a file of word vectors"
     LABELS = "labelled examples"
     MANY_LABELS = "enough held-out labels to tell models apart"
+    DOWNLOAD = "a pretrained model, which is downloaded on first use"
 
 
 class Ability(StrEnum):
@@ -124,6 +141,8 @@ class Ability(StrEnum):
     EXPLAINS = "explains"
     EMBEDS = "embeds"
     STARTS_FROM_VECTORS = "starts from word vectors"
+    BLENDS = "blends"  # The run's other models, so it is trained last.
+    TUNES_QUICKLY = "tunes quickly"  # So it is tuned unless the user says not to.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,6 +150,7 @@ class ModelSpec:
     key: str
     title: str
     summary: str
+    family: str = ""
     paper: str = ""
     how_it_works: str  # Markdown with LaTeX
     options: type[Options] = Options
@@ -140,6 +160,7 @@ class ModelSpec:
     recommended: bool = True
     recommended_with: frozenset[Need] = frozenset()  # Beyond what it needs.
     pace: float = 1e6  # Units of data a second in one epoch, roughly, on two cores.
+    tries: tuple[tuple[str, float], ...] = ()  # Other values of options, for tuning.
 
     def load(self) -> Any:
         return pkgutil.resolve_name(self.implementation)
@@ -150,7 +171,7 @@ class ModelSpec:
 
     def seconds(self, size: int, options: Options) -> float:
         """A rough estimate of the training time."""
-        seconds = 1 + size * getattr(options, "epochs", 1) / self.pace
+        seconds = 1 + size * options.passes / self.pace
         budget = getattr(options, "minutes", None)
         return float(min(seconds, 60 * budget) if budget else seconds)
 
@@ -181,6 +202,12 @@ class TaskSpec:
     metrics: tuple[Metric, ...]
     ranked_by: Metric | None
     implementation: str
+    # Sets of models that the setting `preset` can name, besides "recommended".
+    presets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def default_models(self, settings: Settings, offers: frozenset[Need]) -> list[ModelSpec]:
+        keys = self.presets.get(getattr(settings, "preset", ""))
+        return [m for m in self.models if (m.key in keys if keys else m.suits(offers))]
 
     def load(self) -> Any:
         return pkgutil.resolve_name(self.implementation)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -49,6 +49,17 @@ class Context:
         """For models that can use a GPU. The others leave `device` saying "cpu"."""
         self.device = pick_device(self.device_choice)
         return self.device
+
+    def part(self, start: float, end: float, *, with_losses: bool = True) -> "Context":
+        """For one of several fits, whose progress counts from `start` to `end` of the whole."""
+
+        def report(step: Step) -> None:
+            self.device = part.device if part.device != "cpu" else self.device
+            done = min(start + (end - start) * step.done, end)
+            self.report(replace(step, done=done) if with_losses else Step(done))
+
+        part = replace(self, report=report, notes=[])
+        return part
 
 
 class Model(Protocol):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from core.catalogue import ModelSpec, Need, Options, Settings
 from core.errors import InputError
+from core.model import Context
 from core.remarks import Remarks
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Evaluation:
     metrics: dict[str, float]
     test_metrics: dict[str, float] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # Stored beside the model.
+    speed: float | None = None  # Records answered in a second.
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,11 @@ class Trained(Protocol):
     def table(self, name: str) -> pd.DataFrame:
         """One of the model's own tables, or else one that the task kept for the whole run."""
 
+    def has_table(self, name: str) -> bool: ...
+
+    def sibling(self, key: str) -> Trained:
+        """Another finished model of the same run."""
+
     def leaderboard(self) -> pd.DataFrame: ...
 
     def __hash__(self) -> int: ...
@@ -131,12 +138,27 @@ class Task(ABC, Generic[SettingsT, DataT]):
     def keep(self, data: DataT) -> dict[str, pd.DataFrame]:
         """The tables that the run needs in order to be explored without its input files."""
 
+    def seconds(self, spec: ModelSpec, data: DataT, options: Options) -> float:
+        """A rough estimate of the time that `fit` takes."""
+        return spec.seconds(data.size, options)
+
+    def fit(self, spec: ModelSpec, data: DataT, options: Options, context: Context) -> Any:
+        return spec.load().fit(data, options, context)
+
     @abstractmethod
     def evaluate(self, model: Any, data: DataT) -> Evaluation: ...
 
-    def compared(self, scores: Scores) -> Scores:
+    def compared(self, valid: Scores, test: Scores, data: DataT) -> tuple[Scores, Scores]:
         """With any metrics added that set one model against another."""
-        return scores
+        return valid, test
+
+    def refit(self, key: str, data: DataT, context: Context) -> tuple[Any, Evaluation] | None:
+        """The best model, trained again with the held-out records, where the task does that."""
+        return None
+
+    def findings(self, data: DataT, context: Context) -> dict[str, pd.DataFrame]:
+        """Tables about the data that take some training, and so wait for the models."""
+        return {}
 
     @abstractmethod
     def ask(self, trained: Trained, text: str) -> Answer: ...

@@ -1,209 +1,231 @@
-"""A table of labelled texts: its columns found, its labels tidied, and a part held out."""
+"""A table of labelled texts, read, tidied and split."""
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from core.analysis.splits import hold_out, shuffle_key
+from core.analysis.splits import shuffle_key
 from core.catalogue import FileSettings, Need
-from core.classify.catalogue import ClassifySettings
+from core.classify.columns import choose_columns, read_texts, texts_of
+from core.classify.corrections import corrections_in, entry, text_key
+from core.classify.examples import Examples, Lesson
+from core.classify.labels import check_classes, classes_of, folded, renamed
+from core.classify.memo import Memo
+from core.classify.ngrams import hashed
+from core.classify.repeats import content, exact_groups, near_groups
+from core.classify.settings import ClassifySettings
+from core.classify.splitting import choose_folds
 from core.errors import InputError, counted, some_of
-from core.files.table import Table, read_tables
+from core.files.journal import Journal
+from core.files.table import Table
 from core.remarks import Remarks
 from core.task import Data, Inputs
 from core.text.tokenizer import Tokenizer
 
-MOST_CLASSES = 500
-_RARE = 5
-_LABEL_NAMES = "label labels class category target sentiment intent topic team tag type".split()
+if TYPE_CHECKING:
+    from core.classify.trials import Trial
 
-
-@dataclass(frozen=True)
-class Examples:
-    texts: list[str]
-    labels: list[str]
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    def where(self, mask: Sequence[bool] | np.ndarray) -> "Examples":
-        return self.taken(np.flatnonzero(mask).tolist())
-
-    def taken(self, numbers: Sequence[int]) -> "Examples":
-        return Examples([self.texts[n] for n in numbers], [self.labels[n] for n in numbers])
+_LARGEST_GROUP = 0.25  # Beyond this share, near-repeats are a template that all texts follow.
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifyData(Data):
     tokenizer: Tokenizer
-    labels: list[str]  # Those in training, the commonest first.
-    train: Examples
-    valid: Examples
+    labels: list[str]  # The commonest first.
+    rows: Examples  # All but the test file's.
+    fold: np.ndarray  # In which each row is held out.
+    is_scored: np.ndarray
+    is_split_by_us: bool
     test: Examples
+    classes: Counter[str]  # Before any is renamed.
+    sources: dict[str, pd.DataFrame]  # The files' tables, by role.
+    source_rows: np.ndarray  # Where each row stands in the training table, or -1.
+    memo: Memo
+    trials: dict[str, Trial] = field(default_factory=dict)  # Filled as models finish.
 
-    def numbered(self, examples: Examples) -> tuple[list[str], np.ndarray]:
-        """The texts whose label is one of `labels`, and its number."""
-        index = {label: number for number, label in enumerate(self.labels)}
-        known = examples.where([label in index for label in examples.labels])
-        return known.texts, np.array([index[label] for label in known.labels], np.int64)
+    @property
+    def folds(self) -> list[int]:
+        return list(np.unique(self.fold[self.is_scored]).tolist())
+
+    @property
+    def held_out(self) -> Examples:
+        return self.rows[self.is_scored]
+
+    def lesson(self, train: Examples, watched: Examples | None = None) -> Lesson:
+        return Lesson.of(train, watched or Examples(), self.labels, self.tokenizer, self.memo)
 
 
 def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
-    remarks = Remarks()
-    table = read_tables(inputs.files, settings)
-    text_column, label_column = _choose_columns(table, settings)
+    remarks, memo, tokenizer = Remarks(), Memo(), Tokenizer(settings.tokenizer)
+    table = read_texts(inputs.files, settings)
+    text_column, label_column = choose_columns(table, settings)
+    extras = "".join(f", joined to “{name}”," for name in settings.extra_columns)
     remarks.notes.append(
-        f"The text is the column “{text_column}” and the label is “{label_column}”."
+        f"The text is the column “{text_column}”{extras} and the label is “{label_column}”."
+    )
+    tables = {"files": (table, text_column, label_column)}
+    for role, paths in (("valid", inputs.valid), ("test", inputs.test)):
+        if paths:
+            tables[role] = _read_beside(paths, text_column, label_column, settings)
+    rows = pd.concat(
+        _rows_of(*found, settings, remarks).assign(role=role) for role, found in tables.items()
     )
 
-    def read(paths: tuple[Path, ...]) -> Examples:
-        if not paths:
-            return Examples([], [])
-        other = read_tables(paths, FileSettings(encoding=settings.encoding))
-        found = {"text_column": other.find(text_column), "label_column": other.find(label_column)}
-        return _examples(other, *_choose_columns(other, settings.model_copy(update=found)), remarks)
+    corrections = corrections_in(map(Journal, inputs.journal))
+    rows, classes = _with_classes(rows, corrections, settings, remarks)
+    sizes = Counter(rows["label"][rows["role"] == "files"])
+    check_classes(table.name, label_column, sizes, remarks)
+    labels = sorted(set(rows["label"]), key=lambda label: (-sizes[label], label))
+    rows = _in_seeded_order(rows, settings.seed)
+    exact = exact_groups(rows["content"].tolist())
+    role, texts = rows["role"].to_numpy(), rows["text"].tolist()
+    groups = _repeats(hashed(texts, tokenizer, memo), exact, role == "files", remarks)
+    examples = Examples(texts, pd.Index(labels).get_indexer(pd.Index(rows["label"])), groups)
+    _check_other_files(rows.assign(group=groups), remarks)
 
-    parts = [
-        _examples(table, text_column, label_column, remarks),
-        read(inputs.valid),
-        read(inputs.test),
-    ]
-    train, valid, test = (_in_seeded_order(p, settings.seed) for p in _unify_labels(parts, remarks))
-    sizes = Counter(train.labels)
-    _check_classes(table.name, label_column, sizes, remarks)
-    if not inputs.valid:
-        contents = list(map(_content, train.texts))
-        held = hold_out(contents, train.labels, settings.valid_share, settings.seed)
-        train, valid = train.where(~held), train.where(held)
-        if repeats := len(contents) - len(set(contents)):
-            remarks.notes.append(
-                f"{counted(repeats, 'repeated text')} kept on one side of the split."
-            )
-    _check_held_out(train, {"validation": valid, "test": test}, remarks)
-
-    counts = {"training texts": len(train), "held-out texts": len(valid), "test texts": len(test)}
-    classes = pd.DataFrame(sizes.most_common(), columns=["label", "texts"])
+    own = role != "test"
+    fold, is_scored = choose_folds(rows[own], examples[own], table, settings, remarks)
+    previews = {
+        "Rows": rows[role == "files"].sort_values("place")[["text", "label"]].head(50).astype(str),
+        "Classes": pd.DataFrame(sizes.most_common(), columns=["label", "texts"]),
+    }
+    if len(conflicts := _conflicts(rows[own], exact[own])):
+        previews["Conflicting labels"] = conflicts.head(200)
+        remarks.warnings.append(
+            f"{counted(len(conflicts), 'text')} with different labels in different rows, such as "
+            f"“{conflicts['text'].iloc[0][:80]}”. No model can get all of those rows right."
+        )
+    counts = {
+        "training texts": int((fold != 0).sum()) if fold.max() < 1 else len(fold),
+        "held-out texts": int(is_scored.sum()),
+        "test texts": int((~own).sum()),
+        "classes": len(sizes),
+        "repeats": int((role == "files").sum()) - len(set(groups[role == "files"].tolist())),
+    }
     return ClassifyData(
-        size=sum(len(text.split()) for text in train.texts),
-        offers=frozenset({Need.LABELS}),
-        counts={name: count for name, count in counts.items() if count} | {"classes": len(sizes)},
+        size=sum(map(len, hashed(examples[own].texts, tokenizer, memo))),
+        offers=frozenset({Need.LABELS, Need.DOWNLOAD}),
+        counts={name: count for name, count in counts.items() if count},
         remarks=remarks,
-        previews={"Rows": table.frame[[text_column, label_column]].head(50), "Classes": classes},
+        previews=previews,
         guesses={"text_column": text_column, "label_column": label_column},
-        tokenizer=Tokenizer(settings.tokenizer),
-        labels=sorted(set(train.labels), key=lambda label: (-sizes[label], label)),
-        train=train,
-        valid=valid,
-        test=test,
+        journal=[entry(key, label) for key, label in corrections.items()],
+        tokenizer=tokenizer,
+        labels=labels,
+        rows=examples[own],
+        fold=fold,
+        is_scored=is_scored,
+        is_split_by_us=not inputs.valid,
+        test=examples[~own],
+        classes=classes,
+        sources={role: found[0].frame for role, found in tables.items()},
+        source_rows=np.where(role == "files", rows["place"], -1)[own],
+        memo=memo,
     )
 
 
-def _choose_columns(table: Table, settings: ClassifySettings) -> tuple[str, str]:
-    if len(table.columns) < 2:
-        cause = "it has only one column"
-        raise InputError(table.name, cause, "Give a column of texts and a column of labels.")
-    label = table.column(settings.label_column) if settings.label_column else None
-    text = table.text_column(settings.text_column, [c for c in table.columns if c != label])
-    if text == label:
-        raise InputError(table.name, f"“{text}” is both text and label", "Choose two columns.")
-    return text, label or _guess_label(table, [c for c in table.columns if c != text])
+def _read_beside(
+    paths: tuple[Path, ...], text_column: str, label_column: str, settings: ClassifySettings
+) -> tuple[Table, str, str]:
+    table = read_texts(paths, FileSettings(encoding=settings.encoding))
+    found = {"text_column": table.find(text_column), "label_column": table.find(label_column)}
+    unneeded = {"date_column": None, "group_column": None}
+    return table, *choose_columns(table, settings.model_copy(update=found | unneeded))
 
 
-def _guess_label(table: Table, candidates: list[str]) -> str:
-    """A column named like a label, or else the only one whose values look like classes."""
-
-    def looks_like_classes(column: str) -> bool:
-        values = table.frame[column][table.frame[column] != ""].map(_folded)
-        is_date = values.str.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}").any()
-        is_filled = len(values) >= len(table.frame) / 10
-        return is_filled and not is_date and 2 <= values.nunique() <= max(len(values) / 2, 2)
-
-    plausible = list(filter(looks_like_classes, candidates))
-    named = table.named_like(_LABEL_NAMES[:2], candidates) + table.named_like(
-        _LABEL_NAMES, plausible
-    )
-    if named or len(plausible) == 1 or len(candidates) == 1:
-        return (named or plausible or candidates)[0]
-    if plausible:
-        cause = f"any of {some_of(plausible)} could be the label"
-    else:
-        cause = "no column has repeating values, as labels would"
-    raise InputError(table.name, cause, "Choose the label column (label_column=NAME).")
-
-
-def _examples(table: Table, text_column: str, label_column: str, remarks: Remarks) -> Examples:
+def _rows_of(
+    table: Table, text_column: str, label_column: str, settings: ClassifySettings, remarks: Remarks
+) -> pd.DataFrame:
     remarks.notes += table.notes
-    texts, labels = table.frame[text_column], table.frame[label_column]
-    for name, blank in (("text", texts == ""), ("label", (labels == "") & (texts != ""))):
-        if blank.any():
-            rows = counted(int(blank.sum()), "row")
-            remarks.notes.append(f"{table.name}: left out {rows} without a {name}.")
-    is_whole = (texts != "") & (labels != "")
-    examples = Examples(texts.tolist(), labels.tolist()).where(is_whole.to_numpy())
-    if not examples:
+    texts = pd.Series(texts_of(table, text_column, settings.extra_columns), dtype=object)
+    rows = pd.DataFrame({"text": texts, "label": table.frame[label_column].to_numpy()})
+    has_text, has_label = rows["text"] != "", rows["label"] != ""
+    for name, lacking in (("text", ~has_text), ("label", has_text & ~has_label)):
+        if lacking.any():
+            left_out = counted(int(lacking.sum()), "row")
+            remarks.notes.append(f"{table.name}: left out {left_out} without a {name}.")
+    if not (has_text & has_label).any():
         raise InputError(table.name, "no row has both a text and a label", "Check the columns.")
-    return examples
+    return rows.assign(place=range(len(rows)))[has_text & has_label]
 
 
-def _folded(label: str) -> str:
-    """Without case, spacing, a closing full stop, or the .0 that spreadsheets add to a number."""
-    plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-    return re.sub(r"^(-?\d+)[.,]0+$|(?<=\w)\.$", r"\1", plain)
-
-
-def _unify_labels(parts: list[Examples], remarks: Remarks) -> list[Examples]:
-    """Labels that differ only in case or spacing take their commonest spelling in training."""
-    in_training = Counter(parts[0].labels)
-    spellings: dict[str, list[str]] = defaultdict(list)
-    for label in {label for part in parts for label in part.labels}:
-        spellings[_folded(label)].append(label)
-    usual: dict[str, str] = {}
-    for _, group in sorted(spellings.items()):
-        group.sort(key=lambda label: (-in_training[label], label.isupper(), label))
-        usual |= dict.fromkeys(group, group[0])
-        if len(group) > 1:
-            remarks.notes.append(f"{some_of(f'“{label}”' for label in group)} are one class.")
-    return [Examples(part.texts, [usual[label] for label in part.labels]) for part in parts]
-
-
-def _content(text: str) -> str:
-    """What repeats share, however they are cased, spaced or punctuated."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold()) or text
-
-
-def _in_seeded_order(examples: Examples, seed: int) -> Examples:
-    pairs = zip(examples.texts, examples.labels, strict=True)
-    keys = [(shuffle_key(_content(text), seed), _folded(label), text) for text, label in pairs]
-    return examples.taken(sorted(range(len(keys)), key=keys.__getitem__))
-
-
-def _check_classes(name: str, column: str, sizes: Counter[str], remarks: Remarks) -> None:
-    if len(sizes) < 2:
-        cause = f"every row has the same label in “{column}”"
-        raise InputError(name, cause, "Give examples of at least two classes.")
-    if len(sizes) > MOST_CLASSES or (len(sizes) > 10 and len(sizes) > 0.9 * sizes.total()):
-        cause = f"“{column}” has {len(sizes):,} different labels in {sizes.total():,} rows"
-        remedy = f"Choose a column of at most {MOST_CLASSES} labels that repeat."
-        raise InputError(name, cause, remedy)
-    if rare := [f"“{label}” ({size})" for label, size in sorted(sizes.items()) if size < _RARE]:
-        remarks.warnings.append(f"Too few texts to learn or to score well: {some_of(rare)}.")
-
-
-def _check_held_out(train: Examples, parts: dict[str, Examples], remarks: Remarks) -> None:
-    if not parts["validation"]:
-        remarks.warnings.append("There are too few texts to hold any out, so nothing is scored.")
-    contents = set(map(_content, train.texts))
-    for name, part in parts.items():
-        if unseen := sorted(set(part.labels) - set(train.labels)):
-            remarks.warnings.append(f"Labels in {name} but not in training: {some_of(unseen)}.")
-        if leaked := sum(_content(text) in contents for text in part.texts):
-            texts = counted(leaked, f"{name} text")
-            remarks.warnings.append(
-                f"The training file also has {texts}, which flatters the scores."
+def _with_classes(
+    rows: pd.DataFrame, corrections: dict[str, str], settings: ClassifySettings, remarks: Remarks
+) -> tuple[pd.DataFrame, Counter[str]]:
+    is_training = (rows["role"] == "files").to_numpy()
+    cells = Counter(dict.fromkeys(rows["label"].unique(), 0))
+    cells.update(rows["label"][is_training])
+    classes = rows["label"].map(classes_of(cells, settings.several_labels, remarks))
+    names = renamed(classes.unique(), settings.rename, remarks)
+    labels = classes.map(names).tolist()
+    if corrections:
+        # A correction may name a class that has since been renamed or respelt.
+        now = {folded(old): new for old, new in names.items()}
+        now |= {folded(new): new for new in names.values()}
+        before = list(labels)
+        for n, (text, role) in enumerate(zip(rows["text"], rows["role"], strict=True)):
+            if role != "test" and (label := corrections.get(text_key(text))):
+                labels[n] = now.get(folded(label), label)
+        if changed := sum(old != new for old, new in zip(before, labels, strict=True)):
+            remarks.notes.append(
+                f"Your corrections changed {counted(changed, 'label')}. Labels that a model "
+                "disputed now agree with it, so the scores may rise for that reason alone."
             )
+    rows = rows.assign(label=labels)
+    return rows[rows["label"] != ""], Counter(filter(None, classes[is_training]))
+
+
+def _in_seeded_order(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
+    rows = rows.assign(content=pd.Series(map(content, rows["text"]), rows.index, dtype=object))
+    columns = (rows[name].tolist() for name in ("role", "content", "label", "text"))
+    keys = [
+        (role != "files", role, shuffle_key(own, seed), label.casefold(), text)
+        for role, own, label, text in zip(*columns, strict=True)
+    ]
+    return rows.iloc[sorted(range(len(keys)), key=keys.__getitem__)].reset_index(drop=True)
+
+
+def _repeats(
+    words: list[np.ndarray], exact: np.ndarray, is_training: np.ndarray, remarks: Remarks
+) -> np.ndarray:
+    """Training rows come first. They are grouped alone, so that no other file alters the split."""
+    count = int(is_training.sum())
+    groups = near_groups(words[:count], exact[:count])
+    distinct = np.bincount(groups[np.unique(exact[:count], return_index=True)[1]])
+    if distinct.max() > max(_LARGEST_GROUP * distinct.sum(), 5):
+        remarks.warnings.append(
+            "Many texts follow one template, so only exact repeats are kept on one side of the "
+            "split. Texts of another pattern may score lower."
+        )
+        return exact
+    if count == len(exact):
+        return groups
+    joined = near_groups(words, exact)
+    ours = dict(zip(joined[:count].tolist(), groups.tolist(), strict=True))
+    return np.array([*groups, *(ours.get(group, count + group) for group in joined[count:])])
+
+
+def _check_other_files(rows: pd.DataFrame, remarks: Remarks) -> None:
+    training = rows[rows["role"] == "files"]
+    for role, name in (("valid", "validation"), ("test", "test")):
+        part = rows[rows["role"] == role]
+        if unseen := sorted(set(part["label"]) - set(training["label"])):
+            remarks.warnings.append(f"Labels in {name} but not in training: {some_of(unseen)}.")
+    if leaked := int(rows["group"][rows["role"] == "test"].isin(training["group"]).sum()):
+        remarks.warnings.append(
+            f"The training file repeats, or nearly repeats, {counted(leaked, 'test text')}, which "
+            "flatters the test scores. The leaderboard also gives the accuracy without them."
+        )
+
+
+def _conflicts(rows: pd.DataFrame, exact: np.ndarray) -> pd.DataFrame:
+    rows = rows.assign(exact=exact).drop_duplicates(["exact", "label"])
+    alike = rows[rows.duplicated("exact", keep=False)].groupby("exact")
+    labels = alike["label"].agg(lambda own: ", ".join(sorted(own)))
+    return pd.DataFrame({"text": alike["text"].first(), "labels": labels}).astype(str)

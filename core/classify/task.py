@@ -1,21 +1,31 @@
-from collections import Counter
+from __future__ import annotations
+
+import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from core.analysis.intervals import wilson_interval
-from core.classify import scores
-from core.classify.catalogue import ClassifySettings
-from core.classify.data import ClassifyData, Examples, read_data
+from core.catalogue import Ability, ModelSpec, Need, Options
+from core.classify import results, scores
+from core.classify.columns import read_texts, text_column_of_new, texts_of
+from core.classify.data import ClassifyData, read_data
 from core.classify.model import Classifier, predict
+from core.classify.settings import ClassifySettings
 from core.errors import InputError, counted
-from core.files.table import Table, read_tables
 from core.files.write import with_columns, write_table
+from core.model import Context
 from core.remarks import Remarks
-from core.task import Answer, Evaluation, Inputs, Section, Task, Trained
+from core.task import Answer, Evaluation, Inputs, Points, Scores, Section, Task, Trained
+
+if TYPE_CHECKING:
+    from core.classify.trials import Trial
 
 UNRECOGNISED = "The model knows none of this text's words, so it has no opinion."
+
+_MOST_ROWS_TO_TUNE = 30_000
+_LETTERS_TIMED = 6000
 
 
 class ClassifyTask(Task[ClassifySettings, ClassifyData]):
@@ -23,12 +33,82 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
         return read_data(inputs, self.settings)
 
     def keep(self, data: ClassifyData) -> dict[str, pd.DataFrame]:
-        return {}
+        texts = {"text": data.rows.texts, "label": [data.labels[n] for n in data.rows.y]}
+        numbers = {"group": data.rows.groups, "fold": data.fold, "source_row": data.source_rows}
+        return data.sources | {"rows": pd.DataFrame(texts, dtype="str").assign(**numbers)}
+
+    def _tunes(self, spec: ModelSpec, data: ClassifyData) -> bool:
+        if self.settings.tune != "auto":
+            return self.settings.tune == "all"
+        is_quick = Ability.TUNES_QUICKLY in spec.abilities and len(data.rows) <= _MOST_ROWS_TO_TUNE
+        return is_quick or self.settings.preset == "thorough"
+
+    def _fits_all_on_all(self, data: ClassifyData) -> bool:
+        """A test file should judge every model, not only the winner, by the whole training file."""
+        return self.settings.refit and data.is_split_by_us and len(data.test) > 0
+
+    def seconds(self, spec: ModelSpec, data: ClassifyData, options: Options) -> float:
+        share, tries = 1 - data.is_scored.mean() / max(len(data.folds), 1), len(spec.tries)
+        tuning = 0.75 * (1 + tries) if tries and self._tunes(spec, data) else 0
+        on_all = len(data.folds) != 1 or self._fits_all_on_all(data)
+        fits = share * len(data.folds) * (1 + tuning) + on_all
+        if Ability.TUNES_QUICKLY in spec.abilities and Need.DOWNLOAD in spec.needs:  # Embeds once.
+            return 5 + spec.seconds(data.size, options) + fits * len(data.rows) / 5000
+        return spec.seconds(round(fits * data.size), options)
+
+    def fit(
+        self, spec: ModelSpec, data: ClassifyData, options: Options, context: Context
+    ) -> Classifier:
+        from core.classify.trials import try_blend, try_model
+
+        on_all = self._fits_all_on_all(data)
+        if Ability.BLENDS in spec.abilities:
+            trial = try_blend(spec, options, data, context, on_all=on_all)
+        else:
+            tune = self._tunes(spec, data)
+            trial = try_model(spec, options, data, context, tune=tune, on_all=on_all)
+        data.trials[spec.key] = trial
+        return trial.model
 
     def evaluate(self, model: Classifier, data: ClassifyData) -> Evaluation:
-        valid, test = (_predictions(model, part) for part in (data.valid, data.test))
-        tables = {"validation": valid, "test": test}
-        return Evaluation(scores.metrics(valid), scores.metrics(test), tables)
+        trial = next(trial for trial in data.trials.values() if trial.model is model)
+        held, predicted = data.held_out, trial.held_out.argmax(axis=1)
+        table = {
+            "row": np.flatnonzero(data.is_scored),
+            "predicted": pd.array([data.labels[n] for n in predicted], dtype="str"),
+            "confidence": np.exp(trial.held_out.max(axis=1)),
+        }
+        return Evaluation(
+            scores.metrics(held.y, predicted, held.groups),
+            _test_metrics(model, data),
+            {"validation": pd.DataFrame(table)},
+            _speed(model, data),
+        )
+
+    def compared(self, valid: Scores, test: Scores, data: ClassifyData) -> tuple[Scores, Scores]:
+        if not data.is_scored.any():
+            return valid, test
+        held = data.held_out
+        is_right = {key: data.trials[key].held_out.argmax(axis=1) == held.y for key in valid}
+        best = max(valid, key=lambda key: (valid[key]["accuracy"], *_rank(data.trials[key])))
+        p = {key: scores.paired_p(is_right[key], is_right[best], held.groups) for key in valid}
+        return {key: own | {"p_value": p[key]} for key, own in valid.items()}, test
+
+    def refit(
+        self, key: str, data: ClassifyData, context: Context
+    ) -> tuple[Classifier, Evaluation] | None:
+        from core.classify.trials import refitted
+
+        trial = data.trials[key]
+        if trial.has_seen_all or not self.settings.refit:
+            return None
+        model = refitted(trial.spec, trial.model, data, context)
+        return model, Evaluation({}, _test_metrics(model, data))
+
+    def findings(self, data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
+        from core.classify.findings import findings
+
+        return findings(data, context) if self.settings.check_labels else {}
 
     def ask(self, trained: Trained, text: str) -> Answer:
         model: Classifier = trained.model
@@ -40,13 +120,16 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
         return Answer(rows, "" if recognised else UNRECOGNISED)
 
     def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        table = read_tables(files, self.settings)
-        if not table.has_header and self.settings.text_column in table.frame.iloc[0].tolist():
-            named = self.settings.model_copy(update={"header_row": int(table.frame.index[0])})
-            table = read_tables(files, named)
-        column = self._text_column(table)
+        settings, table = self.settings, read_texts(files, self.settings)
+        if not table.has_header and settings.text_column in table.frame.iloc[0].tolist():
+            named = settings.model_copy(update={"header_row": int(table.frame.index[0])})
+            table = read_texts(files, named)
+        column = text_column_of_new(table, settings.text_column or "")
         remarks.notes += [*table.notes, f"The text is the column “{column}”."]
-        texts = table.frame[column].tolist()
+        for name in settings.extra_columns:
+            if not table.find(name):
+                remarks.warnings.append(f"The model also read “{name}”, which this file lacks.")
+        texts = texts_of(table, column, list(filter(table.find, settings.extra_columns)))
         model: Classifier = trained.model
         probabilities, recognised = predict(model, texts)
 
@@ -58,58 +141,90 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
                 f"{counted(unknown, 'text')} with no known word got the commonest label, "
                 "at the lowest possible confidence."
             )
+        confidence = np.where(is_blank, np.nan, probabilities.max(axis=1).round(4))
         predicted = np.array(model.labels)[probabilities.argmax(axis=1)]
-        added = {
-            "predicted": np.where(is_blank, "", predicted),
-            "confidence": np.where(is_blank, np.nan, probabilities.max(axis=1).round(4)),
-        }
+        added = {"predicted": np.where(is_blank, "", predicted), "confidence": confidence}
+        if settings.precision:
+            cutoff = results.cutoff(results.predictions(trained), settings.precision)
+            is_sure = recognised & (confidence >= cutoff.confidence)
+            added["needs_review"] = (~is_sure).astype(int)
+            left = f"In this file {(~is_sure).sum():,} of {len(texts):,} are left for review."
+            remarks.notes.append(f"{cutoff} {left}")
         return with_columns(table.frame.reset_index(drop=True), added)
 
-    def _text_column(self, table: Table) -> str:
-        trained_on = self.settings.text_column or ""
-        if column := table.find(trained_on):
-            return column
-        column = table.text_column(None)
-        if not table.frame[column].str.contains(r"[^\d\s.,:/-]").any():
-            cause = f"it has no column “{trained_on}”, nor any other with text"
-            raise InputError(table.name, cause, "Check that it is the right file.")
-        return column
-
     def export(self, trained: Trained, to: Path, file_format: str | None) -> None:
-        write_table(trained.leaderboard(), to, file_format)
+        if file_format == "corrected":
+            write_table(results.corrected_table(trained, str(self.settings.label_column)), to)
+        elif file_format == "suspects":
+            if not trained.has_table("suspects"):
+                cause = "its labels were not checked"
+                raise InputError("This run", cause, "Train it to the end, with check_labels on.")
+            write_table(results.suspects(trained).round(4), to)
+        else:
+            write_table(trained.leaderboard(), to, file_format)
 
     def report(self, trained: Trained) -> list[Section]:
-        predictions = trained.table("validation")
-        if predictions.empty:
+        if (predictions := results.predictions(trained)).empty:
             return []
-        matrix = scores.confusion(predictions).rename_axis(index="true ↓ predicted →", columns=None)
-        key = trained.spec.key
-        return [
-            Section("By class", f"For {key}, on the held-out texts.", scores.by_class(predictions)),
+        matrix = results.confusion(predictions).rename_axis(
+            index="true ↓ predicted →", columns=None
+        )
+        of_model = f"For {trained.spec.key}, on the held-out texts."
+        cutoff = results.cutoff(predictions, self.settings.precision or 0.95)
+        sections = [
+            Section("By class", of_model, results.by_class(predictions)),
             Section("Confusion matrix", "Off the diagonal are the mistakes.", matrix.reset_index()),
-            Section(
-                "Most confident mistakes",
-                "Some of these may be wrong labels rather than wrong answers.",
-                scores.mistakes(predictions).head(25),
-            ),
+            Section("Confidence", str(cutoff), results.reliability(predictions)),
         ]
+        if trained.has_table("suspects"):
+            curve, disputed = trained.table("learning"), "Models that never saw a row dispute it."
+            sections += [
+                Section("Would more labels help?", results.advice_on_labels(curve), curve),
+                Section("Likely wrong labels", disputed, results.suspects(trained).head(25)),
+            ]
+        return sections
 
     def verdict(self, trained: Trained) -> list[str]:
-        predictions = trained.table("validation")
-        if predictions.empty:
+        if (predictions := results.predictions(trained)).empty:
             return []
-        baseline = max(Counter(predictions["label"]).values()) / len(predictions)
-        distinct = predictions["text"].str.casefold().str.replace(r"\s+", "", regex=True).nunique()
-        if wilson_interval(trained.metrics["accuracy"], distinct)[0] > baseline:
+        baseline = predictions["label"].value_counts(normalize=True).iloc[0]
+        if trained.metrics["accuracy_low"] > baseline:
             return []
         return [
             f"Nothing beat the baseline of always giving the commonest label ({baseline:.1%}) by "
             "more than chance. The labels may not follow from the texts, or the texts are too few."
         ]
 
+    def points(self, trained: Trained) -> Points:
+        vectors = trained.table("map").set_index("row")
+        rows = trained.table("rows").iloc[vectors.index]
+        return Points(rows["text"].str[:120].tolist(), rows["label"].tolist(), vectors.to_numpy())
 
-def _predictions(model: Classifier, examples: Examples) -> pd.DataFrame:
-    probabilities, _ = predict(model, examples.texts)
-    predicted = [model.labels[number] for number in probabilities.argmax(axis=1)]
-    texts = {"text": examples.texts, "label": examples.labels, "predicted": predicted}
-    return pd.DataFrame(texts, dtype="str").assign(confidence=probabilities.max(axis=1))
+
+def _rank(trial: Trial) -> tuple[bool, bool]:
+    """Among equal scores, as the run picks its best."""
+    return Ability.LEARNS in trial.spec.abilities, trial.spec.recommended
+
+
+def _test_metrics(model: Classifier, data: ClassifyData) -> dict[str, float]:
+    if not (test := data.test):
+        return {}
+    numbers = np.array([data.labels.index(label) for label in model.labels])
+    predicted = numbers[predict(model, test.texts)[0].argmax(axis=1)]
+    metrics, is_new = (
+        scores.metrics(test.y, predicted, test.groups),
+        np.isin(test.groups, data.rows.groups, invert=True),
+    )
+    if is_new.any() and not is_new.all():
+        metrics["accuracy_without_repeats"] = float((predicted == test.y)[is_new].mean())
+    return metrics
+
+
+def _speed(model: Classifier, data: ClassifyData) -> float:
+    """Texts a second, on a page or two of text."""
+    lengths = np.cumsum([len(text) for text in data.rows.texts[:1000]])
+    texts = data.rows.texts[: 1 + int(np.searchsorted(lengths, _LETTERS_TIMED))]
+    with data.memo.forgotten():
+        started = time.perf_counter()
+        predict(model, texts)
+        return len(texts) / (time.perf_counter() - started)

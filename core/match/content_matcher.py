@@ -16,15 +16,16 @@ from core.match.words import Word, words_of
 from core.model import Context, State, WordVectors
 from core.nn.batches import Batch, pad
 from core.nn.embedders import SubwordEmbedder, shared_rows
-from core.nn.encoders import BiLSTM, FeedForward, SelfAttention
+from core.nn.encoders import FeedForward, SelfAttention
+from core.nn.recurrent import Recurrent
 from core.nn.training import seed_torch
 
 _BUCKETS = 1 << 15
 
 
-def make_encoder(options: ContentOptions, width_in: int) -> BiLSTM | FeedForward | SelfAttention:
+def make_encoder(options: ContentOptions, width_in: int) -> Recurrent | FeedForward | SelfAttention:
     if options.encoder == "bilstm":
-        return BiLSTM(width_in, options.hidden // 2)
+        return Recurrent(width_in, options.hidden // 2)
     return (FeedForward if options.encoder == "average" else SelfAttention)(
         width_in, options.hidden
     )

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from core.task import Scores
+
 
 def pair_metrics(is_match: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     if not len(truth):
@@ -24,7 +26,13 @@ def best_f1(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(np.max(2 * found / (claimed + truth.sum())))
 
 
-def gains_over(baseline: dict[str, float], metrics: dict[str, float]) -> dict[str, float]:
+def with_gains(scores: Scores, baseline: str) -> Scores:
+    if not scores.get(baseline):
+        return scores
+    return {key: own | _gains_over(scores[baseline], own) for key, own in scores.items()}
+
+
+def _gains_over(baseline: dict[str, float], metrics: dict[str, float]) -> dict[str, float]:
     """In F1, and as a share of the baseline's error."""
     gain, error = metrics["f1"] - baseline["f1"], 1 - baseline["f1"]
     return {"f1_gain": gain} | ({"error_removed": gain / error} if error else {})

@@ -22,8 +22,8 @@ from core.match.weights import Weights
 from core.match.words import Kind
 from core.model import Context, State
 from core.nn.batches import Batch
-from core.nn.encoders import BiLSTM
 from core.nn.poolers import AttentionPooler, MaxPooler
+from core.nn.recurrent import Recurrent
 from core.nn.saliency import gradients
 from core.nn.training import seed_torch
 
@@ -36,7 +36,7 @@ class NemoNetwork(PairNetwork):
     def __init__(self, options: NemoOptions) -> None:
         super().__init__()
         self.word = nn.Sequential(nn.Linear(ALIGNMENT + _TRAITS, options.hidden), nn.GELU())
-        self.encoder = BiLSTM(options.hidden, options.hidden // 2)
+        self.encoder = Recurrent(options.hidden, options.hidden // 2)
         self.strongest = MaxPooler(self.encoder.width)
         self.weighted = AttentionPooler(self.encoder.width)
         self.head = _perceptron(4 * self.encoder.width, options.hidden, options.dropout)

@@ -13,7 +13,7 @@ from core.match.candidates import index_of
 from core.match.catalogue import BASELINE, MatchSettings
 from core.match.columns import NO_COLUMN, ROLES
 from core.match.data import MatchData, read_data
-from core.match.metrics import gains_over, pair_metrics
+from core.match.metrics import pair_metrics, with_gains
 from core.match.model import RecordEmbedder, Scorer
 from core.match.outcome import outcome_of, stored_tables, tables_to_keep
 from core.match.pairs import read_pair_file
@@ -57,10 +57,8 @@ class MatchTask(Task[MatchSettings, MatchData]):
 
         return Evaluation(metrics(kept["validation"]), metrics(kept["test"]), kept)
 
-    def compared(self, scores: Scores) -> Scores:
-        if not (baseline := scores.get(BASELINE)):
-            return scores
-        return {key: metrics | gains_over(baseline, metrics) for key, metrics in scores.items()}
+    def compared(self, valid: Scores, test: Scores, data: MatchData) -> tuple[Scores, Scores]:
+        return with_gains(valid, BASELINE), with_gains(test, BASELINE)
 
     def ask(self, trained: Trained, text: str) -> Answer:
         """By barcode or shared n-grams: a bare description has no columns for a model to weigh."""

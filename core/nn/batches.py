@@ -56,3 +56,8 @@ def pad(rows: Sequence[Sequence[int]]) -> Tensor:
     for number, row in enumerate(rows):
         padded[number, : len(row)] = row
     return torch.from_numpy(padded)
+
+
+def mask_of(lengths: Tensor) -> Tensor:
+    """(rows, longest), true within each row's length."""
+    return torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]

@@ -24,18 +24,50 @@ class WordEmbedder(nn.Embedding):
         nn.init.uniform_(self.weight[1:], -0.1, 0.1)
 
     def forward(self, ids: Tensor) -> Tensor:
-        if self.training and self.word_dropout:
-            hidden = torch.rand(ids.shape, device=ids.device) < self.word_dropout
-            ids = torch.where(hidden, ids.clamp(max=1), ids)
-        return super().forward(ids)
+        return super().forward(_hide_words(ids, self.training * self.word_dropout))
 
-    def start_from(self, vectors: WordVectors, vocabulary: Vocabulary) -> int:
-        """Returns the number of words that the vectors had."""
+
+class ReadyMadeEmbedder(nn.Module):
+    """Fixed vectors, plus what training adds to those of the first `trained` words (Kim 2014).
+
+    So the vocabulary can hold words that training never sees, at no cost to its steps.
+    With `both`, the fixed vectors are also passed on as a channel of their own.
+    """
+
+    fixed: Tensor
+
+    def __init__(
+        self, words: int, trained: int, width: int, word_dropout: float, *, both: bool = False
+    ) -> None:
+        super().__init__()
+        self.width, self.word_dropout, self.both = width * (1 + both), word_dropout, both
+        self.register_buffer("fixed", 0.2 * torch.randn(words, width))
+        self.fixed[0] = 0
+        self.change = nn.Embedding(max(trained, 1), width, padding_idx=0)
+        nn.init.zeros_(self.change.weight)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        ids = _hide_words(ids, self.training * self.word_dropout)
+        fixed = self.fixed[ids]
+        changed = fixed + self.change(ids * (ids < self.change.num_embeddings))
+        return torch.cat([fixed, changed], dim=-1) if self.both else changed
+
+    def start_from(self, vectors: WordVectors, vocabulary: Vocabulary) -> list[int]:
+        """Returns the words that the vectors had. Wider vectors keep their principal components."""
         ours, theirs = shared_rows(vocabulary.words, vectors)
         if ours:
-            known = torch.tensor(vectors.matrix[theirs])
-            self.weight.data[ours] = 0.2 * known / known.std(correction=0).clamp(min=1e-6)
-        return len(ours)
+            known, width = torch.tensor(vectors.matrix[theirs]), self.fixed.shape[1]
+            if known.shape[1] > width:
+                known = known - known.mean(dim=0)
+                known = known @ torch.linalg.eigh(known.T @ known).eigenvectors[:, -width:]
+            self.fixed[ours] = 0.2 * known / known.std(correction=0).clamp(min=1e-6)
+        return ours
+
+
+def _hide_words(ids: Tensor, share: float) -> Tensor:
+    if not share:
+        return ids
+    return torch.where(torch.rand(ids.shape, device=ids.device) < share, ids.clamp(max=1), ids)
 
 
 def shared_rows(words: Sequence[str], vectors: WordVectors) -> tuple[list[int], list[int]]:

@@ -4,6 +4,7 @@ Padding never changes what is computed for the real positions.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -61,26 +62,39 @@ class Convolutions(nn.Module):
         return torch.cat(features, dim=2).relu()
 
 
-class BiLSTM(nn.Module):
-    """Two plain LSTMs rather than one on packed sequences, which is slow on a CPU."""
+class Inception(nn.Module):
+    """Branches of spans 1, 3 and 3 after 3 behind narrow layers, beside a pooled one
+    (Szegedy et al. 2015)."""
 
-    def __init__(self, width_in: int, hidden: int) -> None:
+    def __init__(self, width_in: int, filters: int) -> None:
         super().__init__()
-        self.width = 2 * hidden
-        self.rightward = nn.LSTM(width_in, hidden, batch_first=True)
-        self.leftward = nn.LSTM(width_in, hidden, batch_first=True)
+        self.width = 4 * filters
+
+        def branch(*spans: int) -> Stack:
+            widths = [width_in] + [filters] * len(spans)
+            return Stack(*(Convolutions(widths[n], [s], filters) for n, s in enumerate(spans)))
+
+        self.branches = nn.ModuleList([branch(1), branch(1, 3), branch(1, 3, 3)])
+        self.after_pooling = branch(1)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        from_left, _ = self.rightward(x)
-        from_right, _ = self.leftward(_reversed(x, mask))
-        return torch.cat([from_left, _reversed(from_right, mask)], dim=2)
+        pooled = windows(x * mask[:, :, None], 1, 1).unflatten(2, (3, -1)).amax(dim=2)
+        outputs = [branch(x, mask) for branch in self.branches]
+        return torch.cat([*outputs, self.after_pooling(pooled, mask)], dim=2)
 
 
-def _reversed(x: Tensor, mask: Tensor) -> Tensor:
-    """Each sequence back to front, with its padding still at the end."""
-    places = torch.arange(x.shape[1], device=x.device)
-    order = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - places, places)
-    return x.gather(1, order[:, :, None].expand_as(x))
+class Stack(nn.Module):
+    """Encoders, one after another."""
+
+    def __init__(self, *encoders: Any) -> None:
+        super().__init__()
+        self.width: int = encoders[-1].width
+        self.encoders = nn.ModuleList(encoders)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        for encoder in self.encoders:
+            x = encoder(x, mask)
+        return x
 
 
 class Highway(nn.Module):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from core.catalogue import NetworkOptions
+from core.catalogue import NetworkOptions, TrainingOptions
 from core.errors import InputError
 from core.model import Context, Schedule, Step
 from core.nn.batches import Batches
@@ -19,7 +19,7 @@ _REPORTS = 150
 
 class Validation(NamedTuple):
     loss: float
-    score: float  # What picks the best epoch; higher is better.
+    score: float = 0.0  # What picks the best epoch; higher is better.
 
 
 def seed_torch(context: Context) -> None:
@@ -32,10 +32,12 @@ def train(
     network: Network,
     batches: Batches,
     validate: Callable[[], Validation] | None,
-    options: NetworkOptions,
+    options: TrainingOptions,
     context: Context,
 ) -> None:
-    """Leaves the network on the CPU, ready to predict, with the weights of its best epoch."""
+    """Leaves the network on the CPU, ready to predict. With a `patience` it has the weights of its
+    best epoch. Without one, validation is only watched."""
+    patience = options.patience if isinstance(options, NetworkOptions) else None
     device = context.claim_device()
     network.to(device)
     optimizer = torch.optim.AdamW(
@@ -47,7 +49,7 @@ def train(
     losses: list[torch.Tensor] = []
     step, done, reported = 0, 0.0, 0.0
 
-    while done < 1 and best.epochs_since < options.patience:
+    while done < 1 and best.epochs_since != patience:
         network.train()
         for batch in batches.epoch(rng):
             warmth = min((done + 1e-3) / _WARM_UP, 1)
@@ -69,7 +71,8 @@ def train(
         if validate is not None:
             network.eval()
             validation = validate()
-            best.consider(network, validation)
+            if patience:
+                best.consider(network, validation)
             context.report(Step(done, validation_loss=validation.loss))
 
     network.cpu().with_arrays(best.arrays or network.arrays())

@@ -49,6 +49,8 @@ class Manifest(BaseModel):
     metrics: Scores = {}
     test_metrics: Scores = {}
     timings: dict[str, float] = {}  # Seconds, for reading and for fitting each model.
+    speeds: dict[str, float] = {}  # Records that each model answers in a second.
+    refitted: str | None = None  # The model that was trained again on all the records.
     device: str = "cpu"
     notes: list[str] = []
     warnings: list[str] = []

@@ -1,7 +1,6 @@
 """What goes into a run's report: the frame's own sections round those of its task."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -31,7 +30,7 @@ def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
     ]
     curves = []
     for key in manifest.models:
-        steps = replace(trained, spec=spec.model(key)).table("curve").dropna(subset="loss")
+        steps = trained.sibling(key).table("curve").dropna(subset="loss")
         if len(steps) > 1:
             curves.append(Curve(key, steps["done"].tolist(), steps["loss"].tolist()))
     device = DEVICE_NAMES.get(manifest.device, manifest.device)

@@ -42,7 +42,7 @@ class Request(BaseModel, frozen=True):
             raise InputError(folder.name, cause, f"Give a {self.task} run to carry on from.")
         changes = {
             "inputs": replace(self.inputs, journal=(journal.path,) if journal.size else ()),
-            "earlier_models": tuple(earlier.chosen),
+            "earlier_models": () if "preset" in self.values else tuple(earlier.chosen),
             "earlier_values": earlier.given | journal.settings(),
         }
         return self.model_copy(update=changes)
@@ -75,7 +75,8 @@ class Request(BaseModel, frozen=True):
     def plan(self, data: Data) -> dict[str, Options]:
         """The models to train on this data, each with all its options."""
         earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= data.offers]
-        models = self._named() or earlier or [m for m in self.spec.models if m.suits(data.offers)]
+        models = self._named() or earlier or self.spec.default_models(self.settings(), data.offers)
+        models.sort(key=lambda model: Ability.BLENDS in model.abilities)
         for model in models:
             for need in model.needs - data.offers:
                 raise InputError(model.key, f"it needs {need}", _REMEDIES[need])
@@ -87,6 +88,11 @@ class Request(BaseModel, frozen=True):
         for options in plan.values():
             task.check(data, options)
         return plan
+
+    def seconds(self, data: Data) -> dict[str, float]:
+        """Roughly, for each model of the plan."""
+        task, plan = self.open_task(), self.plan(data)
+        return {key: task.seconds(self.spec.model(key), data, plan[key]) for key in plan}
 
     def _named(self) -> list[ModelSpec]:
         return [self.spec.model(key) for key in dict.fromkeys(self.models)]

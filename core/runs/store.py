@@ -16,8 +16,9 @@ from core.model import State
 if TYPE_CHECKING:
     import pandas as pd
 
-SHARED_TABLES = "data"
-_ARRAYS, _STRINGS = "arrays.safetensors", "strings.json"
+SHARED_TABLES, FINDINGS = "data", "findings"
+REFIT = "refit"  # Inside a model's folder.
+ARRAYS, STRINGS = "arrays.safetensors", "strings.json"
 
 
 def save(
@@ -31,8 +32,8 @@ def save(
             table.to_parquet(draft / f"{name}.parquet", index=False, compression="zstd")
         if state is not None:
             arrays = {name: np.asarray(array, order="C") for name, array in state.arrays.items()}
-            (draft / _ARRAYS).write_bytes(safetensors.numpy.save(arrays))
-            (draft / _STRINGS).write_text(json.dumps(state.strings), encoding="utf-8")
+            (draft / ARRAYS).write_bytes(safetensors.numpy.save(arrays))
+            (draft / STRINGS).write_text(json.dumps(state.strings), encoding="utf-8")
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -40,5 +41,5 @@ def save(
 
 
 def load_state(folder: Path) -> State:
-    strings = json.loads((folder / _STRINGS).read_bytes())
-    return State(safetensors.numpy.load_file(folder / _ARRAYS), strings)
+    strings = json.loads((folder / STRINGS).read_bytes())
+    return State(safetensors.numpy.load_file(folder / ARRAYS), strings)

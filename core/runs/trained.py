@@ -5,7 +5,7 @@ Pandas is imported only with the first table, since Home and the start of a job 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from safetensors import SafetensorError
 
 from core.catalogue import ModelSpec, Options
+from core.config import MEGABYTE
 from core.files.journal import JOURNAL, Journal
 from core.runs import store
 from core.runs.manifest import Manifest, cut_short
@@ -51,20 +52,31 @@ class StoredModel:
 
     @property
     def model(self) -> Any:
+        is_refitted = self.manifest.refitted == self.spec.key
+        folder = self.folder / store.REFIT if is_refitted else self.folder
         try:
-            return _restore(self.folder, self.manifest.created, self.spec, self.options)
+            return _restore(folder, self.manifest.created, self.spec, self.options)
         except _DAMAGE:
             raise cut_short(self.run_folder.name, f"model {self.spec.key}") from None
 
     def table(self, name: str) -> pd.DataFrame:
-        path = self.folder / f"{name}.parquet"
-        if not path.exists():
-            path = self.run_folder / store.SHARED_TABLES / path.name
+        path = self._path_of(name)
         try:
             # Pandas copies on write, so a shallow copy keeps the cached table safe.
             return _read_table(path, self.manifest.created).copy(deep=False)
         except _DAMAGE:
             raise cut_short(self.run_folder.name, path.name) from None
+
+    def has_table(self, name: str) -> bool:
+        return self._path_of(name).exists()
+
+    def _path_of(self, table: str) -> Path:
+        shared = (self.run_folder / name for name in (store.SHARED_TABLES, store.FINDINGS))
+        paths = [folder / f"{table}.parquet" for folder in (self.folder, *shared)]
+        return next(filter(Path.exists, paths), paths[0])
+
+    def sibling(self, key: str) -> StoredModel:
+        return replace(self, spec=task_spec(self.manifest.task).model(key))
 
     def leaderboard(self) -> pd.DataFrame:
         return leaderboard(self.manifest)
@@ -79,6 +91,7 @@ def leaderboard(manifest: Manifest) -> pd.DataFrame:
         | manifest.metrics.get(key, {})
         | {f"test_{name}": value for name, value in manifest.test_metrics.get(key, {}).items()}
         | {"seconds": manifest.timings.get(key)}
+        | _costs(manifest, key)
         for key in sorted(manifest.models, key=lambda key: key != manifest.best)
     ]
     table = pd.DataFrame(rows)
@@ -86,6 +99,13 @@ def leaderboard(manifest: Manifest) -> pd.DataFrame:
     if metric and metric.key in table:
         table = table.sort_values(metric.key, ascending=not metric.higher_is_better, kind="stable")
     return table.reset_index(drop=True)
+
+
+def _costs(manifest: Manifest, key: str) -> dict[str, float]:
+    if key not in manifest.speeds:
+        return {}
+    size = sum(manifest.files.get(f"{key}/{name}", 0) for name in (store.ARRAYS, store.STRINGS))
+    return {"per_second": manifest.speeds[key], "megabytes": round(size / MEGABYTE, 3)}
 
 
 # `created` is in each key because a folder may be deleted and trained into again.

@@ -38,7 +38,7 @@ class _Training:
         self.request = Request.model_validate(job.order())
         self.task = self.request.open_task()
         self.progress = ProgressWriter(job.folder)
-        self.refusals: list[InputError] = []
+        self.refusals: dict[str, InputError] = {}
 
         with editing(self.folder) as manifest:
             manifest.status = "running"
@@ -56,8 +56,7 @@ class _Training:
             manifest.files |= sizes
             manifest.timings["reading"] = round(time.perf_counter() - started, 3)
 
-        spec, size = self.request.spec, self.data.size
-        self.progress.expect({k: spec.model(k).seconds(size, o) for k, o in self.plan.items()})
+        self.progress.expect(self.request.seconds(self.data))
 
     def _describe(self, manifest: Manifest) -> None:
         manifest.planned = list(self.plan)
@@ -71,7 +70,7 @@ class _Training:
         libraries = ("numpy", "numba", "torch", "scikit-learn")
         manifest.versions = {"wordbench": VERSION} | {n: version(n) for n in libraries}
 
-    def add_model(self, spec: ModelSpec, options: Options) -> None:
+    def _context(self) -> Context:
         settings = self.task.settings
         context: Context = Context(
             seed=settings.seed,
@@ -80,14 +79,18 @@ class _Training:
             start_vectors=self.start_vectors,
             report=lambda step: self.progress.report(step, context.device),
         )
+        return context
+
+    def add_model(self, spec: ModelSpec, options: Options) -> None:
+        context = self._context()
         self.progress.begin(f"Training {spec.key}", spec.key)
-        implementation = spec.load()
+        spec.load()  # Importing its libraries is not training.
         started = time.perf_counter()
         with threadpool_limits(context.threads):
             try:
-                model = implementation.fit(self.data, options, context)
+                model = self.task.fit(spec, self.data, options, context)
             except InputError as refusal:  # One model's trouble should not cost the others.
-                self.refusals.append(refusal)
+                self.refusals[spec.key] = refusal
                 return
             seconds = time.perf_counter() - started
             context.report(Step(1.0))
@@ -103,21 +106,46 @@ class _Training:
             manifest.metrics[spec.key] = evaluation.metrics
             if evaluation.test_metrics:
                 manifest.test_metrics[spec.key] = evaluation.test_metrics
-            manifest.metrics = self.task.compared(manifest.metrics)
-            manifest.test_metrics = self.task.compared(manifest.test_metrics)
+            if evaluation.speed:
+                manifest.speeds[spec.key] = round(evaluation.speed, 1)
+            manifest.metrics, manifest.test_metrics = self.task.compared(
+                manifest.metrics, manifest.test_metrics, self.data
+            )
             manifest.timings[spec.key] = round(seconds, 3)
             manifest.device = context.device if context.device != "cpu" else manifest.device
-            manifest.notes += [f"{spec.key}: {note}" for note in context.notes]
+            manifest.notes += [f"{spec.key}: {note}" for note in dict.fromkeys(context.notes)]
             manifest.files |= sizes
             manifest.best = best_model(self.request.spec, manifest)
 
     def conclude(self) -> None:
         if len(self.refusals) == len(self.plan):
-            raise self.refusals[0]
-        warnings = [f"Left out {refusal}" for refusal in self.refusals]
-        warnings += self.task.verdict(Run(self.folder).trained())
+            raise next(iter(self.refusals.values()))
+        best, context = Run(self.folder).trained(), self._context()
+        warnings = [
+            f"Left out {key}, because of {refusal}" for key, refusal in self.refusals.items()
+        ]
         with editing(self.folder) as manifest:
-            manifest.warnings += warnings
+            manifest.warnings += warnings + self.task.verdict(best)
+        self.progress.begin("Finishing")
+        with threadpool_limits(context.threads):
+            self._refit(best.spec.key, context)
+            if findings := self.task.findings(self.data, context):
+                sizes = store.save(self.folder / store.FINDINGS, findings)
+                with editing(self.folder) as manifest:
+                    manifest.files |= sizes
+
+    def _refit(self, key: str, context: Context) -> None:
+        if (refitted := self.task.refit(key, self.data, context)) is None:
+            return
+        model, evaluation = refitted
+        sizes = store.save(self.folder / key / store.REFIT, evaluation.tables, model.state())
+        with editing(self.folder) as manifest:
+            manifest.files |= {f"{key}/{name}": size for name, size in sizes.items()}
+            manifest.refitted = key
+            also = ", and its test scores are the new model's" * bool(evaluation.test_metrics)
+            manifest.notes.append(f"{key} was trained again with the held-out records{also}.")
+            if evaluation.test_metrics:
+                manifest.test_metrics[key] = evaluation.test_metrics
 
 
 def best_model(task: TaskSpec, manifest: Manifest) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, Self
 
-from icu4py.breakers import WordBreaker
+from icu4py.breakers import SentenceBreaker, WordBreaker
 
 # Scripts that put no spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
@@ -63,6 +63,11 @@ class Tokenizer:
 
 
 _cached_split = lru_cache(maxsize=1 << 17)(Tokenizer.split_piece)
+
+
+def sentences(text: str) -> list[str]:
+    """By Unicode's rules, under which a newline ends a sentence too."""
+    return list(SentenceBreaker(text, "und"))
 
 
 def is_word(token: str) -> bool:

@@ -3,6 +3,7 @@ import pytest
 
 import core
 from core.match import results
+from core.match.metrics import with_gains
 from core.match.outcome import outcome_of
 from tests import fixtures
 from tests.match.tables import matched, matches_of, named, pairs_in, trained_on
@@ -131,7 +132,7 @@ def test_a_training_label_never_forces_a_test_pair(tmp_path):
 
 def test_the_leaderboard_gives_the_gain_over_magellan(runs):
     scores = {"magellan": {"f1": 0.6}, "nemo": {"f1": 0.9}}
-    compared = runs["match"]._open().task.compared(scores)["nemo"]
+    compared = with_gains(scores, "magellan")["nemo"]
     assert compared == pytest.approx({"f1": 0.9, "f1_gain": 0.3, "error_removed": 0.75})
     assert runs["match"].leaderboard()["f1_gain"].notna().all()
 

@@ -8,8 +8,9 @@ from torch.testing import assert_close
 
 from core.nn.batches import ShuffledBatches
 from core.nn.embedders import CharacterCNN
-from core.nn.encoders import BiLSTM, Convolutions, Highway
+from core.nn.encoders import Convolutions, Highway
 from core.nn.poolers import AttentionPooler
+from core.nn.recurrent import Recurrent
 from core.nn.saliency import gradient_norms, gradient_times_input
 
 LENGTHS = torch.tensor([5, 2, 3])
@@ -22,7 +23,7 @@ def as_kernel(linear, width_in):
 
 
 def test_the_bilstm_is_torchs_on_packed_sequences():
-    ours, theirs = BiLSTM(4, 6), nn.LSTM(4, 6, batch_first=True, bidirectional=True)
+    ours, theirs = Recurrent(4, 6), nn.LSTM(4, 6, batch_first=True, bidirectional=True)
     leftward = {f"{name}_reverse": weight for name, weight in ours.leftward.state_dict().items()}
     theirs.load_state_dict(ours.rightward.state_dict() | leftward)
     packed = pack_padded_sequence(X, LENGTHS, batch_first=True, enforce_sorted=False)

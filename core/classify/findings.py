@@ -1,0 +1,105 @@
+"""What the quick models can tell about the data: wrong labels, a learning curve and a map."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from sklearn.utils.extmath import randomized_svd
+
+from core.analysis.maps import MOST_POINTS
+from core.catalogue import Ability, ModelSpec, Options
+from core.classify import splitting
+from core.classify.calibration import choose_members
+from core.classify.catalogue import CLASSIFY
+from core.classify.data import ClassifyData
+from core.classify.trials import calibrated, fitted, log_probabilities
+from core.model import Context
+
+Learner = tuple[ModelSpec, Options]
+
+_MOST_SUSPECTS = 5000
+_MANY_ROWS = 20_000
+_MAP_WIDTH = 50
+
+
+def findings(data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
+    rows = data.rows
+    fold = splitting.cross_validate(rows.groups, rows.y, 5 if len(rows) < _MANY_ROWS else 3)
+    folds = np.unique(fold)
+    if len(folds) < 2 or any(len(set(rows.y[fold != n].tolist())) < 2 for n in folds):
+        return {}
+    context = context.part(0, 0, with_losses=False)
+    learners = [_learner(key, data) for key in ("svm", "naive-bayes")]
+    learners += [_learner("encoder", data)] if "encoder" in data.trials else []
+    logs = np.stack([_out_of_fold(learner, data, fold, context) for learner in learners])
+    best = int((logs.argmax(axis=2) == rows.y).mean(axis=1).argmax())
+    blended = np.tensordot(choose_members(logs, rows.y, len(logs)), logs, axes=1)
+    return {
+        "suspects": _suspects(softmax(blended, axis=1), data),
+        "learning": _learning_curve(learners[best], logs[best], data, fold, context),
+    } | ({"map": _map(data, context)} if data.is_scored.any() else {})
+
+
+def _learner(key: str, data: ClassifyData) -> Learner:
+    spec = CLASSIFY.model(key)
+    if key in data.trials and Ability.TUNES_QUICKLY in spec.abilities:
+        return spec, data.trials[key].model.options
+    return spec, spec.options()
+
+
+def _out_of_fold(
+    learner: Learner, data: ClassifyData, fold: np.ndarray, context: Context
+) -> np.ndarray:
+    logs = np.zeros((len(data.rows), len(data.labels)))
+    for number in np.unique(fold):
+        model = fitted(*learner, data, data.rows[fold != number], context)
+        texts = data.rows[fold == number].texts
+        logs[fold == number] = log_probabilities(model, texts, data.labels)
+    return calibrated(logs, data.rows.y)[0]
+
+
+def _suspects(probabilities: np.ndarray, data: ClassifyData) -> pd.DataFrame:
+    """Rows that models which never saw them would label otherwise, the surest first."""
+    own = probabilities[np.arange(len(data.rows)), data.rows.y]
+    suggested, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    is_disputed = (confidence > own) & (np.bincount(data.rows.y)[data.rows.y] > 2)
+    rows = np.flatnonzero(is_disputed)
+    rows = rows[np.argsort((own - confidence)[rows], kind="stable")][:_MOST_SUSPECTS]
+    labels = pd.array([data.labels[n] for n in suggested[rows]], dtype="str")
+    return pd.DataFrame({"row": rows, "suggested": labels, "confidence": confidence[rows]})
+
+
+def _learning_curve(
+    learner: Learner, logs: np.ndarray, data: ClassifyData, fold: np.ndarray, context: Context
+) -> pd.DataFrame:
+    """Rows are in a seeded order with repeats together, so the first n are a fair sample."""
+    folds = np.unique(fold)[: 5 if len(fold) < 2000 else 2 if len(fold) < _MANY_ROWS else 1]
+    is_asked = np.isin(fold, folds)
+    points = []
+    for share in (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1):
+        samples = [data.rows[fold != n][: round(share * (fold != n).sum())] for n in folds]
+        if any(len(set(sample.y.tolist())) < 2 for sample in samples):
+            continue
+        predicted = logs.argmax(axis=1)
+        for number, sample in zip(folds, samples, strict=True) if share < 1 else ():
+            model, texts = fitted(*learner, data, sample, context), data.rows[fold == number].texts
+            predicted[fold == number] = log_probabilities(model, texts, data.labels).argmax(axis=1)
+        accuracy = (predicted == data.rows.y)[is_asked].mean()
+        points.append((learner[0].key, len(samples[0]), accuracy, int(is_asked.sum())))
+    return pd.DataFrame(points, columns=["model", "texts", "accuracy", "scored"])
+
+
+def _map(data: ClassifyData, context: Context) -> pd.DataFrame:
+    """Vectors, made without labels, for the first of the held-out texts."""
+    rows = np.flatnonzero(data.is_scored)[:MOST_POINTS]
+    texts = data.rows[rows].texts
+    if trial := data.trials.get("encoder"):
+        x = trial.model.vectors(texts)  # type: ignore[attr-defined]
+        x = (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-6)
+    else:
+        spec = CLASSIFY.model("svm")
+        model = spec.load()(
+            data.labels, data.tokenizer, spec.options.filled({"ngrams": 1}), data.memo
+        )
+        x = model.first_features(texts)
+    left, lengths, _ = randomized_svd(x, min(_MAP_WIDTH, *x.shape), random_state=context.seed)
+    return pd.DataFrame((left * lengths).astype(np.float32)).rename(columns=str).assign(row=rows)

@@ -1,0 +1,1 @@
+"""The classifiers. The catalogue names them, and nothing else imports them."""

@@ -1,0 +1,132 @@
+"""Classifiers that add up a weight for each word and run of words in a text."""
+
+import warnings
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from core.classify.examples import Lesson
+from core.classify.model import Classifier, Weights
+from core.classify.models.bags import BagClassifier
+from core.model import Context, Step
+
+Line = tuple[np.ndarray, np.ndarray]  # (features, labels) weights and (labels,) biases
+
+
+class Majority(Classifier):
+    def learn(self, lesson: Lesson, context: Context) -> None:
+        self.arrays = {"log_shares": _log_shares(np.bincount(lesson.train.y))}
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        return np.tile(self.arrays["log_shares"], (len(texts), 1))
+
+    def recognises(self, text: str) -> bool:
+        return True
+
+
+class LinearClassifier(BagClassifier):
+    explanation_method = "the model's own weights"
+
+    @abstractmethod
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line: ...
+
+    def learn(self, lesson: Lesson, context: Context) -> None:
+        x = self.first_features(lesson.train.texts, weights_each=len(self.labels))
+        weights, bias = self.solve(x, lesson.train.y, context)
+        self.arrays |= {"weights": np.ascontiguousarray(weights, np.float32), "bias": bias}
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        return np.asarray(self.features(texts) @ self.arrays["weights"] + self.arrays["bias"])
+
+    def explain(self, text: str, label: str) -> Weights:
+        """A feature's lead over the labels' mean is shared among the tokens that make it up."""
+        tokens, values = self.tokenizer(text), self.features([text]).toarray()[0]
+        runs, columns = self.ngrams.found_in(self.hashed([text]))
+        weights = self.arrays["weights"][columns]
+        lead = self.scale * (weights[:, self.labels.index(label)] - weights.mean(axis=1))
+        lead *= values[columns] / np.bincount(columns)[columns]
+        shares = np.zeros(len(tokens))
+        for start, length, own in zip(runs.start - 1, runs.length, lead, strict=True):
+            covered = shares[max(start, 0) : start + length]
+            covered += own / max(len(covered), 1)
+        return list(zip(tokens, shares.tolist(), strict=True))
+
+
+class NaiveBayes(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        counts = _counts_by_class(x, y) + self.options.smoothing
+        return _log_shares(counts), _log_shares(np.bincount(y))
+
+
+class Logistic(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        return logistic_regression(x, y, self.options.cost)
+
+
+class Ridge(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        from sklearn.linear_model import RidgeClassifier
+
+        return _fitted(RidgeClassifier(1 / self.options.cost, solver="sparse_cg"), x, y)
+
+
+class Svm(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        return _fitted(_svm(self.options.cost, context), x, y)
+
+
+class Nbsvm(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        inside, alpha, beta = _counts_by_class(x, y), self.options.smoothing, self.options.trust
+        outside = inside.sum(axis=1, keepdims=True) - inside
+        r = _log_shares(inside + alpha) - _log_shares(outside + alpha)
+
+        w, b = np.zeros_like(r), np.zeros(len(self.labels))
+        for label in range(len(self.labels)):
+            scaled = sparse.csr_array((r[x.indices, label], x.indices, x.indptr), x.shape)
+            weights, bias = _fitted(_svm(self.options.cost, context), scaled, y == label)
+            w[:, label], b[label] = 2 * weights[:, 1], 2 * bias[1]
+            context.report(Step((label + 1) / len(self.labels)))
+        return ((1 - beta) * np.abs(w).mean(axis=0) + beta * w) * r, beta * b
+
+
+def logistic_regression(x: sparse.csr_array | np.ndarray, y: np.ndarray, cost: float) -> Line:
+    from sklearn.linear_model import LogisticRegression
+
+    return _fitted(LogisticRegression(C=cost, max_iter=200), x, y)
+
+
+def standardised_logistic(x: np.ndarray, y: np.ndarray, cost: float) -> Line:
+    """Fitted on features of mean 0 and variance 1, and given for the features as they are."""
+    mean, deviation = x.mean(axis=0), x.std(axis=0) + 1e-6
+    weights, bias = logistic_regression((x - mean) / deviation, y, cost)
+    weights = weights.astype(np.float64) / deviation[:, None]
+    return weights, bias - mean @ weights
+
+
+def _svm(cost: float, context: Context) -> Any:
+    from sklearn.svm import LinearSVC
+
+    return LinearSVC(C=cost, dual=True, tol=0.01, max_iter=300, random_state=context.seed)
+
+
+def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> Line:
+    with warnings.catch_warnings(action="ignore"):  # Stopping short of convergence is meant.
+        estimator.fit(x, y)
+    weights, bias = np.atleast_2d(estimator.coef_).T, np.atleast_1d(estimator.intercept_)
+    if len(bias) == 1:  # For two classes scikit-learn gives only their difference.
+        return weights * [-0.5, 0.5], bias * [-0.5, 0.5]
+    return weights, bias
+
+
+def _counts_by_class(x: sparse.csr_array, y: np.ndarray) -> np.ndarray:
+    """(features, labels)"""
+    membership = sparse.csr_array((np.ones(len(y), np.float32), (y, np.arange(len(y)))))
+    return np.asarray((membership @ x).toarray().T, np.float64)
+
+
+def _log_shares(counts: np.ndarray) -> np.ndarray:
+    return np.asarray(np.log(counts / counts.sum(axis=0)))

@@ -1,0 +1,75 @@
+"""Recurrent encoders: (batch, length, width in) and a mask → (batch, length, `width`)."""
+
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+
+
+class LstmVariant(nn.Module):
+    """The variants that torch lacks (Greff et al. 2017). With none chosen it is torch's LSTM."""
+
+    def __init__(
+        self,
+        width_in: int,
+        hidden: int,
+        *,
+        peephole: bool = False,
+        coupled: bool = False,
+        softsign: bool = False,
+    ) -> None:
+        super().__init__()
+        self.of_input = nn.Linear(width_in, 4 * hidden)
+        self.of_state = nn.Linear(hidden, 4 * hidden, bias=False)
+        self.peepholes = nn.Parameter(torch.zeros(3, hidden)) if peephole else None
+        self.coupled = coupled
+        self.squash = nn.functional.softsign if softsign else torch.tanh
+
+    def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        h = c = x.new_zeros(len(x), self.of_state.in_features)
+        p, states = self.peepholes, []
+        for of_input in self.of_input(x).unbind(dim=1):
+            i, f, g, o = (of_input + self.of_state(h)).chunk(4, dim=1)
+            if p is not None:
+                i, f = i + p[0] * c, f + p[1] * c
+            f = f.sigmoid()
+            c = f * c + (1 - f if self.coupled else i.sigmoid()) * self.squash(g)
+            h = (o if p is None else o + p[2] * c).sigmoid() * self.squash(c)
+            states.append(h)
+        return torch.stack(states, dim=1), h
+
+
+_CELLS = {
+    "rnn": partial(nn.RNN, batch_first=True),
+    "gru": partial(nn.GRU, batch_first=True),
+    "lstm": partial(nn.LSTM, batch_first=True),
+    "peephole": partial(LstmVariant, peephole=True),
+    "coupled": partial(LstmVariant, coupled=True),
+    "softsign": partial(LstmVariant, softsign=True),
+}
+
+
+class Recurrent(nn.Module):
+    """Both ways, it is two plain networks, since one on packed sequences is slow on a CPU."""
+
+    def __init__(
+        self, width_in: int, hidden: int, cell: str = "lstm", *, both_ways: bool = True
+    ) -> None:
+        super().__init__()
+        self.width = hidden * (1 + both_ways)
+        self.rightward = _CELLS[cell](width_in, hidden)
+        self.leftward = _CELLS[cell](width_in, hidden) if both_ways else None
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        from_left, _ = self.rightward(x)
+        if self.leftward is None:
+            return from_left
+        from_right, _ = self.leftward(_reversed(x, mask))
+        return torch.cat([from_left, _reversed(from_right, mask)], dim=2)
+
+
+def _reversed(x: Tensor, mask: Tensor) -> Tensor:
+    """Each sequence back to front, with its padding still at the end."""
+    places = torch.arange(x.shape[1], device=x.device)
+    order = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - places, places)
+    return x.gather(1, order[:, :, None].expand_as(x))

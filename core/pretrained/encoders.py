@@ -1,0 +1,128 @@
+"""The sentence encoders that can be downloaded. A run stores a key of this list, never a name."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from core.files.download import unreachable
+
+_PIECES_AT_ONCE = 2048
+_ENGLISH_SHARE = 0.55  # English has 65 to 90% of its longer words whole; French has under 45%.
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    prefix: str = ""  # What it was trained to see before a text.
+
+
+CHECKPOINTS = {
+    "english": Checkpoint("intfloat/e5-small-v2", "query: "),
+    "multilingual": Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+    "large": Checkpoint("sentence-transformers/all-mpnet-base-v2"),
+}
+
+
+class Encoder:
+    def __init__(self, key: str) -> None:
+        self.key, self.checkpoint = key, CHECKPOINTS[key]
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(self._fetched("tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
+
+    def new_transformer(self, layers: int | None = None) -> Any:
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        for file in ("config.json", "model.safetensors"):
+            self._fetched(file)
+        model = transformers.AutoModel.from_pretrained(
+            self.checkpoint.name, local_files_only=True, use_safetensors=True
+        )
+        model.encoder.layer = model.encoder.layer[:layers]
+        return model.eval().requires_grad_(False)
+
+    def _fetched(self, file: str) -> str:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        if isinstance(cached := try_to_load_from_cache(self.checkpoint.name, file), str):
+            return cached
+        try:
+            return hf_hub_download(self.checkpoint.name, file)
+        except Exception:  # The hub's client passes on its HTTP library's many errors.
+            raise unreachable(self.checkpoint.name) from None
+
+    def knows(self, word: str) -> bool:
+        """Whether it has the word whole."""
+        pieces = self.tokenizer.encode(word, add_special_tokens=False).tokens
+        return len(pieces) == 1 and pieces[0].lstrip("▁") == word
+
+    def ids(self, texts: Sequence[str], most: int) -> list[list[int]]:
+        starts = [self.checkpoint.prefix + " ".join(text[: 20 * most].split()) for text in texts]
+        rows = (encoding.ids for encoding in self.tokenizer.encode_batch(starts))
+        return [row if len(row) <= most else [*row[: most - 1], row[-1]] for row in rows]
+
+    def embed(
+        self,
+        texts: Sequence[str],
+        layers: int,
+        most: int,
+        device: str = "cpu",
+        report: Callable[[float], None] = lambda done: None,
+    ) -> np.ndarray:
+        """(texts, 3 × width): the mean states at a third, two thirds and all of `layers`."""
+        model, rows = _frozen(self, layers).to(device), self.ids(texts, most)
+        lengths = np.array(list(map(len, rows)))
+        vectors = np.zeros((len(rows), 3 * model.config.hidden_size), np.float32)
+        done = 0
+        for numbers in _batches(lengths):
+            ids = torch.tensor([rows[n] for n in numbers], device=device)
+            with torch.inference_mode():
+                states = model(ids, output_hidden_states=True).hidden_states
+            means = [states[-(-layers * third // 3)].mean(dim=1) for third in (1, 2, 3)]
+            vectors[numbers] = torch.cat(means, dim=1).cpu().numpy()
+            done += ids.numel()
+            report(done / lengths.sum())
+        return vectors
+
+
+def _batches(lengths: np.ndarray) -> Iterable[np.ndarray]:
+    """Each of one length, so that nothing is padded."""
+    for length in np.unique(lengths):
+        numbers = np.flatnonzero(lengths == length)
+        yield from np.array_split(numbers, -(-len(numbers) * length // _PIECES_AT_ONCE))
+
+
+def mean_state(model: Any, ids: Tensor, mask: Tensor) -> Tensor:
+    states = model(ids, attention_mask=mask).last_hidden_state
+    return (states * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+
+
+@lru_cache(maxsize=len(CHECKPOINTS))
+def encoder(key: str) -> Encoder:
+    return Encoder(key)
+
+
+@lru_cache(maxsize=1)
+def _frozen(encoder: Encoder, layers: int) -> Any:
+    return encoder.new_transformer(layers)
+
+
+def encoder_for(words: Iterable[str]) -> Encoder:
+    """The English one if it knows most of the words. Short words are alike in many languages."""
+    english = encoder("english")
+    telling = [w for w in words if w.isalpha() and (len(w) > 3 or not w.isascii())]
+    known = sum(word.isascii() and english.knows(word) for word in telling)
+    return english if known >= _ENGLISH_SHARE * len(telling) else encoder("multilingual")
