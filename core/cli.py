@@ -126,7 +126,11 @@ def export(
     model: OneModel = None,
     file_format: Annotated[
         str | None,
-        typer.Option("--format", help="For vectors: word2vec, word2vec-binary, glove or fasttext."),
+        typer.Option(
+            "--format",
+            help="For vectors: word2vec, word2vec-binary, glove or fasttext. "
+            "For classifiers: suspects or corrected.",
+        ),
     ] = None,
 ) -> None:
     """Write the run's own result, its report (.html) or the whole run (.zip)."""

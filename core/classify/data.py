@@ -15,7 +15,7 @@ from core.catalogue import FileSettings, Need
 from core.classify.columns import choose_columns, read_texts, texts_of
 from core.classify.corrections import corrections_in, entry, text_key
 from core.classify.examples import Examples, Lesson
-from core.classify.labels import check_classes, classes_of, folded, renamed
+from core.classify.labels import check_classes, classes_of, folded, renamed, several_in
 from core.classify.memo import Memo
 from core.classify.ngrams import hashed
 from core.classify.repeats import content, exact_groups, near_groups
@@ -44,6 +44,7 @@ class ClassifyData(Data):
     is_split_by_us: bool
     test: Examples
     classes: Counter[str]  # Before any is renamed.
+    has_several_labels: bool
     sources: dict[str, pd.DataFrame]  # The files' tables, by role.
     source_rows: np.ndarray  # Where each row stands in the training table, or -1.
     memo: Memo
@@ -70,14 +71,15 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
         f"The text is the column “{text_column}”{extras} and the label is “{label_column}”."
     )
     tables = {"files": (table, text_column, label_column)}
-    for role, paths in (("valid", inputs.valid), ("test", inputs.test)):
+    for name, paths in (("valid", inputs.valid), ("test", inputs.test)):
         if paths:
-            tables[role] = _read_beside(paths, text_column, label_column, settings)
+            tables[name] = _read_beside(paths, text_column, label_column, settings)
     rows = pd.concat(
         _rows_of(*found, settings, remarks).assign(role=role) for role, found in tables.items()
     )
 
     corrections = corrections_in(map(Journal, inputs.journal))
+    has_several_labels = bool(several_in(set(rows["label"])))
     rows, classes = _with_classes(rows, corrections, settings, remarks)
     sizes = Counter(rows["label"][rows["role"] == "files"])
     check_classes(table.name, label_column, sizes, remarks)
@@ -124,6 +126,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
         is_split_by_us=not inputs.valid,
         test=examples[~own],
         classes=classes,
+        has_several_labels=has_several_labels,
         sources={role: found[0].frame for role, found in tables.items()},
         source_rows=np.where(role == "files", rows["place"], -1)[own],
         memo=memo,

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from core.errors import InputError, counted, some_of, unknown_choice
 from core.remarks import Remarks
@@ -20,7 +20,7 @@ def folded(label: str) -> str:
 
 def classes_of(cells: Counter[str], several: str | None, remarks: Remarks) -> dict[str, str]:
     """Each cell's class, given how often training has the cell. An empty one leaves it out."""
-    parts = {cell: [cell] for cell in cells} | (mixed := _several(cells))
+    parts = {cell: [cell] for cell in cells} | (mixed := several_in(cells))
     usual = _usual_spellings(((p, cells[cell]) for cell in cells for p in parts[cell]), remarks)
     classes = {cell: list(dict.fromkeys(usual[p] for p in parts[cell])) for cell in cells}
     if mixed:
@@ -32,7 +32,7 @@ def classes_of(cells: Counter[str], several: str | None, remarks: Remarks) -> di
     return {cell: " + ".join(sorted(own)) for cell, own in classes.items()}
 
 
-def _several(cells: Iterable[str]) -> dict[str, list[str]]:
+def several_in(cells: Collection[str]) -> dict[str, list[str]]:
     """Cells whose parts are labels elsewhere. “Food & drink” alone is one label."""
     alone = set(map(folded, cells))
     listed = {cell: _split(cell.strip("[]"), r"[,;|\n]") for cell in cells}

@@ -90,6 +90,6 @@ class Ngrams:
 
     def found_in(self, texts: Sequence[np.ndarray]) -> tuple[Runs, np.ndarray]:
         runs = runs_in(texts, self.longest)
-        columns = self._index.get_indexer(runs.key).astype(np.int32)  # type: ignore[arg-type]
+        columns = self._index.get_indexer(runs.key).astype(np.int32)
         is_known = columns >= 0
         return Runs(*(part[is_known] for part in runs)), columns[is_known]

@@ -13,6 +13,7 @@ from core.catalogue import (
     Hidden,
     LearningRate,
     MinCount,
+    Minutes,
     Options,
     TrainingOptions,
 )
@@ -85,6 +86,7 @@ class ForestOptions(TreeOptions):
 class FastTextOptions(NgramOptions):
     dimensions: Dimensions = 16
     epochs: Epochs = 25
+    minutes: Minutes = None
     learning_rate: LearningRate = 0.5
 
     @classmethod
@@ -150,8 +152,8 @@ class CnnOptions(WordOptions):
 
 
 class DcnnOptions(WordOptions):
-    dimensions: Dimensions = 32
-    filters: Filters = 6
+    dimensions: Dimensions = 48
+    filters: Filters = 4
     dropout: Dropout = 0.3
     layers: int = Field(2, ge=1, le=3, description="Rounds of convolution, folding and pooling.")
     top: Top = 4

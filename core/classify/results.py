@@ -61,8 +61,8 @@ def reliability(predictions: pd.DataFrame) -> pd.DataFrame:
     ranked = predictions.sort_values("confidence")
     count = int(np.clip(len(ranked) // 20, 1, 10))
     bins = np.arange(len(ranked)) * count // len(ranked)
-    ranked = ranked.assign(accuracy=ranked["label"] == ranked["predicted"]).groupby(bins)
-    return ranked[["confidence", "accuracy"]].mean().assign(texts=ranked.size())
+    binned = ranked.assign(accuracy=ranked["label"] == ranked["predicted"]).groupby(bins)
+    return binned[["confidence", "accuracy"]].mean().assign(texts=binned.size())
 
 
 @dataclass(frozen=True)

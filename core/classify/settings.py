@@ -1,11 +1,13 @@
 """What a user may choose for a whole comparison."""
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from core.catalogue import Settings, column_choice
+
+_APART: dict[str, Any] = {"is_drawn_apart": True}  # The page has a place of its own for it.
 
 
 def _typed_list(value: object) -> object:
@@ -53,13 +55,17 @@ class ClassifySettings(Settings):
         None,
         description="For cells with several labels: make each combination a class, take the first "
         "label, or leave the rows out.",
+        json_schema_extra=_APART,
     )
     rename: Annotated[dict[str, str], BeforeValidator(_typed_pairs)] = Field(
         {},
         description="OLD=NEW,OLD=NEW. Classes with one new name merge; with none, are left out.",
+        json_schema_extra=_APART,
     )
     preset: Literal["quick", "recommended", "thorough"] = Field(
-        "recommended", description="Which models to compare when none is named."
+        "recommended",
+        description="Which models to compare when none is named.",
+        json_schema_extra=_APART,
     )
     tune: Literal["auto", "all", "none"] = Field(
         "auto", description="auto tunes the quick models, and in the thorough preset all of them."
@@ -73,4 +79,5 @@ class ClassifySettings(Settings):
         ge=0.5,
         le=1,
         description="In a new file, mark the rows for review that would drag precision below this.",
+        json_schema_extra=_APART,
     )

@@ -1,5 +1,6 @@
 """Recurrent encoders: (batch, length, width in) and a mask → (batch, length, `width`)."""
 
+from collections.abc import Callable
 from functools import partial
 
 import torch
@@ -39,7 +40,7 @@ class LstmVariant(nn.Module):
         return torch.stack(states, dim=1), h
 
 
-_CELLS = {
+_CELLS: dict[str, Callable[[int, int], nn.Module]] = {
     "rnn": partial(nn.RNN, batch_first=True),
     "gru": partial(nn.GRU, batch_first=True),
     "lstm": partial(nn.LSTM, batch_first=True),

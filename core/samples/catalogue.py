@@ -143,7 +143,7 @@ SAMPLES = {
         "Support tickets",
         "600 model-written and model-labelled tickets, each for one of six teams.",
         lambda: Inputs((_OWN / "tickets.csv",)),
-        {"minutes": 0.1},
+        {"preset": "quick"},
         is_offline=True,
     ),
     "sms-spam": Sample(

@@ -1,7 +1,8 @@
 """Plotly figures. Plotly renders tags in text, so users' text is escaped here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,17 @@ import streamlit as st
 
 BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 _SERIES = [(BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dot"), (PINK, "dashdot")]
-_GROUPS = [(BLUE, "circle"), (ORANGE, "cross")]
+_COLOURS = [BLUE, ORANGE, GREEN, PINK, "#56b4e9", "#d55e00", "#888888"]
+_SYMBOLS = [
+    "circle",
+    "cross",
+    "square",
+    "diamond",
+    "circle-open",
+    "square-open",
+    "x",
+    "diamond-open",
+]
 _BUTTONS = ["toImage", "zoomIn2d", "zoomOut2d", "pan2d", "resetViews"]
 _TOOLBAR = {
     "displaylogo": False,
@@ -40,6 +51,26 @@ def show_with_lasso(figure: go.Figure, description: str, key: str, height: int) 
     return [point["customdata"] for point in event.selection.points if "customdata" in point]
 
 
+def show_clickable(
+    figure: go.Figure, description: str, key: str, height: int, on_click: Callable[[int], None]
+) -> None:
+    """`on_click` is given the point's `customdata`."""
+
+    def clicked() -> None:
+        for point in st.session_state[key].selection.points:
+            if "customdata" in point:
+                on_click(point["customdata"])
+
+    st.plotly_chart(
+        _laid_out(figure, height),
+        key=key,
+        config=_TOOLBAR | {"modeBarButtons": [["toImage"]]},
+        on_select=clicked,
+        selection_mode="points",
+        alt=description,
+    )
+
+
 def _laid_out(figure: go.Figure, height: int) -> go.Figure:
     return figure.update_layout(
         height=height,
@@ -48,7 +79,7 @@ def _laid_out(figure: go.Figure, height: int) -> go.Figure:
     )
 
 
-def _safe(labels: Sequence[str]) -> list[str]:
+def safe(labels: Sequence[str]) -> list[str]:
     return [escape(str(label), quote=False) for label in labels]
 
 
@@ -64,7 +95,7 @@ def loss_curves(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
             steps = curve.dropna(subset=column)
             if len(steps):
                 line = {"color": colour, "dash": dash, "width": 2 if column == "loss" else 1}
-                label = _safe([f"{name}, {title}"])[0]
+                label = safe([f"{name}, {title}"])[0]
                 figure.add_scatter(
                     x=steps["done"], y=steps[column], name=label, mode=mode, line=line
                 )
@@ -73,16 +104,21 @@ def loss_curves(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
 
 
 def point_map(
-    positions: np.ndarray, labels: Sequence[str], groups: Sequence[str], named: Sequence[int] = ()
+    positions: np.ndarray,
+    labels: Sequence[str],
+    groups: Sequence[str],
+    named: Sequence[int] = (),
+    kinds: Sequence[str] | None = None,
 ) -> go.Figure:
-    """Groups differ in shape as well as colour. The `named` points carry their label."""
-    figure, texts = go.Figure(), np.array(_safe(labels), dtype=object)
-    kinds = list(dict.fromkeys(groups))
-    for kind, (colour, symbol) in zip(kinds, _GROUPS, strict=False):
+    """Groups differ in shape as well as colour. The `named` points carry their label.
+    `kinds` puts the groups in order."""
+    figure, texts = go.Figure(), np.array(safe(labels), dtype=object)
+    kinds = kinds or list(dict.fromkeys(groups))
+    for kind, colour, symbol in zip(kinds, cycle(_COLOURS), cycle(_SYMBOLS)):
         rows = np.flatnonzero(np.array(groups) == kind)
         size = 3 if positions.shape[1] == 3 else 6
         marker = {"color": colour, "symbol": symbol, "size": size, "opacity": 0.2 if named else 0.6}
-        style = {"marker": marker, "name": _safe([kind])[0], "showlegend": len(kinds) > 1}
+        style = {"marker": marker, "name": safe([kind])[0], "showlegend": len(kinds) > 1}
         _add_points(figure, positions[rows], texts[rows], customdata=rows.tolist(), **style)
     if len(named):
         _add_points(
@@ -97,7 +133,7 @@ def mark(figure: go.Figure, positions: np.ndarray, labels: Sequence[str], *, nam
     """Pick out some points of a map, and perhaps name them."""
     is_flat = positions.shape[1] == 2
     marker = {"color": "#d55e00", "symbol": "diamond", "size": 10 if is_flat else 5}
-    texts = np.array(_safe(labels), dtype=object)
+    texts = np.array(safe(labels), dtype=object)
     mode = "markers+text" if named and not is_flat else "markers"
     _add_points(figure, positions, texts, marker=marker, mode=mode, showlegend=False)
     if named and is_flat:
@@ -125,7 +161,7 @@ def arrows(
 ) -> go.Figure:
     figure = go.Figure()
     style = {"mode": "markers+text", "textposition": "top center", "textfont": {"size": 16}}
-    texts = np.array(_safe(labels), dtype=object)
+    texts = np.array(safe(labels), dtype=object)
     _add_points(
         figure, positions, texts, marker={"size": 10, "color": BLUE}, cliponaxis=False, **style
     )
@@ -136,27 +172,3 @@ def arrows(
             arrowhead=2, arrowwidth=2, arrowcolor=ORANGE, standoff=7, startstandoff=7,
         )  # fmt: skip
     return figure.update_layout(xaxis=_BARE_AXIS, yaxis=_BARE_AXIS)
-
-
-def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
-    """Coloured by each row's share, so that rare classes show too."""
-    values = counts.to_numpy()
-    labels = _safe(list(counts.index))
-    heatmap = go.Heatmap(
-        z=np.where(values, values / values.sum(axis=1, keepdims=True).clip(min=1), np.nan),
-        x=labels,
-        y=labels,
-        text=np.where(values, values.astype(str), ""),
-        texttemplate="%{text}" if len(labels) <= 25 else "",
-        hovertemplate="%{y} predicted as %{x}: %{z:.0%}<extra></extra>",
-        hoverongaps=False,
-        # Opaque, or Plotly cannot tell which colour of text will show on a cell.
-        colorscale=[[0, "#e3f0f8"], [0.1, "#b8d8eb"], [1, BLUE]],
-        zmin=0,
-        zmax=1,
-        showscale=False,
-        xgap=2,
-        ygap=2,
-    )
-    figure = go.Figure(heatmap).update_xaxes(title="Predicted", type="category", showgrid=False)
-    return figure.update_yaxes(title="True", type="category", autorange="reversed", showgrid=False)

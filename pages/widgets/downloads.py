@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -59,7 +59,14 @@ def zip_button(run: Run, label: str = "Whole run (ZIP)") -> None:
     download(label, f"{file_stem(run)}-run.zip", run.export, f"{run.id}-zip", hint)
 
 
-def apply_to_upload(run: Run, model: str, label: str, hint: str, ending: str) -> None:
+def apply_to_upload(
+    run: Run,
+    model: str,
+    label: str,
+    hint: str,
+    ending: str,
+    values: Mapping[str, object] | None = None,
+) -> None:
     files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
     if not files:
         return
@@ -68,7 +75,7 @@ def apply_to_upload(run: Run, model: str, label: str, hint: str, ending: str) ->
     with text.refusals_shown():
         with st.expander("Column, encoding, sheet and header", type="compact"):
             form.draw(column_names(files, run.spec.settings.filled(form.changes())))
-        table, remarks = _applied(run.folder, model, files, form.changes())
+        table, remarks = _applied(run.folder, model, files, {**(values or {}), **form.changes()})
         text.warnings(remarks.warnings)
         text.notes(remarks.notes)
         st.dataframe(table.head(200), hide_index=True, height=250, placeholder="", alt="The result")

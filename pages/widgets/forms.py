@@ -18,43 +18,56 @@ class FormInputs:
 
     def changes(self) -> dict[str, Any]:
         """What the user has altered. Known before drawing, so that a preview can come first."""
-        entered = {
-            name: st.session_state.get(self._key(name), self._default(name))
-            for name in self.form.model_fields
-        }
-        return {
-            name: None if value == "" else value
-            for name, value in entered.items()
-            if (None if value == "" else value) != self._default(name)
-        }
+        entered = {name: self.value(name) for name in self.form.model_fields}
+        return {name: value for name, value in entered.items() if value != self._default(name)}
+
+    def value(self, name: str) -> Any:
+        value = st.session_state.get(self.key_of(name), self._default(name))
+        return None if value == "" else value
 
     def draw(
         self, columns: Sequence[list[str]] = (), guesses: Mapping[str, str] | None = None
     ) -> None:
         schemas = self.form.model_json_schema()["properties"]
         fields = [(name, schemas[name]) for name in self.only or schemas if name in schemas]
+        fields = [(name, schema) for name, schema in fields if not schema.get("is_drawn_apart")]
         with st.grid(min_column_width=190):
             for name, schema in sorted(fields, key=lambda field: "column_of" not in field[1]):
                 label = name.replace("_", " ").capitalize()
-                shared = {"key": self._key(name), "help": schema.get("description")}
+                shared = {"key": self.key_of(name), "help": schema.get("description")}
                 if "column_of" not in schema:
                     _input(label, schema.get("anyOf", [schema])[0], self._default(name), shared)
                 elif schema["column_of"] < len(columns):
-                    guess = (guesses or {}).get(name)
-                    choices = columns[schema["column_of"]] + ["none"] * schema["may_be_none"]
-                    hint = f"Guessed: {guess}" if guess else "Guess"
-                    given = (
-                        choices.index(self._default(name))
-                        if self._default(name) in choices
-                        else None
-                    )
-                    st.selectbox(label, choices, index=given, placeholder=hint, **shared)
+                    choices, guess = columns[schema["column_of"]], (guesses or {}).get(name)
+                    _column_input(label, schema, self._default(name), shared, choices, guess)
 
-    def _key(self, name: str) -> str:
+    def key_of(self, name: str) -> str:
         return f"{self.key}-{name}"
 
     def _default(self, name: str) -> Any:
         return self.defaults.get(name, self.form.model_fields[name].default)
+
+
+def part_of(values: Mapping[str, Any], form: type[Form]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in form.model_fields}
+
+
+def _column_input(
+    label: str,
+    schema: dict[str, Any],
+    default: Any,
+    shared: dict[str, Any],
+    columns: list[str],
+    guess: str | None,
+) -> None:
+    if schema.get("type") == "array":
+        chosen = [column for column in default if column in columns]
+        st.multiselect(label, columns, chosen, placeholder="None", **shared)
+        return
+    choices = columns + ["none"] * schema["may_be_none"]
+    hint = f"Guessed: {guess}" if guess else "Guess" if schema["is_guessed"] else "None"
+    index = choices.index(default) if default in choices else None
+    st.selectbox(label, choices, index=index, placeholder=hint, **shared)
 
 
 def _input(label: str, schema: dict[str, Any], default: Any, shared: dict[str, Any]) -> None:
@@ -70,4 +83,4 @@ def _input(label: str, schema: dict[str, Any], default: Any, shared: dict[str, A
         highest = schema.get("maximum", schema.get("exclusiveMaximum"))
         low, high, value = (None if n is None else kind(n) for n in (lowest, highest, default))
         style = "%d" if kind is int else "%g"
-        st.number_input(label, low, high, value, format=style, placeholder="Automatic", **shared)
+        st.number_input(label, low, high, value, format=style, placeholder="Default", **shared)

@@ -1,12 +1,12 @@
 """The first two steps of every task: data, then train."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
-from core.catalogue import Ability, Settings, TaskSpec
+from core.catalogue import Settings, TaskSpec
 from core.device import may_have_gpu
 from core.errors import InputError
 from core.files.source import files_at
@@ -15,12 +15,15 @@ from core.runs.request import Request
 from core.runs.workspace import Workspace
 from core.task import Data, Inputs
 from core.tasks import task_spec
-from pages.widgets import shell, text
+from pages.widgets import model_choice, shell, text
 from pages.widgets.forms import FormInputs
 from pages.widgets.upload import choose_inputs
 
+# Draws a task's own settings. There is no data if the files were refused.
+Choices = Callable[[Data | None, FormInputs], None]
 
-def new_run(task: TaskSpec, workspace: Workspace) -> None:
+
+def new_run(task: TaskSpec, workspace: Workspace, choices: Choices | None) -> None:
     st.header("1. Data", anchor=False)
     earlier = _choose_earlier_run(task, workspace) if "journal" in task.accepts else None
     with text.refusals_shown():
@@ -30,11 +33,12 @@ def new_run(task: TaskSpec, workspace: Workspace) -> None:
         if earlier:
             request = request.carrying_on(earlier)
         key = f"{task.key}-{_fingerprint(request.inputs)}-{earlier and earlier.name}"
-        form = FormInputs(task.settings, key, _part(request.given(), task.settings))
+        given = request.settings().model_dump(exclude_unset=True)
+        form = FormInputs(task.settings, key, given)
         request = request.model_copy(update={"values": chosen.values | form.changes()})
-        if data := _preview(request, form):
+        if data := _preview(request, form, choices):
             st.header("2. Train", anchor=False)
-            _train(request, data, chosen.name, workspace, key)
+            _train(request, data, chosen.name, workspace, form)
 
 
 def _choose_earlier_run(task: TaskSpec, workspace: Workspace) -> Path | None:
@@ -66,10 +70,6 @@ def _fingerprint(inputs: Inputs) -> str:
     return hashlib.sha256(repr(files).encode()).hexdigest()[:16]
 
 
-def _part(values: dict[str, Any], form: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if name in form.model_fields}
-
-
 @st.cache_resource(max_entries=2, ttl=900, show_spinner="Reading…")
 def _read(key: str, settings_json: str, _task: str, _inputs: Inputs, _settings: Settings) -> Data:
     data: Data = task_spec(_task).load()(_settings).read(_inputs)
@@ -81,7 +81,7 @@ def _columns(key: str, settings_json: str, _inputs: Inputs, _settings: Settings)
     return column_names(_inputs.files, _settings)
 
 
-def _preview(request: Request, form: FormInputs) -> Data | None:
+def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Data | None:
     data, columns = None, []
     with st.container(), text.refusals_shown():
         settings = request.settings()
@@ -98,60 +98,30 @@ def _preview(request: Request, form: FormInputs) -> Data | None:
                 st.dataframe(
                     table, hide_index=True, height=min(215, 40 + 35 * len(table)), alt=title
                 )
+    if choices:
+        choices(data, form)
     with st.expander("Columns, encoding and other settings", expanded=data is None):
         form.draw(columns, data.guesses if data else None)
     return data
 
 
-def _train(request: Request, data: Data, name: str, workspace: Workspace, key: str) -> None:
+def _train(request: Request, data: Data, name: str, workspace: Workspace, form: FormInputs) -> None:
+    if request.spec.presets:
+        model_choice.choose_preset(request, data, form)
     action = st.container()
     with st.expander("Models and options"):
-        request = _choose_models(request, data, key)
-        request = request.model_copy(update={"vectors": _choose_vectors(request, workspace)})
+        request = model_choice.choose_models(request, data, form.key)
+        vectors = model_choice.choose_vectors(request, workspace)
+        request = request.model_copy(update={"vectors": vectors})
     with action, text.refusals_shown():
         if not request.models:
             raise InputError("Models", "none is ticked", "Tick at least one below.")
-        plan = request.plan(data)
-        seconds = 3 + sum(request.spec.model(k).seconds(data.size, o) for k, o in plan.items())
+        plan, duration = request.plan(data), model_choice.duration(request, data)
         with st.container(horizontal=True, vertical_alignment="center"):
             clicked = st.button("Train", type="primary", icon=":material/play_arrow:")
-            st.caption(f"{', '.join(plan)} · about {text.duration(seconds)} {_where(request)}")
+            st.caption(f"{', '.join(plan)} · about {duration} {_where(request)}")
         if clicked:
             shell.open_run(request.task, workspace.start(request, name))
-
-
-def _choose_models(request: Request, data: Data, key: str) -> Request:
-    keys, values = [], _part(request.values, request.spec.settings)
-    for model in (model for model in request.spec.models if model.needs <= data.offers):
-        box = f"{key}-{model.key}"
-        is_ticked = model.suits(data.offers) or model.key in request.earlier_models
-        if st.checkbox(f"**{model.title}**: {model.summary}", is_ticked, key=box):
-            given = {n.removeprefix(f"{model.key}."): v for n, v in request.given().items()}
-            preset = _part(given, model.options)  # A sample's or an earlier run's own options.
-            defaults = model.options.suited_to(data.size) | preset
-            form = FormInputs(model.options, f"{box}-{data.size}", defaults)
-            keys.append(model.key)
-            values |= {f"{model.key}.{n}": v for n, v in (preset | form.changes()).items()}
-            if model.options.model_fields:
-                with st.expander(f"Options of {model.key}", type="compact"):
-                    form.draw()
-    return request.model_copy(update={"models": tuple(keys), "values": values})
-
-
-def _choose_vectors(request: Request, workspace: Workspace) -> Path | None:
-    models = map(request.spec.model, request.models)
-    if not any(Ability.STARTS_FROM_VECTORS in model.abilities for model in models):
-        return None
-    runs = [r for r in workspace.runs()[0] if r.manifest.task == "vectors" and r.manifest.models]
-    labels = text.run_labels(runs)
-    names = {run.folder: labels[run.id] for run in runs}
-    return st.selectbox(
-        "Start the networks from word vectors",
-        names,
-        index=None,
-        format_func=names.__getitem__,
-        placeholder="No: start at random" if names else "Train or import some first",
-    )
 
 
 def _where(request: Request) -> str:

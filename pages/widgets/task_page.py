@@ -1,6 +1,7 @@
 """How every task's page reads: data → train → explore → take away."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,20 +13,28 @@ from core.runs.run import Run
 from core.runs.workspace import Workspace
 from core.tasks import task_spec
 from pages.widgets import charts, downloads, job, shell, text
-from pages.widgets.new_run import new_run
+from pages.widgets.new_run import Choices, new_run
 
 View = Callable[[Run, str], None]  # Draws something of a run, for one of its models.
 
 NEW = "new"
+_MOST_BUTTONS = 8
 
 
-def task_page(key: str, *, summary: View, tabs: Mapping[str, View], take_away: View) -> None:
+def task_page(
+    key: str,
+    *,
+    summary: View,
+    tabs: Mapping[str, View],
+    take_away: View,
+    before_training: Choices | None = None,
+) -> None:
     workspace, task = shell.workspace(), task_spec(key)
     st.title(task.title, anchor=False)
     st.caption(task.summary)
     run_id = _choose_run(task, workspace)
     if run_id == NEW:
-        new_run(task, workspace)
+        new_run(task, workspace, before_training)
     elif run_id not in workspace.run_ids() and not shell.is_workspace_known():
         st.caption("Opening your workspace…")
     else:
@@ -39,10 +48,19 @@ def task_page(key: str, *, summary: View, tabs: Mapping[str, View], take_away: V
     with st.expander(
         "How it works", icon=":material/school:", key="how", on_change="rerun"
     ) as fold:
-        for model in task.models if fold.open else ():
-            st.subheader(model.title, anchor=False)
-            st.caption(" · ".join(filter(None, [f"`{model.key}`", model.paper])))
-            st.markdown(model.how_it_works.replace("$$", "\n$$\n"))
+        if fold.open:
+            _how_it_works(task)
+
+
+def _how_it_works(task: TaskSpec) -> None:
+    families = list(dict.fromkeys(model.family for model in task.models))
+    family = families[0]
+    if len(families) > 1:
+        family = st.pills("Family", families, default=family, required=True) or family
+    for model in (model for model in task.models if model.family == family):
+        st.subheader(model.title, anchor=False)
+        st.caption(" · ".join(filter(None, [f"`{model.key}`", model.paper])))
+        st.markdown(model.how_it_works.replace("$$", "\n$$\n"))
 
 
 def _choose_run(task: TaskSpec, workspace: Workspace) -> str:
@@ -115,16 +133,14 @@ def _choose_model(run: Run) -> str:
     if len(manifest.models) == 1:
         return best
     is_ranked = run.spec.ranked_by and run.spec.ranked_by.key in manifest.metrics[best]
-    chosen = st.segmented_control(
-        "Model",
-        manifest.models,
-        default=best,
-        required=True,
-        format_func=lambda key: f"{key} (best)" if key == best and is_ranked else key,
-        key=f"{run.id}-model-{len(manifest.models)}",
-        label_visibility="collapsed",
-    )
-    return chosen or best
+    shared: dict[str, Any] = {
+        "format_func": lambda key: f"{key} (best)" if key == best and is_ranked else key,
+        "key": f"{run.id}-model-{len(manifest.models)}",
+        "label_visibility": "collapsed",
+    }
+    if len(keys := manifest.models) > _MOST_BUTTONS:
+        return st.selectbox("Model", keys, keys.index(best), width=300, **shared) or best
+    return st.segmented_control("Model", keys, default=best, required=True, **shared) or best
 
 
 def _training_details(run: Run, model: str) -> None:

@@ -5,7 +5,7 @@ from numba import njit
 from scipy import sparse
 
 from core.classify.models.linear import Line, LinearClassifier
-from core.model import Context, Step
+from core.model import Context, Schedule, Step
 
 
 class FastText(LinearClassifier):
@@ -16,11 +16,13 @@ class FastText(LinearClassifier):
         width, epochs = self.options.dimensions, self.options.epochs
         vectors = rng.uniform(-1 / width, 1 / width, (x.shape[1], width)).astype(np.float32)
         head = np.zeros((len(self.labels), width), np.float32)
-        for epoch in range(epochs):
-            done = (epoch + np.arange(len(y)) / len(y)) / epochs
-            rates, order = self.options.learning_rate * (1 - done), rng.permutation(len(y))
+        schedule, epoch, done = Schedule(epochs, self.options.minutes), 0, 0.0
+        while done < 1:
+            left = np.linspace(1 - done, max(1 - done - 1 / epochs, 0), len(y))
+            rates, order = self.options.learning_rate * left, rng.permutation(len(y))
             loss = _epoch(x.indptr, x.indices, x.data, y, order, rates, vectors, head)
-            context.report(Step((epoch + 1) / epochs, loss))
+            done = schedule.done(epoch := epoch + 1)
+            context.report(Step(done, loss))
         return vectors @ head.T, np.zeros(len(self.labels))
 
 
