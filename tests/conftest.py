@@ -40,10 +40,11 @@ def runs(tmp_path_factory):
     left, right, pairs = fixtures.product_files(folder)
     corpus, labelled = fixtures.corpus_file(folder), fixtures.labelled_file(folder)
     matchers = [model["key"] for model in core.models("match")]
+    classifiers = ["majority", "naive-bayes", "nbsvm", "bilstm", "blend"]
     arguments = {
         "vectors": (corpus, {}, {"sample": 0, "epochs": 5}),
         "lm": (corpus, {"test": corpus}, {"epochs": 2, "hidden": 32, "filters": 4}),
-        "classify": (labelled, {}, {"epochs": 3, "dimensions": 16}),
+        "classify": (labelled, {"models": classifiers}, {"epochs": 3, "dimensions": 16}),
         "match": (
             [left, right],
             {"labels": pairs, "test": pairs, "models": matchers},

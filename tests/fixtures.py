@@ -85,4 +85,5 @@ def read(task, *files, values=None, **roles):
 
 def fit(task, key, data, context=None, **values):
     request = Request(task=task, inputs=Inputs(), models=(key,), values=values)
-    return request.spec.model(key).load().fit(data, request.plan(data)[key], context or Context())
+    options = request.plan(data)[key]
+    return request.open_task().fit(request.spec.model(key), data, options, context or Context())

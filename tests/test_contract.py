@@ -1,7 +1,7 @@
 """What every row of the catalogue must do. Checks are chosen by what a row says, not its name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -34,6 +34,7 @@ class Harness:
     has_learned: Callable  # (model, metrics) → bool
     embed: Callable | None = None
     explain: Callable | None = None
+    larger: dict = field(default_factory=dict)  # What a model needs beyond SMALL, from scratch.
 
 
 def _vector_inputs(folder, needs):
@@ -93,6 +94,7 @@ HARNESSES = {
         lambda model, data, texts: predict(model, texts)[0],
         lambda model, metrics: metrics["accuracy"] > 0.95,
         explain=lambda model, text: model.explain(text, model.labels[0]),
+        larger={"epochs": 14, "filters": 24},
     ),
     "match": Harness(
         lambda folder, needs: fixtures.product_inputs(folder),
@@ -102,24 +104,32 @@ HARNESSES = {
         explain=_pair_saliency,
     ),
 }
-SMALL = {"epochs": 6, "dimensions": 24, "hidden": 32, "filters": 8, "sample": 0}
+SMALL = {
+    "epochs": 6,
+    "dimensions": 24,
+    "hidden": 32,
+    "filters": 8,
+    "sample": 0,
+    "trained_layers": 1,
+}
 
 
 class Subject:
     def __init__(self, task, spec, folder):
         self.spec, self.harness = spec, HARNESSES[task.key]
-        values = {name: value for name, value in SMALL.items() if name in spec.options.model_fields}
+        small = SMALL | ({} if Need.DOWNLOAD in spec.needs else self.harness.larger)
+        values = {name: value for name, value in small.items() if name in spec.options.model_fields}
         inputs = self.harness.inputs(folder, spec.needs)
         self.request = Request(task=task.key, inputs=inputs, models=(spec.key,), values=values)
         self.task = self.request.open_task()
         self.data = self.task.read(inputs)
         self.options = self.request.plan(self.data)[spec.key]
         self.steps = []
-        self.model = self.fit(Context(report=self.steps.append))
+        self.model = self.task.fit(spec, self.data, self.options, Context(report=self.steps.append))
 
     def fit(self, context):
         data = self.task.read(self.request.inputs)  # Anew, so that nothing comes from a cache.
-        return self.spec.load().fit(data, self.options, context)
+        return self.task.fit(self.spec, data, self.options, context)
 
     def answers(self, texts, model=None):
         return self.harness.answers(model or self.model, self.data, texts)
@@ -129,7 +139,11 @@ def rows(ability=None):
     return pytest.mark.parametrize(
         "subject",
         [
-            pytest.param((task, spec), id=f"{task.key}-{spec.key}")
+            pytest.param(
+                (task, spec),
+                id=f"{task.key}-{spec.key}",
+                marks=[pytest.mark.download] * (Need.DOWNLOAD in spec.needs),
+            )
             for task in TASKS.values()
             for spec in task.models
             if ability is None or ability in spec.abilities
@@ -189,8 +203,8 @@ def test_empty_unknown_and_one_letter_texts_work(subject):
 
 @rows()
 def test_options_out_of_range_are_refused(subject):
-    for name, field in subject.spec.options.model_fields.items():
-        assert field.description
+    for name, option in subject.spec.options.model_fields.items():
+        assert option.description
         for value in (-1, 1e12, "nan", "many"):
             with pytest.raises(InputError, match=name):
                 subject.spec.options.filled({name: value})

@@ -36,6 +36,18 @@ def forest_mean(arrays: Mapping[str, np.ndarray], x: np.ndarray | sparse.csr_arr
     return _walk(*trees, x.indptr.astype(np.int64), x.indices.astype(np.int64), x.data, x.shape[1])
 
 
+def path_changes(arrays: Mapping[str, np.ndarray], row: np.ndarray, output: int) -> np.ndarray:
+    """How much the questions about each feature moved one output, on average over the trees."""
+    children, value, changes = arrays["children"], arrays["value"][:, output], np.zeros(len(row))
+    for node in arrays["roots"]:
+        while children[node].min() > node:
+            feature = arrays["feature"][node]
+            child = children[node, int(row[feature] > arrays["split"][node])]
+            changes[feature] += value[child] - value[node]
+            node = child
+    return changes / len(arrays["roots"])
+
+
 @njit(cache=True, boundscheck=True)
 def _walk(
     roots: np.ndarray,

@@ -113,7 +113,7 @@ class SequenceOptions(TrainingOptions):
         """A few hundred texts make few steps in an epoch, so they get more epochs."""
         epochs = cls.model_fields["epochs"].default
         if size < 30_000:
-            return {"epochs": 2 * epochs, "batch_size": 16}
+            return {"epochs": (2 if size > 5000 else 4) * epochs, "batch_size": 16}
         if size > 1_000_000:
             return {"epochs": epochs // 3, "batch_size": 64}
         return {"epochs": 2 * epochs // 3} if size > 90_000 else {}
@@ -232,7 +232,7 @@ class EncoderOptions(Options):
     encoder: EncoderName = "auto"
     layers: int = Field(12, ge=1, le=12, description="Of its 12 layers, how many to run.")
     pieces: int = Field(256, ge=4, le=512, description="Word pieces read from a text's start.")
-    cost: Cost = 0.01
+    cost: Cost = 0.002
 
     @classmethod
     def suited_to(cls, size: int) -> dict[str, Any]:

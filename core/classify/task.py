@@ -53,7 +53,7 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
         on_all = len(data.folds) != 1 or self._fits_all_on_all(data)
         fits = share * len(data.folds) * (1 + tuning) + on_all
         if Ability.TUNES_QUICKLY in spec.abilities and Need.DOWNLOAD in spec.needs:  # Embeds once.
-            return 5 + spec.seconds(data.size, options) + fits * len(data.rows) / 5000
+            return 5 + spec.seconds(data.size, options) + fits * len(data.rows) / 15_000
         return spec.seconds(round(fits * data.size), options)
 
     def fit(

@@ -15,7 +15,7 @@ from core.runs.workspace import Workspace
 from core.task import Inputs
 from tests import fixtures
 
-ENDLESS = {"epochs": 1000, "patience": 1000, "threads": 1}
+ENDLESS = {"epochs": 1000, "threads": 1}
 
 
 def until(condition):

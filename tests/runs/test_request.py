@@ -17,9 +17,15 @@ def plan(tmp_path, models=(), **values):
 
 
 def test_a_bare_name_goes_to_every_model_that_has_it_unless_one_has_its_own(tmp_path):
-    options = plan(tmp_path, **{"bilstm.epochs": "2", "epochs": "3"})
+    options = plan(tmp_path, ("kim-cnn", "bilstm"), **{"bilstm.epochs": "2", "epochs": "3"})
     assert (options["kim-cnn"].epochs, options["bilstm"].epochs) == (3, 2)
-    assert list(options) == ["majority", "naive-bayes", "nbsvm", "kim-cnn", "bilstm"]
+
+
+def test_a_preset_names_the_models_and_a_blend_comes_last(tmp_path):
+    assert list(plan(tmp_path, preset="quick")) == ["majority", "naive-bayes", "svm", "nbsvm"]
+    assert list(plan(tmp_path, ("blend", "svm"))) == ["svm", "blend"]
+    families = {model.key: model.family for model in TASKS["classify"].models}
+    assert set(map(families.get, plan(tmp_path, preset="thorough"))) == set(families.values())
 
 
 @pytest.mark.parametrize(

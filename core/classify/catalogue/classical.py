@@ -179,7 +179,7 @@ A text's vector $d$ learns to tell the text's own words and word pairs $w$ from 
 
 $$\max \; \ln \sigma(d \cdot u_w) + \sum_n \ln \sigma(-d \cdot u_n)$$
 
-A new text's vector is found in the same way, with the $u$ fixed. Logistic regression labels it.
+A new text's vector is found in the same way, with the $u$ fixed. A linear head labels it.
 """,
         options=options.ParagraphOptions,
         implementation=f"{MODELS}.paragraph:ParagraphVector",

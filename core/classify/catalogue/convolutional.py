@@ -33,7 +33,7 @@ def _ready_made_kim(embeddings: str, summary: str) -> ModelSpec:
         options=options.variant(options.CnnOptions, embeddings=embeddings),
         implementation=f"{MODELS}.architectures:KimCnn",
         needs=frozenset({Need.DOWNLOAD}),
-        pace=1.2e4 if embeddings == "multichannel" else 2e4,
+        pace=9e3 if embeddings == "multichannel" else 1.6e4,
     )
 
 
@@ -46,7 +46,7 @@ CONVOLUTIONAL = (
         how_it_works=_KIM,
         options=options.CnnOptions,
         implementation=f"{MODELS}.architectures:KimCnn",
-        pace=2e4,
+        pace=1.6e4,
     ),
     _ready_made_kim("static", "The word vectors are ready-made, and stay as they are."),
     _ready_made_kim("non-static", "The word vectors are ready-made, and go on learning."),
@@ -65,7 +65,7 @@ $$k_l = \max\Big(k_\text{top}, \Big\lceil \frac{L - l}{L}\, s \Big\rceil\Big)$$
 """,
         options=options.DcnnOptions,
         implementation=f"{MODELS}.architectures:DynamicCnn",
-        pace=1.5e4,
+        pace=1e4,
     ),
     _on_letters(
         key="char-cnn",
@@ -97,7 +97,7 @@ $$\text{residual: } y = F(x) + x, \qquad \text{highway: } y = t \odot F(x) + (1 
 """,
         options=options.VdcnnOptions,
         implementation=f"{MODELS}.architectures:VeryDeepCnn",
-        pace=8e3,
+        pace=1.2e4,
     ),
     _on_words(
         key="inception",
@@ -111,7 +111,7 @@ $$\big[\, C_1 x,\;\; C_3 C_1 x,\;\; C_3 C_3 C_1 x,\;\; C_1 \,\mathrm{max}_3\, x 
 """,
         options=options.variant(options.CnnOptions, filters=64),
         implementation=f"{MODELS}.architectures:InceptionCnn",
-        pace=2.5e4,
+        pace=2e4,
     ),
 )
 
@@ -130,6 +130,6 @@ b_{ij} \leftarrow b_{ij} + \hat u_{j|i} \cdot v_j$$
 """,
         options=options.CapsuleOptions,
         implementation=f"{MODELS}.architectures:Capsules",
-        pace=2.5e4,
+        pace=1.4e4,
     ),
 )

@@ -15,15 +15,16 @@ PRETRAINED = (
 The transformer is not trained. Its states are averaged over the text at a third, two thirds and
 all of its depth, since lower layers keep the wording and higher ones the meaning:
 
-$$p = \mathrm{softmax}\big(W \,[\bar h^{L/3}, \bar h^{2L/3}, \bar h^L]\big)$$
+$$s = W \,[\bar h^{L/3}, \bar h^{2L/3}, \bar h^L] + b$$
 
-English gets E5-small, and other languages a multilingual MiniLM.
+$W$ is fitted by ridge regression. English gets E5-small, and other languages a
+multilingual MiniLM.
 """,
         options=options.EncoderOptions,
         implementation=f"{MODELS}.pretrained:FrozenEncoder",
         needs=frozenset({Need.DOWNLOAD}),
         abilities=QUICK,
-        tries=(("cost", 0.002), ("cost", 0.05)),
+        tries=(("cost", 0.008), ("cost", 0.0003)),
         pace=1.3e3,
     ),
     ModelSpec(
@@ -42,7 +43,7 @@ softmax on the mean of the last states. Only those layers are stored with the ru
         needs=frozenset({Need.DOWNLOAD}),
         abilities=EXPLAINED,
         recommended=False,
-        pace=600,
+        pace=550,
     ),
     ModelSpec(
         key="blend",

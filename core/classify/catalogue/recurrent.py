@@ -16,7 +16,7 @@ def _recurrent(key: str, title: str, summary: str, paper: str, how: str, **to: o
         how_it_works=how,
         options=options.variant(options.RecurrentOptions, **to),
         implementation=f"{MODELS}.architectures:Rnn",
-        pace=2.5e4,
+        pace=2e4 / (2 if "directions" in to else 1.3),
     )
 
 
@@ -111,11 +111,11 @@ $$h_t = z \odot h_{t-1} + (1 - z) \odot \tanh(W_h x_t + r \odot U h_{t-1})$$
         how_it_works=r"$$h_t = \mathrm{LSTM}\big(\mathrm{relu}(W x_{t-1:t+1}),\, h_{t-1}\big)$$",
         options=options.CnnRnnOptions,
         implementation=f"{MODELS}.architectures:CnnRnn",
-        pace=2.5e4,
+        pace=1.5e4,
     ),
 )
 
-_document = partial(word_networks("For documents"), options=options.DocumentOptions, pace=1.5e4)
+_document = partial(word_networks("For documents"), options=options.DocumentOptions, pace=1e4)
 _GRNN = r"""
 
 A GRU reads the sentences' vectors $s_k$ in both directions, and its states are averaged:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from core.classify.model import Classifier
+from core.classify.model import Classifier, Weights
 from core.classify.ngrams import Ngrams
 
 _MOST_FEATURES, _MOST_WEIGHTS = 300_000, 10_000_000
@@ -32,6 +32,18 @@ class BagClassifier(Classifier):
 
     def features(self, texts: Sequence[str]) -> sparse.csr_array:
         return self._weighted(self.ngrams.counts(self.hashed(texts)))
+
+    def shared_out(self, of_features: np.ndarray, text: str) -> Weights:
+        """Each feature's weight, shared among the tokens that make it up."""
+        tokens, (runs, columns) = self.tokenizer(text), self.ngrams.found_in(self.hashed([text]))
+        of_runs, shares = (
+            of_features[columns] / np.bincount(columns)[columns],
+            np.zeros(len(tokens)),
+        )
+        for start, length, own in zip(runs.start - 1, runs.length, of_runs, strict=True):
+            covered = shares[max(start, 0) : start + length]
+            covered += own / max(len(covered), 1)
+        return list(zip(tokens, shares.tolist(), strict=True))
 
     def _weighted(self, x: sparse.csr_array) -> sparse.csr_array:
         lengths = np.diff(x.indptr)

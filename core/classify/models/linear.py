@@ -42,17 +42,9 @@ class LinearClassifier(BagClassifier):
         return np.asarray(self.features(texts) @ self.arrays["weights"] + self.arrays["bias"])
 
     def explain(self, text: str, label: str) -> Weights:
-        """A feature's lead over the labels' mean is shared among the tokens that make it up."""
-        tokens, values = self.tokenizer(text), self.features([text]).toarray()[0]
-        runs, columns = self.ngrams.found_in(self.hashed([text]))
-        weights = self.arrays["weights"][columns]
-        lead = self.scale * (weights[:, self.labels.index(label)] - weights.mean(axis=1))
-        lead *= values[columns] / np.bincount(columns)[columns]
-        shares = np.zeros(len(tokens))
-        for start, length, own in zip(runs.start - 1, runs.length, lead, strict=True):
-            covered = shares[max(start, 0) : start + length]
-            covered += own / max(len(covered), 1)
-        return list(zip(tokens, shares.tolist(), strict=True))
+        weights, x = self.arrays["weights"], self.features([text]).toarray()[0]
+        lead = weights[:, self.labels.index(label)] - weights.mean(axis=1)
+        return self.shared_out(self.scale * lead * x, text)
 
 
 class NaiveBayes(LinearClassifier):
@@ -63,7 +55,9 @@ class NaiveBayes(LinearClassifier):
 
 class Logistic(LinearClassifier):
     def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
-        return logistic_regression(x, y, self.options.cost)
+        from sklearn.linear_model import LogisticRegression
+
+        return _fitted(LogisticRegression(C=self.options.cost, solver="newton-cg"), x, y)
 
 
 class Ridge(LinearClassifier):
@@ -93,16 +87,13 @@ class Nbsvm(LinearClassifier):
         return ((1 - beta) * np.abs(w).mean(axis=0) + beta * w) * r, beta * b
 
 
-def logistic_regression(x: sparse.csr_array | np.ndarray, y: np.ndarray, cost: float) -> Line:
-    from sklearn.linear_model import LogisticRegression
+def linear_head(x: np.ndarray, y: np.ndarray, cost: float) -> Line:
+    """Ridge regression on standardised vectors, given for the vectors as they are. On dense
+    features it is as accurate as logistic regression, and ten times as quick."""
+    from sklearn.linear_model import RidgeClassifier
 
-    return _fitted(LogisticRegression(C=cost, max_iter=200), x, y)
-
-
-def standardised_logistic(x: np.ndarray, y: np.ndarray, cost: float) -> Line:
-    """Fitted on features of mean 0 and variance 1, and given for the features as they are."""
     mean, deviation = x.mean(axis=0), x.std(axis=0) + 1e-6
-    weights, bias = logistic_regression((x - mean) / deviation, y, cost)
+    weights, bias = _fitted(RidgeClassifier(1 / cost), (x - mean) / deviation, y)
     weights = weights.astype(np.float64) / deviation[:, None]
     return weights, bias - mean @ weights
 

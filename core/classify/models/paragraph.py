@@ -8,7 +8,7 @@ from scipy import sparse
 
 from core.classify.examples import Lesson
 from core.classify.models.bags import BagClassifier
-from core.classify.models.linear import standardised_logistic
+from core.classify.models.linear import linear_head
 from core.model import Context, Step
 
 _NOISE = 1 << 17  # Features, drawn once by their frequency to the power 3/4.
@@ -24,7 +24,7 @@ class ParagraphVector(BagClassifier):
         self.arrays["outputs"] = rng.normal(0, 0.1, (x.shape[1], width)).astype(np.float32)
         self._vectors(x, context.part(0, 0.5))
         # The head must learn from vectors that were found as those of new texts will be.
-        weights, bias = standardised_logistic(self._vectors(x), lesson.train.y, self.options.cost)
+        weights, bias = linear_head(self._vectors(x), lesson.train.y, self.options.cost)
         self.arrays |= {"weights": weights, "bias": bias}
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from core.classify.examples import Lesson
 from core.classify.model import Classifier
-from core.classify.models.linear import standardised_logistic
+from core.classify.models.linear import linear_head
 from core.classify.models.networks import Encoded, NeuralClassifier
 from core.model import Context, Step
 from core.nn.network import Network
@@ -40,7 +40,7 @@ class FrozenEncoder(OnEncoder):
         seed_torch(context)
         self.choose_encoder(lesson, context)
         x = self.vectors(lesson.train.texts, context)
-        weights, bias = standardised_logistic(x, lesson.train.y, self.options.cost)
+        weights, bias = linear_head(x, lesson.train.y, self.options.cost)
         self.arrays |= {"weights": weights, "bias": bias}
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:

@@ -9,8 +9,9 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from core.analysis.forest import forest_arrays, forest_mean
+from core.analysis.forest import forest_arrays, forest_mean, path_changes
 from core.classify.examples import Lesson
+from core.classify.model import Weights
 from core.classify.models.bags import BagClassifier
 from core.model import Context
 
@@ -19,6 +20,8 @@ _MOST_VALUES = 30_000_000  # In all the nodes together.
 
 
 class Trees(BagClassifier):
+    explanation_method = "what each question on its path changed"
+
     @abstractmethod
     def grow(self, x: sparse.csr_array, y: np.ndarray, threads: int, **shape: Any) -> list[Any]: ...
 
@@ -36,6 +39,10 @@ class Trees(BagClassifier):
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         return np.asarray(np.log(forest_mean(self.arrays, self.features(texts)) + _DOUBT))
+
+    def explain(self, text: str, label: str) -> Weights:
+        x = self.features([text]).toarray()[0]
+        return self.shared_out(path_changes(self.arrays, x, self.labels.index(label)), text)
 
 
 class DecisionTree(Trees):

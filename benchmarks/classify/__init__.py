@@ -1,0 +1,1 @@
+"""`python -m benchmarks.classify [rows] [trees] [presets] [thorough] [costs] [labels]`"""

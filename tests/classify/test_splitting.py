@@ -1,0 +1,87 @@
+import random
+from collections import Counter
+
+import pytest
+
+from core.errors import InputError
+from tests import fixtures
+from tests.classify.tables import folds_of, read, written
+
+
+def unrelated(count, labels="ab", words=14):
+    rng = random.Random(0)
+    texts = (" ".join(f"w{rng.randrange(9999)}" for _ in range(words)) for _ in range(count))
+    return [(text, labels[n % len(labels)]) for n, text in enumerate(texts)]
+
+
+def test_a_sorted_file_splits_as_a_shuffled_one(tmp_path):
+    rows = fixtures.topic_rows()
+    by_label = sorted(rows, key=lambda row: row[1])
+    assert folds_of(read(tmp_path, rows)) == folds_of(read(tmp_path, by_label))
+    assert folds_of(read(tmp_path, rows)) != folds_of(read(tmp_path, rows, seed=1))
+
+
+def test_every_class_is_divided_evenly(tmp_path):
+    data = read(tmp_path, unrelated(200, "aaab"))
+    assert Counter(data.held_out.y.tolist()) == {0: 30, 1: 10}
+    data = read(tmp_path, unrelated(200, "aaab"), folds=5)
+    assert sorted(Counter(zip(data.rows.y, data.fold, strict=True)).values()) == [10] * 5 + [30] * 5
+    assert data.is_scored.all()
+
+
+@pytest.mark.parametrize("values", [{}, {"folds": 4}])
+def test_repeats_and_near_repeats_never_straddle_a_split(tmp_path, values):
+    changes = [str, str.upper, "Re: {}".format, lambda text: text[:-1] + "x thanks"]
+    rows = unrelated(60)
+    data = read(tmp_path, [(c(text), label) for text, label in rows for c in changes], **values)
+    fold = folds_of(data)
+    assert all(len({fold[change(text)] for change in changes}) == 1 for text, _ in rows)
+    assert len(set(data.rows.groups)) == 60
+
+
+def test_texts_that_all_follow_one_template_are_still_split(tmp_path):
+    template = "dear team I am writing to you about the order that I placed with your shop, number"
+    data = read(tmp_path, [(f"{template} {n}", "ab"[n % 2]) for n in range(100)])
+    assert data.is_scored.sum() == 20
+    assert "one template" in data.remarks.warnings[0]
+
+
+def test_a_split_by_date_holds_out_the_latest_but_scores_no_repeat(tmp_path):
+    rows = [
+        (text, label, f"{1 + n % 25}/{1 + n // 25}/2026")
+        for n, (text, label) in enumerate(unrelated(99))
+    ]
+    rows.append((rows[0][0].upper(), "a", "28/4/2026"))
+    data = read(tmp_path, rows, ("text", "label", "Opened"), date_column="opened")
+    assert set(data.held_out.texts) == {text for text, _, _ in rows[80:99]}
+    assert folds_of(data)[rows[-1][0]] == 0
+
+
+@pytest.mark.parametrize("values", [{}, {"folds": 3}])
+def test_a_group_stays_on_one_side(tmp_path, values):
+    rows = [(text, label, f"Shop {n // 10}") for n, (text, label) in enumerate(unrelated(100))]
+    rows[0] = (*rows[0][:2], "SHOP 0")
+    fold = folds_of(read(tmp_path, rows, ("text", "label", "shop"), group_column="shop", **values))
+    assert len({(shop.lower(), fold[text]) for text, _, shop in rows}) == 10
+    assert len(set(fold.values())) == values.get("folds", 2)
+
+
+def test_splits_that_cannot_be_made_are_refused(tmp_path):
+    with pytest.raises(InputError, match="needs at least 5"):
+        read(tmp_path, unrelated(4), folds=5)
+    with pytest.raises(InputError, match="date_column and folds: each decides"):
+        read(
+            tmp_path,
+            [(*row, 2026) for row in unrelated(9)],
+            ("text", "label", "year"),
+            date_column="year",
+            folds=3,
+        )
+
+
+def test_a_test_file_does_not_alter_the_split_and_its_leaks_are_named(tmp_path):
+    rows = unrelated(110)
+    test = written(tmp_path, [*rows[100:], (f"{rows[0][0]} again", "a")], name="test.csv")
+    data = fixtures.read("classify", written(tmp_path, rows[:100]), test=test)
+    assert folds_of(data) == folds_of(read(tmp_path, rows[:100]))
+    assert "nearly repeats, 1 test text" in data.remarks.warnings[0]

@@ -1,0 +1,77 @@
+import pandas as pd
+import pytest
+
+import core
+from core.classify import results
+from core.classify.corrections import correct
+from tests import fixtures
+from tests.classify.tables import trained, written
+
+
+def test_flipped_labels_are_flagged_and_corrections_outlive_a_new_file(tmp_path):
+    rows = fixtures.topic_rows()
+    truth = dict(rows[:12:3])
+    rows = [(text, "tools" if text in truth else label) for text, label in rows]
+    run = trained(tmp_path, rows)
+    suspects = results.suspects(stored := run._open().trained())[:4]
+    assert dict(zip(suspects["text"], suspects["suggested"], strict=True)) == truth
+
+    correct(stored.journal, truth)
+    correct(stored.journal, {rows[0][0]: None})
+    run.export(tmp_path / "corrected.csv", format="corrected")
+    assert pd.read_csv(tmp_path / "corrected.csv")["label"][:12:3].tolist() == [
+        "tools",
+        *["fruit"] * 3,
+    ]
+
+    saved_anew = written(tmp_path, [(text.upper(), label) for text, label in reversed(rows)])
+    again = core.train("classify", saved_anew, out=tmp_path / "again", from_run=run.folder)
+    assert any("corrections changed 3 labels" in note for note in again.manifest["notes"])
+    assert results.suspects(again._open().trained())["text"].tolist() == [rows[0][0].upper()]
+
+
+def test_the_winner_learns_from_the_held_out_rows_too(tmp_path):
+    rows = [(f"{text} only{n}", label) for n, (text, label) in enumerate(fixtures.topic_rows(60))]
+    for refit, known in ((True, 60), (False, 48)):
+        run = trained(tmp_path, rows, out=str(refit), refit=refit)
+        model = run._open().trained().model
+        assert sum(model.recognises(f"only{n}") for n in range(60)) == known
+
+
+def test_a_new_file_keeps_every_row_and_flags_what_cannot_be_read(runs, tmp_path):
+    path = written(tmp_path, [("0017", "pear plum"), ("17", ""), ("18", "zzyzx!")], ("id", "TEXT"))
+    with pytest.warns(UserWarning, match="1 text with no known word"):
+        runs["classify"].apply(path, to=tmp_path / "out.csv")
+    header, first, blank, unknown = (tmp_path / "out.csv").read_text().splitlines()
+    assert header == "id,TEXT,predicted,confidence"
+    assert first.startswith("0017,pear plum,fruit,0.")
+    assert (blank, unknown[-6:]) == ("17,,,", "0.3333")
+
+
+def test_doubtful_rows_are_left_for_a_person(runs, tmp_path):
+    texts = ["the pear plum apple lemon grape mango", "pear saw crow", "zzyzx"]
+    path = written(tmp_path, [[text] for text in texts], ["text"])
+    with pytest.warns(UserWarning, match="no known word"):
+        table = runs["classify"].apply(path, options={"precision": 0.95})
+    assert table["needs_review"].tolist() == [0, 1, 1]
+
+
+def test_a_new_files_columns_are_joined_as_in_training(tmp_path):
+    header, rows = ("subject", "text", "label"), fixtures.topic_rows(60)
+    run = trained(
+        tmp_path, [(t, "see above", c) for t, c in rows], header=header, extra_columns="subject"
+    )
+    new = written(tmp_path, [("see above", "heron wren")], ("Text", "Subject"), "new.csv")
+    assert run.apply(new)["predicted"].tolist() == ["birds"]
+
+
+def test_a_new_files_encoding_can_be_given(runs, tmp_path):
+    (path := tmp_path / "new.csv").write_bytes("id,text\n1,£5 pear\n".encode("cp1252"))
+    assert runs["classify"].apply(path, options={"encoding": "cp1252"})["text"][0] == "£5 pear"
+
+
+def test_a_text_gets_the_same_answer_alone_and_in_a_file(runs, tmp_path):
+    table = runs["classify"].apply(fixtures.labelled_file(tmp_path), model="bilstm")
+    label, probability = runs["classify"].ask(table["text"][5], model="bilstm")[0]
+    assert label == table["predicted"][5]
+    assert probability == pytest.approx(table["confidence"][5], abs=1e-4)
