@@ -43,8 +43,9 @@ def _answer(run: Run, model: str, typed: str) -> None:
     labels.html("".join(text.bar(label, share, f"{share:.0%}") for label, share in top))
     with words:
         if Ability.EXPLAINS in trained.spec.abilities:
-            text.highlighted(trained.model.explain(typed, top[0][0]))
-            st.caption(f"By {trained.model.explanation_method}.")
+            text.highlighted(weights := trained.model.explain(typed, top[0][0]))
+            none = "" if any(w for _, w in weights) else " No single word here moved its answer."
+            st.caption(f"By {trained.model.explanation_method}.{none}")
         else:
             st.caption("It does not read the text.")
 

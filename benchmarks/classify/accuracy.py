@@ -63,7 +63,7 @@ def every_row(scratch: Path) -> None:
         manifests = list(pool.map(run, ("trec", "sst-2")))
     print_header("Model", "TREC", "Published", "SST-2", "Published", "By")
     for key in keys:
-        trec, sst = (f"{_tested(m, key):.1f} ({m['timings'][key]:.0f})" for m in manifests)
+        trec, sst = (_tested(manifest, key) for manifest in manifests)
         their_trec, their_sst, by = PUBLISHED.get(key, ("", "", ""))
         print_row(f"`{key}`", trec, their_trec, sst, their_sst, by)
     print_row("scikit-learn: TF-IDF and a linear SVM", _peer("trec"), "", _peer("sst-2"), "", "")

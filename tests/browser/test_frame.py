@@ -25,8 +25,11 @@ def test_no_page_has_an_error_on_a_deep_link(visit, tmp_path, entry):
 
 
 def test_a_run_is_cancelled_downloaded_deleted_and_uploaded_again(user):
-    user.open()
-    user.click("Try on support tickets")
+    user.open("classify")
+    user.choose("Sample", "radio")
+    user.unfold("Models and options")
+    user.unfold("Very deep CNN")
+    user.click("Train")
     user.see("Take away")
     user.click("Cancel")
     user.see("The models that had finished are kept")
@@ -62,13 +65,17 @@ def test_users_text_stays_text(user, tmp_path):
     user.see("Too few texts")
     warning = user.page.get_by_test_id("stAlertContentWarning").inner_text().replace("\u2060", "")
     assert all(label in warning for label in labels)
+    user.unfold("Quick")
     user.click("Train")
     user.finish()
+    user.choose("Confusion")
     expect(user.page.locator(".ytick", has_text="<b>x</b>")).to_be_visible()
-    user.choose("Try a text")
+    for view in ("Disagreements", "Map", "Wrong labels", "Try a text"):
+        user.choose(view)
+        expect(user.page.get_by_test_id("stMain").locator("img, b")).to_have_count(0)
     user.type("A text to classify", " ".join(labels))
     user.click("Classify")
-    expect(user.page.locator(".wb-text")).to_have_count(4)
+    expect(user.page.locator(".wb-text")).to_have_count(3)
     expect(user.page.get_by_test_id("stMain").locator("img, b, a[href*=invalid]")).to_have_count(0)
     user.open("runs")
     user.see("_a_ `b`.csv")

@@ -1,4 +1,4 @@
-"""Each task from upload to download, on real data, with a reload in mid-job."""
+"""The corpus tasks from upload to download, on real data, with a reload in mid-job."""
 
 import pandas as pd
 import pytest
@@ -66,23 +66,3 @@ def test_language_model(user, public_data, tmp_path):
     user.upload(tmp_path / "lines.txt")
     english, jumbled = pd.read_csv(user.download("Scored file (CSV)"))["log_prob"]
     assert english > jumbled
-
-
-def test_classifiers(user, public_data):
-    user.open("classify")
-    user.upload(public_data / "classification/trec/train.csv")
-    user.see("The text is the column “text” and the label is “label”")
-    user.train_with_a_reload()
-
-    user.see("Predicted")
-    user.choose("Mistakes")
-    user.see("the most confident first")
-    user.choose("Try a text")
-    user.type("A text to classify", "Who wrote this book?")
-    user.click("Classify")
-    expect(user.page.locator(".wb-text .strong", has_text="who")).to_have_count(4)
-
-    user.upload(public_data / "classification/trec/test.csv")
-    labelled = pd.read_excel(user.download("Labelled file (XLSX)"), engine="openpyxl")
-    assert (labelled["predicted"] == labelled["label"]).mean() > 0.8
-    assert len(pd.read_csv(user.download("Leaderboard (CSV)"))) == 5

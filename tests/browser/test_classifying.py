@@ -1,0 +1,57 @@
+"""An analyst's whole errand, from a workbook to next week's file."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = [pytest.mark.browser, pytest.mark.data]
+
+MISLABELLED = "Who was the first person to climb the north face?"
+
+
+def test_compare_correct_retrain_and_label_a_second_file(user, public_data, tmp_path):
+    questions = pd.read_csv(public_data / "classification/trec/train.csv")
+    who, where = (
+        questions["label"][questions["text"].str.startswith(word)].mode()[0]
+        for word in ("Who", "Where")
+    )
+    questions.loc[len(questions)] = MISLABELLED, where
+    questions.rename(columns={"text": "Question", "label": "Team"}).to_excel(
+        workbook := tmp_path / "questions.xlsx", index=False
+    )
+    user.open("classify")
+    user.upload(workbook)
+    user.see("The text is the column “Question” and the label is “Team”")
+    user.unfold("Quick")
+    user.click("Train")
+    user.finish()
+    user.see("did best")
+    user.see("Doubling the labels last added")
+
+    user.choose("Confusion")
+    user.page.locator(".scatterlayer .point").nth(1).click(force=True)
+    user.see("Texts in this cell")
+    user.choose("Try a text")
+    user.type("A text to classify", "Who wrote this book?")
+    user.click("Classify")
+    expect(user.page.locator(".wb-text .strong", has_text="who")).to_have_count(3)
+
+    user.choose("Wrong labels")
+    card = user.page.get_by_test_id("stVerticalBlock").filter(has_text=MISLABELLED)
+    card.filter(has_text="Accept").last.get_by_role("button", name="Accept").click()
+    user.see("1 label corrected")
+    user.page.reload()
+    user.see("1 label corrected")
+    corrected = pd.read_excel(user.download("Corrected file (XLSX)"), engine="openpyxl")
+    assert corrected.iloc[-1].tolist() == [MISLABELLED, who]
+    user.click("Retrain with the corrections")
+    user.finish()
+    user.choose("Training")
+    user.see("Your corrections changed 1 label")
+
+    user.upload(public_data / "classification/trec/test.csv")
+    user.see("are left for review")
+    labelled = pd.read_excel(user.download("Labelled file (XLSX)"), engine="openpyxl")
+    is_right = labelled["predicted"] == labelled["label"]
+    assert is_right[labelled["needs_review"] == 0].mean() > is_right.mean() > 0.85
+    assert len(pd.read_csv(user.download("Leaderboard (CSV)"))) == 4
