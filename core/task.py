@@ -52,6 +52,7 @@ class Evaluation:
     test_metrics: dict[str, float] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # Stored beside the model.
     speed: float | None = None  # Records answered in a second.
+    built_on: tuple[str, ...] = ()  # Models of the run whose training time is part of its own.
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from core.classify import splitting
 from core.classify.calibration import choose_members
 from core.classify.catalogue import CLASSIFY
 from core.classify.data import ClassifyData
+from core.classify.repeats import content
 from core.classify.trials import calibrated, fitted, log_probabilities
 from core.model import Context
 
@@ -62,7 +63,8 @@ def _suspects(probabilities: np.ndarray, data: ClassifyData) -> pd.DataFrame:
     own = probabilities[np.arange(len(data.rows)), data.rows.y]
     suggested, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     is_disputed = (confidence > own) & (np.bincount(data.rows.y)[data.rows.y] > 2)
-    rows = np.flatnonzero(is_disputed)
+    distinct = {(content(data.rows.texts[n]), data.rows.y[n]): n for n in is_disputed.nonzero()[0]}
+    rows = np.fromiter(distinct.values(), np.int64)
     rows = rows[np.argsort((own - confidence)[rows], kind="stable")][:_MOST_SUSPECTS]
     labels = pd.array([data.labels[n] for n in suggested[rows]], dtype="str")
     return pd.DataFrame({"row": rows, "suggested": labels, "confidence": confidence[rows]})

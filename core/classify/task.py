@@ -30,7 +30,12 @@ _LETTERS_TIMED = 6000
 
 class ClassifyTask(Task[ClassifySettings, ClassifyData]):
     def read(self, inputs: Inputs) -> ClassifyData:
-        return read_data(inputs, self.settings)
+        data = read_data(inputs, self.settings)
+        if len(data.folds) > 1 or self._fits_all_on_all(data):
+            data.remarks.notes.append(
+                "Once it is scored on held-out rows, each model is trained again on all the rows."
+            )
+        return data
 
     def keep(self, data: ClassifyData) -> dict[str, pd.DataFrame]:
         texts = {"text": data.rows.texts, "label": [data.labels[n] for n in data.rows.y]}
@@ -83,6 +88,7 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
             _test_metrics(model, data),
             {"validation": pd.DataFrame(table)},
             _speed(model, data),
+            built_on=tuple(model.strings.get("members", ())),
         )
 
     def compared(self, valid: Scores, test: Scores, data: ClassifyData) -> tuple[Scores, Scores]:

@@ -111,6 +111,7 @@ class _Training:
             manifest.metrics, manifest.test_metrics = self.task.compared(
                 manifest.metrics, manifest.test_metrics, self.data
             )
+            seconds += sum(manifest.timings.get(key, 0) for key in evaluation.built_on)
             manifest.timings[spec.key] = round(seconds, 3)
             manifest.device = context.device if context.device != "cpu" else manifest.device
             manifest.notes += [f"{spec.key}: {note}" for note in dict.fromkeys(context.notes)]

@@ -53,7 +53,7 @@ def _card(run: Run, row: Any, labels: list[str]) -> None:
     with st.container(border=True):
         text.paragraph(row.text[:1500])
         with st.container(horizontal=True, vertical_alignment="center"):
-            suggestion = f"Suggested: “{row.suggested}”, {row.confidence:.0%} sure."
+            suggestion = f"Suggested: “{row.suggested}”, {min(row.confidence, 0.99):.0%} sure."
             text.notes([f"Labelled “{row.label}”. {suggestion}"])
             for action, label in (("Accept", row.suggested), ("Keep", row.label)):
                 icon = ":material/check:" if yours == label else None
