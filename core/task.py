@@ -153,7 +153,7 @@ class Task(ABC, Generic[SettingsT, DataT]):
         """With any metrics added that set one model against another."""
         return valid, test
 
-    def refit(self, key: str, data: DataT, context: Context) -> tuple[Any, Evaluation] | None:
+    def refit(self, key: str, data: DataT, context: Context) -> Any | None:
         """The best model, trained again with the held-out records, where the task does that."""
         return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,14 +14,14 @@ import pandas as pd
 from core.analysis.splits import shuffle_key
 from core.catalogue import FileSettings, Need
 from core.classify.columns import choose_columns, read_texts, texts_of
-from core.classify.corrections import corrections_in, entry, text_key
+from core.classify.corrections import Correction, corrections_in, entry, text_key
 from core.classify.examples import Examples, Lesson
 from core.classify.labels import check_classes, classes_of, folded, renamed, several_in
 from core.classify.memo import Memo
 from core.classify.ngrams import hashed
-from core.classify.repeats import content, exact_groups, near_groups
+from core.classify.repeats import content, exact_groups, merged, near_groups
 from core.classify.settings import ClassifySettings
-from core.classify.splitting import choose_folds
+from core.classify.splitting import TRAINING, choose_folds
 from core.errors import InputError, counted, some_of
 from core.files.journal import Journal
 from core.files.table import Table
@@ -31,6 +32,8 @@ from core.text.tokenizer import Tokenizer
 if TYPE_CHECKING:
     from core.classify.trials import Trial
 
+_SHORTEST_BODY = 20  # Letters. A shorter one, such as “see above”, identifies nothing.
+_SPREADSHEET_ERROR = r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!)"
 _LARGEST_GROUP = 0.25  # Beyond this share, near-repeats are a template that all texts follow.
 
 
@@ -47,6 +50,7 @@ class ClassifyData(Data):
     has_several_labels: bool
     sources: dict[str, pd.DataFrame]  # The files' tables, by role.
     source_rows: np.ndarray  # Where each row stands in the training table, or -1.
+    uncorrected: list[str]  # Each row's class before any correction.
     memo: Memo
     trials: dict[str, Trial] = field(default_factory=dict)  # Filled as models finish.
 
@@ -87,14 +91,14 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
     rows = _in_seeded_order(rows, settings.seed)
     exact = exact_groups(rows["content"].tolist())
     role, texts = rows["role"].to_numpy(), rows["text"].tolist()
-    groups = _repeats(hashed(texts, tokenizer, memo), exact, role == "files", remarks)
+    groups = _repeats(rows, hashed(texts, tokenizer, memo), exact, remarks)
     examples = Examples(texts, pd.Index(labels).get_indexer(pd.Index(rows["label"])), groups)
-    _check_other_files(rows.assign(group=groups), remarks)
+    _check_other_files(rows.assign(group=groups), tables, remarks)
 
     own = role != "test"
     fold, is_scored = choose_folds(rows[own], examples[own], table, settings, remarks)
     previews = {
-        "Rows": rows[role == "files"].sort_values("place")[["text", "label"]].head(50).astype(str),
+        "Rows": rows[role == "files"].sort_values("place")[["label", "text"]].head(50).astype(str),
         "Classes": pd.DataFrame(sizes.most_common(), columns=["label", "texts"]),
     }
     if len(conflicts := _conflicts(rows[own], exact[own])):
@@ -104,7 +108,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
             f"“{conflicts['text'].iloc[0][:80]}”. No model can get all of those rows right."
         )
     counts = {
-        "training texts": int((fold != 0).sum()) if fold.max() < 1 else len(fold),
+        "training texts": len(fold) if settings.folds else int((fold == TRAINING).sum()),
         "held-out texts": int(is_scored.sum()),
         "test texts": int((~own).sum()),
         "classes": len(sizes),
@@ -117,7 +121,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
         remarks=remarks,
         previews=previews,
         guesses={"text_column": text_column, "label_column": label_column},
-        journal=[entry(key, label) for key, label in corrections.items()],
+        journal=[entry(key, own) for key, own in corrections.items()],
         tokenizer=tokenizer,
         labels=labels,
         rows=examples[own],
@@ -129,6 +133,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
         has_several_labels=has_several_labels,
         sources={role: found[0].frame for role, found in tables.items()},
         source_rows=np.where(role == "files", rows["place"], -1)[own],
+        uncorrected=rows["uncorrected"][own].tolist(),
         memo=memo,
     )
 
@@ -148,7 +153,10 @@ def _rows_of(
     remarks.notes += table.notes
     texts = pd.Series(texts_of(table, text_column, settings.extra_columns), dtype=object)
     rows = pd.DataFrame({"text": texts, "label": table.frame[label_column].to_numpy()})
-    has_text, has_label = rows["text"] != "", rows["label"] != ""
+    if settings.extra_columns:
+        rows["body"] = table.frame[text_column].to_numpy()
+    has_text = rows["text"] != ""
+    has_label = (rows["label"] != "") & ~rows["label"].str.fullmatch(_SPREADSHEET_ERROR)
     for name, lacking in (("text", ~has_text), ("label", has_text & ~has_label)):
         if lacking.any():
             left_out = counted(int(lacking.sum()), "row")
@@ -159,29 +167,40 @@ def _rows_of(
 
 
 def _with_classes(
-    rows: pd.DataFrame, corrections: dict[str, str], settings: ClassifySettings, remarks: Remarks
+    rows: pd.DataFrame,
+    corrections: dict[str, Correction],
+    settings: ClassifySettings,
+    remarks: Remarks,
 ) -> tuple[pd.DataFrame, Counter[str]]:
     is_training = (rows["role"] == "files").to_numpy()
     cells = Counter(dict.fromkeys(rows["label"].unique(), 0))
     cells.update(rows["label"][is_training])
     classes = rows["label"].map(classes_of(cells, settings.several_labels, remarks))
     names = renamed(classes.unique(), settings.rename, remarks)
-    labels = classes.map(names).tolist()
+    rows = rows.assign(uncorrected=(labels := classes.map(names)), label=labels)
     if corrections:
-        # A correction may name a class that has since been renamed or respelt.
-        now = {folded(old): new for old, new in names.items()}
-        now |= {folded(new): new for new in names.values()}
-        before = list(labels)
-        for n, (text, role) in enumerate(zip(rows["text"], rows["role"], strict=True)):
-            if role != "test" and (label := corrections.get(text_key(text))):
-                labels[n] = now.get(folded(label), label)
-        if changed := sum(old != new for old, new in zip(before, labels, strict=True)):
-            remarks.notes.append(
-                f"Your corrections changed {counted(changed, 'label')}. Labels that a model "
-                "disputed now agree with it, so the scores may rise for that reason alone."
-            )
-    rows = rows.assign(label=labels)
+        rows["label"] = _corrected(rows, corrections, names, remarks)
     return rows[rows["label"] != ""], Counter(filter(None, classes[is_training]))
+
+
+def _corrected(
+    rows: pd.DataFrame, corrections: dict[str, Correction], names: dict[str, str], remarks: Remarks
+) -> list[str]:
+    now = {folded(new): new for new in names.values()}
+    renamed_to = {folded(old): new for old, new in names.items()}
+    keys, labels = list(map(text_key, rows["text"])), rows["label"].tolist()
+    for n, (key, role) in enumerate(zip(keys, rows["role"], strict=True)):
+        if role != "test" and key in corrections:
+            label, in_file = corrections[key]
+            labels[n] = renamed_to.get(folded(in_file), now.get(folded(label), label))
+    if changed := int((rows["label"] != labels).sum()):
+        remarks.notes.append(
+            f"Your corrections changed {counted(changed, 'label')}. Labels that a model "
+            "disputed now agree with it, so the scores may rise for that reason alone."
+        )
+    if unused := len(corrections.keys() - keys):
+        remarks.notes.append(f"No row has the text of {counted(unused, 'earlier correction')}.")
+    return labels
 
 
 def _in_seeded_order(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -195,34 +214,45 @@ def _in_seeded_order(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def _repeats(
-    words: list[np.ndarray], exact: np.ndarray, is_training: np.ndarray, remarks: Remarks
+    rows: pd.DataFrame, words: list[np.ndarray], exact: np.ndarray, remarks: Remarks
 ) -> np.ndarray:
     """Training rows come first. They are grouped alone, so that no other file alters the split."""
-    count = int(is_training.sum())
-    groups = near_groups(words[:count], exact[:count])
-    distinct = np.bincount(groups[np.unique(exact[:count], return_index=True)[1]])
-    if distinct.max() > max(_LARGEST_GROUP * distinct.sum(), 5):
-        remarks.warnings.append(
-            "Many texts follow one template, so only exact repeats are kept on one side of the "
-            "split. Texts of another pattern may score lower."
-        )
-        return exact
-    if count == len(exact):
+    count = int((rows["role"] == "files").sum())
+
+    def groups_among(first: int) -> np.ndarray:
+        groups = near_groups(words[:first], exact[:first])
+        if "body" in rows:  # One message under two subject lines is a repeat too.
+            bodies = map(content, rows["body"][:first])
+            own = [b if len(b) >= _SHORTEST_BODY else f"\n{n}" for n, b in enumerate(bodies)]
+            groups = merged(groups, exact_groups(own))
+        distinct = np.bincount(groups[np.unique(exact[:first], return_index=True)[1]])
+        is_template = distinct[groups] > max(_LARGEST_GROUP * distinct.sum(), 5)
+        if first == count and is_template.any():
+            remarks.warnings.append(
+                f"{is_template.sum():,} texts follow one template, so among them only exact "
+                "repeats are kept on one side of the split. That may flatter the scores."
+            )
+        return np.where(is_template, first + exact[:first], groups)
+
+    groups = groups_among(count)
+    if count == len(rows):
         return groups
-    joined = near_groups(words, exact)
+    joined = groups_among(len(rows))
     ours = dict(zip(joined[:count].tolist(), groups.tolist(), strict=True))
-    return np.array([*groups, *(ours.get(group, count + group) for group in joined[count:])])
+    return np.array([*groups, *(ours.get(group, 2 * count + group) for group in joined[count:])])
 
 
-def _check_other_files(rows: pd.DataFrame, remarks: Remarks) -> None:
-    training = rows[rows["role"] == "files"]
-    for role, name in (("valid", "validation"), ("test", "test")):
-        part = rows[rows["role"] == role]
-        if unseen := sorted(set(part["label"]) - set(training["label"])):
+def _check_other_files(rows: pd.DataFrame, roles: Collection[str], remarks: Remarks) -> None:
+    is_test, known = rows["role"] == "test", set(rows["label"][rows["role"] == "files"])
+    for role in (role for role in roles if role != "files"):
+        name, labels = role.replace("valid", "validation"), set(rows["label"][rows["role"] == role])
+        if not labels:
+            raise InputError(f"The {name} file", "all its classes are left out", "Keep some.")
+        if unseen := sorted(labels - known):
             remarks.warnings.append(f"Labels in {name} but not in training: {some_of(unseen)}.")
-    if leaked := int(rows["group"][rows["role"] == "test"].isin(training["group"]).sum()):
+    if leaked := int(rows["group"][is_test].isin(rows["group"][~is_test]).sum()):
         remarks.warnings.append(
-            f"The training file repeats, or nearly repeats, {counted(leaked, 'test text')}, which "
+            f"The other files repeat, or nearly repeat, {counted(leaked, 'test text')}, which "
             "flatters the test scores. The leaderboard also gives the accuracy without them."
         )
 

@@ -10,17 +10,20 @@ from core.remarks import Remarks
 
 MOST_CLASSES = 500
 _RARE = 5
+_LIST_MARKS = r"[,;|\n、，；]"
+_AND = " + "
 
 
 def folded(label: str) -> str:
     """Without case, spacing, a closing full stop, or the .0 that spreadsheets add to a number."""
     plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-    return re.sub(r"^(-?\d+)[.,]0+$|(?<=\w)\.$", r"\1", plain)
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", plain)
 
 
 def classes_of(cells: Counter[str], several: str | None, remarks: Remarks) -> dict[str, str]:
     """Each cell's class, given how often training has the cell. An empty one leaves it out."""
-    parts = {cell: [cell] for cell in cells} | (mixed := several_in(cells))
+    mixed = {} if several == "as-written" else several_in(cells)
+    parts = {cell: [cell] for cell in cells} | mixed
     usual = _usual_spellings(((p, cells[cell]) for cell in cells for p in parts[cell]), remarks)
     classes = {cell: list(dict.fromkeys(usual[p] for p in parts[cell])) for cell in cells}
     if mixed:
@@ -29,26 +32,30 @@ def classes_of(cells: Counter[str], several: str | None, remarks: Remarks) -> di
         return {cell: own[0] for cell, own in classes.items()}
     if several == "leave-out":
         return {cell: own[0] if len(own) == 1 else "" for cell, own in classes.items()}
-    return {cell: " + ".join(sorted(own)) for cell, own in classes.items()}
+    return {cell: _AND.join(sorted(own)) for cell, own in classes.items()}
 
 
 def several_in(cells: Collection[str]) -> dict[str, list[str]]:
     """Cells whose parts are labels elsewhere. “Food & drink” alone is one label."""
     alone = set(map(folded, cells))
-    listed = {cell: _split(cell.strip("[]"), r"[,;|\n]") for cell in cells}
-    elsewhere = Counter(part for parts in listed.values() for part in set(map(folded, parts)))
+    split = {cell: _split(cell.strip("[]"), _LIST_MARKS) for cell in cells}
+    elsewhere = Counter(part for parts in split.values() for part in set(map(folded, parts)))
     found = {}
-    for cell, parts in listed.items():
-        joined = _split(cell, r"[,;|\n/&+]| and ")
-        if len(joined) > 1 and alone.issuperset(map(folded, joined)):
+    for cell, parts in split.items():
+        joined = _split(cell, rf"{_LIST_MARKS}|[/&+]| and ")
+        if re.fullmatch(r"\[\s*['\"].*\]", cell):  # As JSON or Python writes a list.
+            found[cell] = parts
+        elif re.fullmatch(r"[\[(]?[-\d.]+(,\d{3})+|[\[(][-\d., ]+[\])]", cell):  # 1,000 or [0, 5)
+            continue
+        elif len(joined) > 1 and alone.issuperset(map(folded, joined)):
             found[cell] = joined
-        elif len(parts) > 1 and not re.fullmatch(r"[-\d,]+", cell):
-            is_listed = all(elsewhere[folded(part)] > 1 for part in parts) and "," not in cell
-            if is_listed or cell[0] == "[" or alone.intersection(map(folded, parts)):
+        elif len(parts) > 1:
+            # A comma is common inside a name, so it takes more to make it a separator.
+            recur = [elsewhere[folded(part)] > 1 for part in parts]
+            stands_alone = bool(alone.intersection(map(folded, parts)))
+            if (all(recur) and stands_alone) if "," in cell else (all(recur) or stands_alone):
                 found[cell] = parts
-    if any(cell[0] == "[" for cell in found):
-        found |= {cell: parts for cell, parts in listed.items() if cell[0] == "[" and parts}
-    return found
+    return {cell: parts for cell, parts in found.items() if parts}
 
 
 def _split(cell: str, separators: str) -> list[str]:
@@ -66,7 +73,8 @@ def _remark_on_several(
     else:
         remarks.warnings.append(
             f"{found} A text gets one class, so each combination is a class of its own. You can "
-            "take the first label or leave the rows out (several_labels=first or leave-out)."
+            "take the first label, leave the rows out, or keep the cells as they are "
+            "(several_labels=first, leave-out or as-written)."
         )
 
 
@@ -96,10 +104,16 @@ def renamed(classes: Iterable[str], rename: Mapping[str, str], remarks: Remarks)
     for key, new in found.items():
         new_names[names[key]] = new = spelling.setdefault(folded(new), new)
         remarks.notes.append(f"“{names[key]}” is " + (f"renamed “{new}”." if new else "left out."))
+    for label in (label for label in names.values() if folded(label) not in found):
+        if all(part in new_names for part in label.split(_AND)):  # A combination follows its parts.
+            parts = {new_names[part] for part in label.split(_AND)} - {""}
+            new_names[label] = _AND.join(sorted(parts))
     return new_names
 
 
 def check_classes(name: str, column: str, sizes: Counter[str], remarks: Remarks) -> None:
+    if not sizes:
+        raise InputError(name, "every class is left out", "Keep at least two.")
     if len(sizes) < 2:
         cause = f"every row has the same label in “{column}”"
         raise InputError(name, cause, "Give examples of at least two classes.")

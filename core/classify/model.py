@@ -1,5 +1,6 @@
 """What every classifier is: scores for the labels, made into calibrated probabilities."""
 
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import compress
@@ -68,12 +69,12 @@ class Classifier(ABC):
         return hashed(texts, self.tokenizer, self.memo)
 
     def recognises(self, text: str) -> bool:
-        """A known full stop does not make a text known, but a text may be just an emoji."""
+        """A known full stop does not make a text known, but a known emoji does."""
         for piece in text.split():  # Nearly always, the first word settles it.
-            if any(is_word(token) and self.knows(token) for token in self.tokenizer(piece)):
+            if any(_is_telling(token) and self.knows(token) for token in self.tokenizer(piece)):
                 return True
         tokens = self.tokenizer(text)
-        return not any(map(is_word, tokens)) and any(map(self.knows, tokens))
+        return not any(map(_is_telling, tokens)) and any(map(self.knows, tokens))
 
     def knows(self, word: str) -> bool:
         known, key = self.arrays["known"], np.uint64(word_key(word))
@@ -99,6 +100,10 @@ class Classifier(ABC):
         lead = scores[:, self.labels.index(label)] - scores.mean(axis=1)
         weights = np.repeat(lead[0] - lead[1:], list(map(len, runs)))
         return list(zip(tokens, weights.tolist(), strict=True))
+
+
+def _is_telling(token: str) -> bool:
+    return is_word(token) or unicodedata.category(token[0]) == "So"
 
 
 def predict(model: Classifier, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

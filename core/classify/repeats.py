@@ -12,12 +12,16 @@ from scipy.sparse.csgraph import connected_components
 from core.classify.ngrams import in_parts, runs_in
 
 _ALIKE = 0.7  # The Jaccard similarity, of words and word pairs, that makes a near-repeat.
+# Emoji, signs and a number's own marks tell texts apart, so they are not among these.
+_INCIDENTAL = re.compile(
+    r"""[\s;!?'"`‘’“”«»。、\u00ad\u200b]|[.,:](?![\d()])|(?<!\d)[.,]|[-–—](?!\d)"""
+)
 _BANDS, _ROWS = 12, 3  # MinHash then proposes 99% of such pairs.
 
 
 def content(text: str) -> str:
     """What repeats share, however they are cased, spaced or punctuated."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold()) or text
+    return _INCIDENTAL.sub("", unicodedata.normalize("NFKC", text).casefold()) or text
 
 
 def exact_groups(contents: Sequence[str]) -> np.ndarray:
@@ -42,6 +46,14 @@ def near_groups(words: Sequence[np.ndarray], exact: np.ndarray) -> np.ndarray:
     links = proposed[np.array([are_alike(a, b) for a, b in proposed.tolist()], bool)]
     graph = sparse.coo_array((np.ones(len(links)), tuple(links.T)), shape=(len(texts),) * 2)
     return np.asarray(connected_components(graph, directed=False)[1][exact])
+
+
+def merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Groups in which rows are together if either grouping has them so."""
+    offset = first.max() + 1
+    size = offset + second.max() + 1
+    graph = sparse.coo_array((np.ones(len(first)), (first, offset + second)), shape=(size, size))
+    return np.asarray(connected_components(graph, directed=False)[1][first])
 
 
 def _signatures(texts: Sequence[np.ndarray]) -> np.ndarray:

@@ -10,6 +10,7 @@ from core.classify.corrections import corrections_in, text_key
 from core.task import Trained
 
 SIGNIFICANT = 0.05
+_FEWEST_ABOVE_A_CUTOFF = 20
 
 
 def predictions(trained: Trained) -> pd.DataFrame:
@@ -88,7 +89,8 @@ def cutoff(predictions: pd.DataFrame, precision: float) -> Cutoff:
     is_right = predictions["label"] == predictions["predicted"]
     levels = is_right.groupby(predictions["confidence"].round(4)).agg(["sum", "size"])
     above = levels[::-1].cumsum()
-    reached = above[above["sum"] >= precision * above["size"] - 1e-9]
+    is_evidence = above["size"] >= min(_FEWEST_ABOVE_A_CUTOFF, len(predictions) / 4)
+    reached = above[is_evidence & (above["sum"] >= precision * above["size"] - 1e-9)]
     if reached.empty:
         return Cutoff(precision, np.inf, 0, (0, 1))
     right, count = map(int, reached.iloc[-1])
@@ -96,30 +98,32 @@ def cutoff(predictions: pd.DataFrame, precision: float) -> Cutoff:
     return Cutoff(precision, float(reached.index[-1]), count / len(predictions), interval)
 
 
+def _with_yours(trained: Trained, rows: pd.DataFrame) -> pd.DataFrame:
+    """With the label that the user has given each row, if any, and the file's name for it."""
+    corrections = corrections_in([trained.journal])
+    keys = map(text_key, rows["text"]) if corrections else [""] * len(rows)
+    given = [corrections.get(key, (None, None)) for key in keys]
+    return rows.join(pd.DataFrame(given, rows.index, ["yours", "in_file"], dtype="str"))
+
+
 def suspects(trained: Trained) -> pd.DataFrame:
     """Likely wrong labels, the likeliest first, with any label that the user has given since."""
     found = trained.table("suspects").set_index("row")
-    rows = trained.table("rows").iloc[found.index]
-    corrections = corrections_in([trained.journal])
-    yours = pd.array([corrections.get(text_key(text)) for text in rows["text"]], dtype="str")
-    return rows[["text", "label"]].join(found).assign(yours=yours).reset_index(drop=True)
+    rows = trained.table("rows").iloc[found.index][["text", "label"]].join(found)
+    return _with_yours(trained, rows).drop(columns="in_file").reset_index(drop=True)
 
 
-def changed_labels(trained: Trained) -> pd.DataFrame:
-    """The rows whose label the user has corrected since the run was trained."""
-    rows, corrections = trained.table("rows"), corrections_in([trained.journal])
-    keys = map(text_key, rows["text"]) if corrections else [""] * len(rows)
-    rows = rows.assign(yours=pd.array([corrections.get(key) for key in keys], dtype="str"))
-    return rows[rows["yours"].notna() & (rows["yours"] != rows["label"])]
+def changed_labels(trained: Trained) -> int:
+    """How many rows the user has corrected since the run was trained."""
+    rows = _with_yours(trained, trained.table("rows")).dropna()
+    return int((rows["yours"] != rows["label"]).sum())
 
 
 def corrected_table(trained: Trained, label_column: str) -> pd.DataFrame:
-    """The training file, with its classes as they were trained on and the corrections since."""
-    table, rows = trained.table("files"), trained.table("rows")
-    changed = changed_labels(trained)
-    rows.loc[changed.index, "label"] = changed["yours"]
-    rows = rows[rows["source_row"] >= 0]
-    table.loc[rows["source_row"].to_numpy(), label_column] = rows["label"].to_numpy()
+    """The training file, in which only the corrected cells have changed."""
+    table, rows = trained.table("files"), _with_yours(trained, trained.table("rows")).dropna()
+    rows = rows[(rows["source_row"] >= 0) & (rows["yours"] != rows["uncorrected"])]
+    table.loc[rows["source_row"].to_numpy(), label_column] = rows["in_file"].to_numpy()
     return table
 
 

@@ -51,10 +51,10 @@ class ClassifySettings(Settings):
     folds: int | None = Field(
         None, ge=2, le=20, description="Cross-validate in this many folds, to score every row."
     )
-    several_labels: Literal["combine", "first", "leave-out"] | None = Field(
+    several_labels: Literal["combine", "first", "leave-out", "as-written"] | None = Field(
         None,
         description="For cells with several labels: make each combination a class, take the first "
-        "label, or leave the rows out.",
+        "label, leave the rows out, or take each cell as one label.",
         json_schema_extra=_APART,
     )
     rename: Annotated[dict[str, str], BeforeValidator(_typed_pairs)] = Field(

@@ -62,7 +62,9 @@ def choose_folds(
         leaked = counted(int(is_leaked.sum()), "held-out text")
         remarks.notes.append(f"Not scored, for having a repeat in training: {leaked}.")
     if not (is_held & ~is_leaked).any():
-        remarks.warnings.append("There are too few texts to hold any out, so nothing is scored.")
+        few = "There are too few texts to hold any out"
+        cause = "Training repeats every held-out text" if is_held.any() else few
+        remarks.warnings.append(f"{cause}, so nothing is scored.")
     return fold, is_held & ~is_leaked
 
 

@@ -13,8 +13,8 @@ from core.classify.columns import read_texts, text_column_of_new, texts_of
 from core.classify.data import ClassifyData, read_data
 from core.classify.model import Classifier, predict
 from core.classify.settings import ClassifySettings
-from core.errors import InputError, counted
-from core.files.write import with_columns, write_table
+from core.errors import InputError, counted, unknown_choice
+from core.files.write import TABLE_FORMATS, with_columns, write_table
 from core.model import Context
 from core.remarks import Remarks
 from core.task import Answer, Evaluation, Inputs, Points, Scores, Section, Task, Trained
@@ -39,6 +39,7 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
 
     def keep(self, data: ClassifyData) -> dict[str, pd.DataFrame]:
         texts = {"text": data.rows.texts, "label": [data.labels[n] for n in data.rows.y]}
+        texts["uncorrected"] = data.uncorrected
         numbers = {"group": data.rows.groups, "fold": data.fold, "source_row": data.source_rows}
         return data.sources | {"rows": pd.DataFrame(texts, dtype="str").assign(**numbers)}
 
@@ -100,16 +101,14 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
         p = {key: scores.paired_p(is_right[key], is_right[best], held.groups) for key in valid}
         return {key: own | {"p_value": p[key]} for key, own in valid.items()}, test
 
-    def refit(
-        self, key: str, data: ClassifyData, context: Context
-    ) -> tuple[Classifier, Evaluation] | None:
+    def refit(self, key: str, data: ClassifyData, context: Context) -> Classifier | None:
+        """Not after a test, whose score must be that of the model that is kept."""
         from core.classify.trials import refitted
 
         trial = data.trials[key]
-        if trial.has_seen_all or not self.settings.refit:
+        if trial.has_seen_all or data.test or not self.settings.refit:
             return None
-        model = refitted(trial.spec, trial.model, data, context)
-        return model, Evaluation({}, _test_metrics(model, data))
+        return refitted(trial.spec, trial.model, data, context)
 
     def findings(self, data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
         from core.classify.findings import findings
@@ -166,6 +165,8 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
                 cause = "its labels were not checked"
                 raise InputError("This run", cause, "Train it to the end, with check_labels on.")
             write_table(results.suspects(trained).round(4), to)
+        elif file_format and f".{file_format.lstrip('.')}" not in TABLE_FORMATS:
+            raise unknown_choice(to.name, "format", file_format, ("suspects", "corrected"))
         else:
             write_table(trained.leaderboard(), to, file_format)
 
@@ -217,10 +218,8 @@ def _test_metrics(model: Classifier, data: ClassifyData) -> dict[str, float]:
         return {}
     numbers = np.array([data.labels.index(label) for label in model.labels])
     predicted = numbers[predict(model, test.texts)[0].argmax(axis=1)]
-    metrics, is_new = (
-        scores.metrics(test.y, predicted, test.groups),
-        np.isin(test.groups, data.rows.groups, invert=True),
-    )
+    metrics = scores.metrics(test.y, predicted, test.groups)
+    is_new = ~np.isin(test.groups, data.rows.groups)
     if is_new.any() and not is_new.all():
         metrics["accuracy_without_repeats"] = float((predicted == test.y)[is_new].mean())
     return metrics

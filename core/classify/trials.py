@@ -146,14 +146,11 @@ def try_blend(
     def weights_from(rows: np.ndarray) -> np.ndarray:
         return choose_members(logs[:, rows & is_fair], held.y[rows & is_fair], options.members)
 
-    blended, fold = (
-        np.zeros_like(logs[0]),
-        splitting.cross_validate(held.groups, held.y, _BLEND_FOLDS),
-    )
+    fold = splitting.cross_validate(held.groups, held.y, _BLEND_FOLDS)
+    blended = np.zeros_like(logs[0])
     for number in np.unique(fold):
-        blended[fold == number] = np.tensordot(weights_from(fold != number), logs, 1)[
-            fold == number
-        ]
+        is_asked = fold == number
+        blended[is_asked] = np.tensordot(weights_from(~is_asked), logs[:, is_asked], axes=1)
     weights = dict(zip(trials, weights_from(is_fair).tolist(), strict=True))
     weights = {key: w for key, w in sorted(weights.items(), key=lambda pair: -pair[1]) if w}
     context.notes.append(f"It is {' + '.join(f'{w:.2f} × {k}' for k, w in weights.items())}.")

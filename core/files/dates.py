@@ -7,14 +7,24 @@ import pandas as pd
 from core.errors import InputError
 
 _TWO_SMALL_NUMBERS_FIRST = r"^(?:[^\W\d]+,? )?(\d{1,2})([-/.])(\d{1,2})[-/.]\d{2}"
+# Weeks, years, a spreadsheet's day numbers, and seconds since 1970.
+_COUNTED = r"\d{1,4}(?:\.0)?|\d{5}(?:\.\d+)?|\d{9,13}(?:\.\d+)?"
+_RESPELLINGS = {
+    r"^(\d{1,2})[-/.](\d{4})$": r"\2-\1-1",
+    r"^(\d{4})[-/.]?(\d{2}|\b\d)$": r"\1-\2-1",
+    r"^([^\W\d]{3,9})(?:-| ?['’])(\d{2})$": r"1 \1 20\2",  # Excel's Nov-25
+}
+_REMEDY = "Write the dates with the year first, as in 2026-03-04."
 
 
 def order_of_dates(cells: pd.Series, file_name: str) -> pd.Series:
     """Numbers that sort as the dates do, and NaN for an empty cell."""
     distinct = pd.Series(cells[cells != ""].unique(), dtype="str")
-    numbers = pd.to_numeric(distinct, errors="coerce")  # Years, or a spreadsheet's day numbers.
-    if numbers.isna().any():
-        numbers = _as_dates(distinct, f"{file_name}, column “{cells.name}”").rank(method="dense")
+    if distinct.str.fullmatch(_COUNTED).all():
+        numbers = pd.to_numeric(distinct)
+    else:
+        respelt = distinct.replace(_RESPELLINGS, regex=True)
+        numbers = _as_dates(respelt, f"{file_name}, column “{cells.name}”").rank(method="dense")
     return cells.map(dict(zip(distinct, numbers, strict=True))).astype(float)
 
 
@@ -22,9 +32,8 @@ def _as_dates(cells: pd.Series, subject: str) -> pd.Series:
     parts = cells.str.extract(_TWO_SMALL_NUMBERS_FIRST)
     first, second = (pd.to_numeric(parts[n]) for n in (0, 2))
     has_day_first, has_month_first = (first > 12).any(), (second > 12).any()
-    remedy = "Write the dates with the year first, as in 2026-03-04."
     if has_day_first and has_month_first:
-        raise InputError(subject, "some dates have the day first and others the month", remedy)
+        raise InputError(subject, "some dates have the day first and others the month", _REMEDY)
 
     def read(*, day_first: bool) -> pd.Series:
         # Told that days come first, pandas would also turn 2026-03-04 round.
@@ -33,12 +42,18 @@ def _as_dates(cells: pd.Series, subject: str) -> pd.Series:
 
     is_day_first = bool(has_day_first or (not has_month_first and (parts[1] == ".").any()))
     dates = read(day_first=is_day_first)
-    if dates.isna().any():
-        raise InputError(subject, f"“{cells[dates.isna()].iloc[0]}” is not a date", remedy)
+    is_date = dates.dt.year >= 1000  # Without a year, a date is read as one of the year 1.
+    if not is_date.all():
+        raise InputError(subject, f"“{cells[~is_date].iloc[0]}” is not a whole date", _REMEDY)
+    year_first = pd.to_datetime(cells.str[:8], format="%y-%m-%d", errors="coerce")
+    may_start_with_year = year_first.notna().all() and cells.str.match(r"\d\d-\d\d-\d\d\b").all()
+    if may_start_with_year and not dates.dt.date.rank().equals(year_first.rank()):
+        cause = f"in “{cells.iloc[0]}” the year may be first or last"
+        raise InputError(subject, cause, _REMEDY)
     is_open = not is_day_first and not has_month_first and first.notna().any()
     if is_open and not dates.rank().equals(read(day_first=True).rank()):
         cause = f"in “{cells[first.notna()].iloc[0]}” either the day or the month may be first"
-        raise InputError(subject, cause, remedy)
+        raise InputError(subject, cause, _REMEDY)
     return dates
 
 

@@ -40,10 +40,13 @@ class Request(BaseModel, frozen=True):
         if earlier.task != self.task:
             cause = f"it is a {earlier.task} run"
             raise InputError(folder.name, cause, f"Give a {self.task} run to carry on from.")
+        values = earlier.given | journal.settings()
+        if {path.name for path in self.inputs.files}.isdisjoint(f.name for f in earlier.inputs):
+            values.pop("header_row", None)  # In another file it would quietly skip real rows.
         changes = {
             "inputs": replace(self.inputs, journal=(journal.path,) if journal.size else ()),
             "earlier_models": () if "preset" in self.values else tuple(earlier.chosen),
-            "earlier_values": earlier.given | journal.settings(),
+            "earlier_values": values,
         }
         return self.model_copy(update=changes)
 

@@ -136,17 +136,13 @@ class _Training:
                     manifest.files |= sizes
 
     def _refit(self, key: str, context: Context) -> None:
-        if (refitted := self.task.refit(key, self.data, context)) is None:
+        if (model := self.task.refit(key, self.data, context)) is None:
             return
-        model, evaluation = refitted
-        sizes = store.save(self.folder / key / store.REFIT, evaluation.tables, model.state())
+        sizes = store.save(self.folder / key / store.REFIT, {}, model.state())
         with editing(self.folder) as manifest:
             manifest.files |= {f"{key}/{name}": size for name, size in sizes.items()}
             manifest.refitted = key
-            also = ", and its test scores are the new model's" * bool(evaluation.test_metrics)
-            manifest.notes.append(f"{key} was trained again with the held-out records{also}.")
-            if evaluation.test_metrics:
-                manifest.test_metrics[key] = evaluation.test_metrics
+            manifest.notes.append(f"{key} was trained again with the held-out records.")
 
 
 def best_model(task: TaskSpec, manifest: Manifest) -> str:

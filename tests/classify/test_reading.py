@@ -1,6 +1,7 @@
 import pytest
 
 from core.classify.brackets import parse_tree
+from core.classify.repeats import content
 from core.errors import InputError
 from tests import fixtures
 from tests.classify.tables import folds_of, labels_of, read
@@ -61,7 +62,7 @@ def test_classes_are_merged_renamed_and_left_out(tmp_path):
         read(tmp_path, numbered("ab"), rename="a")
 
 
-@pytest.mark.parametrize("cell", ["b, a", "B;A", "b | a", "b/a", "b and a", '["b", "a"]'])
+@pytest.mark.parametrize("cell", ["b, a", "B;A", "b | a", "b/a", "b and a", "b、a", '["b", "a"]'])
 @pytest.mark.parametrize(
     ("choice", "expected"), [(None, "a + b"), ("first", "b"), ("leave-out", None)]
 )
@@ -74,6 +75,7 @@ def test_several_labels_in_a_cell_get_a_message_and_a_choice(tmp_path, cell, cho
 
 def test_a_name_with_a_separator_in_it_is_one_label(tmp_path):
     labels = ["Food & drink", "Shoes, bags and belts", "Billing/Refund", "Billing/Invoice", "Food"]
+    labels += ["Food, with changes", "1", "1,000", "[0, 10)", "[1, 10]"]
     data = read(tmp_path, numbered(labels * 2))
     assert (sorted(data.labels), data.has_several_labels) == (sorted(labels), False)
 
@@ -106,3 +108,25 @@ def test_a_file_of_trees_is_labelled_by_its_roots(tmp_path):
 def test_the_sms_collection_reads_with_no_option(public_data):
     data = fixtures.read("classify", public_data / "classification/sms-spam/spam.csv")
     assert (data.labels, len(data.rows)) == (["ham", "spam"], 5572)
+
+
+def test_signs_emoji_and_marks_tell_texts_apart_but_punctuation_does_not():
+    texts = [
+        "ok 👍",
+        "ok 👎",
+        "ok :)",
+        "ok :(",
+        "C++",
+        "C#",
+        "-50",
+        "50",
+        "5.0",
+        "मेरा दिल",
+        "मेरी दाल",
+    ]
+    assert len(set(map(content, texts))) == len(texts)
+    assert content("Well, it’s an e-mail: “OK”!") == content("well its an email ok")
+
+
+def test_a_merge_reaches_combined_classes_and_spreadsheet_errors_are_no_labels(tmp_path):
+    assert read(tmp_path, numbered(["a; b", "#N/A", *"abcc"]), rename="a=b").labels == ["b", "c"]

@@ -84,4 +84,26 @@ def test_a_test_file_does_not_alter_the_split_and_its_leaks_are_named(tmp_path):
     test = written(tmp_path, [*rows[100:], (f"{rows[0][0]} again", "a")], name="test.csv")
     data = fixtures.read("classify", written(tmp_path, rows[:100]), test=test)
     assert folds_of(data) == folds_of(read(tmp_path, rows[:100]))
-    assert "nearly repeats, 1 test text" in data.remarks.warnings[0]
+    assert "nearly repeat, 1 test text" in data.remarks.warnings[0]
+
+
+def test_a_template_costs_the_other_texts_no_protection(tmp_path):
+    template = "I am out of the office until further notice and will answer when I am back, ref"
+    rows = [(text + ending, label) for text, label in unrelated(40) for ending in ("", " thanks")]
+    fold = folds_of(read(tmp_path, rows + [(f"{template} {n}", "a") for n in range(60)]))
+    assert all(fold[text] == fold[f"{text} thanks"] for text, _ in unrelated(40))
+
+
+def test_one_message_under_several_subjects_is_a_repeat(tmp_path):
+    subjects = (text for text, _ in unrelated(200)[100:])
+    rows = [(next(subjects), text, label) for text, label in unrelated(20) for _ in range(5)]
+    data = read(tmp_path, rows, ("Subject", "text", "label"), extra_columns="Subject")
+    assert len(set(data.rows.groups)) == 20
+
+
+def test_a_test_text_that_is_in_the_validation_file_is_named(tmp_path):
+    rows = unrelated(60)
+    parts = {"valid": rows[40:50], "test": rows[47:]}
+    files = {role: written(tmp_path, own, name=f"{role}.csv") for role, own in parts.items()}
+    data = fixtures.read("classify", written(tmp_path, rows[:40]), **files)
+    assert "3 test texts" in data.remarks.warnings[0]

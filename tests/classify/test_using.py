@@ -16,8 +16,8 @@ def test_flipped_labels_are_flagged_and_corrections_outlive_a_new_file(tmp_path)
     suspects = results.suspects(stored := run._open().trained())[:4]
     assert dict(zip(suspects["text"], suspects["suggested"], strict=True)) == truth
 
-    correct(stored.journal, truth)
-    correct(stored.journal, {rows[0][0]: None})
+    correct(stored.journal, truth, {})
+    correct(stored.journal, {rows[0][0]: None}, {})
     run.export(tmp_path / "corrected.csv", format="corrected")
     assert pd.read_csv(tmp_path / "corrected.csv")["label"][:12:3].tolist() == [
         "tools",
@@ -75,3 +75,29 @@ def test_a_text_gets_the_same_answer_alone_and_in_a_file(runs, tmp_path):
     label, probability = runs["classify"].ask(table["text"][5], model="bilstm")[0]
     assert label == table["predicted"][5]
     assert probability == pytest.approx(table["confidence"][5], abs=1e-4)
+
+
+def test_a_correction_follows_a_renamed_class_and_touches_no_other_cell(tmp_path):
+    rows = fixtures.topic_rows(60)
+    run = trained(tmp_path, rows, rename="fruit=food")
+    correct(run._open().trained().journal, {rows[1][0]: "food"}, {"fruit": "food"})
+    run.export(tmp_path / "out.csv", format="corrected")
+    assert pd.read_csv(tmp_path / "out.csv")["label"][:4].tolist() == [
+        "fruit",
+        "fruit",
+        "birds",
+        "fruit",
+    ]
+    again = core.train(
+        "classify",
+        tmp_path / "t.csv",
+        out=tmp_path / "2",
+        from_run=run.folder,
+        options={"rename": "fruit=crops"},
+    )
+    assert {label for label, _ in again.ask("pear")} == {"crops", "tools", "birds"}
+
+
+def test_a_known_emoji_is_enough_for_an_opinion(tmp_path):
+    rows = [(f"thing{n} {'👍👎'[n % 2]}", "ab"[n % 2]) for n in range(30)]
+    assert trained(tmp_path, rows).ask("sauna 👎")[0][0] == "b"

@@ -11,6 +11,7 @@ _SEVERAL = {
     "combine": "Make each combination a class",
     "first": "Take the first label",
     "leave-out": "Leave those rows out",
+    "as-written": "They are single labels",
 }
 
 
@@ -36,7 +37,7 @@ def class_choices(data: Data | None, form: FormInputs) -> None:
 
 
 def _renaming(classes: pd.DataFrame, form: FormInputs) -> None:
-    given = form.defaults.get("rename", {})
+    given = form.value("rename")
     names = [given.get(label, label) for label in classes["Class"]]
     table = classes.assign(**{"New name": names})
     editor = f"{form.key}-renaming-{hash(tuple(classes['Class']))}"

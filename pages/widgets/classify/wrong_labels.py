@@ -22,7 +22,7 @@ def wrong_labels(run: Run, model: str) -> None:
     if not has_finding(run, "suspects"):
         return
     trained = run.trained(model)
-    suspects, changed = results.suspects(trained), len(results.changed_labels(trained))
+    suspects, changed = results.suspects(trained), results.changed_labels(trained)
     st.caption(
         f"Models that never saw a row would label {len(suspects):,} of the "
         f"{len(trained.table('rows')):,} otherwise. The surest come first, and there it is often "
@@ -48,7 +48,7 @@ def _card(run: Run, row: Any, labels: list[str]) -> None:
 
     def save(label: str | None) -> None:
         with text.refusals_shown():
-            correct(run.trained().journal, {row.text: label})
+            correct(run.trained().journal, {row.text: label}, run.task.settings.rename)
 
     with st.container(border=True):
         text.paragraph(row.text[:1500])
