@@ -96,8 +96,8 @@ class FastTextOptions(NgramOptions):
 
 class ParagraphOptions(NgramOptions):
     min_count: MinCount = 2
-    dimensions: Dimensions = 200
-    epochs: Epochs = 15
+    dimensions: Dimensions = 300
+    epochs: Epochs = 30
     negatives: int = Field(5, ge=1, le=50, description="Random words to tell each real one from.")
     learning_rate: LearningRate = 0.05
     cost: Cost = 0.01

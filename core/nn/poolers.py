@@ -62,13 +62,15 @@ class CapsulePooler(nn.Module):
         super().__init__()
         self.width, self.outputs, self.rounds = outputs * size, outputs, rounds
         self.votes = nn.Parameter(torch.randn(inputs, width_in // inputs, outputs, size) / 2)
+        self.norm = nn.LayerNorm(width_in)  # Squashing leaves short vectors almost no gradient.
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        u = squash(x.unflatten(2, self.votes.shape[:2])) * mask[:, :, None, None]
+        u = squash(self.norm(x).unflatten(2, self.votes.shape[:2])) * mask[:, :, None, None]
         votes = torch.einsum("bliw,iwos->bolis", u, self.votes).flatten(2, 3)
         agreement = votes.new_zeros(votes.shape[:3])  # (batch, outputs, voters)
+        spread = mask.sum(dim=1).sqrt()[:, None, None]  # Or a long text would saturate them all.
         for _ in range(self.rounds):
-            v = squash((agreement.softmax(dim=1)[:, :, None] @ votes)[:, :, 0])
+            v = squash((agreement.softmax(dim=1)[:, :, None] @ votes)[:, :, 0] / spread)
             agreement = agreement + (votes @ v[..., None])[..., 0].detach()
         return v.flatten(1)
 

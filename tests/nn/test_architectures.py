@@ -96,6 +96,7 @@ def test_routing_sends_votes_where_they_agree():
     lengths = []
     for rounds in (1, 3):
         pooler = CapsulePooler(2, inputs=2, outputs=2, size=1, rounds=rounds)
+        pooler.norm = nn.Identity()
         pooler.votes.data = torch.tensor([[1.0, 1], [1, -1]]).view(2, 1, 2, 1)
         lengths.append(pooler(torch.full((1, 1, 2), 99.0), MASK[:1, :1])[0].tolist())
     assert lengths[0] == pytest.approx([0.5, 0], abs=1e-3)

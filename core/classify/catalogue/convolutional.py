@@ -23,14 +23,14 @@ $$c = \max_i \; \mathrm{relu}(w \cdot x_{i:i+h} + b), \qquad p = \mathrm{softmax
 """
 
 
-def _ready_made_kim(embeddings: str, summary: str) -> ModelSpec:
+def _ready_made_kim(embeddings: str, summary: str, **defaults: object) -> ModelSpec:
     return _on_words(
         key=f"kim-cnn-{embeddings}",
         title=f"Kim's CNN, {embeddings}",
         summary=summary,
         paper="Kim 2014",
         how_it_works=f"{_KIM}\n{summary}",
-        options=options.variant(options.CnnOptions, embeddings=embeddings),
+        options=options.variant(options.CnnOptions, embeddings=embeddings, **defaults),
         implementation=f"{MODELS}.architectures:KimCnn",
         needs=frozenset({Need.DOWNLOAD}),
         pace=9e3 if embeddings == "multichannel" else 1.6e4,
@@ -48,7 +48,9 @@ CONVOLUTIONAL = (
         implementation=f"{MODELS}.architectures:KimCnn",
         pace=1.6e4,
     ),
-    _ready_made_kim("static", "The word vectors are ready-made, and stay as they are."),
+    _ready_made_kim(
+        "static", "The word vectors are ready-made, and stay as they are.", adversarial=0.0
+    ),
     _ready_made_kim("non-static", "The word vectors are ready-made, and go on learning."),
     _ready_made_kim("multichannel", "It reads two copies of ready-made vectors, one learning."),
     _on_words(
