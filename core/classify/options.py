@@ -237,7 +237,8 @@ class EncoderOptions(Options):
     @classmethod
     def suited_to(cls, size: int) -> dict[str, Any]:
         """The last layers add a point or two, which on much text is not worth the wait."""
-        return {"layers": 12 if size <= 80_000 else 8 if size <= 160_000 else 6}
+        limits = {12: 80_000, 8: 130_000, 6: 190_000}
+        return {"layers": next((n for n, most in limits.items() if size <= most), 4)}
 
     @property
     def passes(self) -> float:

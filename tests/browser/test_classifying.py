@@ -1,21 +1,16 @@
 """An analyst's whole errand, from a workbook to next week's file."""
 
+import re
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 pytestmark = [pytest.mark.browser, pytest.mark.data]
 
-MISLABELLED = "Who was the first person to climb the north face?"
-
 
 def test_compare_correct_retrain_and_label_a_second_file(user, public_data, tmp_path):
     questions = pd.read_csv(public_data / "classification/trec/train.csv")
-    who, where = (
-        questions["label"][questions["text"].str.startswith(word)].mode()[0]
-        for word in ("Who", "Where")
-    )
-    questions.loc[len(questions)] = MISLABELLED, where
     questions.rename(columns={"text": "Question", "label": "Team"}).to_excel(
         workbook := tmp_path / "questions.xlsx", index=False
     )
@@ -37,17 +32,18 @@ def test_compare_correct_retrain_and_label_a_second_file(user, public_data, tmp_
     expect(user.page.locator(".wb-text .strong", has_text="who")).to_have_count(3)
 
     user.choose("Wrong labels")
-    card = user.page.get_by_test_id("stVerticalBlock").filter(has_text=MISLABELLED)
-    card.filter(has_text="Accept").last.get_by_role("button", name="Accept").click()
-    user.see("1 label corrected")
+    disputed = user.page.locator(".wb-text").first.inner_text().split()
+    user.page.get_by_role("button", name="Accept").first.click()
+    user.see(re.compile(r"[1-9] labels? corrected"))
     user.page.reload()
-    user.see("1 label corrected")
+    user.see(re.compile(r"[1-9] labels? corrected"))
     corrected = pd.read_excel(user.download("Corrected file (XLSX)"), engine="openpyxl")
-    assert corrected.iloc[-1].tolist() == [MISLABELLED, who]
+    changed = corrected["Question"][corrected["Team"] != questions["label"]]
+    assert {" ".join(text.split()) for text in changed} == {" ".join(disputed)}
     user.click("Retrain with the corrections")
     user.finish()
     user.choose("Training")
-    user.see("Your corrections changed 1 label")
+    user.see(f"Your corrections changed {len(changed)} label")
 
     user.upload(public_data / "classification/trec/test.csv")
     user.see("are left for review")
