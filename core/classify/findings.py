@@ -59,13 +59,14 @@ def _out_of_fold(
 
 
 def _suspects(probabilities: np.ndarray, data: ClassifyData) -> pd.DataFrame:
-    """Rows that models which never saw them would label otherwise, the surest first."""
+    """Rows that models which never saw them would label otherwise. The least probable label comes
+    first: what else the text is matters less than that it cannot be this."""
     own = probabilities[np.arange(len(data.rows)), data.rows.y]
     suggested, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     is_disputed = (confidence > own) & (np.bincount(data.rows.y)[data.rows.y] > 2)
     distinct = {(content(data.rows.texts[n]), data.rows.y[n]): n for n in is_disputed.nonzero()[0]}
     rows = np.fromiter(distinct.values(), np.int64)
-    rows = rows[np.argsort((own - confidence)[rows], kind="stable")][:_MOST_SUSPECTS]
+    rows = rows[np.argsort(own[rows], kind="stable")][:_MOST_SUSPECTS]
     labels = pd.array([data.labels[n] for n in suggested[rows]], dtype="str")
     return pd.DataFrame({"row": rows, "suggested": labels, "confidence": confidence[rows]})
 

@@ -25,8 +25,8 @@ def wrong_labels(run: Run, model: str) -> None:
     suspects, changed = results.suspects(trained), results.changed_labels(trained)
     st.caption(
         f"Models that never saw a row would label {len(suspects):,} of the "
-        f"{len(trained.table('rows')):,} otherwise. The surest come first, and there it is often "
-        "the label that is wrong. Each choice is saved at once, for every repeat of the text."
+        f"{len(trained.table('rows')):,} otherwise. The least plausible labels come first, "
+        "and many of those are wrong. Each choice is saved at once, for every repeat of the text."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Retrain with the corrections", type="primary", disabled=not changed):
