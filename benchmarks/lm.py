@@ -1,22 +1,47 @@
-"""char-lstm at its defaults on the Penn Treebank, beside the paper."""
+"""The language models on the Penn Treebank, beside Kim et al. (2016).
 
+`python -m benchmarks.lm [ROW]...`; all the rows take a few hours.
+"""
+
+import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.measure import DATA, print_header, print_row, train
 
+ROWS: dict[str, tuple[str, dict[str, object], object]] = {  # Model, options, published perplexity
+    "kneser-ney": ("kneser-ney", {}, 141.2),
+    "bengio": ("bengio", {}, ""),
+    "word-lstm": ("word-lstm", {}, 97.6),
+    "char-lstm": ("char-lstm", {}, ""),
+    "no-highway": ("char-lstm", {"highways": 0}, 100.3),
+    "longer": ("char-lstm", {"epochs": 20, "dropout": 0.4}, 92.3),
+}
+
 
 def main() -> None:
     ptb = DATA / "lm/ptb"
     files = [ptb / "train.txt", "--valid", ptb / "valid.txt", "--test", ptb / "test.txt"]
-    with tempfile.TemporaryDirectory() as folder:
-        cost, manifest = train(Path(folder) / "run", "lm", *files, tokenizer="spaces")
-    print_header("Model", "Epochs", "Test perplexity", "Minutes", "Peak MB")
-    for key, metrics in manifest["test_metrics"].items():
-        epochs = manifest["options"][key]["epochs"]
-        print_row(key, epochs, metrics["perplexity"], cost.seconds / 60, round(cost.megabytes))
-    print_row("Kim et al. 2016, small", 25, 92.3, "", "")
-    print_row("Kneser-Ney 5-grams, from the same paper", "", 141.2, "", "")
+    print_header("Row", "Epochs", "Test perplexity", "Published", "Stored MB", "Minutes", "Peak MB")
+    for name in sys.argv[1:] or ROWS:
+        key, options, published = ROWS[name]
+        with tempfile.TemporaryDirectory() as folder:
+            run = Path(folder) / "run"
+            cost, manifest = train(run, "lm", *files, "--model", key, tokenizer="spaces", **options)
+        perplexity = manifest["test_metrics"][key]["perplexity"]
+        size, epochs = (
+            manifest["files"][f"{key}/arrays.safetensors"],
+            manifest["options"][key].get("epochs", ""),
+        )
+        print_row(
+            name,
+            epochs,
+            perplexity,
+            published,
+            size / 1e6,
+            cost.seconds / 60,
+            round(cost.megabytes),
+        )
 
 
 if __name__ == "__main__":

@@ -6,18 +6,20 @@ and reading them imports no model.
 
 import pkgutil
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from core.device import DeviceChoice
 from core.errors import InputError, unknown_choice
 
 # One idea has one name, one range and one explanation in every model.
 Dimensions = Annotated[int, Field(ge=2, le=1024, description="Numbers in each word's vector.")]
-Epochs = Annotated[int, Field(ge=1, le=1000, description="Passes over the training data.")]
+MOST_EPOCHS = 1000
+Epochs = Annotated[int, Field(ge=1, le=MOST_EPOCHS, description="Passes over the training data.")]
 Dropout = Annotated[float, Field(ge=0, le=0.9, description="Share of units silenced in training.")]
 Hidden = Annotated[int, Field(ge=2, le=2048, description="Width of the hidden layers.")]
 BatchSize = Annotated[int, Field(ge=1, le=4096, description="Examples in each update.")]
@@ -55,6 +57,8 @@ class Form(BaseModel):
 class Options(Form):
     """A model's options."""
 
+    fills_minutes: ClassVar[bool] = False  # Given minutes and no epochs, it uses all the minutes.
+
     @classmethod
     def suited_to(cls, size: int) -> dict[str, Any]:
         """Defaults that depend on how much data there is, counted in its task's units."""
@@ -82,6 +86,16 @@ class NetworkOptions(TrainingOptions):
     patience: int = Field(
         4, ge=1, le=1000, description="Stop after this many epochs without a better validation."
     )
+
+
+def variant(options: type[Options], **defaults: object) -> type[Options]:
+    """The same options with other defaults."""
+    fields: dict[str, Any] = {}
+    for name, value in defaults.items():
+        field = copy(options.model_fields[name])
+        field.default = value
+        fields[name] = (field.annotation, field)
+    return create_model(options.__name__, __base__=options, **fields)
 
 
 def column_choice(
@@ -130,7 +144,10 @@ class Need(StrEnum):
     """What a model cannot be trained without."""
 
     TEXT = "text to train on"
+    REPEATED_WORDS = "words that repeat"
+    FEW_KNOWN_WORDS = "so little or so varied a text that many words are unknown"
     VECTOR_FILE = "a file of word vectors"
+    VECTOR_RUN = "a run with word vectors"
     LABELS = "labelled examples"
     MANY_LABELS = "enough held-out labels to tell models apart"
     DOWNLOAD = "a pretrained model, which is downloaded on first use"

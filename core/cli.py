@@ -128,7 +128,8 @@ def export(
         str | None,
         typer.Option(
             "--format",
-            help="For vectors: word2vec, word2vec-binary, glove or fasttext. "
+            help="methods, for any run. For vectors: word2vec, word2vec-binary, glove, fasttext, "
+            "projector, projector-words, neighbours, scores, stability or shifts. "
             "For classifiers: suspects or corrected.",
         ),
     ] = None,

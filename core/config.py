@@ -19,6 +19,7 @@ class Config(BaseModel, frozen=True):
     hosted: bool = False  # The app turns this on unless told otherwise; see pages.widgets.shell.
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("wordbench"))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("wordbench"))
+    wordnet: Path | None = None
     max_input_mb: PositiveInt = 2_000
     max_rows: PositiveInt = 1_000_000
     max_run_mb: PositiveInt = 8_000

@@ -42,6 +42,8 @@ class Context:
     device_choice: DeviceChoice = "cpu"
     start_vectors: WordVectors | None = None
     report: Callable[[Step], None] = lambda step: None
+    earlier_state: Callable[[], State | None] = lambda: None  # In the run that this carries on.
+    is_stopped: Callable[[], bool] = lambda: False  # The user wants what there is so far.
     notes: list[str] = field(default_factory=list)
     device: str = "cpu"
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from core.catalogue import ModelSpec, Need, Options, Settings
 from core.errors import InputError
@@ -112,6 +113,9 @@ class Trained(Protocol):
 
     def has_table(self, name: str) -> bool: ...
 
+    def studies(self, kind: str) -> list[pd.DataFrame]:
+        """Those that have been asked for so far."""
+
     def sibling(self, key: str) -> Trained:
         """Another finished model of the same run."""
 
@@ -136,8 +140,9 @@ class Task(ABC, Generic[SettingsT, DataT]):
         """Refuse, before anything trains, options that cannot work on this data."""
 
     @abstractmethod
-    def keep(self, data: DataT) -> dict[str, pd.DataFrame]:
-        """The tables that the run needs in order to be explored without its input files."""
+    def keep(self, data: DataT) -> Mapping[str, pd.DataFrame | IO[bytes]]:
+        """The tables that the run needs in order to be explored without its input files.
+        A large one may be an open Parquet file."""
 
     def seconds(self, spec: ModelSpec, data: DataT, options: Options) -> float:
         """A rough estimate of the time that `fit` takes."""
@@ -183,6 +188,12 @@ class Task(ABC, Generic[SettingsT, DataT]):
     def verdict(self, trained: Trained) -> list[str]:
         """Warnings about the finished run as a whole, given its best model."""
         return []
+
+    def study(
+        self, trained: Trained, kind: str, choices: list[list[str]], context: Context
+    ) -> pd.DataFrame:
+        """The answer to a question about a finished model that takes more training."""
+        raise InputError(trained.spec.key, f"it has no study of {kind}", "Choose another.")
 
     def points(self, trained: Trained) -> Points:
         raise InputError(trained.spec.key, "it has nothing to draw on a map", "Choose another.")

@@ -1,15 +1,24 @@
+import re
+
 import streamlit as st
 
-from core.lm.task import LENGTH, TEMPERATURE, LanguageTask
+from core.catalogue import MOST_EPOCHS
+from core.lm.copying import LONG_SPAN
+from core.lm.model import Sampling
+from core.lm.options import CharLstmOptions, NeuralOptions
+from core.lm.task import LENGTH, LanguageTask, with_vectors
 from core.runs.run import Run
-from pages.widgets import downloads, scores, text
+from pages.widgets import charts, downloads, scores, text
+from pages.widgets.carry_on import carry_on
 from pages.widgets.task_page import task_page
 
 MOST_BITS = 16
+_STRINGS = "while, richard, computer-aided, misinformed, loooooook"
+_MOST_STRINGS = 12
 
 
 def summary(run: Run, model: str) -> None:
-    scores.headline(run, model)
+    scores.score_table(run.spec, run.trained().leaderboard())
     st.caption(run.spec.scores_help)
 
 
@@ -19,50 +28,92 @@ def continuation(run: Run, model: str) -> None:
     sample = trained.table("samples").iloc[1]
     with st.form("continuation", border=False):
         prompt = st.text_area("A prompt", sample["prompt"], height=80, key=f"{run.id}-prompt")
-        with st.grid(2, min_column_width=240, gap="large"):
+        with st.grid(4, min_column_width=200, gap="large"):
             hint = "0 always takes the likeliest word. Higher values take more risks."
-            temperature = st.slider("Temperature", 0.0, 1.5, TEMPERATURE, 0.05, help=hint)
+            temperature = st.slider("Temperature", 0.0, 1.5, Sampling.temperature, 0.05, help=hint)
+            hint = "Draw only from this many of the likeliest. 0 draws from all."
+            top_k = st.slider("Top k", 0, 200, 0, help=hint)
+            hint = "Draw only from the likeliest that together have this probability."
+            top_p = st.slider("Top p", 0.05, 1.0, 1.0, 0.05, help=hint)
             length = st.slider("Words", 10, 300, LENGTH, 10)
         asked = st.form_submit_button("Continue", type="primary")
-    key = f"{run.id}-{model}-continuation"
-    draws, opening, written = st.session_state.get(
-        key, (0, sample["prompt"], sample["continuation"])
-    )
+    key, stored = f"{run.id}-{model}-continuation", [(sample["continuation"], False)]
+    draws, opening, spans, following = st.session_state.get(key, (0, sample["prompt"], stored, []))
     if asked:
         with st.spinner("Writing…"):
             draws, opening = draws + 1, prompt
-            written = run.task.continue_text(trained, prompt, length, temperature, seed=draws)
-        st.session_state[key] = draws, opening, written
-    with st.container(border=True):
-        text.paragraph(written, opening)
-    st.caption("A model of this size catches a text's style and grammar, not its facts.")
+            sampling = Sampling(temperature, top_k or None, top_p, seed=draws)
+            spans = run.task.continue_text(trained, prompt, length, sampling)
+            following = run.task.next_words(trained, prompt)
+        st.session_state[key] = draws, opening, spans, following
+    written, likeliest = st.columns([3, 1])
+    with written.container(border=True):
+        text.with_marks(spans, opening)
+    if following:
+        likeliest.caption("The likeliest words after the prompt")
+        likeliest.html("".join(text.bar(word, p, f"{p:.1%}") for word, p in following))
+    st.caption(
+        "A model of this size catches a text's style and grammar, not its facts. When you ask for "
+        f"text, whole lines and runs of {LONG_SPAN} words that it copies from yours are marked."
+    )
+
+
+def _strings(run: Run) -> list[str]:
+    typed = st.text_input("Any strings", _STRINGS, max_chars=500, key=f"{run.id}-strings")
+    return list(dict.fromkeys(filter(None, re.split(r"[,\s]+", typed))))[:_MOST_STRINGS]
 
 
 def neighbours(run: Run, model: str) -> None:
-    string = st.text_input("Any string", placeholder="loooooook", key=f"{run.id}-string", width=360)
+    assert isinstance(run.task, LanguageTask)
+    if not with_vectors(run.trained()):
+        st.caption("This needs a model with word vectors: char-lstm, word-lstm or bengio.")
+        return
+    if strings := _strings(run):
+        with st.spinner("Reading their letters…"):
+            table = run.task.neighbours(run.trained(), strings)
+        table.index = table.index.where(~table.index.duplicated(), "")
+        st.dataframe(table, height="content", alt="Each string's neighbours under each model")
     st.caption(
-        "Vectors are built from letters, so a word that was never seen has one too. Before the "
-        "highway layers, neighbours are spelt alike. After them, they tend to be used alike."
+        "A word model has no vector for a word outside its vocabulary, but a character model "
+        "builds one for any string. Before the highway layers, neighbours are spelt alike. After "
+        "them, they tend to be used alike."
     )
-    if string := string.strip():
-        with st.spinner("Reading its letters…"):
-            network = run.trained(model).model
-            found = {
-                after: network.neighbours(string, 10, after_highways=after)
-                for after in (False, True)
-            }
-        with st.grid(2, min_column_width=240):
-            for after, words in found.items():
-                with st.card(f"{'After' if after else 'Before'} the highway layers", border=True):
-                    text.cosine_bars(words)
+
+
+def inside(run: Run, model: str) -> None:
+    trained = run.trained(model)
+    if not isinstance(trained.options, CharLstmOptions):
+        st.caption("Choose a character-aware model, such as char-lstm, to see inside it.")
+        return
+    with st.grid(2, min_column_width=340), st.spinner("Looking inside…"):
+        with st.container():
+            st.subheader("The filters", anchor=False)
+            if len(ngrams := trained.model.favourite_ngrams):
+                st.dataframe(ngrams, hide_index=True, alt="The n-grams that each filter detects")
+                st.caption("‹ and › mark a word's ends, so look for prefixes and suffixes there.")
+            else:
+                st.caption("It reads letters with an RNN, which has no filters.")
+        with st.container():
+            st.subheader("The highway's gates", anchor=False)
+            if not trained.options.highways:
+                st.caption("It has no highway layer.")
+            elif strings := _strings(run):
+                gates = {
+                    f"{string}, layer {layer}": own[n]
+                    for layer, own in enumerate(trained.model.gates(strings), 1)
+                    for n, string in enumerate(strings)
+                }
+                figure = charts.distributions(gates, "Gate: 0 carries through, 1 transforms")
+                charts.show(figure, "The gates for each string", "gates")
 
 
 def surprise(run: Run, model: str) -> None:
     assert isinstance(run.task, LanguageTask)
-    typed = st.text_input("A sentence to score", max_chars=5000, key=f"{run.id}-sentence")
+    typed = st.text_area("A text to score", max_chars=20_000, height=80, key=f"{run.id}-scored")
     st.caption(
         "The stronger a word's colour, the less the model expected it. Point at one for its "
-        "surprise in bits. Words outside the vocabulary are scored as “some rare word”."
+        "surprise in bits. A word in ⟨brackets⟩ is outside the vocabulary, and is scored only as "
+        "“some rare word”."
     )
     if typed.strip():
         with st.spinner("Scoring…"):
@@ -72,12 +123,29 @@ def surprise(run: Run, model: str) -> None:
 def take_away(run: Run, model: str) -> None:
     hint = "Each line gets its number of tokens and its log probability."
     downloads.apply_to_upload(run, model, "Score a file", hint, "scored")
-    downloads.export_button(run, model, "Word vectors (word2vec text)", "vectors.txt")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if with_vectors(run.trained()):
+            downloads.export_button(run, model, "Word vectors (word2vec text)", "vectors.txt")
+        if not run.manifest.is_active and _networks(run):
+            minutes = st.number_input("More minutes", 0.1, 10_080.0, 5.0, 1.0, "%g", width=140)
+            hint = "Starts a run that carries on from these weights, and keeps them if it is worse."
+            if st.button("Train further", icon=":material/fast_forward:", help=hint):
+                values = {"minutes": minutes, "epochs": MOST_EPOCHS, "text_column": "text"}
+                carry_on(run, values, ", trained further")
+
+
+def _networks(run: Run) -> bool:
+    return any(isinstance(run.trained(key).options, NeuralOptions) for key in run.manifest.models)
 
 
 task_page(
     "lm",
     summary=summary,
-    tabs={"Continue": continuation, "Neighbours": neighbours, "Surprise": surprise},
+    tabs={
+        "Continue": continuation,
+        "Surprise": surprise,
+        "Neighbours": neighbours,
+        "Filters and gates": inside,
+    },
     take_away=take_away,
 )

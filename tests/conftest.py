@@ -42,8 +42,12 @@ def runs(tmp_path_factory):
     matchers = [model["key"] for model in core.models("match")]
     classifiers = ["majority", "naive-bayes", "nbsvm", "bilstm", "blend"]
     arguments = {
-        "vectors": (corpus, {}, {"sample": 0, "epochs": 5}),
-        "lm": (corpus, {"test": corpus}, {"epochs": 2, "hidden": 32, "filters": 4}),
+        "vectors": (corpus, {"models": ["skipgram", "ppmi"]}, {"sample": 0, "epochs": 5}),
+        "lm": (
+            corpus,
+            {"test": corpus, "models": ["char-lstm", "kneser-ney", "word-lstm", "letter-lstm"]},
+            {"epochs": 2, "hidden": 32, "filters": 4},
+        ),
         "classify": (labelled, {"models": classifiers}, {"epochs": 3, "dimensions": 16}),
         "match": (
             [left, right],

@@ -86,7 +86,7 @@ HARNESSES = {
     "lm": Harness(
         lambda folder, needs: Inputs((fixtures.corpus_file(folder),)),
         _text_scores,
-        lambda model, metrics: metrics["perplexity"] < 0.6 * metrics["unigram_perplexity"],
+        lambda model, metrics: metrics["bits_per_character"] < 0.75,  # Word frequencies give 0.85.
         embed=lambda model, data: model.word_vectors().matrix,
     ),
     "classify": Harness(
@@ -114,20 +114,38 @@ SMALL = {
 }
 
 
+def _start_vectors(seed):
+    words = [word for topic in fixtures.TOPICS.values() for word in topic]
+    return WordVectors(words, np.random.default_rng(seed).normal(size=(len(words), 12)).astype("f"))
+
+
 class Subject:
     def __init__(self, task, spec, folder):
         self.spec, self.harness = spec, HARNESSES[task.key]
         small = SMALL | ({} if Need.DOWNLOAD in spec.needs else self.harness.larger)
         values = {name: value for name, value in small.items() if name in spec.options.model_fields}
         inputs = self.harness.inputs(folder, spec.needs)
-        self.request = Request(task=task.key, inputs=inputs, models=(spec.key,), values=values)
+        self.given = _start_vectors(0) if Need.VECTOR_RUN in spec.needs else None
+        self.request = Request(
+            task=task.key,
+            inputs=inputs,
+            models=(spec.key,),
+            values=values,
+            vectors=folder if self.given else None,
+        )
         self.task = self.request.open_task()
         self.data = self.task.read(inputs)
         self.options = self.request.plan(self.data)[spec.key]
         self.steps = []
-        self.model = self.task.fit(spec, self.data, self.options, Context(report=self.steps.append))
+        self.model = self.task.fit(
+            spec,
+            self.data,
+            self.options,
+            Context(report=self.steps.append, start_vectors=self.given),
+        )
 
     def fit(self, context):
+        context.start_vectors = context.start_vectors or self.given
         data = self.task.read(self.request.inputs)  # Anew, so that nothing comes from a cache.
         return self.task.fit(self.spec, data, self.options, context)
 
@@ -232,9 +250,7 @@ def test_embeds_things_apart(subject):
 
 @rows(Ability.STARTS_FROM_VECTORS)
 def test_starting_vectors_matter(subject):
-    words = [word for topic in fixtures.TOPICS.values() for word in topic]
-    matrices = np.random.default_rng(0).normal(size=(2, len(words), 12)).astype(np.float32)
-    contexts = [Context(start_vectors=WordVectors(words, m)) for m in matrices]
+    contexts = [Context(start_vectors=_start_vectors(seed)) for seed in (1, 2)]
     first, second = (subject.answers(TEXTS, subject.fit(context)) for context in contexts)
     assert not np.allclose(first, second, atol=1e-7)
 

@@ -1,9 +1,8 @@
 """The classifiers' options. A size is a number of words."""
 
-from copy import copy
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import BeforeValidator, Field
 
 from core.catalogue import (
     BatchSize,
@@ -38,16 +37,6 @@ EncoderName = Annotated[
     Literal["auto", "english", "multilingual", "large"],
     Field(description="auto takes english or multilingual. large is English, and 4 times slower."),
 ]
-
-
-def variant(options: type[Options], **defaults: object) -> type[Options]:
-    """The same options with other defaults."""
-    fields: dict[str, Any] = {}
-    for name, value in defaults.items():
-        field = copy(options.model_fields[name])
-        field.default = value
-        fields[name] = (field.annotation, field)
-    return create_model(options.__name__, __base__=options, **fields)
 
 
 class NgramOptions(Options):

@@ -1,9 +1,11 @@
 """Any files of text as a list of texts that remember their file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress, groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -46,41 +48,76 @@ class Corpus:
         return pd.DataFrame({"file": files, "text": [self.texts[n][:300] for n in places]})
 
 
+class Part(NamedTuple):
+    """A file's texts, or some of a large file's."""
+
+    input: str  # The file, folder or ZIP that the user gave.
+    file: str
+    texts: list[str]
+    groups: list[str]  # Each text's cell in the group column, if there is one.
+
+
 def read_corpus(
     paths: Sequence[Path], settings: CorpusSettings, remarks: Remarks, *, keep_blank: bool = False
 ) -> Corpus:
+    parts = list(corpus_parts(paths, settings, remarks, keep_blank=keep_blank))
+    by_file = groupby(parts, lambda part: (part.input, part.file))
+    files = [(file, sum(len(part.texts) for part in own)) for (_, file), own in by_file]
+    return Corpus([text for part in parts for text in part.texts], files)
+
+
+def corpus_parts(
+    paths: Sequence[Path],
+    settings: CorpusSettings,
+    remarks: Remarks,
+    group_column: str | None = None,
+    *,
+    keep_blank: bool = False,
+) -> Iterator[Part]:
     """A file inside a folder or ZIP that cannot be read is listed, and the others go on."""
-    reader = _TextReader(settings, remarks)
-    texts: list[str] = []
-    files: list[tuple[str, int]] = []
+    reader, has_text = _TextReader(settings, remarks, group_column), False
     skipped: list[InputError] = []
-    for source in open_sources(paths, skipped):
+    for source in open_sources(paths, skipped, in_pieces=is_plain_text):
         try:
+            reader.groups = []
             found = [text.strip() for text in reader.texts(source)]
             if not any(found):
-                raise InputError(
-                    source.name, "it holds no text", "Check that it is the right file."
-                )
+                cause = "it holds no text"
+                raise InputError(source.name, cause, "Check that it is the right file.")
         except InputError as problem:
             if not source.bundled:
                 raise
             skipped.append(problem)
             continue
-        found = found if keep_blank else list(filter(None, found))
-        texts += found
-        files.append((source.name, len(found)))
-    if not files:
+        has_text, kept = True, [True] * len(found) if keep_blank else found
+        yield Part(
+            source.given, source.name, *(list(compress(c, kept)) for c in (found, reader.groups))
+        )
+    if not has_text:
         raise skipped[0]
     if skipped:
         causes = some_of(f"{problem.subject}, as {problem.cause}" for problem in skipped)
         remarks.warnings.append(f"Left out {counted(len(skipped), 'file')}: {causes}.")
-    remarks.notes += [f"{how} {some_of(names)}." for how, names in reader.treatments.items()]
-    return Corpus(texts, files)
+    for how, names in reader.treatments.items():
+        remarks.notes.append(f"{how} {some_of(dict.fromkeys(names))}.")
+
+
+def is_plain_text(start: Source) -> bool:
+    """Whether a file that starts so can be read a piece at a time. UTF-16 cannot."""
+    if start.suffix not in ("", ".txt", ".text", ".tokens") or b"\0" in start.data[:2000]:
+        return False
+    opening = start.data[:20_000].decode(errors="ignore")
+    return not (
+        opening.startswith("%PDF-") or is_vector_file(start) or _is_table_in_disguise(opening)
+    )
 
 
 class _TextReader:
-    def __init__(self, settings: CorpusSettings, remarks: Remarks) -> None:
-        self.settings, self.remarks = settings, remarks
+    def __init__(
+        self, settings: CorpusSettings, remarks: Remarks, group_column: str | None
+    ) -> None:
+        self.settings, self.remarks, self.group_column = settings, remarks, group_column
+        self.groups: list[str] = []  # Of the table last read.
         self.treatments: dict[str, list[str]] = {}  # What was done, and to which files.
 
     def texts(self, source: Source) -> list[str]:
@@ -110,6 +147,8 @@ class _TextReader:
         table = parse_table(source, self.settings)
         column = table.text_column(self.settings.text_column)
         texts = table.frame[column].tolist()
+        if self.group_column:
+            self.groups = table.frame[table.column(self.group_column)].tolist()
         self.remarks.notes += table.notes
         self._note(f"The text is the column “{column}” of", source.name)
         if blank := texts.count(""):

@@ -10,7 +10,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -24,6 +25,7 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+PIECE_BYTES = 8 * MEGABYTE
 UNPACKING_ERRORS = (
     OSError,
     EOFError,
@@ -39,6 +41,7 @@ class Source:
     name: str
     data: bytes
     bundled: bool = False  # Found in a folder or a ZIP, rather than named by the user.
+    given: str = ""  # The name of that folder or ZIP, or of the file itself.
 
     @property
     def suffix(self) -> str:
@@ -108,9 +111,12 @@ def damaged(name: str, kind: str) -> InputError:
 
 
 def open_sources(
-    paths: Sequence[Path], skipped: list[InputError] | None = None
+    paths: Sequence[Path],
+    skipped: list[InputError] | None = None,
+    in_pieces: Callable[[Source], bool] | None = None,
 ) -> Iterator[Source]:
-    """Given `skipped`, a file in a folder or ZIP that cannot be opened goes there instead."""
+    """Given `skipped`, a file in a folder or ZIP that cannot be opened goes there instead.
+    A large file whose start `in_pieces` accepts comes as several sources, cut between lines."""
     budget = SizeBudget()
 
     @contextmanager
@@ -126,10 +132,44 @@ def open_sources(
         for name, file in files_at(path):
             budget.spend(name, file.stat().st_size)
             with forgiving(is_bundled=file != path):
+                if (
+                    in_pieces
+                    and _is_large(file)
+                    and any(map(in_pieces, islice(_pieces(name, file, file != path), 1)))
+                ):
+                    budget.spend(name, -file.stat().st_size)
+                    for piece in _pieces(name, file, file != path):
+                        budget.spend(name, len(piece.data))
+                        yield replace(piece, given=path.name)
+                    continue
                 source = Source(name, _read_bytes(name, file), bundled=file != path)
                 for member in _unzip(source, budget) if source.suffix == ".zip" else [source]:
                     with forgiving(member.bundled):
-                        yield budget.decompress(member)
+                        yield replace(budget.decompress(member), given=path.name)
+
+
+def _is_large(file: Path) -> bool:
+    packing = 4 if file.suffix.lower() in _DECOMPRESSORS else 1
+    return file.stat().st_size * packing > 2 * PIECE_BYTES
+
+
+def _pieces(name: str, file: Path, bundled: bool) -> Iterator[Source]:
+    unpack, rest = _DECOMPRESSORS.get(file.suffix.lower()), b""
+    own = name[: -len(file.suffix)] if unpack else name
+    try:
+        with file.open("rb") as packed, unpack(packed) if unpack else packed as stream:
+            while data := rest + stream.read(PIECE_BYTES):
+                is_last = len(data) < len(rest) + PIECE_BYTES
+                # Best at a paragraph's end; and text with no lines at all, between words.
+                ends = (
+                    data.rfind(end, len(data) // 2) for end in (b"\n\r\n", b"\n\n", b"\n", b" ")
+                )
+                cut = len(data) if is_last else next((n + 1 for n in ends if n > 0), len(data))
+                if data[:cut].strip():
+                    yield Source(own, data[:cut], bundled)
+                rest = data[cut:]
+    except UNPACKING_ERRORS:
+        raise damaged(name, "compressed file" if unpack else "text file") from None
 
 
 def _read_bytes(name: str, file: Path) -> bytes:

@@ -12,7 +12,14 @@ from core.files.source import Source
 from core.model import WordVectors
 from core.remarks import Remarks
 
-FORMATS = {"word2vec": ".txt", "word2vec-binary": ".bin", "glove": ".txt", "fasttext": ".vec"}
+FORMATS = {
+    "word2vec": ".txt",
+    "word2vec-binary": ".bin",
+    "glove": ".txt",
+    "fasttext": ".vec",
+    "projector": ".tsv",
+    "projector-words": ".tsv",
+}
 
 _HEADER = re.compile(rb"\s*(\d+)[ \t]+(\d+)[ \t]*\r?\n")
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|nan|-?inf")
@@ -123,6 +130,15 @@ def write_vectors(vectors: WordVectors, to: Path, file_format: str | None = None
         raise unknown_choice(to.name, "format", file_format, FORMATS)
 
     matrix = vectors.matrix.astype("<f4")
+    if file_format.startswith(
+        "projector"
+    ):  # TensorBoard's: bare numbers, and words with no header.
+        with replacing(to) as draft:
+            if file_format == "projector":
+                np.savetxt(draft, matrix, fmt="%.7g", delimiter="\t")
+            else:
+                draft.write_bytes("".join(f"{word}\n" for word in vectors.words).encode())
+        return
     numbers = " ".join(["%.7g"] * matrix.shape[1])
     with replacing(to) as draft, draft.open("wb") as file:
         if file_format != "glove":

@@ -1,13 +1,12 @@
 """Text as one running stream of tokens, with a part held out and one vocabulary."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from core.catalogue import Need
 from core.errors import InputError
-from core.files.corpus import read_corpus
+from core.files.corpus import Corpus, read_corpus
 from core.lm.catalogue import LanguageSettings
 from core.remarks import Remarks
 from core.task import Data, Inputs
@@ -16,6 +15,7 @@ from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
 
 _FEWEST_TOKENS = 100
+_WORDS_REPEAT, _MOST_ARE_KNOWN = 0.3, 0.8  # Shares of the held-out words that are known.
 _BLOCKS = 100
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 60_000
 
@@ -27,6 +27,7 @@ class LanguageData(Data):
     train: TokenStream
     valid: TokenStream
     test: TokenStream | None
+    corpora: dict[str, Corpus]  # By role.
 
 
 def tokenizer_of(settings: LanguageSettings) -> Tokenizer:
@@ -36,11 +37,10 @@ def tokenizer_of(settings: LanguageSettings) -> Tokenizer:
 def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
     remarks, tokenizer = Remarks(), tokenizer_of(settings)
 
-    def read_stream(paths: tuple[Path, ...]) -> TokenStream:
-        return tokenize_all(read_corpus(paths, settings, remarks).texts, tokenizer)
-
-    corpus = read_corpus(inputs.files, settings, remarks)
-    train = tokenize_all(corpus.texts, tokenizer)
+    given = {role: paths for role, paths in inputs.by_role().items() if role != "journal"}
+    corpora = {role: read_corpus(paths, settings, remarks) for role, paths in given.items()}
+    streams = {role: tokenize_all(own.texts, tokenizer) for role, own in corpora.items()}
+    corpus, train = corpora["files"], streams["files"]
     if len(train) < _FEWEST_TOKENS:
         cause = f"it has {len(train)} tokens, and a language model needs at least {_FEWEST_TOKENS}"
         raise InputError(corpus.name, cause, "Give more text; a book is a good start.")
@@ -48,22 +48,24 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         remarks.warnings.append(
             "The text has <unk> marks, so it seems to be split already: set tokenizer=spaces."
         )
-    train, valid = (
-        (train, read_stream(inputs.valid)) if inputs.valid else split(train, settings.seed)
-    )
-    test = read_stream(inputs.test) if inputs.test else None
+    train, valid = (train, streams["valid"]) if inputs.valid else split(train, settings.seed)
 
     min_count = settings.min_count or (1 if UNKNOWN in train.counts else 2)
     vocabulary = Vocabulary.from_counts(
         train.counts, min_count=min_count, limit=settings.max_words, reserved=(END, UNKNOWN)
     )
-    if len(vocabulary) < 4:
-        remedy = "Set min_count=1, or give more varied text."
-        raise InputError(corpus.name, f"hardly any word occurs {min_count} times", remedy)
+    known = sum(n for word, n in valid.counts.items() if word != END and word in vocabulary)
+    known_share, offers = known / max(valid.word_count, 1), {Need.TEXT}
+    if len(vocabulary) >= 4 and (known_share >= _WORDS_REPEAT or settings.min_count):
+        offers.add(Need.REPEATED_WORDS)
+    else:
+        remarks.notes.append("Few words repeat, so the text is learned letter by letter.")
+    if known_share < _MOST_ARE_KNOWN or Need.REPEATED_WORDS not in offers:
+        offers.add(Need.FEW_KNOWN_WORDS)
     counts = {"training tokens": len(train), "held-out tokens": len(valid)}
     return LanguageData(
         size=len(train),
-        offers=frozenset({Need.TEXT}),
+        offers=frozenset(offers),
         counts={"texts": len(corpus.texts), **counts, "vocabulary": len(vocabulary)},
         remarks=remarks,
         previews={"Texts": corpus.preview()},
@@ -71,7 +73,8 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         vocabulary=vocabulary,
         train=train,
         valid=valid,
-        test=test,
+        test=streams.get("test"),
+        corpora=corpora,
     )
 
 

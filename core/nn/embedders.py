@@ -10,7 +10,9 @@ from torch import Tensor, nn
 from core.model import WordVectors
 from core.nn.batches import pad
 from core.nn.encoders import windows
-from core.text.vocabulary import Vocabulary
+from core.nn.poolers import LastPooler
+from core.nn.recurrent import Recurrent
+from core.text.vocabulary import Vocabulary, shared_rows
 
 _LONGEST_SPELLING = 24
 
@@ -70,14 +72,6 @@ def _hide_words(ids: Tensor, share: float) -> Tensor:
     return torch.where(torch.rand(ids.shape, device=ids.device) < share, ids.clamp(max=1), ids)
 
 
-def shared_rows(words: Sequence[str], vectors: WordVectors) -> tuple[list[int], list[int]]:
-    """The places, in each list, of the words that both have, whatever their case in the vectors."""
-    ranked = list(enumerate(vectors.words))
-    index = {word.lower(): row for row, word in reversed(ranked)} | {w: row for row, w in ranked}
-    ours = [number for number, word in enumerate(words) if word in index]
-    return ours, [index[words[number]] for number in ours]
-
-
 class CharacterCNN(nn.Module):
     """(words, letters) → (words, width): convolutions of several widths, then max over time."""
 
@@ -92,15 +86,33 @@ class CharacterCNN(nn.Module):
         self.norm = nn.BatchNorm1d(self.width)
 
     def forward(self, spellings: Tensor) -> Tensor:
-        # A window starts at each letter and may run into the padding, so every word has some.
-        is_letter = spellings != 0
-        x = windows(self.letters(spellings), 0, len(self.convolutions) - 1)[is_letter]
-        responses = torch.cat([conv(x[:, : conv.in_features]) for conv in self.convolutions], dim=1)
+        is_letter, responses = spellings != 0, self.responses(spellings)
         over_time = responses.new_full((*spellings.shape, self.width), -torch.inf)
         pooled = over_time.index_put_((is_letter,), responses).max(dim=1).values
         if self.training and len(pooled) == 1:  # Batch normalisation needs two rows.
             return torch.tanh(self.norm(pooled.repeat(2, 1)))[:1]
         return torch.tanh(self.norm(pooled))
+
+    def responses(self, spellings: Tensor) -> Tensor:
+        """(letters, width). A window starts at each letter, and may run into the padding."""
+        x = windows(self.letters(spellings), 0, len(self.convolutions) - 1)[spellings != 0]
+        return torch.cat([conv(x[:, : conv.in_features]) for conv in self.convolutions], dim=1)
+
+
+class CharacterRNN(nn.Module):
+    """(words, letters) → (words, width): the last states of an LSTM that reads from each end
+    (Ling et al. 2015)."""
+
+    def __init__(self, letters: int, letter_width: int, width: int) -> None:
+        super().__init__()
+        self.letters = nn.Embedding(letters, letter_width, padding_idx=0)
+        self.lstm = Recurrent(letter_width, max(width // 4, 1))
+        self.last = LastPooler(self.lstm.width, both_ways=True)
+        self.width, self.projection = width, nn.Linear(self.lstm.width, width)
+
+    def forward(self, spellings: Tensor) -> Tensor:
+        mask = spellings != 0
+        return self.projection(self.last(self.lstm(self.letters(spellings), mask), mask)).tanh()
 
 
 def spell(words: Sequence[str], letters: Vocabulary) -> Tensor:

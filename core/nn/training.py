@@ -14,6 +14,7 @@ from core.nn.network import Network
 
 _WARM_UP = 0.03  # Share of training in which the rate rises to its peak.
 _LONGEST_GRADIENT = 1.0
+_RESUMED_RATE = 0.4
 _REPORTS = 150
 
 
@@ -34,9 +35,12 @@ def train(
     validate: Callable[[], Validation] | None,
     options: TrainingOptions,
     context: Context,
+    *,
+    is_resumed: bool = False,
 ) -> None:
     """Leaves the network on the CPU, ready to predict. With a `patience` it has the weights of its
-    best epoch. Without one, validation is only watched."""
+    best epoch. Without one, validation is only watched. A resumed network takes gentler steps, and
+    is left as it came unless an epoch improves on that."""
     patience = options.patience if isinstance(options, NetworkOptions) else None
     device = context.claim_device()
     network.to(device)
@@ -48,12 +52,16 @@ def train(
     best = _Checkpoint()
     losses: list[torch.Tensor] = []
     step, done, reported = 0, 0.0, 0.0
+    peak = options.learning_rate * (_RESUMED_RATE if is_resumed else 1)
+    if is_resumed and validate is not None:
+        network.eval()
+        best.consider(network, validate())
 
     while done < 1 and best.epochs_since != patience:
         network.train()
         for batch in batches.epoch(rng):
             warmth = min((done + 1e-3) / _WARM_UP, 1)
-            optimizer.param_groups[0]["lr"] = options.learning_rate * warmth * (1 - done)
+            optimizer.param_groups[0]["lr"] = peak * warmth * (1 - done)
             loss = network.loss(*(tensor.to(device) for tensor in batch))
             optimizer.zero_grad()
             loss.backward()
@@ -62,7 +70,7 @@ def train(
 
             losses.append(loss.detach())
             step += 1
-            done = schedule.done(step)
+            done = 1.0 if context.is_stopped() else schedule.done(step)
             if done - reported >= 1 / _REPORTS or done == 1:
                 context.report(Step(done, _mean(losses)))
                 losses, reported = [], done

@@ -71,6 +71,14 @@ class Job:
         with suppress(FileNotFoundError):
             (self.folder / "cancel").touch()
 
+    def stop(self) -> None:
+        """End the training, but keep the model that is being trained."""
+        with suppress(FileNotFoundError):
+            (self.folder / "stop").touch()
+
+    def is_stopped(self) -> bool:
+        return (self.folder / "stop").exists()
+
     def is_cancelled(self) -> bool:
         return (self.folder / "cancel").exists() or not self.folder.exists()
 

@@ -1,5 +1,6 @@
 """What goes into a run's report: the frame's own sections round those of its task."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,12 +22,11 @@ def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
         [(key, spec.model(key).paper, _listed(manifest.options[key])) for key in manifest.models],
         columns=["model", "after", "options"],
     )
-    method = f"Settings: {_listed(manifest.settings)}. Versions: {_listed(manifest.versions)}."
     sections = [
         Section("Scores", spec.scores_help, trained.leaderboard()),
         *task.report(trained),
         Section("Data", " ".join([f"{counts}.", *manifest.notes]), inputs),
-        Section("Method", method, options),
+        Section("Method", methods(trained), options),
     ]
     curves = []
     for key in manifest.models:
@@ -41,6 +41,26 @@ def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
         warnings=[*filter(None, [manifest.error]), *manifest.warnings],
         sections=[(section.title, section.text, section.table) for section in sections],
         curves=curves,
+    )
+
+
+def methods(trained: StoredModel) -> str:
+    """A paragraph for a paper, with all that someone needs to repeat the run."""
+    manifest, spec = trained.manifest, trained.spec
+    hashes = sorted(file.sha256 for file in manifest.inputs if file.role == "files")
+    if len(hashes) == 1:
+        identity = f"SHA-256 {hashes[0]}"
+    else:
+        joined = hashlib.sha256("".join(hashes).encode()).hexdigest()
+        identity = f"SHA-256 of the {len(hashes)} files' own hashes, sorted and joined, {joined}"
+    counts = ", ".join(f"{name} {count:,}" for name, count in manifest.counts.items())
+    options = _listed(manifest.options[spec.key]) or "no options"
+    source = "; ".join(filter(None, [spec.title, spec.paper]))
+    return (
+        f"We used Wordbench's {spec.key} model ({source}) "
+        f"with {options}, on {DEVICE_NAMES.get(manifest.device, manifest.device)}. "
+        f"The data: {counts}; {identity}. Settings: {_listed(manifest.settings)}. "
+        f"Versions: {_listed(manifest.versions)}."
     )
 
 

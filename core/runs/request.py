@@ -6,16 +6,29 @@ from typing import Self
 
 from pydantic import BaseModel, JsonValue
 
-from core.catalogue import Ability, ModelSpec, Need, Options, Settings, TaskSpec
+from core.catalogue import (
+    MOST_EPOCHS,
+    Ability,
+    ModelSpec,
+    Need,
+    Options,
+    Settings,
+    TaskSpec,
+    TrainingOptions,
+)
+from core.device import may_have_gpu
 from core.errors import InputError, unknown_choice
 from core.files.journal import JOURNAL, Journal
 from core.runs.manifest import read_manifest
 from core.task import Data, Inputs, Task
 from core.tasks import task_spec
 
+_MOST_HOURS = 4
 _REMEDIES = {
     Need.TEXT: "Give text files instead.",
+    Need.REPEATED_WORDS: "Choose letter-lstm, or set min_count=1.",
     Need.VECTOR_FILE: "Give a word2vec, GloVe or .vec file instead.",
+    Need.VECTOR_RUN: "Choose a language-model run to take them from (--vectors RUN).",
     Need.LABELS: "Add a file of labelled pairs, or choose a model that needs none.",
 }
 
@@ -27,6 +40,7 @@ class Request(BaseModel, frozen=True):
     values: dict[str, JsonValue] = {}  # By "name", or by "model.name".
     vectors: Path | None = None  # A run whose word vectors the networks start from.
     # From the run that this one carries on from. They hold where they still can.
+    earlier_run: Path | None = None
     earlier_models: tuple[str, ...] = ()
     earlier_values: dict[str, JsonValue] = {}
 
@@ -45,6 +59,7 @@ class Request(BaseModel, frozen=True):
             values.pop("header_row", None)  # In another file it would quietly skip real rows.
         changes = {
             "inputs": replace(self.inputs, journal=(journal.path,) if journal.size else ()),
+            "earlier_run": folder.resolve(),
             "earlier_models": () if "preset" in self.values else tuple(earlier.chosen),
             "earlier_values": values,
         }
@@ -81,15 +96,17 @@ class Request(BaseModel, frozen=True):
         models = self._named() or earlier or self.spec.default_models(self.settings(), data.offers)
         models.sort(key=lambda model: Ability.BLENDS in model.abilities)
         for model in models:
-            for need in model.needs - data.offers:
+            for need in model.needs - data.offers - ({Need.VECTOR_RUN} if self.vectors else set()):
                 raise InputError(model.key, f"it needs {need}", _REMEDIES[need])
         if self.vectors and not any(Ability.STARTS_FROM_VECTORS in m.abilities for m in models):
             cause = "none of the chosen models can start from word vectors"
             raise InputError("--vectors", cause, "Choose a word network, or leave it out.")
         plan = self._options(models, data.size)
         task = self.open_task()
-        for options in plan.values():
+        for key, options in plan.items():
             task.check(data, options)
+            if (hours := task.seconds(self.spec.model(key), data, options) / 3600) > _MOST_HOURS:
+                _check_patience(key, options, hours, task.settings)
         return plan
 
     def seconds(self, data: Data) -> dict[str, float]:
@@ -101,13 +118,13 @@ class Request(BaseModel, frozen=True):
         return [self.spec.model(key) for key in dict.fromkeys(self.models)]
 
     def _options(self, models: list[ModelSpec], size: int) -> dict[str, Options]:
-        values = {model.key: model.options.suited_to(size) for model in models}
+        values: dict[str, dict[str, JsonValue]] = {model.key: {} for model in models}
         # Bare names go first, so that a value for one model overrides a value for all.
         for full_name, value in sorted(self.given().items(), key=lambda item: "." in item[0]):
             if full_name not in self.spec.settings.model_fields:
                 for model in self._models_taking(full_name, models):
                     values[model.key][full_name.rpartition(".")[2]] = value
-        return {model.key: model.options.filled(values[model.key]) for model in models}
+        return {model.key: _filled(model.options, values[model.key], size) for model in models}
 
     def _models_taking(self, full_name: str, models: list[ModelSpec]) -> list[ModelSpec]:
         key, _, name = full_name.rpartition(".")
@@ -123,3 +140,18 @@ class Request(BaseModel, frozen=True):
         options = (option for model in models for option in model.options.model_fields)
         names = dict.fromkeys([*self.spec.settings.model_fields, *options])
         raise unknown_choice(", ".join(m.key for m in models), "setting or option", name, names)
+
+
+def _check_patience(key: str, options: Options, hours: float, settings: Settings) -> None:
+    """Setting `minutes` is how a user agrees to a long wait. Only our own kernels ignore a GPU."""
+    has_gpu = settings.device != "cpu" and isinstance(options, TrainingOptions) and may_have_gpu()
+    if getattr(options, "minutes", "none to set") is None and not has_gpu:
+        is_full = "full" in options.model_dump().values()
+        cheaper = "another output layer than the full softmax" if is_full else "a cheaper model"
+        remedy = f"Choose {cheaper} or fewer epochs, or set minutes to the time that you will wait."
+        raise InputError(key, f"it would take about {hours:,.0f} hours on two cores", remedy)
+
+
+def _filled(options: type[Options], given: dict[str, JsonValue], size: int) -> Options:
+    endless = {"epochs": MOST_EPOCHS} if options.fills_minutes and given.get("minutes") else {}
+    return options.filled(options.suited_to(size) | endless | given)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from core.catalogue import FileSettings, TaskSpec
 from core.errors import InputError, unknown_choice
+from core.files.atomic import write_text
 from core.remarks import Remarks
 from core.runs.jobs import Job
 from core.runs.manifest import Manifest, cut_short, editing, read_manifest
@@ -87,6 +88,10 @@ class Run:
             from core.runs.report import write_run_report
 
             write_run_report(self.trained(model), self.task, to)
+        elif file_format == "methods":
+            from core.runs.report import methods
+
+            write_text(to, methods(self.trained(model)) + "\n")
         elif suffix == ".zip":
             from core.runs.archive import pack
 

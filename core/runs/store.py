@@ -6,7 +6,7 @@ import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 import safetensors.numpy
@@ -18,18 +18,26 @@ if TYPE_CHECKING:
 
 SHARED_TABLES, FINDINGS = "data", "findings"
 REFIT = "refit"  # Inside a model's folder.
+STUDY = "study-"  # Starts the names of a study's job, and of its table in a model's folder.
 ARRAYS, STRINGS = "arrays.safetensors", "strings.json"
 
 
 def save(
-    folder: Path, tables: Mapping[str, pd.DataFrame], state: State | None = None
+    folder: Path, tables: Mapping[str, pd.DataFrame | IO[bytes]], state: State | None = None
 ) -> dict[str, int]:
     """Makes the folder appear only once it is whole. Returns its files' sizes."""
+    import pandas as pd
+
     draft = folder.with_name(f".draft-{folder.name}")
     draft.mkdir()
     try:
         for name, table in tables.items():
-            table.to_parquet(draft / f"{name}.parquet", index=False, compression="zstd")
+            with (draft / f"{name}.parquet").open("wb") as file:
+                if isinstance(table, pd.DataFrame):
+                    table.to_parquet(file, index=False, compression="zstd")
+                else:
+                    table.seek(0)
+                    shutil.copyfileobj(table, file)
         if state is not None:
             arrays = {name: np.asarray(array, order="C") for name, array in state.arrays.items()}
             (draft / ARRAYS).write_bytes(safetensors.numpy.save(arrays))

@@ -70,6 +70,11 @@ class StoredModel:
     def has_table(self, name: str) -> bool:
         return self._path_of(name).exists()
 
+    def studies(self, kind: str) -> list[pd.DataFrame]:
+        return [
+            self.table(path.stem) for path in sorted(self.folder.glob(f"{store.STUDY}{kind}-*"))
+        ]
+
     def _path_of(self, table: str) -> Path:
         shared = (self.run_folder / name for name in (store.SHARED_TABLES, store.FINDINGS))
         paths = [folder / f"{table}.parquet" for folder in (self.folder, *shared)]

@@ -15,7 +15,7 @@ from core.device import all_cores, pick_device
 from core.errors import InputError
 from core.files.journal import JOURNAL, Journal
 from core.files.source import files_at
-from core.model import Context, Step, WordVectors
+from core.model import Context, State, Step, WordVectors
 from core.runs import store
 from core.runs.jobs import Job
 from core.runs.manifest import InputFile, Manifest, editing
@@ -29,12 +29,14 @@ def carry_out(job: Job) -> None:
     training = _Training(job)
     for key, options in training.plan.items():
         training.add_model(training.request.spec.model(key), options)
+        if job.is_stopped() and key not in training.refusals:
+            break
     training.conclude()
 
 
 class _Training:
     def __init__(self, job: Job) -> None:
-        self.folder = job.run_folder
+        self.job, self.folder = job, job.run_folder
         self.request = Request.model_validate(job.order())
         self.task = self.request.open_task()
         self.progress = ProgressWriter(job.folder)
@@ -67,10 +69,10 @@ class _Training:
         manifest.counts = self.data.counts
         manifest.notes = list(dict.fromkeys(self.data.remarks.notes))
         manifest.warnings = list(dict.fromkeys(self.data.remarks.warnings))
-        libraries = ("numpy", "numba", "torch", "scikit-learn")
+        libraries = ("numpy", "numba", "torch", "scikit-learn", "gensim")
         manifest.versions = {"wordbench": VERSION} | {n: version(n) for n in libraries}
 
-    def _context(self) -> Context:
+    def _context(self, key: str | None = None) -> Context:
         settings = self.task.settings
         context: Context = Context(
             seed=settings.seed,
@@ -78,11 +80,19 @@ class _Training:
             device_choice=settings.device,
             start_vectors=self.start_vectors,
             report=lambda step: self.progress.report(step, context.device),
+            earlier_state=lambda: self._earlier_state(key),
+            is_stopped=self.job.is_stopped,
         )
         return context
 
+    def _earlier_state(self, key: str | None) -> State | None:
+        if (folder := self.request.earlier_run) is None or not folder.exists():
+            return None
+        earlier = Run(folder)
+        return earlier.trained(key).model.state() if key in earlier.manifest.models else None
+
     def add_model(self, spec: ModelSpec, options: Options) -> None:
-        context = self._context()
+        context = self._context(spec.key)
         self.progress.begin(f"Training {spec.key}", spec.key)
         spec.load()  # Importing its libraries is not training.
         started = time.perf_counter()
@@ -125,6 +135,8 @@ class _Training:
         warnings = [
             f"Left out {key}, because of {refusal}" for key, refusal in self.refusals.items()
         ]
+        if self.job.is_stopped():
+            warnings.append("Training was stopped early, and the best weights so far were kept.")
         with editing(self.folder) as manifest:
             manifest.warnings += warnings + self.task.verdict(best)
         self.progress.begin("Finishing")
@@ -158,12 +170,13 @@ def best_model(task: TaskSpec, manifest: Manifest) -> str:
 
 
 def _vectors_of(folder: Path) -> WordVectors:
-    trained = Run(folder).trained()
-    if not hasattr(trained.model, "word_vectors"):
-        remedy = "Give a word-vector or language-model run."
-        raise InputError(folder.name, "the run has no word vectors", remedy)
-    vectors: WordVectors = trained.model.word_vectors()
-    return vectors
+    best = Run(folder).trained()
+    for model in (best.sibling(key).model for key in best.leaderboard()["model"]):
+        if hasattr(model, "word_vectors"):
+            vectors: WordVectors = model.word_vectors()
+            return vectors
+    remedy = "Give a word-vector or language-model run."
+    raise InputError(folder.name, "the run has no word vectors", remedy)
 
 
 def _fingerprints(inputs: Inputs) -> Iterator[InputFile]:

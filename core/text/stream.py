@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.text.tokenizer import Tokenizer
-from core.text.vocabulary import END
+from core.text.vocabulary import END, Vocabulary
 
 END_ID = 0
 _BLOCK_CHARACTERS = 8_000_000
@@ -37,6 +37,9 @@ class TokenStream:
     def word_count(self) -> int:
         return len(self.ids) - self.counts[END]
 
+    def numbered(self, vocabulary: Vocabulary) -> np.ndarray:
+        return np.array(vocabulary.encode(self.spellings), np.int64)[self.ids]
+
     def tokens(self) -> list[str]:
         return [self.spellings[number] for number in self.ids.tolist()]
 
@@ -46,8 +49,15 @@ class TokenStream:
 
 def tokenize_all(texts: Sequence[str], tokenizer: Tokenizer) -> TokenStream:
     index = {END: END_ID}
-    blocks = [_block_ids(block, tokenizer, index) for block in _blocks(texts)]
+    blocks = list(id_blocks(texts, tokenizer, index))
     return TokenStream(list(index), np.concatenate([np.zeros(0, np.int32), *blocks]))
+
+
+def id_blocks(
+    texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
+) -> Iterator[np.ndarray]:
+    """New spellings are added to `index` as they are met."""
+    return (_block_ids(block, tokenizer, index) for block in _blocks(texts))
 
 
 def _blocks(texts: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Self
 
+from core.model import WordVectors
+
 PADDING = "<pad>"
 UNKNOWN = "<unk>"
 END = "</s>"
@@ -57,3 +59,11 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.words)
+
+
+def shared_rows(words: Sequence[str], vectors: WordVectors) -> tuple[list[int], list[int]]:
+    """The places, in each list, of the words that both have, whatever their case in the vectors."""
+    ranked = list(enumerate(vectors.words))
+    index = {word.lower(): row for row, word in reversed(ranked)} | {w: row for row, w in ranked}
+    ours = [number for number, word in enumerate(words) if word in index]
+    return ours, [index[words[number]] for number in ours]

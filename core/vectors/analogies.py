@@ -26,7 +26,7 @@ def example_analogy(space: Space) -> tuple[str, str, str] | None:
 def analogy_picture(space: Space, terms: Sequence[Term], answer: str) -> Picture:
     """For b − a + c, arrows run from a to b and from c to the answer."""
     words = [term.word for term in terms] + [answer]
-    vectors = space.units[[space.row(word) for word in words]]
+    vectors = space.directions(words)
     added = [place for place, term in enumerate(terms) if term.sign > 0]
     taken = [place for place, term in enumerate(terms) if term.sign < 0]
     arrows = list(zip(taken, added, strict=False))

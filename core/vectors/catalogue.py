@@ -1,52 +1,43 @@
-from typing import Any, Literal
+from functools import partial
 
 from pydantic import Field
 
 from core.catalogue import (
     Ability,
     CorpusSettings,
-    Dimensions,
-    Epochs,
-    LearningRate,
     Metric,
-    MinCount,
-    Minutes,
     ModelSpec,
     Need,
-    Options,
     TaskSpec,
+    column_choice,
+    variant,
 )
+from core.vectors import options
 
 
 class VectorSettings(CorpusSettings):
     lowercase: bool = Field(True, description="Treat The and the as one word.")
-
-
-class Word2VecOptions(Options):
-    dimensions: Dimensions = 100
-    window: int = Field(5, ge=1, le=50, description="Words on each side that count as context.")
-    negatives: int = Field(5, ge=1, le=64, description="Noise words set against each real one.")
-    min_count: MinCount = 5
-    sample: float = Field(
-        0.001, ge=0, le=1, description="Words more frequent than this are thinned out; 0 for none."
-    )
-    epochs: Epochs = 5
-    minutes: Minutes = None
-    learning_rate: LearningRate = 0.05
-    engine: Literal["auto", "kernel", "torch"] = Field(
-        "auto", description="The compiled kernel on the CPU, or batches in torch for a GPU."
+    phrases: bool = Field(False, description="Join pairs that belong together, as in new_york.")
+    group_column: str | None = column_choice(
+        "In a table, a column such as year, by which two parts of it can later be compared.",
+        is_guessed=False,
     )
 
-    @classmethod
-    def suited_to(cls, size: int) -> dict[str, Any]:
-        """A small corpus is read more often, into fewer dimensions, and keeps rarer words."""
-        return {
-            "epochs": min(max(round(20_000_000 / max(size, 1)), 5), 40),
-            "dimensions": 100 if size >= 300_000 else 50,
-            "min_count": 1 if size < 2_000 else 2 if size < 20_000 else 4 if size < 300_000 else 5,
-        }
 
+_LEARNS = frozenset({Ability.LEARNS, Ability.EMBEDS})
+_row = partial(ModelSpec, needs=frozenset({Need.TEXT}), abilities=_LEARNS, recommended=False)
+_counting, _predicting = (partial(_row, family=f"By {way}") for way in ("counting", "predicting"))
 
+_PPMI = r"""
+How much more often two words meet within a window than chance would have them:
+
+$$\mathrm{PPMI}(w, c) = \max\Big(0,\; \ln \frac{p(w, c)}{p(w)\, p_\alpha(c)}\Big)$$
+
+"""
+_CONTEXTS = {
+    "skipgram": ("Skip-gram", "Each word $c$ near $w$ predicts it alone: $h = v_c$.\n"),
+    "cbow": ("CBOW", r"The words near $w$ predict it together: $h = \mathrm{mean}_c\, v_c$."),
+}
 _NEGATIVE_SAMPLING = r"""
 Each word $w$ has an input vector $v_w$ and an output vector $u_w$. For a real word $w$ and
 $k$ noise words $n_i$, drawn in proportion to $\text{count}^{3/4}$, training lowers
@@ -57,6 +48,54 @@ Frequent words are thinned out, and each window shrinks at random, so that near 
 more. One set of noise words serves a whole window (Ji et al. 2016). The result is the input
 vectors, less their mean.
 """
+_SOFTMAXES = {
+    "huffman": (
+        "a Huffman tree",
+        "Finds the word by yes-or-no choices, few for a frequent word.",
+        r"$$p(w \mid h) = \prod_{n \in \mathrm{path}(w)} \sigma(\pm u_n \cdot h)$$",
+        "Morin and Bengio 2005",
+    ),
+    "two-level": (
+        "a two-level softmax",
+        "Picks one of about √V clusters, and then a word within it.",
+        r"""$$p(w \mid h) = p(\mathrm{cluster}(w) \mid h)\; p(w \mid \mathrm{cluster}(w), h)$$
+Clusters are made at random, by frequency, or as Brown's are: so that a word's cluster best
+predicts the next word's.""",
+        "Goodman 2001",
+    ),
+    "full": (
+        "a full softmax",
+        "Scores every word at every step: exact, and only for small vocabularies.",
+        r"$$p(w \mid h) = e^{u_w \cdot h} \Big/ \sum_{v} e^{u_v \cdot h}$$",
+        "Mikolov et al. 2013",
+    ),
+}
+
+
+def _word2vec(key: str, summary: str, class_name: str, pace: float) -> list[ModelSpec]:
+    title, context = _CONTEXTS[key]
+    row = partial(_predicting, implementation=f"core.vectors.word2vec:{class_name}", pace=pace)
+    sampled = row(
+        key=key,
+        title=title,
+        summary=summary,
+        paper="Mikolov et al. 2013",
+        how_it_works=context + _NEGATIVE_SAMPLING,
+        options=options.Word2VecOptions,
+        recommended=key == "skipgram",
+    )
+    return [sampled] + [
+        row(
+            key=f"{key}-{output}",
+            title=f"{title} with {name}",
+            summary=does,
+            paper=paper,
+            how_it_works=f"{context}\n{equation}",
+            options=variant(options.Word2VecOptions, output=output, learning_rate=0.025),
+        )
+        for output, (name, does, equation, paper) in _SOFTMAXES.items()
+    ]
+
 
 VECTORS = TaskSpec(
     key="vectors",
@@ -68,7 +107,7 @@ VECTORS = TaskSpec(
         "know (their coverage). Analogies need millions of words. A low score on a small or "
         "specialised corpus does not make its neighbours wrong."
     ),
-    accepts=frozenset(),
+    accepts=frozenset({"test"}),
     settings=VectorSettings,
     metrics=(
         Metric("analogy", "Analogies"),
@@ -77,39 +116,132 @@ VECTORS = TaskSpec(
         Metric("wordsim353_coverage", "WordSim coverage"),
         Metric("simlex999", "SimLex-999", is_share=False),
         Metric("simlex999_coverage", "SimLex coverage"),
+        Metric("similarity", "Similarity", is_share=False),
+        Metric("similarity_coverage", "Similarity coverage"),
     ),
     ranked_by=None,  # Those are test sets, so they choose nothing.
     implementation="core.vectors.task:VectorTask",
     models=(
-        ModelSpec(
-            key="skipgram",
-            title="Skip-gram",
-            summary="Learns from each pair of nearby words. Best for rare words and small corpora.",
-            paper="Mikolov et al. 2013",
-            how_it_works="Each word $c$ near $w$ predicts it alone: $h = v_c$.\n"
-            + _NEGATIVE_SAMPLING,
-            options=Word2VecOptions,
-            implementation="core.vectors.word2vec:SkipGram",
-            needs=frozenset({Need.TEXT}),
-            abilities=frozenset({Ability.LEARNS, Ability.EMBEDS}),
+        *_word2vec(
+            "skipgram",
+            "Learns from each pair of nearby words. Best for rare words and small corpora.",
+            "SkipGram",
             pace=3e6,
         ),
-        ModelSpec(
-            key="cbow",
-            title="CBOW",
-            summary="Predicts a word from the average of its context. Faster, for large corpora.",
-            paper="Mikolov et al. 2013",
-            how_it_works=r"The words near $w$ predict it together: $h = \mathrm{mean}_c\, v_c$."
-            + _NEGATIVE_SAMPLING,
-            options=Word2VecOptions,
-            implementation="core.vectors.word2vec:Cbow",
-            needs=frozenset({Need.TEXT}),
-            abilities=frozenset({Ability.LEARNS, Ability.EMBEDS}),
-            recommended=False,
+        *_word2vec(
+            "cbow",
+            "Predicts a word from the average of its context. Faster, for large corpora.",
+            "Cbow",
             pace=6e6,
+        ),
+        _predicting(
+            key="gensim",
+            title="gensim's skip-gram",
+            summary="The usual library's word2vec, at its own defaults, to compare with ours.",
+            paper="Řehůřek and Sojka 2010",
+            how_it_works="It draws new noise words for every pair, and leaves the mean vector in.",
+            options=options.PredictingOptions,
+            implementation="core.vectors.by_gensim:GensimWord2Vec",
+            pace=3.5e5,
+        ),
+        _predicting(
+            key="bengio",
+            title="Neural language model",
+            summary="Vectors as a by-product of predicting the next word through a hidden layer.",
+            paper="Bengio et al. 2003",
+            how_it_works=r"$$p(w_t) = \mathrm{softmax}(U \tanh(H [v_{t-4}, \dots, v_{t-1}]))$$",
+            options=options.WindowNetworkOptions,
+            implementation="core.vectors.networks:Bengio",
+            pace=3e4,
+        ),
+        _predicting(
+            key="collobert-weston",
+            title="Ranking model",
+            summary="Learns to score a real run of words above one with a wrong middle word.",
+            paper="Collobert and Weston 2008",
+            how_it_works=r"""
+With $s = u \cdot \tanh(H [v_{t-2}, \dots, v_{t+2}])$ for a real window, and $s'$ for the same with
+a random middle word, it lowers $\max(0,\, 1 - s + s')$. No softmax is needed.
+""",
+            options=options.WindowNetworkOptions,
+            implementation="core.vectors.networks:CollobertWeston",
+            pace=6e4,
+        ),
+        _counting(
+            key="ppmi-svd",
+            title="PPMI with SVD",
+            summary="Compresses the table of which words meet. Nothing in it is left to chance.",
+            paper="Levy et al. 2015",
+            how_it_works=_PPMI
+            + r"With $\mathrm{PPMI} \approx U \Sigma V^\top$, it keeps $U \sqrt\Sigma$.",
+            options=options.PpmiOptions,
+            implementation="core.vectors.counting:PpmiSvd",
+            pace=3e5,
+        ),
+        _counting(
+            key="glove",
+            title="GloVe",
+            summary="Fits dot products to the logarithms of how often words meet.",
+            paper="Pennington et al. 2014",
+            how_it_works=r"""
+$$\min \sum_{w, c} f(X_{wc})\, \big(v_w \cdot u_c + b_w + b_c - \ln X_{wc}\big)^2, \qquad
+f(x) = \min(1, x / x_\text{full})^{3/4}$$
+
+A meeting at distance $d$ adds $1/d$ to $X$. The result is $v + u$, less the mean.
+""",
+            options=options.GloveOptions,
+            implementation="core.vectors.glove:Glove",
+            pace=8e5,
+        ),
+        _counting(
+            key="ppmi",
+            title="PPMI",
+            summary="A word is the long, sparse list of the words that it meets unusually often.",
+            paper="Church and Hanks 1990",
+            how_it_works=_PPMI + "Cosines are exact. Maps and files use a random projection.",
+            options=options.PpmiOptions,
+            implementation="core.vectors.counting:Ppmi",
+            pace=6e5,
+        ),
+        _counting(
+            key="one-hot",
+            title="One-hot",
+            summary="A dimension for each word, to show why that fails: all words are unrelated.",
+            how_it_works="No two words share a dimension, so every cosine is 0.",
+            options=options.CorpusOptions,
+            implementation="core.vectors.counting:OneHot",
+            abilities=frozenset({Ability.EMBEDS}),
+            pace=1e8,
+        ),
+        _row(
+            key="fasttext",
+            family="From spelling",
+            title="fastText",
+            summary="Skip-gram over a word's runs of letters too, so any string has a vector.",
+            paper="Bojanowski et al. 2017",
+            how_it_works=r"""
+A word's vector is the mean of its own and those of its runs of 3 to 6 letters, such as `<wh`,
+`whe` and `ere>` in *where*. gensim trains it.
+""",
+            options=options.FastTextOptions,
+            implementation="core.vectors.by_gensim:FastText",
+            pace=1.8e5,
+        ),
+        _row(
+            key="borrowed",
+            family="From spelling",
+            title="A language model's vectors",
+            summary="The character CNN's vectors from a language-model run, beside the others.",
+            paper="Kim et al. 2016",
+            how_it_works="Nothing is trained. It takes the run's vectors for this corpus's words.",
+            implementation="core.vectors.space:Borrowed",
+            needs=frozenset({Need.TEXT, Need.VECTOR_RUN}),
+            abilities=frozenset({Ability.EMBEDS, Ability.STARTS_FROM_VECTORS}),
+            pace=1e8,
         ),
         ModelSpec(
             key="imported",
+            family="Ready-made",
             title="Imported vectors",
             summary="Vectors from a word2vec, GloVe or fastText file, just as they are.",
             how_it_works="Nothing is trained. Words are compared by the cosine of their vectors.",

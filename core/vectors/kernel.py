@@ -25,13 +25,13 @@ class KernelEngine:
     def __init__(self, start: np.ndarray, *, averaged: bool) -> None:
         words, self._dimensions = start.shape
         self._averaged = averaged
-        self._inputs = _aligned_zeros(words, self._dimensions)
+        self._inputs = aligned_zeros(words, self._dimensions)
         self._inputs[:, : self._dimensions] = start
-        self._outputs = _aligned_zeros(words, self._dimensions)
+        self._outputs = aligned_zeros(words, self._dimensions)
 
     def learn(self, windows: Windows, rate: float) -> tuple[float, int]:
         """Returns a sum of losses, and the number of predictions in it."""
-        scratch = _aligned_zeros(2, self._dimensions)
+        scratch = aligned_zeros(2, self._dimensions)
         loss, count = _learn(self._inputs, self._outputs, scratch, *windows, rate, self._averaged)
         return loss, count
 
@@ -39,7 +39,7 @@ class KernelEngine:
         return self._inputs[:, : self._dimensions]
 
 
-def _aligned_zeros(rows: int, dimensions: int) -> np.ndarray:
+def aligned_zeros(rows: int, dimensions: int) -> np.ndarray:
     """Each row starts on a cache line."""
     width = -(-dimensions // WIDTH) * WIDTH
     memory = np.zeros((rows + 1) * width, np.float32)
@@ -115,7 +115,7 @@ def _loss(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray) -> float
 
 
 @inlined
-def _add(
+def add_row(
     sink: np.ndarray, sink_row: int, source: np.ndarray, source_row: int, scale: float
 ) -> None:
     for column in range(0, sink.shape[1], WIDTH):
@@ -127,6 +127,18 @@ def _add(
 def _fetch(matrix: np.ndarray, row: int) -> None:
     for column in range(0, matrix.shape[1], WIDTH):
         prefetch(matrix, row, column)
+
+
+@inlined
+def window_of(words: np.ndarray, centre: int, reach: int) -> tuple[int, int]:
+    """Its first and last places, which stay within the text. An end mark has only itself."""
+    left = right = centre
+    if words[centre] != TEXT_END:
+        while left > max(centre - reach, 0) and words[left - 1] != TEXT_END:
+            left -= 1
+        while right < min(centre + reach, len(words) - 1) and words[right + 1] != TEXT_END:
+            right += 1
+    return left, right
 
 
 @compiled
@@ -152,14 +164,7 @@ def _learn(
             _fetch(inputs, max(words[min(centre + _AHEAD + 5, len(words) - 1)], 0))
             for k in range(negatives):
                 _fetch(outputs, noise[centre + _AHEAD, k])
-        word = words[centre]
-        if word == TEXT_END:
-            continue
-        left = right = centre
-        while left > max(centre - reach[centre], 0) and words[left - 1] != TEXT_END:
-            left -= 1
-        while right < min(centre + reach[centre], len(words) - 1) and words[right + 1] != TEXT_END:
-            right += 1
+        word, (left, right) = words[centre], window_of(words, centre, reach[centre])
         if left == right:
             continue
         for k in range(places):
@@ -170,7 +175,7 @@ def _learn(
             scratch[:] = 0
             for near in range(left, right + 1):
                 if near != centre:
-                    _add(scratch, mean, inputs, words[near], 1 / (right - left))
+                    add_row(scratch, mean, inputs, words[near], 1 / (right - left))
         if centre % _MEASURE_EVERY == 0:
             hidden = scratch[mean] if averaged else inputs[words[left if left < centre else right]]
             loss += _loss(hidden, outputs, targets)
@@ -187,5 +192,5 @@ def _learn(
         if averaged:
             for near in range(left, right + 1):
                 if near != centre:
-                    _add(inputs, words[near], scratch, change, 1.0)
+                    add_row(inputs, words[near], scratch, change, 1.0)
     return loss, predictions

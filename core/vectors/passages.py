@@ -24,7 +24,7 @@ def find_passages(
     texts: pd.DataFrame, word: str, tokenizer: Tokenizer, count: int = 3
 ) -> list[Passage]:
     """From all through the corpus, not only its start."""
-    pattern = re.escape(word).replace("'", "['’]")
+    pattern = re.escape(word).replace("'", "['’]").replace("_", r"[_\s\-,.]+")
     # Arrow narrows the search quickly, and then the tokenizer has the last word.
     bounded = rf"(?:^|[^a-z]){pattern}(?:$|[^a-z])" if word.isascii() else pattern
     rows = np.flatnonzero(texts["text"].str.contains(bounded, case=False))
@@ -37,7 +37,7 @@ def find_passages(
             before = text[max(found.start() - _MARGIN, 0) : found.start()]
             after = text[found.end() : found.end() + _MARGIN]
             piece = re.split(r"\s", before)[-1] + found[0] + re.split(r"\s", after)[0]
-            if word in tokenizer(piece):
+            if f"_{word}_" in f"_{'_'.join(tokenizer(piece))}_":
                 if found.start() > _MARGIN:
                     before = "…" + before.split(" ", 1)[-1]
                 if len(text) > found.end() + _MARGIN:

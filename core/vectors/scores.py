@@ -1,66 +1,84 @@
-"""The standard English tests of word vectors, each with the share of it that could be asked.
+"""Tests of word vectors, each with the share of it that could be asked.
 
 Google's analogies are by Mikolov et al. (2013), WordSim-353 by Finkelstein et al. (2002), and
 SimLex-999 by Hill et al. (2015).
 """
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
 from core.files.gensim_data import gensim_data
+from core.vectors.questions import Questions, read_questions
 from core.vectors.space import Space
 
 ANALOGY_WORDS = 15_000
-_FEWEST_PAIRS = 10
+_FEWEST_PAIRS = 5
+_ASKED_AT_ONCE = 500
 _SIMILARITY_SETS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
 
 
 def score(space: Space) -> tuple[dict[str, float], pd.DataFrame]:
-    """The metrics, and the analogies by section."""
-    sections = analogy_sections(space)
-    asked = sections["asked"].sum()
-    metrics = {"analogy": sections["right"].sum() / asked} if asked else {}
-    metrics["analogy_coverage"] = asked / sections["questions"].sum()
+    """The standard English tests' metrics, and the analogies by section."""
+    sections = analogy_sections(space, _standard("questions-words.txt"), ANALOGY_WORDS)
+    metrics = _of_sections(sections)
     for key, file in _SIMILARITY_SETS.items():
-        correlation, coverage = similarity(space, file)
-        if np.isfinite(correlation):
-            metrics[key] = correlation
-        metrics[f"{key}_coverage"] = coverage
-    return {key: float(value) for key, value in metrics.items()}, sections
+        metrics |= _similarity(space, _standard(file), key)
+    return metrics, sections
 
 
-def analogy_sections(space: Space) -> pd.DataFrame:
+def score_own(space: Space, questions: Questions) -> dict[str, float]:
+    """A user's analogies are asked over the whole vocabulary."""
+    metrics = _similarity(space, questions, "similarity") if questions.pairs else {}
+    if questions.analogies:
+        metrics |= _of_sections(analogy_sections(space, questions, len(space.vocabulary)))
+    return metrics
+
+
+@cache
+def _standard(file: str) -> Questions:
+    return read_questions([gensim_data(file)])
+
+
+def _of_sections(sections: pd.DataFrame) -> dict[str, float]:
+    asked = int(sections["asked"].sum())
+    metrics = {"analogy": int(sections["right"].sum()) / asked} if asked else {}
+    return metrics | {"analogy_coverage": asked / int(sections["questions"].sum())}
+
+
+def analogy_sections(space: Space, questions: Questions, among: int) -> pd.DataFrame:
     """a is to b as c is to the word nearest b − a + c, among the most frequent words."""
-    words = space.vocabulary.words[:ANALOGY_WORDS]
-    index, units = _folded_index(words), space.units[:ANALOGY_WORDS]
+    words = space.vocabulary.words[:among]
+    index = _folded_index(words)
     folded = np.array([index[word.lower()] for word in words])
     rows = []
-    for section in gensim_data("questions-words.txt").read_text("utf-8").split(": ")[1:]:
-        title, *lines = section.lower().strip().split("\n")
-        questions = np.array([[index.get(word, -1) for word in line.split()] for line in lines])
-        a, b, c, expected = questions[(questions >= 0).all(axis=1)].T
-        cosines = (units[b] - units[a] + units[c]) @ units.T  # (questions, words)
-        for given in (a, b, c):
-            cosines[folded == given[:, None]] = -np.inf
-        right = (folded[cosines.argmax(axis=1)] == expected).sum()
-        rows.append((title, len(lines), len(expected), int(right)))
+    for title, lines in questions.analogies.items():
+        numbered = np.array([[index.get(word, -1) for word in line] for line in lines])
+        known, right = numbered[(numbered >= 0).all(axis=1)], 0
+        for start in range(0, len(known), _ASKED_AT_ONCE):
+            part = known[start : start + _ASKED_AT_ONCE]
+            distinct, places = np.unique(part[:, :3], return_inverse=True)
+            of_each = space.cosines([words[n] for n in distinct], among)
+            of_each[folded == distinct[:, None]] = np.nan  # Given words are never answers.
+            a, b, c = places.T
+            fit = np.nan_to_num(of_each[b] - of_each[a] + of_each[c], copy=False, nan=-9)
+            right += int((folded[fit.argmax(axis=1)] == part[:, 3]).sum())
+        rows.append((title, len(lines), len(known), right))
     return pd.DataFrame(rows, columns=["section", "questions", "asked", "right"])
 
 
-def similarity(space: Space, file: str) -> tuple[float, float]:
+def _similarity(space: Space, questions: Questions, key: str) -> dict[str, float]:
     """Spearman's correlation between cosines and people's ratings, and the coverage."""
-    pairs = pd.read_csv(
-        gensim_data(file), sep="\t", comment="#", names=["a", "b", "rating"], na_filter=False
-    )
     index = _folded_index(space.vocabulary.words)
-    known = pairs.assign(a=pairs["a"].str.lower().map(index), b=pairs["b"].str.lower().map(index))
-    known = known.dropna()
-    coverage = len(known) / len(pairs)
+    known = [(index[a], index[b], r) for a, b, r in questions.pairs if a in index and b in index]
+    metrics = {f"{key}_coverage": len(known) / len(questions.pairs)}
     if len(known) < _FEWEST_PAIRS:
-        return np.nan, coverage
-    a, b = (space.units[known[side].to_numpy(int)] for side in "ab")
-    known["cosine"] = (a * b).sum(axis=1)
-    return float(known[["rating", "cosine"]].corr("spearman").to_numpy()[0, 1]), coverage
+        return metrics
+    a, b, ratings = map(np.array, zip(*known, strict=True))
+    table = pd.DataFrame({"rating": ratings, "cosine": space.paired_cosines(a, b)})
+    correlation = float(table.corr("spearman").to_numpy()[0, 1])
+    return {key: correlation} | metrics if np.isfinite(correlation) else metrics
 
 
 def _folded_index(words: list[str]) -> dict[str, int]:

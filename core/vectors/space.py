@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from core.analysis.neighbours import nearest, unit
+from core.analysis.neighbours import unit
 from core.catalogue import Options
 from core.errors import InputError
 from core.model import Context, State, WordVectors
+from core.text.token_file import TokenFile
 from core.text.tokenizer import Tokenizer
-from core.text.vocabulary import Vocabulary
-from core.vectors.data import ImportedData
+from core.text.vocabulary import Vocabulary, shared_rows
+from core.vectors.data import CorpusData, ImportedData, vocabulary_of
 from core.vectors.query import Term, parse_query
 
 
@@ -62,14 +63,38 @@ class Space:
 
         return parse_query(query, is_known)
 
-    def combine(self, terms: Sequence[Term]) -> np.ndarray:
-        return np.sum([term.sign * self.units[self.row(term.word)] for term in terms], axis=0)
+    def directions(self, words: Sequence[str]) -> np.ndarray:
+        return np.asarray(self.units[[self.row(word) for word in words]])
 
-    def neighbours(self, terms: Sequence[Term], count: int = 10) -> list[tuple[str, float]]:
-        """The words nearest to a sum of words, other than those words themselves (3CosAdd)."""
-        own = {self.row(term.word) for term in terms}
-        found = nearest(self.units, self.combine(terms), count, excluded=own)
-        return [(self.vocabulary.words[row], cosine) for row, cosine in found]
+    def cosines(self, words: Sequence[str], among: int | None = None) -> np.ndarray:
+        """(words, the first `among` of the vocabulary)"""
+        return np.asarray(self.directions(words) @ self.units[:among].T)
+
+    def paired_cosines(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.asarray((self.units[a] * self.units[b]).sum(axis=1))
+
+    def length_of(self, words: Sequence[str], signs: np.ndarray) -> float:
+        return float(np.linalg.norm(signs @ self.directions(words)))
+
+    def fit_to(self, terms: Sequence[Term], *, multiply: bool = False) -> np.ndarray:
+        """Every word's cosine with the sum of the terms (3CosAdd); or the product of its cosines
+        with them, so that no one term can drown the others (3CosMul; Levy and Goldberg 2014)."""
+        signs, words = np.array([term.sign for term in terms]), [term.word for term in terms]
+        if not multiply:
+            return np.asarray(signs @ self.cosines(words) / max(self.length_of(words, signs), 1e-6))
+        shifted = (self.cosines(words) + 1) / 2
+        return np.asarray(
+            shifted[signs > 0].prod(axis=0) / (shifted[signs < 0].prod(axis=0) + 1e-6)
+        )
+
+    def neighbours(
+        self, terms: Sequence[Term], count: int = 10, *, multiply: bool = False, own: bool = False
+    ) -> list[tuple[str, float]]:
+        """The words that fit best. Only with `own` can the terms themselves be among them."""
+        fit = self.fit_to(terms, multiply=multiply)
+        given = set() if own else {self.find(term.word) for term in terms}
+        ranked = np.argsort(-fit, kind="stable")[: count + len(given)].tolist()
+        return [(self.vocabulary.words[n], float(fit[n])) for n in ranked if n not in given][:count]
 
     def text_vectors(
         self, texts: Sequence[str], tokenizer: Tokenizer
@@ -78,12 +103,63 @@ class Space:
         means = np.zeros((len(texts), self.matrix.shape[1]), np.float32)
         known = []
         for number, text in enumerate(texts):
-            words = [text] if text in self.vocabulary else tokenizer(text)
+            words = [text] if text in self.vocabulary else self._with_phrases(tokenizer(text))
             rows = [row for word in words if (row := self.find(word)) is not None]
             known.append(len(rows))
             if rows:
                 means[number] = self.matrix[rows].mean(axis=0)
         return means, known
+
+    def _with_phrases(self, words: list[str]) -> list[str]:
+        joined: list[str] = []
+        for word in words:
+            if joined and "_" not in joined[-1] and f"{joined[-1]}_{word}" in self.vocabulary:
+                joined[-1] += f"_{word}"
+            else:
+                joined.append(word)
+        return joined
+
+
+class Trainable(Space):
+    """It needs only a corpus's tokens, so it can be trained again on a resample of them."""
+
+    @classmethod
+    def learn(cls, tokens: TokenFile, options: Any, context: Context) -> Self:
+        raise NotImplementedError
+
+    @classmethod
+    def fit(cls, data: CorpusData, options: Options, context: Context) -> Self:
+        return cls.learn(data.tokens, options, context)
+
+    @classmethod
+    def centred(
+        cls, vocabulary: Vocabulary, vectors: np.ndarray, counts: np.ndarray, context: Context
+    ) -> Self:
+        """All vectors share a large mean, which only makes everything look alike."""
+        cls.check(vectors, context)
+        return cls(vocabulary.words, vectors - vectors.mean(axis=0), counts)
+
+    @staticmethod
+    def check(vectors: np.ndarray, context: Context) -> None:
+        if not np.isfinite(vectors).all():
+            raise InputError("learning_rate", "training diverged", "Choose a lower rate.")
+        if context.threads > 1 or context.device != "cpu":
+            context.notes.append(
+                "threads share the vectors without taking turns, so the same seed does not repeat "
+                "exactly. For that, set threads=1 and device=cpu."
+            )
+
+
+class Borrowed(Space):
+    @classmethod
+    def fit(cls, data: CorpusData, options: Options, context: Context) -> Self:
+        given, (ours, counts) = context.start_vectors, vocabulary_of(data.tokens, 1)
+        assert given is not None  # Its row says that it needs them.
+        kept, rows = shared_rows(ours.words, given)
+        if len(kept) < 2:
+            raise InputError("--vectors", "that run has none of these words", "Choose another.")
+        vectors = given.matrix[rows]
+        return cls([ours.words[n] for n in kept], vectors - vectors.mean(axis=0), counts[kept])
 
 
 class Imported(Space):

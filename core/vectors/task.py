@@ -1,27 +1,45 @@
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pandas as pd
 
 from core.analysis.maps import MOST_POINTS
-from core.catalogue import Options
+from core.catalogue import ModelSpec, Options
+from core.device import all_cores
 from core.errors import InputError, counted
 from core.files.atomic import replacing
 from core.files.corpus import read_corpus
 from core.files.vectors import write_vectors
+from core.files.write import table_format, write_table
+from core.model import Context
 from core.remarks import Remarks
 from core.task import Answer, Evaluation, Inputs, Points, Section, Task, Trained
-from core.text.vocabulary import END
-from core.vectors import scores
-from core.vectors.catalogue import VectorSettings, Word2VecOptions
-from core.vectors.data import CorpusData, ImportedData, read_data, tokenizer_of
+from core.text.token_file import TokenFile
+from core.vectors import scores, shifts
+from core.vectors.catalogue import VectorSettings
+from core.vectors.data import CorpusData, VectorData, read_data, tokenizer_of
+from core.vectors.options import CorpusOptions, Word2VecOptions
 from core.vectors.passages import Passage, find_passages
 from core.vectors.query import Term
-from core.vectors.space import Space
-
-VectorData = CorpusData | ImportedData
+from core.vectors.resampling import Passages
+from core.vectors.space import Space, Trainable
+from core.vectors.stability import RESAMPLES, neighbour_table, study_stability
 
 _FEWEST_WORDS = 5
+_UPDATES_IN_NEGATIVE_SAMPLING = 4  # What it costs, counted in a softmax's rows.
+_STUDIES = {
+    "stability": (
+        "Stability",
+        f"How often each neighbour stayed among the top ten in {RESAMPLES} resamples of the "
+        "passages, and its lowest and highest cosine in them.",
+    ),
+    "shifts": (
+        "Words that moved",
+        "Cosine distances between two parts of the corpus, after alignment, beside those that "
+        "parts drawn at random give.",
+    ),
+}
 
 
 class VectorTask(Task[VectorSettings, VectorData]):
@@ -29,37 +47,63 @@ class VectorTask(Task[VectorSettings, VectorData]):
         return read_data(inputs, self.settings)
 
     def check(self, data: VectorData, options: Options) -> None:
-        if not (isinstance(data, CorpusData) and isinstance(options, Word2VecOptions)):
+        if not (isinstance(data, CorpusData) and isinstance(options, CorpusOptions)):
             return
-        counts = sorted((n for word, n in data.stream.counts.items() if word != END), reverse=True)
+        counts = sorted(data.tokens.counts.values(), reverse=True)
         if len(counts) < 2:
-            raise InputError(data.corpus.name, "it has only one distinct word", "Give more text.")
+            raise InputError(data.name, "it has only one distinct word", "Give more text.")
         if counts[:_FEWEST_WORDS][-1] < options.min_count:
-            kept = counted(sum(count >= options.min_count for count in counts), "word")
+            kept = counted(_words_kept(data, options.min_count), "word")
             workable = counts[:20][-1]
-            remedy = (
-                f"Set min_count={workable}, which keeps "
-                f"{counted(sum(count >= workable for count in counts), 'word')}."
-            )
-            raise InputError(
-                data.corpus.name, f"min_count={options.min_count} leaves {kept}", remedy
-            )
+            more = counted(_words_kept(data, workable), "word")
+            remedy = f"Set min_count={workable}, which keeps {more}."
+            raise InputError(data.name, f"min_count={options.min_count} leaves {kept}", remedy)
 
-    def keep(self, data: VectorData) -> dict[str, pd.DataFrame]:
+    def seconds(self, spec: ModelSpec, data: VectorData, options: Options) -> float:
+        size = data.size
+        if isinstance(data, CorpusData) and isinstance(options, CorpusOptions):
+            updates = options.row_updates(_words_kept(data, options.min_count))
+            size = round(size * max(1, updates / _UPDATES_IN_NEGATIVE_SAMPLING))
+        return spec.seconds(size, options)
+
+    def keep(self, data: VectorData) -> dict[str, pd.DataFrame | IO[bytes]]:
         if isinstance(data, CorpusData):
-            return {"texts": data.corpus.frame()}
-        return {"texts": pd.DataFrame({"file": [], "text": []}, dtype="str")}
+            return {"texts": data.texts}
+        return {"texts": pd.DataFrame(columns=["file", "input", "group", "text"], dtype="str")}
 
     def evaluate(self, model: Space, data: VectorData) -> Evaluation:
         metrics, sections = scores.score(model)
-        return Evaluation(metrics, tables={"analogies": sections})
+        return Evaluation(metrics, scores.score_own(model, data.questions), {"analogies": sections})
+
+    def study(
+        self, trained: Trained, kind: str, choices: list[list[str]], context: Context
+    ) -> pd.DataFrame:
+        if kind == "layers":
+            from core.vectors.layer_costs import study_layer_costs
+
+            return study_layer_costs(context)
+        if not isinstance(trained.model, Trainable):
+            cause = "it was not trained on this run's texts"
+            raise InputError(trained.spec.key, cause, "Choose a model that was.")
+        texts, reading = (
+            trained.table("texts"),
+            (tokenizer_of(self.settings), self.settings.phrases),
+        )
+        if kind == "stability":
+            passages = Passages([texts["text"].tolist()], *reading)
+            return study_stability(trained.model, trained.options, passages, context)
+        groups = shifts.groups_of(texts)
+        parts = [
+            texts["text"][groups.isin(own)].tolist() for own in choices or shifts.halves(groups)
+        ]
+        return shifts.study_shifts(Passages(parts, *reading), _skipgram, context)
 
     def ask(self, trained: Trained, text: str) -> Answer:
         space: Space = trained.model
         return Answer(list(space.neighbours(space.parse(text))))
 
-    def passages(self, trained: Trained, word: str, count: int = 3) -> list[Passage]:
-        return find_passages(trained.table("texts"), word, tokenizer_of(self.settings), count)
+    def passages(self, texts: pd.DataFrame, word: str, count: int = 3) -> list[Passage]:
+        return find_passages(texts, word, tokenizer_of(self.settings), count)
 
     def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
         by_line = self.settings.model_copy(update={"layout": "lines"})
@@ -83,7 +127,17 @@ class VectorTask(Task[VectorSettings, VectorData]):
                 np.savetxt(file, vectors, fmt="%.7g")
 
     def export(self, trained: Trained, to: Path, file_format: str | None) -> None:
-        write_vectors(trained.model.word_vectors(), to, file_format)
+        space: Space = trained.model
+        if file_format in ("stability", "shifts"):
+            table_format(to)  # Refuses a wrong name before the wait.
+            context = Context(self.settings.seed, self.settings.threads or all_cores())
+            write_table(self.study(trained, file_format, [], context).round(4), to)
+        elif file_format == "neighbours":
+            write_table(neighbour_table(space).round(4), to)
+        elif file_format == "scores":
+            write_table(trained.leaderboard(), to)
+        else:
+            write_vectors(space.word_vectors(), to, file_format)
 
     def report(self, trained: Trained) -> list[Section]:
         space: Space = trained.model
@@ -91,7 +145,13 @@ class VectorTask(Task[VectorSettings, VectorData]):
             (word, ", ".join(near for near, _ in space.neighbours([Term(1, word)], 8)))
             for word in example_words(space, 20)
         ]
+        studied = [
+            Section(title, text, _worth_reading(kind, table, [word for word, _ in rows]))
+            for kind, (title, text) in _STUDIES.items()
+            for table in trained.studies(kind)
+        ]
         return [
+            *studied,
             Section(
                 "Neighbours",
                 f"By {trained.spec.key}, nearest first. Neighbours are used in similar contexts: "
@@ -109,6 +169,21 @@ class VectorTask(Task[VectorSettings, VectorData]):
         space: Space = trained.model
         words = space.vocabulary.words[:MOST_POINTS]
         return Points(words, ["word"] * len(words), space.units[: len(words)])
+
+
+def _words_kept(data: CorpusData, min_count: int) -> int:
+    return int((data.tokens.totals[1:] >= min_count).sum())
+
+
+def _skipgram(tokens: TokenFile, context: Context) -> Space:
+    from core.vectors.word2vec import SkipGram
+
+    options = Word2VecOptions.filled(Word2VecOptions.suited_to(tokens.word_count))
+    return SkipGram.learn(tokens, options, context)
+
+
+def _worth_reading(kind: str, table: pd.DataFrame, examples: list[str]) -> pd.DataFrame:
+    return table[table["word"].isin(examples[:5])] if kind == "stability" else table.head(30)
 
 
 def example_words(space: Space, count: int) -> list[str]:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.text.stream import END_ID, TokenStream
+from core.text.stream import END_ID
+from core.text.token_file import TokenFile
 from core.text.vocabulary import Vocabulary
-from core.vectors.catalogue import Word2VecOptions
+from core.vectors.options import Word2VecOptions
 
 TEXT_END = -1
 _RARE = -2
@@ -22,23 +23,20 @@ class Windows(NamedTuple):
 
 class WindowSampler:
     def __init__(
-        self, stream: TokenStream, vocabulary: Vocabulary, options: Word2VecOptions, seed: int
+        self, tokens: TokenFile, vocabulary: Vocabulary, options: Word2VecOptions, seed: int
     ) -> None:
         self._options, self._seed = options, seed
-        rows = np.array([vocabulary.index.get(word, _RARE) for word in stream.spellings], np.int32)
-        rows[END_ID] = TEXT_END
-        words = rows[stream.ids]
-        self._words = words[words != _RARE]
-        self.counts = np.array([stream.counts[word] for word in vocabulary.words], np.int64)
+        self._tokens, self._rows = tokens, rows_of(tokens, vocabulary)
+        self.counts = np.array([tokens.counts[word] for word in vocabulary.words], np.int64)
 
         # The appended 1 is what TEXT_END, as the last index, picks out: an end is always kept.
         self._keep = np.append(keep_chances(self.counts, options.sample), 1).astype(np.float32)
-        self._chunk = int(np.clip(len(self._words) // 64, 2_000, _LONGEST_CHUNK))
+        self._chunk = int(np.clip(len(tokens) // 64, 2_000, _LONGEST_CHUNK))
         rng = np.random.default_rng(seed)
         size = max(4 * self._chunk * options.negatives, min(64 * len(vocabulary), 1 << 25))
         self._noise = rng.permutation(noise_table(self.counts, size))
         # Chunks come in a new order each epoch, or the last book would have the last word.
-        starts = np.arange(0, len(self._words), self._chunk)
+        starts = np.arange(0, len(tokens), self._chunk)
         self._starts = np.concatenate([rng.permutation(starts) for _ in range(options.epochs)])
 
     def __len__(self) -> int:
@@ -46,12 +44,25 @@ class WindowSampler:
 
     def __getitem__(self, step: int) -> Windows:
         rng = np.random.default_rng([self._seed, step])
-        words = self._words[self._starts[step] :][: self._chunk]
+        words = known_words(self._tokens.read(self._starts[step], self._chunk), self._rows)
         words = words[rng.random(len(words), np.float32) < self._keep[words]]
         reach = rng.integers(1, self._options.window, len(words), np.int32, endpoint=True)
         draws = len(words) * self._options.negatives
         noise = self._noise[rng.integers(len(self._noise) - draws) :][:draws]
         return Windows(words, reach, noise.reshape(len(words), self._options.negatives))
+
+
+def rows_of(tokens: TokenFile, vocabulary: Vocabulary) -> np.ndarray:
+    """For each spelling."""
+    rows = np.array([vocabulary.index.get(word, _RARE) for word in tokens.spellings], np.int32)
+    rows[END_ID] = TEXT_END
+    return rows
+
+
+def known_words(ids: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Rare words are dropped before windows are drawn, as word2vec drops them."""
+    words = rows[ids]
+    return np.asarray(words[words != _RARE])
 
 
 def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Skip-gram and CBOW with negative sampling (Mikolov et al. 2013), on either engine."""
+"""Skip-gram and CBOW (Mikolov et al. 2013), with any output layer."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -6,12 +6,13 @@ from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
-from core.errors import InputError
 from core.model import Context, Schedule, Step
-from core.text.vocabulary import END, Vocabulary
-from core.vectors.catalogue import Word2VecOptions
-from core.vectors.data import CorpusData
-from core.vectors.space import Space
+from core.text.token_file import TokenFile
+from core.text.vocabulary import Vocabulary
+from core.vectors import trees
+from core.vectors.data import vocabulary_of
+from core.vectors.options import Word2VecOptions
+from core.vectors.space import Trainable
 from core.vectors.windows import Windows, WindowSampler
 
 _LAST_RATE = 0.004  # As a share of the first.
@@ -24,32 +25,28 @@ class Engine(Protocol):
     def vectors(self) -> np.ndarray: ...
 
 
-class Word2Vec(Space):
+class Word2Vec(Trainable):
     averages_context: ClassVar[bool]
 
     @classmethod
-    def fit(cls, data: CorpusData, options: Word2VecOptions, context: Context) -> Self:
-        counts = data.stream.counts.copy()
-        del counts[END]
-        vocabulary = Vocabulary.from_counts(counts, min_count=options.min_count)
-        sampler = WindowSampler(data.stream, vocabulary, options, context.seed)
+    def learn(cls, tokens: TokenFile, options: Word2VecOptions, context: Context) -> Self:
+        vocabulary, counts = vocabulary_of(tokens, options.min_count)
+        sampler = WindowSampler(tokens, vocabulary, options, context.seed)
         shape = (len(vocabulary), options.dimensions)
         start = (2 * np.random.default_rng(context.seed).random(shape, np.float32) - 1) / shape[1]
 
-        engine, threads = cls._engine(start, options, context)
-        engine.learn(sampler[0], 0)  # Compiles the kernel, before the clock starts.
-        _train(engine, sampler, options, threads, context.report)
+        if options.output == "negative":
+            engine, threads = cls._engine(start, options, context)
+        else:
+            from core.vectors.softmax_kernel import SoftmaxEngine
 
-        vectors = engine.vectors()
-        if not np.isfinite(vectors).all():
-            raise InputError("learning_rate", "training diverged", "Choose a lower rate.")
-        if threads > 1 or context.device != "cpu":
-            context.notes.append(
-                "threads share the vectors without taking turns, so the same seed does not repeat "
-                "exactly. For that, set threads=1 and device=cpu."
-            )
-        # All vectors share a large mean, which only makes everything look alike.
-        return cls(vocabulary.words, vectors - vectors.mean(axis=0), sampler.counts)
+            tree = _tree(tokens, vocabulary, counts, options, context.seed)
+            engine = SoftmaxEngine(start, tree, averaged=cls.averages_context)
+            threads = context.threads
+        first = Windows(*(part[:100] for part in sampler[0]))
+        engine.learn(first, 0)  # Compiles the kernel, before the clock starts.
+        _train(engine, sampler, options, threads, context.report)
+        return cls.centred(vocabulary, engine.vectors(), counts, context)
 
     @classmethod
     def _engine(
@@ -81,6 +78,26 @@ class SkipGram(Word2Vec):
 
 class Cbow(Word2Vec):
     averages_context = True
+
+
+def _tree(
+    tokens: TokenFile,
+    vocabulary: Vocabulary,
+    counts: np.ndarray,
+    options: Word2VecOptions,
+    seed: int,
+) -> trees.Tree:
+    if options.output != "two-level":
+        return trees.huffman(counts) if options.output == "huffman" else trees.flat(len(counts))
+    if options.clusters == "frequency":
+        return trees.two_level(trees.by_frequency(counts))
+    if options.clusters == "random":
+        return trees.two_level(trees.at_random(len(counts), seed))
+    from core.vectors.brown import brown_clusters
+    from core.vectors.counting import meetings
+
+    bigrams = meetings(tokens, vocabulary, [1], Context())
+    return trees.two_level(brown_clusters(bigrams, trees.cluster_count(len(counts))))
 
 
 def _train(

@@ -103,6 +103,35 @@ def loss_curves(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
     return figure.update_yaxes(title="Loss").update_layout(showlegend=True)
 
 
+def distributions(values: Mapping[str, np.ndarray], title: str) -> go.Figure:
+    """A box for each name, of numbers from 0 to 1."""
+    boxes = [
+        go.Box(x=own, name=name, marker_color=BLUE, boxpoints=False, boxmean=True)
+        for name, own in zip(safe(list(values)), values.values(), strict=True)
+    ]
+    figure = go.Figure(boxes).update_layout(showlegend=False)
+    return figure.update_xaxes(title=title, range=[0, 1]).update_yaxes(
+        type="category", autorange="reversed"
+    )
+
+
+def on_an_axis(places: pd.Series, title: str) -> go.Figure:
+    colours = np.where(places > 0, BLUE, ORANGE)
+    bars = go.Bar(x=places, y=safe(list(places.index)), orientation="h", marker_color=colours)
+    figure = go.Figure(bars).update_xaxes(title=safe([title])[0])
+    return figure.update_yaxes(type="category", dtick=1)
+
+
+def log_lines(table: pd.DataFrame, titles: Sequence[str]) -> go.Figure:
+    """Its three columns are a line's name, x and y."""
+    figure, (name, x, y) = go.Figure(), table.columns
+    for (label, rows), (colour, dash) in zip(table.groupby(name, sort=False), cycle(_SERIES)):
+        line = {"color": colour, "dash": dash}
+        figure.add_scatter(x=rows[x], y=rows[y], name=safe([str(label)])[0], line=line)
+    figure.update_xaxes(title=titles[0], type="log", dtick=1)
+    return figure.update_yaxes(title=titles[1], type="log", dtick=1)
+
+
 def point_map(
     positions: np.ndarray,
     labels: Sequence[str],
@@ -146,6 +175,11 @@ def mark(figure: go.Figure, positions: np.ndarray, labels: Sequence[str], *, nam
                 ax=85 * np.cos(angle), ay=-60 * np.sin(angle), arrowcolor="#d55e00", arrowwidth=1,
                 font={"size": 15, "weight": 700},
             )  # fmt: skip
+
+
+def name_places(figure: go.Figure, positions: np.ndarray, names: Sequence[str]) -> None:
+    texts, font = np.array(safe(names), dtype=object), {"size": 14, "weight": 700}
+    _add_points(figure, positions, texts, mode="text", textfont=font, showlegend=False)
 
 
 def _add_points(

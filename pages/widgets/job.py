@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from core.catalogue import NetworkOptions
 from core.device import DEVICE_NAMES
 from core.errors import InputError
 from core.runs.jobs import Job, training_queue
@@ -30,6 +31,11 @@ def training_progress(run: Run) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.progress(progress.done, status)
+            if progress.model and issubclass(
+                run.spec.model(progress.model).options, NetworkOptions
+            ):
+                hint = "Ends the run, and keeps this model's best weights so far."
+                st.button("Stop and keep", icon=":material/flag:", help=hint, on_click=run.job.stop)
             st.button("Cancel", icon=":material/stop:", on_click=run.job.cancel)
         if progress.curve:
             curve = pd.DataFrame(map(vars, progress.curve), dtype=float)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.catalogue import Ability, ModelSpec
+from core.catalogue import Ability, ModelSpec, Need
+from core.errors import InputError
 from core.runs.request import Request
 from core.runs.workspace import Workspace
 from core.task import Data
@@ -24,7 +25,10 @@ def choose_preset(request: Request, data: Data, form: FormInputs) -> None:
     def estimate(preset: str) -> str:
         values = request.settings().model_dump() | {"preset": preset}
         plain = Request(task=request.task, inputs=request.inputs, values=values)
-        return f"{len(plain.plan(data))} models, about {duration(plain, data)}"
+        try:
+            return f"{len(plain.plan(data))} models, about {duration(plain, data)}"
+        except InputError:
+            return "many hours"
 
     st.radio(
         "Preset",
@@ -43,7 +47,8 @@ def choose_models(request: Request, data: Data, key: str) -> Request:
     settings = request.settings()
     ticked = {model.key for model in request.spec.default_models(settings, data.offers)}
     ticked |= set(() if "preset" in request.values else request.earlier_models)
-    possible = (model for model in request.spec.models if model.needs <= data.offers)
+    offers = data.offers | {Need.VECTOR_RUN}  # That is chosen below.
+    possible = (model for model in request.spec.models if model.needs <= offers)
     for family, models in groupby(possible, lambda model: model.family):
         if family:
             st.caption(family)
@@ -70,11 +75,13 @@ def choose_vectors(request: Request, workspace: Workspace) -> Path | None:
     models = map(request.spec.model, request.models)
     if not any(Ability.STARTS_FROM_VECTORS in model.abilities for model in models):
         return None
-    runs = [r for r in workspace.runs()[0] if r.manifest.task == "vectors" and r.manifest.models]
+    runs = [
+        r for r in workspace.runs()[0] if r.manifest.task in ("vectors", "lm") and r.manifest.models
+    ]
     labels = text.run_labels(runs)
     names = {run.folder: labels[run.id] for run in runs}
     return st.selectbox(
-        "Start the networks from word vectors",
+        "Start from the word vectors of",
         names,
         index=None,
         format_func=names.__getitem__,

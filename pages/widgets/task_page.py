@@ -123,6 +123,7 @@ def _results(run: Run, summary: View, tabs: Mapping[str, View], take_away: View)
     with st.container(horizontal=True):
         downloads.export_button(run, model, "Report (HTML)", "report.html")
         downloads.zip_button(run)
+    st.caption("The ZIP contains your text, so share it only as you would share that.")
     if config().hosted:
         st.caption("This host may clear its disk at any time. Download what you want to keep.")
 

@@ -49,6 +49,16 @@ def paragraph(text: str, opening: str = "") -> None:
     st.html(f'<p class="wb-text"><strong>{escape(opening)}</strong>{gap}{escape(text)}</p>')
 
 
+def with_marks(spans: Iterable[tuple[str, bool]], opening: str = "") -> None:
+    """Running text, of which some spans are marked."""
+    html = f"<strong>{escape(opening)}</strong>"
+    for text, is_marked in spans:
+        gap = "" if text.startswith(tuple(".,;:!?\n")) or html.endswith("\n") else " "
+        style = f'class="against" style="background: rgba({_ORANGE}, 0.3)"'
+        html += gap + (f"<span {style}>{escape(text)}</span>" if is_marked else escape(text))
+    st.html(f'<p class="wb-text">{html}</p>')
+
+
 def highlighted(words: Sequence[tuple[str, float]], largest: float | None = None) -> None:
     """Blue for a positive weight; orange and underlined for a negative one; bold when strong."""
     largest = largest or max((abs(weight) for _, weight in words), default=0) or 1

@@ -1,5 +1,8 @@
 """The corpus tasks from upload to download, on real data, with a reload in mid-job."""
 
+import re
+import zipfile
+
 import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
@@ -37,7 +40,7 @@ def test_word_vectors(user, public_data):
     user.choose("PCA", "radio")
     user.choose("3-D", "radio")
     expect(user.page.locator(".gl-container canvas").first).to_be_attached()
-    user.choose("Scores")
+    user.choose("Models")
     user.see("WordSim-353 and SimLex-999 are rank correlations")
 
     vectors = KeyedVectors.load_word2vec_format(user.download("word2vec binary"), binary=True)
@@ -52,17 +55,50 @@ def test_language_model(user, public_data, tmp_path):
     user.type("Minutes", "0.4")
     user.train_with_a_reload()
 
-    user.see("Unigram perplexity")
+    user.choose("char-lstm", "radio")
     user.type("A prompt", "My good lord")
     user.click("Continue")
     expect(user.page.locator(".wb-text strong")).to_have_text("My good lord")
     assert len(user.page.locator(".wb-text").inner_text().split()) > 15
+    expect(user.page.locator(".wb-bar")).to_have_count(10)
     user.choose("Neighbours")
-    user.type("Any string", "loooooook")
-    expect(user.page.locator(".wb-bar")).to_have_count(20)
-    user.see("look")
+    expect(user.page.locator("td", has_text="look").first).to_be_attached()
+    user.choose("Filters and gates")
+    user.see("loooooook, layer 1")
 
     (tmp_path / "lines.txt").write_text("I pray you, sir.\nsir you. pray, I\n")
     user.upload(tmp_path / "lines.txt")
     english, jumbled = pd.read_csv(user.download("Scored file (CSV)"))["log_prob"]
     assert english > jumbled
+
+    user.click("Train further")
+    user.click("Stop and keep")
+    user.finish()
+    user.see("the best weights so far were kept")
+
+
+def test_a_zip_of_books_gives_stable_neighbours_passages_and_a_report(user, public_data, tmp_path):
+    lines = (public_data / "lm/tiny-shakespeare/all.txt").read_text().splitlines(keepends=True)
+    with zipfile.ZipFile(books := tmp_path / "books.zip", "w") as archive:
+        for number in range(4):
+            archive.writestr(f"volume {number + 1}.txt", "".join(lines[number * 10_000 :][:10_000]))
+    user.open("vectors")
+    user.upload(books)
+    user.click("Train")
+    user.finish()
+
+    user.type("A word", "father")
+    user.click("Check stability")
+    user.see("resamples of your passages")
+    row = (
+        user.page.locator(".wb-row")
+        .filter(has_text=re.compile(r"stayed \d+ of 10.*More passages", re.S))
+        .first
+    )
+    row.get_by_text("More passages").click()
+    expect(row.locator("details p").first).to_contain_text("volume")
+    user.choose("Two corpora")
+    user.click("Find the words that moved")
+    user.see("moved more than retraining alone")
+    report = user.download("Report (HTML)").read_text("utf-8")
+    assert all(part in report for part in ("Stability", "Words that moved", "SHA-256"))

@@ -97,7 +97,7 @@ def test_runs_can_be_compared_renamed_and_deleted(runs):
     stored(runs, "classify", "lm")
     app = opened("runs")
     app.multiselect[0].set_value(["classify", "lm"])
-    assert [len(table.value) for table in healthy(app).dataframe] == [1, 5]
+    assert [len(table.value) for table in healthy(app).dataframe] == [4, 5]
     app.text_input[0].set_value("A better name")
     next(button for button in app.button if button.label == "Save").click()
     healthy(app).button("classify-delete").click()

@@ -5,11 +5,12 @@ from scipy.special import expit
 from core.errors import InputError
 from core.model import Context
 from core.text.stream import tokenize_all
+from core.text.token_file import TokenFile
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import Vocabulary
 from core.vectors.batched import BatchedEngine
-from core.vectors.catalogue import Word2VecOptions
 from core.vectors.kernel import KernelEngine
+from core.vectors.options import Word2VecOptions
 from core.vectors.query import Term
 from core.vectors.windows import TEXT_END, Windows, WindowSampler, keep_chances, noise_table
 from tests import fixtures
@@ -68,7 +69,9 @@ def test_subsampling_follows_the_original_formula():
 def test_every_word_of_one_long_line_is_trained_on():
     stream = tokenize_all([" ".join(f"w{n}" for n in range(30_000))], Tokenizer())
     options = Word2VecOptions(epochs=1, sample=0)
-    sampler = WindowSampler(stream, Vocabulary(stream.spellings[1:]), options, seed=0)
+    sampler = WindowSampler(
+        TokenFile([stream.ids], stream.spellings), Vocabulary(stream.spellings[1:]), options, seed=0
+    )
     seen = np.concatenate([sampler[step].words for step in range(len(sampler))])
     assert sorted(seen) == [TEXT_END, *range(30_000)]
     assert set(sampler[0].reach) == {1, 2, 3, 4, 5}

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from core.catalogue import ModelSpec
+from core.catalogue import ModelSpec, variant
 from core.classify import options
 from core.classify.catalogue.rows import EXPLAINED, MODELS, QUICK, word_networks
 
@@ -49,7 +49,7 @@ A text $x$ is its features' TF-IDF values, $(1 + \ln n_f) \cdot \mathrm{idf}_f$,
 $$p = \mathrm{softmax}(W x + b), \qquad
 \text{minimising } \tfrac12 \lVert W \rVert^2 - C \sum_i \ln p(y_i \mid x_i)$$
 """,
-        options=options.variant(options.LinearOptions, cost=30.0),
+        options=variant(options.LinearOptions, cost=30.0),
         implementation=f"{MODELS}.linear:Logistic",
         tries=(("cost", 3),),
         recommended=False,

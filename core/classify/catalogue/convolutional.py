@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from core.catalogue import ModelSpec, Need
+from core.catalogue import ModelSpec, Need, variant
 from core.classify import options
 from core.classify.catalogue.rows import EXPLAINED, MODELS, word_networks
 
@@ -30,7 +30,7 @@ def _ready_made_kim(embeddings: str, summary: str, **defaults: object) -> ModelS
         summary=summary,
         paper="Kim 2014",
         how_it_works=f"{_KIM}\n{summary}",
-        options=options.variant(options.CnnOptions, embeddings=embeddings, **defaults),
+        options=variant(options.CnnOptions, embeddings=embeddings, **defaults),
         implementation=f"{MODELS}.architectures:KimCnn",
         needs=frozenset({Need.DOWNLOAD}),
         pace=9e3 if embeddings == "multichannel" else 1.6e4,
@@ -111,7 +111,7 @@ With $C_k$ a convolution of $k$ words, four cheap branches are joined and pooled
 
 $$\big[\, C_1 x,\;\; C_3 C_1 x,\;\; C_3 C_3 C_1 x,\;\; C_1 \,\mathrm{max}_3\, x \,\big]$$
 """,
-        options=options.variant(options.CnnOptions, filters=64),
+        options=variant(options.CnnOptions, filters=64),
         implementation=f"{MODELS}.architectures:InceptionCnn",
         pace=2e4,
     ),

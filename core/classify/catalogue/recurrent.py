@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from core.catalogue import ModelSpec
+from core.catalogue import ModelSpec, variant
 from core.classify import options
 from core.classify.catalogue.rows import MODELS, word_networks
 
@@ -14,7 +14,7 @@ def _recurrent(key: str, title: str, summary: str, paper: str, how: str, **to: o
         summary=summary,
         paper=paper,
         how_it_works=how,
-        options=options.variant(options.RecurrentOptions, **to),
+        options=variant(options.RecurrentOptions, **to),
         implementation=f"{MODELS}.architectures:Rnn",
         pace=2e4 / (2 if "directions" in to else 1.3),
     )
@@ -182,9 +182,7 @@ RECURSIVE = (
         summary="Each phrase also has a matrix, which changes its neighbour's meaning.",
         paper="Socher et al. 2012",
         how_it_works=r"$$p = \tanh(W [B a; A b]), \qquad P = W_M [A; B]$$" + _TREES,
-        options=options.variant(
-            options.RecursiveOptions, composition="matrix-vector", dimensions=16
-        ),
+        options=variant(options.RecursiveOptions, composition="matrix-vector", dimensions=16),
         pace=1e4,
     ),
     _recursive(
@@ -193,7 +191,7 @@ RECURSIVE = (
         summary="Two phrases multiply one another through a tensor, which suits negation.",
         paper="Socher et al. 2013",
         how_it_works=r"$$p = \tanh(c^\top V c + W c), \qquad c = [a; b]$$" + _TREES,
-        options=options.variant(options.RecursiveOptions, composition="tensor", dimensions=24),
+        options=variant(options.RecursiveOptions, composition="tensor", dimensions=24),
         pace=1.2e4,
     ),
 )

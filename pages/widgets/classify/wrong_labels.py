@@ -1,6 +1,5 @@
 """Correcting the labels that the models dispute, and training again."""
 
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -8,14 +7,12 @@ import streamlit as st
 from core.classify import results
 from core.classify.corrections import correct
 from core.errors import counted
-from core.runs.request import Request
 from core.runs.run import Run
-from core.task import Inputs
-from pages.widgets import downloads, shell, text
+from pages.widgets import downloads, text
+from pages.widgets.carry_on import carry_on
 from pages.widgets.classify.comparison import has_finding
 
 _ON_A_PAGE = 10
-_CORRECTED = ", corrected"
 
 
 def wrong_labels(run: Run, model: str) -> None:
@@ -30,7 +27,8 @@ def wrong_labels(run: Run, model: str) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Retrain with the corrections", type="primary", disabled=not changed):
-            _retrain(run)
+            columns = {n: run.manifest.settings[n] for n in ("text_column", "label_column")}
+            carry_on(run, columns, ", corrected")
         downloads.export_button(run, model, "Corrected file (XLSX)", "corrected.xlsx", "corrected")
         downloads.export_button(run, model, "This list (XLSX)", "suspects.xlsx", "suspects")
         st.caption(f"{counted(changed, 'label')} corrected")
@@ -68,17 +66,3 @@ def _card(run: Run, row: Any, labels: list[str]) -> None:
                 on_change=lambda: save(st.session_state[key]),
                 width=220,
             )
-
-
-def _retrain(run: Run) -> None:
-    workspace, trained = shell.workspace(), run.trained()
-    names = {file.role: Path(file.name).stem for file in run.manifest.inputs}
-    roles = {
-        role: workspace.keep_uploads([(f"{names[role]}.parquet", trained.table(role).to_parquet())])
-        for role in ("files", "valid", "test")
-        if role in names
-    }
-    columns = {name: run.manifest.settings[name] for name in ("text_column", "label_column")}
-    request = Request(task="classify", inputs=Inputs(**roles), values=columns)
-    name = run.manifest.name.removesuffix(_CORRECTED) + _CORRECTED
-    shell.open_run("classify", workspace.start(request.carrying_on(run.folder), name))

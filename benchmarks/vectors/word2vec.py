@@ -52,34 +52,29 @@ def gensim(corpus: Path, model: str, threads: int, seed: int) -> list[float]:
     return [cost.seconds, float(cost.output), cost.megabytes, *scores(file)]
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        corpus, part = Path(folder) / "corpus.txt", Path(folder) / "part.txt"
-        text = gzip.decompress((DATA / "vectors/dictionaries/corpus.txt.gz").read_bytes())
-        corpus.write_bytes(text)
-        part.write_bytes(b"\n".join(text.split(b"\n")[:PART_LINES]))
-        ours(part, "cbow", epochs=1)  # Warms numba's cache.
+def main(scratch: Path) -> None:
+    corpus, part = scratch / "corpus.txt", scratch / "part.txt"
+    text = gzip.decompress((DATA / "vectors/dictionaries/corpus.txt.gz").read_bytes())
+    corpus.write_bytes(text)
+    part.write_bytes(b"\n".join(text.split(b"\n")[:PART_LINES]))
+    ours(part, "cbow", epochs=1)  # Warms numba's cache.
 
-        print_header("Model", "Threads", "By", *COLUMNS)
-        for model, threads, seeds in [
-            ("skipgram", 2, SEEDS),
-            ("cbow", 2, SEEDS),
-            ("skipgram", 1, [0]),
-        ]:
-            rows = [ours(corpus, model, threads=threads, seed=seed) for seed in seeds]
-            print_row(model, threads, "Wordbench", *np.mean(rows, axis=0))
-            rows = [gensim(corpus, model, threads, seed) for seed in seeds]
-            print_row(model, threads, "gensim", *np.mean(rows, axis=0))
+    print_header("Model", "Threads", "By", *COLUMNS)
+    for model, threads, seeds in [
+        ("skipgram", 2, SEEDS),
+        ("cbow", 2, SEEDS),
+        ("skipgram", 1, [0]),
+    ]:
+        rows = [ours(corpus, model, threads=threads, seed=seed) for seed in seeds]
+        print_row(model, threads, "Wordbench", *np.mean(rows, axis=0))
+        rows = [gensim(corpus, model, threads, seed) for seed in seeds]
+        print_row(model, threads, "gensim", *np.mean(rows, axis=0))
 
-        rows = [ours(corpus, "skipgram", threads=2, seed=s, learning_rate=0.025) for s in SEEDS]
-        print_row("skipgram", 2, "Wordbench at gensim's learning rate", *np.mean(rows, axis=0))
+    rows = [ours(corpus, "skipgram", threads=2, seed=s, learning_rate=0.025) for s in SEEDS]
+    print_row("skipgram", 2, "Wordbench at gensim's learning rate", *np.mean(rows, axis=0))
 
-        print(f"\nThe first {PART_LINES:,} lines ({len(part.read_bytes().split()):,} words):")
-        print_header("Model", "Engine", *COLUMNS)
-        for model in ("skipgram", "cbow"):
-            print_row(model, "kernel", *ours(part, model, engine="kernel", threads=2))
-            print_row(model, "torch", *ours(part, model, engine="torch", threads=2, device="auto"))
-
-
-if __name__ == "__main__":
-    main()
+    print(f"\nThe first {PART_LINES:,} lines ({len(part.read_bytes().split()):,} words):")
+    print_header("Model", "Engine", *COLUMNS)
+    for model in ("skipgram", "cbow"):
+        print_row(model, "kernel", *ours(part, model, engine="kernel", threads=2))
+        print_row(model, "torch", *ours(part, model, engine="torch", threads=2, device="auto"))

@@ -1,0 +1,1 @@
+"""`python -m benchmarks.vectors [word2vec] [methods] [scale] [shifts]`"""

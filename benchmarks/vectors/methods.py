@@ -1,0 +1,77 @@
+"""Every method on one corpus; how the command scales; and whether moved words are found."""
+
+import gzip
+import random
+import re
+from pathlib import Path
+
+import pandas as pd
+
+import core
+from benchmarks.measure import DATA, print_header, print_row, train
+
+_WHOLE = "skipgram cbow gensim fasttext skipgram-huffman cbow-huffman ppmi-svd glove ppmi one-hot"
+_PART = [
+    ("skipgram", {}),
+    *((f"{key}-two-level", {}) for key in ("skipgram", "cbow")),
+    *(("skipgram-two-level", {"clusters": way}) for way in ("random", "brown")),
+    ("bengio", {}),
+    ("collobert-weston", {}),
+]
+_SMALL_PART: list[tuple[str, dict[str, str]]] = [
+    (key, {}) for key in ("skipgram", "skipgram-full", "cbow-full")
+]
+_SWAPPED = {"horse": "music", "music": "horse"}
+
+
+def _lines() -> list[str]:
+    packed = (DATA / "vectors/dictionaries/corpus.txt.gz").read_bytes()
+    return gzip.decompress(packed).decode().splitlines(keepends=True)
+
+
+def _written(path: Path, lines: list[str]) -> Path:
+    path.write_text("".join(lines), "utf-8")
+    return path
+
+
+def every_method(scratch: Path) -> None:
+    lines, tests = _lines(), ("analogy", "wordsim353", "simlex999")
+    print_header("Lines", "Model", "Analogies", "WordSim-353", "SimLex-999", "Seconds")
+    whole: list[tuple[str, dict[str, str]]] = [(key, {}) for key in _WHOLE.split()]
+    for count, models in ((len(lines), whole), (40_000, _PART), (8_000, _SMALL_PART)):
+        corpus = _written(scratch / "corpus.txt", lines[:count])
+        for number, (key, options) in enumerate(models):
+            values = options | ({} if models is whole else {"epochs": "5"}) | {"min_count": "5"}
+            _, manifest = train(
+                scratch / f"{count}-{number}", "vectors", corpus, "--model", key, **values
+            )
+            scores = (100 * manifest["metrics"][key].get(test, 0.0) for test in tests)
+            print_row(
+                f"{count:,}",
+                " ".join([f"`{key}`", *options.values()]),
+                *scores,
+                manifest["timings"][key],
+            )
+
+
+def ten_times_the_corpus(scratch: Path) -> None:
+    """The minimum count grows with it, so that the vocabulary stays the same."""
+    lines = _lines()
+    print_header("Copies of the corpus", "Seconds", "Peak MB")
+    for copies in (1, 10):
+        corpus = _written(scratch / "corpus.txt", lines * copies)
+        cost, _ = train(scratch / str(copies), "vectors", corpus, min_count=5 * copies)
+        print_row(copies, cost.seconds, round(cost.megabytes))
+
+
+def shifts(scratch: Path) -> None:
+    lines, pattern = _lines(), re.compile(rf"\b({'|'.join(_SWAPPED)})\b")
+    random.Random(0).shuffle(lines)
+    swapped = [pattern.sub(lambda found: _SWAPPED[found[0]], line) for line in lines[1::2]]
+    print_header("Second half", "Words compared", "Flagged", "Moved most")
+    for name, second in (("as it is", lines[1::2]), ("with two words swapped", swapped)):
+        files = _written(scratch / "a.txt", lines[::2]), _written(scratch / "b.txt", second)
+        run = core.train("vectors", files, out=scratch / name, options={"epochs": 1})
+        run.export(scratch / "shifts.parquet", format="shifts")
+        table = pd.read_parquet(scratch / "shifts.parquet")
+        print_row(name, len(table), table["is_beyond_chance"].sum(), ", ".join(table["word"][:4]))

@@ -1,0 +1,150 @@
+"""What the neural language models share: read, remember, predict; and training on one stream."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.lm.data import LanguageData
+from core.lm.model import LanguageModel
+from core.model import Context, State
+from core.nn.batches import Batch
+from core.nn.network import Network
+from core.nn.training import Validation, seed_torch, train
+from core.text.stream import END_ID, TokenStream
+from core.text.vocabulary import Vocabulary
+
+Memory = tuple[Tensor, ...] | None
+
+_SCORED_AT_ONCE = 1_000
+
+
+class LanguageNetwork(Network):
+    def __init__(self, reader: nn.Module, memory: nn.Module, output: Any, dropout: float) -> None:
+        super().__init__()
+        self.reader, self.memory, self.output = reader, memory, output
+        self.input_dropout, self.output_dropout = nn.Dropout(dropout / 2), nn.Dropout(dropout)
+        self._carried: Memory = None
+
+    def forward(self, distinct: Tensor, places: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
+        """Each distinct word is read once; `places` (batch, length) says where they go."""
+        x = nn.functional.embedding(places, self.reader(distinct))
+        states, memory = self.memory(self.input_dropout(x), memory)
+        return self.output_dropout(states).flatten(0, 1), memory
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        distinct, places, targets, continues = batch
+        states, memory = self(distinct, places, self._carried if continues else None)
+        self._carried = tuple(part.detach() for part in memory)
+        return -self.output(states, targets.flatten()).mean()
+
+
+def lstm(width: int, options: Any) -> nn.LSTM:
+    dropout = options.dropout if options.layers > 1 else 0
+    return nn.LSTM(width, options.hidden, options.layers, batch_first=True, dropout=dropout)
+
+
+class Lanes:
+    """A stream cut into equal lanes, which are read side by side, a few steps at a time."""
+
+    def __init__(self, stream: TokenStream, model: "NeuralModel", lanes: int, unroll: int) -> None:
+        lanes = max(1, min(lanes, len(stream) // unroll))
+        previous = np.concatenate([[END_ID], stream.ids[:-1]])
+        self._previous, self._following = (
+            torch.tensor(ids[: len(ids) // lanes * lanes]).long().view(lanes, -1).split(unroll, 1)
+            for ids in (previous, stream.numbered(model.vocabulary))
+        )
+        self._inputs = model.inputs(stream.spellings)
+
+    def __len__(self) -> int:
+        return len(self._previous)
+
+    def epoch(self, rng: np.random.Generator | None = None) -> Iterator[Batch]:
+        steps = zip(self._previous, self._following, strict=True)
+        for number, (words, targets) in enumerate(steps):
+            distinct, places = words.unique(return_inverse=True)
+            inputs = self._inputs[distinct]
+            unpadded = inputs[:, inputs.any(dim=0)] if inputs.ndim == 2 else inputs
+            yield unpadded, places, targets, torch.tensor(number > 0)
+
+
+class NeuralModel(LanguageModel):
+    def __init__(self, strings: dict[str, list[str]], options: Any) -> None:
+        self.strings, self.options = strings, options
+        self.vocabulary = Vocabulary(strings["words"])
+        self.network = LanguageNetwork(*self.parts(), options.dropout)
+
+    @abstractmethod
+    def parts(self) -> tuple[nn.Module, nn.Module, nn.Module]:
+        """The reader, the memory and the output layer."""
+
+    @classmethod
+    def strings_for(cls, data: LanguageData) -> dict[str, list[str]]:
+        return {"words": data.vocabulary.words}
+
+    def inputs(self, spellings: list[str]) -> Tensor:
+        """What the reader is given for each."""
+        return torch.tensor(self.vocabulary.encode(spellings))
+
+    def in_units(self, stream: TokenStream) -> TokenStream:
+        return stream
+
+    @classmethod
+    def fit(cls, data: LanguageData, options: Any, context: Context) -> Self:
+        seed_torch(context)
+        model = cls(cls.strings_for(data), options)
+        is_resumed = model._resume(context.earlier_state(), context.notes.append)
+        held_out = Lanes(model.in_units(data.valid), model, lanes=20, unroll=50)
+
+        def validate() -> Validation:
+            loss = -float(model._score(held_out).mean())
+            return Validation(loss, score=-loss)
+
+        batches = Lanes(model.in_units(data.train), model, options.batch_size, options.unroll)
+        train(model.network, batches, validate, options, context, is_resumed=is_resumed)
+        weights = sum(parameter.numel() for parameter in model.network.parameters())
+        context.notes.append(f"It has {weights:,} weights.")
+        return model
+
+    def _resume(self, earlier: State | None, note: Callable[[str], None]) -> bool:
+        if earlier is None:
+            return False
+        ours, theirs = ({n: a.shape for n, a in s.arrays.items()} for s in (self.state(), earlier))
+        if earlier.strings != self.strings or ours != theirs:
+            what = "vocabulary" if earlier.strings != self.strings else "shape"
+            note(f"It was trained afresh, because the earlier model has another {what}.")
+            return False
+        self.network.with_arrays(earlier.arrays)
+        note("It carries on from the earlier run's weights.")
+        return True
+
+    def state(self) -> State:
+        return State(self.network.arrays(), self.strings)
+
+    @classmethod
+    def restore(cls, state: State, options: Any) -> Self:
+        model = cls(state.strings, options)
+        model.network.with_arrays(state.arrays)
+        return model
+
+    def log_probabilities(self, stream: TokenStream) -> np.ndarray:
+        if not len(stream):
+            return np.zeros(0)
+        return self._score(Lanes(stream, self, lanes=1, unroll=_SCORED_AT_ONCE))
+
+    @torch.no_grad()
+    def _score(self, lanes: Lanes) -> np.ndarray:
+        memory, scores = None, []
+        for batch in lanes.epoch():
+            distinct, places, targets, _ = (tensor.to(self.network.device) for tensor in batch)
+            states, memory = self.network(distinct, places, memory)
+            scores.append(self.network.output(states, targets.flatten()).cpu())
+        return torch.cat(scores).double().numpy()
+
+    @torch.no_grad()
+    def read(self, units: list[str], memory: Memory) -> tuple[np.ndarray, Memory]:
+        states, memory = self.network(self.inputs(units), torch.arange(len(units))[None], memory)
+        return self.network.output.of_every_word(states[-1:])[0].double().numpy(), memory

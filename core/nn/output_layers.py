@@ -1,0 +1,75 @@
+"""From a state to the next word's probability. Words are numbered from the most frequent down."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+
+class FullSoftmax(nn.Module):
+    def __init__(self, width: int, words: int) -> None:
+        super().__init__()
+        self.scores = nn.Linear(width, words)
+
+    def forward(self, h: Tensor, targets: Tensor) -> Tensor:
+        """(states,): each target's log-probability."""
+        return -nn.functional.cross_entropy(self.scores(h), targets, reduction="none")
+
+    def of_every_word(self, h: Tensor) -> Tensor:
+        return self.scores(h).log_softmax(dim=1)
+
+
+class TwoLevelSoftmax(nn.Module):
+    """p(w) = p(cluster) p(w | cluster), over √V clusters of √V words (Goodman 2001)."""
+
+    def __init__(self, width: int, words: int) -> None:
+        super().__init__()
+        self.size = math.isqrt(words - 1) + 1
+        self.clusters = nn.Linear(width, -(-words // self.size))
+        self.words = nn.Linear(width, words)
+
+    def forward(self, h: Tensor, targets: Tensor) -> Tensor:
+        cluster, order = (targets // self.size).sort(stable=True)
+        present, counts = (part.tolist() for part in cluster.unique_consecutive(return_counts=True))
+        weights, biases = self.words.weight.split(self.size), self.words.bias.split(self.size)
+        groups = zip(
+            present, h[order].split(counts), (targets[order] % self.size).split(counts), strict=True
+        )
+        within = [
+            nn.functional.cross_entropy(states @ weights[c].T + biases[c], places, reduction="none")
+            for c, states, places in groups
+        ]
+        of_cluster = nn.functional.cross_entropy(
+            self.clusters(h), targets // self.size, reduction="none"
+        )
+        return -of_cluster - torch.cat(within)[order.argsort()]
+
+    def of_every_word(self, h: Tensor) -> Tensor:
+        of_cluster, scores = self.clusters(h).log_softmax(dim=1), self.words(h).split(self.size, 1)
+        return torch.cat(
+            [of_cluster[:, [c]] + own.log_softmax(1) for c, own in enumerate(scores)], 1
+        )
+
+
+class AdaptiveSoftmax(nn.Module):
+    """Frequent words directly, and rarer ones through narrower layers (Grave et al. 2017)."""
+
+    def __init__(self, width: int, words: int) -> None:
+        super().__init__()
+        cutoffs = [cutoff for cutoff in (2_000, 10_000, 50_000) if cutoff < 0.8 * words]
+        self.layers = nn.AdaptiveLogSoftmaxWithLoss(
+            width, words, cutoffs or [words - 1], div_value=1.5, head_bias=True
+        )
+
+    def forward(self, h: Tensor, targets: Tensor) -> Tensor:
+        return self.layers(h, targets).output
+
+    def of_every_word(self, h: Tensor) -> Tensor:
+        return self.layers.log_prob(h)
+
+
+OUTPUT_LAYERS: dict[str, type[FullSoftmax | TwoLevelSoftmax | AdaptiveSoftmax]] = {
+    "full": FullSoftmax,
+    "two-level": TwoLevelSoftmax,
+    "adaptive": AdaptiveSoftmax,
+}

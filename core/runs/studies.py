@@ -1,0 +1,56 @@
+"""A study is a slow question about a finished model: a follow-up job whose table is stored."""
+
+import hashlib
+from pathlib import Path
+
+import pandas as pd
+from pydantic import BaseModel
+from threadpoolctl import threadpool_limits
+
+from core.device import all_cores
+from core.files.atomic import replacing
+from core.model import Context
+from core.runs.jobs import Job, view_queue
+from core.runs.progress import ProgressWriter
+from core.runs.run import Run
+from core.runs.store import STUDY
+
+
+class StudyOrder(BaseModel, frozen=True):
+    model: str
+    kind: str
+    choices: list[list[str]] = []
+
+    @property
+    def name(self) -> str:
+        return (
+            f"{STUDY}{self.kind}-{hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:10]}"
+        )
+
+    def job(self, run: Run) -> Job:
+        return Job(run.folder, self.name)
+
+    def stored(self, run: Run) -> pd.DataFrame | None:
+        trained = run.trained(self.model)
+        return trained.table(self.name) if trained.has_table(self.name) else None
+
+    def start(self, run: Run) -> None:
+        job = self.job(run)
+        if not job.is_alive():
+            view_queue.submit(job, lambda: job.prepare(self))
+
+    def path(self, run: Run) -> Path:
+        return run.trained(self.model).folder / f"{self.name}.parquet"
+
+
+def carry_out(job: Job) -> None:
+    order, run = StudyOrder.model_validate(job.order()), Run(job.run_folder)
+    progress, settings = ProgressWriter(job.folder), run.task.settings
+    progress.expect({order.kind: 60})
+    progress.begin("Working", order.kind)
+    context = Context(settings.seed, settings.threads or all_cores())
+    context.report = lambda step: progress.report(step, context.device)
+    with threadpool_limits(context.threads):
+        table = run.task.study(run.trained(order.model), order.kind, order.choices, context)
+    with replacing(order.path(run)) as draft:
+        table.to_parquet(draft, index=False, compression="zstd")
