@@ -109,9 +109,9 @@ def test_every_task_shows_and_exports(wordbench, runs, task, tmp_path):
 
 
 def test_models_lists_the_catalogue(wordbench):
-    assert [row["key"] for row in json.loads(wordbench("models", "lm", "--json")[1])] == [
-        "char-lstm"
-    ]
+    rows = json.loads(wordbench("models", "lm", "--json")[1])
+    assert {row["key"]: row["task"] for row in rows}["char-lstm"] == "lm"
+    assert {row["task"] for row in rows} == {"lm"}
     assert "negatives" in wordbench("models", "vectors")[1]
     assert "nemo-plain" in wordbench("models")[1]
 

@@ -86,7 +86,8 @@ HARNESSES = {
     "lm": Harness(
         lambda folder, needs: Inputs((fixtures.corpus_file(folder),)),
         _text_scores,
-        lambda model, metrics: metrics["bits_per_character"] < 0.75,  # Word frequencies give 0.85.
+        lambda model, metrics: metrics["bits_per_character"] < 0.8,  # Word frequencies give 0.98.
+        larger={"epochs": 14},
         embed=lambda model, data: model.word_vectors().matrix,
     ),
     "classify": Harness(

@@ -28,12 +28,13 @@ class TensorComposition(PlainComposition):
 
     def __init__(self, width: int) -> None:
         super().__init__(width)
-        self.slices = nn.Parameter(0.01 * torch.randn(2 * width, width * 2 * width))
+        self.slices = nn.Parameter(0.1 * torch.randn(2 * width, width * 2 * width))
 
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
         c = torch.cat([a, b], dim=1)
         bilinear = (c @ self.slices).unflatten(1, (self.width, -1)) @ c[:, :, None]
-        return (bilinear[:, :, 0] + self.layer(c)).tanh()
+        # Scaled, or each step of Adam would move it as many times further as it has more weights.
+        return (bilinear[:, :, 0] / c.shape[1] + self.layer(c)).tanh()
 
 
 class MatrixVectorComposition(PlainComposition):

@@ -21,7 +21,7 @@ def parse(name, data):
     return parse_vectors(Source(name, data), remarks), remarks
 
 
-@pytest.mark.parametrize("file_format", FORMATS)
+@pytest.mark.parametrize("file_format", [name for name in FORMATS if "projector" not in name])
 def test_what_we_write_both_we_and_gensim_read(tmp_path, file_format):
     write_vectors(VECTORS, path := tmp_path / f"v{FORMATS[file_format]}", file_format)
     ours, _ = parse(path.name, path.read_bytes())

@@ -112,7 +112,7 @@ def test_phrases_are_composed_in_the_order_of_the_merges():
 def test_the_tensor_and_matrix_compositions_follow_their_equations():
     a, b, c = X[0, 0], X[0, 1], X[0, :2].flatten()
     f = TensorComposition(4)
-    expected = torch.einsum("i,ikj,j->k", c, f.slices.view(8, 4, 8), c) + f.layer(c)
+    expected = torch.einsum("i,ikj,j->k", c, f.slices.view(8, 4, 8), c) / 8 + f.layer(c)
     assert_close(f(a[None], b[None])[0], expected.tanh())
     g = MatrixVectorComposition(4)
     leaves = g.leaves(X[:1, :2])[0]
