@@ -1,6 +1,7 @@
 """The language models on the Penn Treebank, beside Kim et al. (2016).
 
-`python -m benchmarks.lm [ROW]...`; all the rows take a few hours.
+`python -m benchmarks.lm [ROW]...`; all the rows take a few hours. Each runs on one thread and is
+timed by the processor, so rows can run side by side, one to a core.
 """
 
 import sys
@@ -15,19 +16,22 @@ ROWS: dict[str, tuple[str, dict[str, object], object]] = {  # Model, options, pu
     "word-lstm": ("word-lstm", {}, 97.6),
     "char-lstm": ("char-lstm", {}, ""),
     "no-highway": ("char-lstm", {"highways": 0}, 100.3),
-    "longer": ("char-lstm", {"epochs": 20, "dropout": 0.4}, 92.3),
+    "longer": ("char-lstm", {"epochs": 16, "dropout": 0.35}, 92.3),
 }
 
 
 def main() -> None:
     ptb = DATA / "lm/ptb"
     files = [ptb / "train.txt", "--valid", ptb / "valid.txt", "--test", ptb / "test.txt"]
-    print_header("Row", "Epochs", "Test perplexity", "Published", "Stored MB", "Minutes", "Peak MB")
+    print_header(
+        "Row", "Epochs", "Test perplexity", "Published", "Weights, M", "Minutes", "Peak MB"
+    )
     for name in sys.argv[1:] or ROWS:
         key, options, published = ROWS[name]
         with tempfile.TemporaryDirectory() as folder:
             run = Path(folder) / "run"
-            cost, manifest = train(run, "lm", *files, "--model", key, tokenizer="spaces", **options)
+            values = {"tokenizer": "spaces", "threads": 1} | options
+            cost, manifest = train(run, "lm", *files, "--model", key, **values)
         perplexity = manifest["test_metrics"][key]["perplexity"]
         size, epochs = (
             manifest["files"][f"{key}/arrays.safetensors"],
@@ -38,8 +42,8 @@ def main() -> None:
             epochs,
             perplexity,
             published,
-            size / 1e6,
-            cost.seconds / 60,
+            size / 4e6 if epochs else "",
+            cost.processor_seconds / 60,
             round(cost.megabytes),
         )
 

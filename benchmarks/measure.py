@@ -20,13 +20,14 @@ WORDBENCH = [sys.executable, "-m", "core"]
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    processor_seconds: float  # Summed over its threads.
     megabytes: float  # The peak, summed over the command and its children.
     output: str
 
 
 def measure(command: Sequence[object]) -> Measured:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started, peak = time.perf_counter(), 0
+        started, used, peak = time.perf_counter(), _processor_seconds(), 0
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors)
         while process.poll() is None:
             with suppress(psutil.Error):
@@ -38,7 +39,12 @@ def measure(command: Sequence[object]) -> Measured:
         errors.seek(0)
         if process.returncode:
             raise RuntimeError(errors.read())
-        return Measured(seconds, peak / 1e6, output.read())
+        return Measured(seconds, _processor_seconds() - used, peak / 1e6, output.read())
+
+
+def _processor_seconds() -> float:
+    """Of the commands that have ended."""
+    return os.times().children_user + os.times().children_system
 
 
 def train(run: Path, *arguments: object, **values: object) -> tuple[Measured, dict[str, Any]]:

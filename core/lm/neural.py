@@ -13,6 +13,7 @@ from core.lm.model import LanguageModel
 from core.model import Context, State
 from core.nn.batches import Batch
 from core.nn.network import Network
+from core.nn.precision import mixed_precision
 from core.nn.training import Validation, seed_torch, train
 from core.text.stream import END_ID, TokenStream
 from core.text.vocabulary import Vocabulary
@@ -31,15 +32,17 @@ class LanguageNetwork(Network):
 
     def forward(self, distinct: Tensor, places: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
         """Each distinct word is read once; `places` (batch, length) says where they go."""
-        x = nn.functional.embedding(places, self.reader(distinct))
-        states, memory = self.memory(self.input_dropout(x), memory)
+        x = self.input_dropout(nn.functional.embedding(places, self.reader(distinct)))
+        with mixed_precision(x.device, is_training=self.training):
+            states, memory = self.memory(x, memory)
         return self.output_dropout(states).flatten(0, 1), memory
 
     def loss(self, *batch: Tensor) -> Tensor:
         distinct, places, targets, continues = batch
         states, memory = self(distinct, places, self._carried if continues else None)
         self._carried = tuple(part.detach() for part in memory)
-        return -self.output(states, targets.flatten()).mean()
+        with mixed_precision(states.device, is_training=self.training):
+            return -self.output(states, targets.flatten()).float().mean()
 
 
 def lstm(width: int, options: Any) -> nn.LSTM:
