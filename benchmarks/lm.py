@@ -16,7 +16,7 @@ ROWS: dict[str, tuple[str, dict[str, object], object]] = {  # Model, options, pu
     "word-lstm": ("word-lstm", {}, 97.6),
     "char-lstm": ("char-lstm", {}, ""),
     "no-highway": ("char-lstm", {"highways": 0}, 100.3),
-    "longer": ("char-lstm", {"epochs": 16, "dropout": 0.35}, 92.3),
+    "longer": ("char-lstm", {"epochs": 14, "dropout": 0.35}, 92.3),
 }
 
 

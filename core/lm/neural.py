@@ -99,6 +99,9 @@ class NeuralModel(LanguageModel):
     def fit(cls, data: LanguageData, options: Any, context: Context) -> Self:
         seed_torch(context)
         model = cls(cls.strings_for(data), options)
+        stream = model.in_units(data.train)
+        counts = np.bincount(stream.numbered(model.vocabulary), minlength=len(model.vocabulary))
+        model.network.output.start_from(torch.tensor(counts))
         is_resumed = model._resume(context.earlier_state(), context.notes.append)
         held_out = Lanes(model.in_units(data.valid), model, lanes=20, unroll=50)
 
@@ -106,7 +109,7 @@ class NeuralModel(LanguageModel):
             loss = -float(model._score(held_out).mean())
             return Validation(loss, score=-loss)
 
-        batches = Lanes(model.in_units(data.train), model, options.batch_size, options.unroll)
+        batches = Lanes(stream, model, options.batch_size, options.unroll)
         train(model.network, batches, validate, options, context, is_resumed=is_resumed)
         weights = sum(parameter.numel() for parameter in model.network.parameters())
         context.notes.append(f"It has {weights:,} weights.")

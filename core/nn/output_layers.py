@@ -1,4 +1,8 @@
-"""From a state to the next word's probability. Words are numbered from the most frequent down."""
+"""From a state to the next word's probability. Words are numbered from the most frequent down.
+
+Each layer can `start_from` the words' counts. Left to learn those, the layers below it saturate
+in order to serve as its bias, and take most of an epoch to recover.
+"""
 
 import math
 
@@ -10,6 +14,9 @@ class FullSoftmax(nn.Module):
     def __init__(self, width: int, words: int) -> None:
         super().__init__()
         self.scores = nn.Linear(width, words)
+
+    def start_from(self, counts: Tensor) -> None:
+        _set_to_logs(self.scores, counts)
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         """(states,): each target's log-probability."""
@@ -27,6 +34,10 @@ class TwoLevelSoftmax(nn.Module):
         self.size = math.isqrt(words - 1) + 1
         self.clusters = nn.Linear(width, -(-words // self.size))
         self.words = nn.Linear(width, words)
+
+    def start_from(self, counts: Tensor) -> None:
+        _set_to_logs(self.words, counts)
+        _set_to_logs(self.clusters, torch.stack([own.sum() for own in counts.split(self.size)]))
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         cluster, order = (targets // self.size).sort(stable=True)
@@ -61,11 +72,20 @@ class AdaptiveSoftmax(nn.Module):
             width, words, cutoffs or [words - 1], div_value=1.5, head_bias=True
         )
 
+    def start_from(self, counts: Tensor) -> None:
+        frequent, *rarer = counts.tensor_split(self.layers.cutoffs[:-1])
+        _set_to_logs(self.layers.head, torch.cat([frequent, *(own.sum()[None] for own in rarer)]))
+
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         return self.layers(h, targets).output
 
     def of_every_word(self, h: Tensor) -> Tensor:
         return self.layers.log_prob(h)
+
+
+def _set_to_logs(layer: nn.Linear, counts: Tensor) -> None:
+    logs = (counts + 1).log()
+    layer.bias.data.copy_(logs - logs.mean())
 
 
 OUTPUT_LAYERS: dict[str, type[FullSoftmax | TwoLevelSoftmax | AdaptiveSoftmax]] = {
