@@ -139,6 +139,15 @@ def export(
 
 
 @app.command()
+def stop(run: RunFolder) -> None:
+    """End a run that is training, and keep its network's best weights so far."""
+    if not (opened := Run(run)).manifest.is_active:
+        raise InputError(run.name, "it is not training", "There is nothing to stop.")
+    opened.job.stop()
+    opened.job.wait()
+
+
+@app.command()
 def show(run: RunFolder, as_json: AsJson = False) -> None:
     """Print a run's manifest."""
     manifest = Run(run).manifest

@@ -7,6 +7,9 @@ import pytest
 
 import core
 from core import cli
+from core.runs.request import Request
+from core.runs.workspace import Workspace
+from core.task import Inputs
 from core.tasks import TASKS
 from tests import fixtures
 
@@ -121,3 +124,15 @@ def test_reading_the_catalogue_imports_nothing_heavy():
         "import core, sys; core.models(); print({'torch', 'pandas', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_stop_ends_a_run_and_keeps_its_model(wordbench, tmp_path):
+    workspace, values = Workspace.local(), {"minutes": 60, "patience": 1000, "threads": 1}
+    inputs = Inputs((fixtures.corpus_file(tmp_path),))
+    request = Request(task="lm", inputs=inputs, models=("bengio",), values=values)
+    folder = workspace.run(workspace.start(request, "slow")).folder
+    assert wordbench("stop", folder)[0] == 0
+    manifest = core.open_run(folder).manifest
+    assert (manifest["status"], manifest["models"]) == ("done", ["bengio"])
+    assert "stopped early" in " ".join(manifest["warnings"])
+    assert "it is not training" in wordbench("stop", folder)[2]

@@ -11,12 +11,12 @@ import core
 from benchmarks.measure import DATA, print_header, print_row, train
 
 _WHOLE = "skipgram cbow gensim fasttext skipgram-huffman cbow-huffman ppmi-svd glove ppmi one-hot"
+_NETWORKS = ("bengio", "collobert-weston")
 _PART = [
     ("skipgram", {}),
     *((f"{key}-two-level", {}) for key in ("skipgram", "cbow")),
-    *(("skipgram-two-level", {"clusters": way}) for way in ("random", "brown")),
-    ("bengio", {}),
-    ("collobert-weston", {}),
+    *(("cbow-two-level", {"clusters": way}) for way in ("random", "brown")),
+    *((key, {}) for key in _NETWORKS),
 ]
 _SMALL_PART: list[tuple[str, dict[str, str]]] = [
     (key, {}) for key in ("skipgram", "skipgram-full", "cbow-full")
@@ -38,10 +38,11 @@ def every_method(scratch: Path) -> None:
     lines, tests = _lines(), ("analogy", "wordsim353", "simlex999")
     print_header("Lines", "Model", "Analogies", "WordSim-353", "SimLex-999", "Seconds")
     whole: list[tuple[str, dict[str, str]]] = [(key, {}) for key in _WHOLE.split()]
-    for count, models in ((len(lines), whole), (40_000, _PART), (8_000, _SMALL_PART)):
+    for count, models in ((len(lines), whole), (40_000, _PART), (4_000, _SMALL_PART)):
         corpus = _written(scratch / "corpus.txt", lines[:count])
         for number, (key, options) in enumerate(models):
-            values = options | ({} if models is whole else {"epochs": "5"}) | {"min_count": "5"}
+            values = options | {"min_count": "5"} | ({} if models is whole else {"epochs": "5"})
+            values |= {"epochs": "2"} if key in _NETWORKS else {}
             _, manifest = train(
                 scratch / f"{count}-{number}", "vectors", corpus, "--model", key, **values
             )

@@ -14,7 +14,7 @@ from benchmarks.measure import DATA, measure, print_header, print_row, train
 
 DEFAULTS = {"dimensions": 100, "window": 5, "negatives": 5, "min_count": 5, "epochs": 5}
 SEEDS = (0, 1, 2)
-PART_LINES = 80_000
+PART_LINES = 40_000
 
 GENSIM = """
 import sys, time
@@ -59,19 +59,12 @@ def main(scratch: Path) -> None:
     part.write_bytes(b"\n".join(text.split(b"\n")[:PART_LINES]))
     ours(part, "cbow", epochs=1)  # Warms numba's cache.
 
-    print_header("Model", "Threads", "By", *COLUMNS)
-    for model, threads, seeds in [
-        ("skipgram", 2, SEEDS),
-        ("cbow", 2, SEEDS),
-        ("skipgram", 1, [0]),
-    ]:
-        rows = [ours(corpus, model, threads=threads, seed=seed) for seed in seeds]
-        print_row(model, threads, "Wordbench", *np.mean(rows, axis=0))
-        rows = [gensim(corpus, model, threads, seed) for seed in seeds]
-        print_row(model, threads, "gensim", *np.mean(rows, axis=0))
-
-    rows = [ours(corpus, "skipgram", threads=2, seed=s, learning_rate=0.025) for s in SEEDS]
-    print_row("skipgram", 2, "Wordbench at gensim's learning rate", *np.mean(rows, axis=0))
+    print_header("Model", "By", *COLUMNS)
+    for model, seeds in (("skipgram", SEEDS), ("cbow", SEEDS[:1])):
+        rows = [ours(corpus, model, threads=2, seed=seed) for seed in seeds]
+        print_row(model, "Wordbench", *np.mean(rows, axis=0))
+        rows = [gensim(corpus, model, 2, seed) for seed in seeds]
+        print_row(model, "gensim", *np.mean(rows, axis=0))
 
     print(f"\nThe first {PART_LINES:,} lines ({len(part.read_bytes().split()):,} words):")
     print_header("Model", "Engine", *COLUMNS)

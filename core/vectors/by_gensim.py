@@ -77,7 +77,7 @@ class FastText(Trainable):
         shape = {"bucket": buckets, "min_n": _SHORTEST, "max_n": _LONGEST}
         trained = _trained(gensim.models.FastText, tokens, options, context, **shape)
         vectors = trained[vocabulary.words]
-        space = cls.centred(vocabulary, vectors, counts, context)
+        space = cls.centred(vocabulary, vectors, counts, 0, context)
         space.ngrams = (trained.vectors_ngrams - vectors.mean(axis=0)).astype(np.float16)
         return space
 

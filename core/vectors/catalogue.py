@@ -46,8 +46,9 @@ $$-\log\sigma(u_w \cdot h) - \sum_{i=1}^{k} \log\sigma(-u_{n_i} \cdot h)$$
 
 Frequent words are thinned out, and each window shrinks at random, so that near words count for
 more. One set of noise words serves a whole window (Ji et al. 2016). The result is the input
-vectors, less their mean.
+vectors, less their mean and with their strongest directions shrunk a little.
 """
+_FASTEST_SOFTMAX = 0.075  # The highest rate that the softmaxes were tried at.
 _SOFTMAXES = {
     "huffman": (
         "a Huffman tree",
@@ -72,7 +73,7 @@ predicts the next word's.""",
 }
 
 
-def _word2vec(key: str, summary: str, class_name: str, pace: float) -> list[ModelSpec]:
+def _word2vec(key: str, summary: str, class_name: str, pace: float, rate: float) -> list[ModelSpec]:
     title, context = _CONTEXTS[key]
     row = partial(_predicting, implementation=f"core.vectors.word2vec:{class_name}", pace=pace)
     sampled = row(
@@ -81,7 +82,7 @@ def _word2vec(key: str, summary: str, class_name: str, pace: float) -> list[Mode
         summary=summary,
         paper="Mikolov et al. 2013",
         how_it_works=context + _NEGATIVE_SAMPLING,
-        options=options.Word2VecOptions,
+        options=variant(options.Word2VecOptions, learning_rate=rate),
         recommended=key == "skipgram",
     )
     return [sampled] + [
@@ -91,7 +92,9 @@ def _word2vec(key: str, summary: str, class_name: str, pace: float) -> list[Mode
             summary=does,
             paper=paper,
             how_it_works=f"{context}\n{equation}",
-            options=variant(options.Word2VecOptions, output=output, learning_rate=0.025),
+            options=variant(
+                options.Word2VecOptions, output=output, learning_rate=min(rate, _FASTEST_SOFTMAX)
+            ),
         )
         for output, (name, does, equation, paper) in _SOFTMAXES.items()
     ]
@@ -127,12 +130,14 @@ VECTORS = TaskSpec(
             "Learns from each pair of nearby words. Best for rare words and small corpora.",
             "SkipGram",
             pace=3e6,
+            rate=0.05,
         ),
         *_word2vec(
             "cbow",
             "Predicts a word from the average of its context. Faster, for large corpora.",
             "Cbow",
             pace=6e6,
+            rate=0.1,
         ),
         _predicting(
             key="gensim",
@@ -152,7 +157,7 @@ VECTORS = TaskSpec(
             how_it_works=r"$$p(w_t) = \mathrm{softmax}(U \tanh(H [v_{t-4}, \dots, v_{t-1}]))$$",
             options=options.WindowNetworkOptions,
             implementation="core.vectors.networks:Bengio",
-            pace=3e4,
+            pace=2.5e4,
         ),
         _predicting(
             key="collobert-weston",
@@ -187,7 +192,7 @@ a random middle word, it lowers $\max(0,\, 1 - s + s')$. No softmax is needed.
 $$\min \sum_{w, c} f(X_{wc})\, \big(v_w \cdot u_c + b_w + b_c - \ln X_{wc}\big)^2, \qquad
 f(x) = \min(1, x / x_\text{full})^{3/4}$$
 
-A meeting at distance $d$ adds $1/d$ to $X$. The result is $v + u$, less the mean.
+A meeting at distance $d$ adds $1/d$ to $X$. The result is $v + u$, centred and partly whitened.
 """,
             options=options.GloveOptions,
             implementation="core.vectors.glove:Glove",

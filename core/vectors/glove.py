@@ -43,7 +43,8 @@ class Glove(Trainable):
                 loss = sum(pool.map(learn, rng.permutation(range(0, table.nnz, _PAIRS_AT_ONCE))))
                 done = schedule.done(epoch := epoch + 1)
                 context.report(Step(min(0.1 + 0.9 * done, 1), loss / max(table.nnz, 1)))
-        return cls.centred(vocabulary, rows[:size, :-1] + rows[size:, :-1], counts, context)
+        vectors = rows[:size, :-1] + rows[size:, :-1]
+        return cls.centred(vocabulary, vectors, counts, options.whitening, context)
 
 
 @njit(nogil=True, fastmath=True, cache=True, error_model="numpy")

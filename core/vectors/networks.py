@@ -15,10 +15,11 @@ from core.nn.training import seed_torch, train
 from core.text.token_file import TokenFile
 from core.vectors.data import vocabulary_of
 from core.vectors.options import WindowNetworkOptions
-from core.vectors.space import Trainable
+from core.vectors.space import Trainable, evened_out
 from core.vectors.windows import known_words, rows_of
 
 _SHUFFLED_TOGETHER = 1 << 18
+_WRONG_WORDS = 8
 
 
 class WindowNetwork(Network):
@@ -35,9 +36,10 @@ class WindowNetwork(Network):
 
 
 class NextWord(WindowNetwork):
-    def __init__(self, words: int, options: WindowNetworkOptions) -> None:
-        super().__init__(words, 2 * options.window, options)
-        self.output = AdaptiveSoftmax(options.hidden, 1 + words)
+    def __init__(self, counts: np.ndarray, options: WindowNetworkOptions) -> None:
+        super().__init__(len(counts), 2 * options.window, options)
+        self.output = AdaptiveSoftmax(options.hidden, 1 + len(counts))
+        self.output.start_from(torch.tensor(np.append(counts[0], counts)))
 
     def loss(self, *batch: Tensor) -> Tensor:
         (ids,) = batch
@@ -45,16 +47,19 @@ class NextWord(WindowNetwork):
 
 
 class Ranking(WindowNetwork):
-    def __init__(self, words: int, options: WindowNetworkOptions) -> None:
-        super().__init__(words, 2 * options.window + 1, options)
+    def __init__(self, counts: np.ndarray, options: WindowNetworkOptions) -> None:
+        super().__init__(len(counts), 2 * options.window + 1, options)
         self.score = nn.Linear(options.hidden, 1, bias=False)
 
     def loss(self, *batch: Tensor) -> Tensor:
         (ids,) = batch
         # Another window's middle word is as frequent as the real one, so only fit can tell.
-        wrong, middle = ids.clone(), ids.shape[1] // 2
-        wrong[:, middle] = ids[:, middle].roll(1)
-        return (1 - self.score(self(ids)) + self.score(self(wrong))).relu().mean()
+        x, middle = self.vectors(ids), ids.shape[1] // 2
+        of_middle = x[:, middle] @ self.hidden.weight.chunk(ids.shape[1], dim=1)[middle].T
+        of_others = self.hidden(x.flatten(1)) - of_middle
+        middles = torch.stack([of_middle.roll(shift, 0) for shift in range(1 + _WRONG_WORDS)])
+        scores = self.score((of_others + middles).tanh())  # (1 + wrong words, windows, 1)
+        return (1 - scores[:1] + scores[1:]).relu().mean()
 
 
 class _WindowBatches:
@@ -80,11 +85,11 @@ class WindowModel(Trainable):
     def learn(cls, tokens: TokenFile, options: WindowNetworkOptions, context: Context) -> Self:
         seed_torch(context)
         vocabulary, counts = vocabulary_of(tokens, options.min_count)
-        network = cls.network(len(vocabulary), options)
+        network = cls.network(counts, options)
         batches = _WindowBatches(tokens, rows_of(tokens, vocabulary), options)
         train(network, batches, None, options, context)
         vectors = network.vectors.weight.detach().numpy()[1:]
-        return cls(vocabulary.words, vectors - vectors.mean(axis=0), counts)
+        return cls(vocabulary.words, evened_out(vectors, options.whitening), counts)
 
 
 class Bengio(WindowModel):

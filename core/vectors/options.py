@@ -24,6 +24,11 @@ Sample = Annotated[
 ]
 
 
+Whitening = Annotated[
+    float, Field(ge=0, le=0.5, description="How far the strongest directions are evened out.")
+]
+
+
 class CorpusOptions(Options):
     dimensions: Dimensions = 100
     min_count: MinCount = 5
@@ -61,6 +66,7 @@ class GloveOptions(CountingOptions):
     epochs: Epochs = 15
     minutes: Minutes = None
     learning_rate: LearningRate = 0.1
+    whitening: Whitening = 0.3
     full_weight: float = Field(
         10, ge=1, le=10_000, description="The count from which a pair has its full weight."
     )
@@ -80,6 +86,7 @@ class FastTextOptions(PredictingOptions):
 class Word2VecOptions(PredictingOptions):
     minutes: Minutes = None
     learning_rate: LearningRate = 0.05
+    whitening: Whitening = 0.15
     output: Literal["negative", "huffman", "two-level", "full"] = Field(
         "negative", description="The output layer: negative sampling, or a kind of softmax."
     )
@@ -101,6 +108,7 @@ class WindowNetworkOptions(CorpusOptions, TrainingOptions):
     epochs: Epochs = 2
     learning_rate: LearningRate = 0.01
     batch_size: BatchSize = 1024
+    whitening: Whitening = 0.15
 
     @classmethod
     def suited_to(cls, size: int) -> dict[str, Any]:

@@ -133,11 +133,15 @@ class Trainable(Space):
 
     @classmethod
     def centred(
-        cls, vocabulary: Vocabulary, vectors: np.ndarray, counts: np.ndarray, context: Context
+        cls,
+        vocabulary: Vocabulary,
+        vectors: np.ndarray,
+        counts: np.ndarray,
+        whitening: float,
+        context: Context,
     ) -> Self:
-        """All vectors share a large mean, which only makes everything look alike."""
         cls.check(vectors, context)
-        return cls(vocabulary.words, vectors - vectors.mean(axis=0), counts)
+        return cls(vocabulary.words, evened_out(vectors, whitening), counts)
 
     @staticmethod
     def check(vectors: np.ndarray, context: Context) -> None:
@@ -148,6 +152,16 @@ class Trainable(Space):
                 "threads share the vectors without taking turns, so the same seed does not repeat "
                 "exactly. For that, set threads=1 and device=cpu."
             )
+
+
+def evened_out(vectors: np.ndarray, whitening: float) -> np.ndarray:
+    """All vectors share a large mean and a few strong directions, which make everything look
+    alike. The mean is taken off, and each direction shrunk by its variance to this power
+    (Artetxe et al. 2018). Weak directions are left alone, since they may be noise."""
+    centred = vectors - vectors.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T.astype(np.float64) @ centred)
+    scales = (variances / max(variances.mean() / 10, 1e-30)).clip(min=1) ** -whitening
+    return np.asarray(centred @ (axes * scales @ axes.T).astype(np.float32))
 
 
 class Borrowed(Space):

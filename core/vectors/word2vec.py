@@ -46,7 +46,7 @@ class Word2Vec(Trainable):
         first = Windows(*(part[:100] for part in sampler[0]))
         engine.learn(first, 0)  # Compiles the kernel, before the clock starts.
         _train(engine, sampler, options, threads, context.report)
-        return cls.centred(vocabulary, engine.vectors(), counts, context)
+        return cls.centred(vocabulary, engine.vectors(), counts, options.whitening, context)
 
     @classmethod
     def _engine(

@@ -66,6 +66,15 @@ def test_an_output_layer_scores_a_target_as_it_does_among_all_words(name):
     torch.testing.assert_close(layer(h, targets), every[range(50), targets])
 
 
+@pytest.mark.parametrize("name", OUTPUT_LAYERS)
+def test_an_output_layer_starts_as_the_words_frequencies(name):
+    layer, counts = OUTPUT_LAYERS[name](8, 3001), 10**7 // torch.arange(1, 3002)
+    layer.start_from(counts)
+    p, expected = layer.of_every_word(torch.zeros(1, 8))[0].exp(), counts / counts.sum()
+    torch.testing.assert_close(p[:2000], expected[:2000], rtol=0.01, atol=0)
+    torch.testing.assert_close(p[2000:].sum(), expected[2000:].sum(), rtol=0.01, atol=0)
+
+
 def test_kneser_ney_follows_its_definition():
     stream = tokenize_all([text for text, _ in fixtures.topic_rows(60)], Tokenizer())
     words, vocabulary = [END] * 3 + stream.tokens(), Vocabulary(stream.spellings)

@@ -18,6 +18,7 @@ from core.vectors.networks import Ranking
 from core.vectors.options import WindowNetworkOptions
 from core.vectors.query import Term
 from core.vectors.softmax_kernel import SoftmaxEngine
+from core.vectors.space import evened_out
 from core.vectors.windows import Windows
 from tests import fixtures
 
@@ -117,9 +118,11 @@ def test_every_kind_of_cluster_learns_topics(data, clusters):
 
 
 def test_the_ranking_loss_is_a_hinge_on_a_swapped_middle_word():
-    network = Ranking(9, WindowNetworkOptions(window=1, dimensions=4, hidden=3))
-    real, wrong = torch.tensor([[[1, 2, 3], [4, 5, 6]], [[1, 5, 3], [4, 2, 6]]])
-    margins = network.score(network(real)) - network.score(network(wrong))
+    network = Ranking(COUNTS, WindowNetworkOptions(window=1, dimensions=4, hidden=3))
+    real = torch.tensor([[9 - n, 1 + n, 5] for n in range(9)])
+    pairs = [(own, [own[0], other, own[2]]) for own in real.tolist() for other in range(1, 10)]
+    right, wrong = torch.tensor([pair for pair in pairs if pair[0] != pair[1]]).unbind(1)
+    margins = network.score(network(right)) - network.score(network(wrong))
     torch.testing.assert_close(network.loss(real), (1 - margins).clamp(min=0).mean())
 
 
@@ -132,3 +135,12 @@ def test_a_full_softmax_over_very_many_words_is_refused_with_its_estimate(tmp_pa
     path = fixtures.write_lines(tmp_path / "many.txt", [" ".join(f"w{n}" for n in range(200_000))])
     with pytest.raises(InputError, match=r"about \d+ hours on two cores.*full softmax"):
         fixtures.fit("vectors", "skipgram-full", fixtures.read("vectors", path), min_count=1)
+
+
+def test_whitening_takes_that_power_off_each_strong_direction():
+    vectors = np.random.default_rng(0).normal(5, [4, 2, 1, 0.01], (4000, 4))
+    half, whole = (evened_out(vectors, power) for power in (0.25, 0.5))
+    assert abs(whole.mean(axis=0)).max() < 1e-3
+    np.testing.assert_allclose(half.std(axis=0)[:3] / half[:, 2].std(), [2, 2**0.5, 1], rtol=0.03)
+    np.testing.assert_allclose(whole.std(axis=0)[:3] / whole[:, 2].std(), 1, rtol=0.03)
+    assert whole[:, 3].std() == pytest.approx(0.01, rel=0.05)
