@@ -22,6 +22,7 @@ class State:
 class WordVectors:
     words: list[str]  # Most frequent first, where that is known.
     matrix: np.ndarray  # (words, dimensions)
+    spell: Callable[[list[str]], np.ndarray] | None = None  # For any strings, from their letters.
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,15 @@ class Model(Protocol):
 class Schedule:
     """The share of training done: of its steps or of its minutes, whichever is further on."""
 
-    def __init__(self, steps: int, minutes: float | None) -> None:
-        self._steps = steps
+    def __init__(
+        self, steps: int, minutes: float | None, is_stopped: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._steps, self._is_stopped = steps, is_stopped
         self._seconds = 60 * minutes if minutes else float("inf")
         self._start = time.monotonic()
 
     def done(self, step: int) -> float:
+        if self._is_stopped():
+            return 1.0
         elapsed = time.monotonic() - self._start
         return min(1.0, max(step / self._steps, elapsed / self._seconds))

@@ -43,7 +43,7 @@ class Data:
     counts: dict[str, int]
     remarks: Remarks
     previews: dict[str, pd.DataFrame]
-    guesses: dict[str, str] = field(default_factory=dict)  # Settings worked out from the files.
+    guesses: dict[str, Any] = field(default_factory=dict)  # Settings worked out from the files.
     journal: list[dict[str, Any]] = field(default_factory=list)  # The run's first entries.
 
 

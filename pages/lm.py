@@ -26,8 +26,10 @@ def continuation(run: Run, model: str) -> None:
     assert isinstance(run.task, LanguageTask)
     trained = run.trained(model)
     sample = trained.table("samples").iloc[1]
+    key, stored = f"{run.id}-{model}-continuation", [(sample["continuation"], False)]
+    draws, opening, spans, following = st.session_state.get(key, (0, sample["prompt"], stored, []))
     with st.form("continuation", border=False):
-        prompt = st.text_area("A prompt", sample["prompt"], height=80, key=f"{run.id}-prompt")
+        prompt = st.text_area("A prompt", opening, height=80, key=f"{run.id}-prompt")
         with st.grid(4, min_column_width=200, gap="large"):
             hint = "0 always takes the likeliest word. Higher values take more risks."
             temperature = st.slider("Temperature", 0.0, 1.5, Sampling.temperature, 0.05, help=hint)
@@ -37,8 +39,6 @@ def continuation(run: Run, model: str) -> None:
             top_p = st.slider("Top p", 0.05, 1.0, 1.0, 0.05, help=hint)
             length = st.slider("Words", 10, 300, LENGTH, 10)
         asked = st.form_submit_button("Continue", type="primary")
-    key, stored = f"{run.id}-{model}-continuation", [(sample["continuation"], False)]
-    draws, opening, spans, following = st.session_state.get(key, (0, sample["prompt"], stored, []))
     if asked:
         with st.spinner("Writing…"):
             draws, opening = draws + 1, prompt
@@ -71,8 +71,13 @@ def neighbours(run: Run, model: str) -> None:
     if strings := _strings(run):
         with st.spinner("Reading their letters…"):
             table = run.task.neighbours(run.trained(), strings)
-        table.index = table.index.where(~table.index.duplicated(), "")
-        st.dataframe(table, height="content", alt="Each string's neighbours under each model")
+        table.insert(0, "Vectors of", table.index.where(~table.index.duplicated(), ""))
+        st.dataframe(
+            table,
+            hide_index=True,
+            height="content",
+            alt="Each string's neighbours under each model",
+        )
     st.caption(
         "A word model has no vector for a word outside its vocabulary, but a character model "
         "builds one for any string. Before the highway layers, neighbours are spelt alike. After "
@@ -89,7 +94,9 @@ def inside(run: Run, model: str) -> None:
         with st.container():
             st.subheader("The filters", anchor=False)
             if len(ngrams := trained.model.favourite_ngrams):
-                st.dataframe(ngrams, hide_index=True, alt="The n-grams that each filter detects")
+                st.dataframe(
+                    ngrams[::-1], hide_index=True, alt="The n-grams that each filter detects"
+                )
                 st.caption("‹ and › mark a word's ends, so look for prefixes and suffixes there.")
             else:
                 st.caption("It reads letters with an RNN, which has no filters.")

@@ -89,6 +89,8 @@ def corpus_parts(
                 raise
             skipped.append(problem)
             continue
+        if group_column and not reader.groups:
+            reader.note("There is no group column in", source.name)
         has_text, kept = True, [True] * len(found) if keep_blank else found
         yield Part(
             source.given, source.name, *(list(compress(c, kept)) for c in (found, reader.groups))
@@ -150,24 +152,24 @@ class _TextReader:
         if self.group_column:
             self.groups = table.frame[table.column(self.group_column)].tolist()
         self.remarks.notes += table.notes
-        self._note(f"The text is the column “{column}” of", source.name)
+        self.note(f"The text is the column “{column}” of", source.name)
         if blank := texts.count(""):
             self.remarks.notes.append(f"{source.name}: {counted(blank, 'row')} without text.")
         return texts
 
     def _plain(self, name: str, text: str) -> list[str]:
         if "PROJECT GUTENBERG" in text and len(parts := _GUTENBERG_MARK.split(text)) == 3:
-            self._note("Project Gutenberg's header and licence were left out of", name)
+            self.note("Project Gutenberg's header and licence were left out of", name)
             text = parts[1]
         layout = self.settings.layout
         may_guess = layout == "auto" and self.settings.tokenizer != "spaces"
         if layout == "wrapped" or (may_guess and is_hard_wrapped(text)):
-            self._note("Read as hard-wrapped prose, a text for each paragraph:", name)
+            self.note("Read as hard-wrapped prose, a text for each paragraph:", name)
             return unwrap(text)
-        self._note("Read as a text for each line:", name)
+        self.note("Read as a text for each line:", name)
         return text.removesuffix("\n").split("\n")
 
-    def _note(self, treatment: str, name: str) -> None:
+    def note(self, treatment: str, name: str) -> None:
         self.treatments.setdefault(treatment, []).append(name)
 
 

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -128,7 +128,7 @@ def open_sources(
                 raise
             skipped.append(problem)
 
-    for path in paths:
+    for path, given in zip(paths, _distinct_names(paths), strict=True):
         for name, file in files_at(path):
             budget.spend(name, file.stat().st_size)
             with forgiving(is_bundled=file != path):
@@ -140,12 +140,20 @@ def open_sources(
                     budget.spend(name, -file.stat().st_size)
                     for piece in _pieces(name, file, file != path):
                         budget.spend(name, len(piece.data))
-                        yield replace(piece, given=path.name)
+                        yield replace(piece, given=given)
                     continue
                 source = Source(name, _read_bytes(name, file), bundled=file != path)
                 for member in _unzip(source, budget) if source.suffix == ".zip" else [source]:
                     with forgiving(member.bundled):
-                        yield replace(budget.decompress(member), given=path.name)
+                        yield replace(budget.decompress(member), given=given)
+
+
+def _distinct_names(paths: Sequence[Path]) -> list[str]:
+    """Each with as many of its folders as it takes to tell them apart."""
+    whole = [path.absolute() for path in paths]
+    depths = (n for n in count(1) if len({path.parts[-n:] for path in whole}) == len(set(whole)))
+    depth = next(depths)
+    return ["/".join(path.parts[-depth:]) for path in whole]
 
 
 def _is_large(file: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -51,6 +52,9 @@ class CharLstm(WordPredictor):
             return reader(self.inputs([words[n] for n in numbers]))
 
         return map_by_length(run, list(map(len, words)), batch_size=1024).numpy()
+
+    def word_vectors(self) -> WordVectors:
+        return replace(super().word_vectors(), spell=self.embed)
 
     def neighbours(self, string: str, count: int) -> dict[str, Neighbours]:
         after = self._space.around(self.embed([string])[0], string, count)

@@ -8,6 +8,19 @@ from core.text.vocabulary import END
 LONG_SPAN = 8  # Tokens. Shorter runs recur in any text by chance.
 
 
+def share_seen(held_out: np.ndarray, training: np.ndarray) -> float:
+    """The share of the held-out ids' long spans that the training ids have too."""
+
+    def hashes(ids: np.ndarray) -> np.ndarray:
+        spans = np.zeros(max(len(ids) - LONG_SPAN + 1, 0), np.int64)
+        for offset in range(LONG_SPAN):
+            spans = spans * 1_000_003 + ids[offset:][: len(spans)]
+        return spans
+
+    is_seen = np.isin(hashes(held_out), hashes(training))
+    return float(is_seen.mean()) if len(is_seen) else 0.0
+
+
 def copied(tokens: list[str], training: TokenStream) -> np.ndarray:
     """True for each token in a long span that training has, or in a whole line that it has."""
     index = {word: number for number, word in enumerate(training.spellings)}

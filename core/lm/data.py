@@ -8,6 +8,7 @@ from core.catalogue import Need
 from core.errors import InputError
 from core.files.corpus import Corpus, read_corpus
 from core.lm.catalogue import LanguageSettings
+from core.lm.copying import LONG_SPAN, share_seen
 from core.remarks import Remarks
 from core.task import Data, Inputs
 from core.text.stream import END_ID, TokenStream, tokenize_all
@@ -16,6 +17,7 @@ from core.text.vocabulary import END, UNKNOWN, Vocabulary
 
 _FEWEST_TOKENS = 100
 _WORDS_REPEAT, _MOST_ARE_KNOWN = 0.3, 0.8  # Shares of the held-out words that are known.
+_MOST_SEEN = 0.2
 _BLOCKS = 100
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 60_000
 
@@ -62,6 +64,16 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         remarks.notes.append("Few words repeat, so the text is learned letter by letter.")
     if known_share < _MOST_ARE_KNOWN or Need.REPEATED_WORDS not in offers:
         offers.add(Need.FEW_KNOWN_WORDS)
+    every_word = Vocabulary(train.spellings)
+    for name, held_out in (("held-out", valid), ("test", streams.get("test"))):
+        if (
+            held_out
+            and (share := share_seen(held_out.numbered(every_word), train.ids)) > _MOST_SEEN
+        ):
+            remarks.warnings.append(
+                f"{share:.0%} of the {name} text's runs of {LONG_SPAN} words are also in the "
+                "training text, so its scores are too good. Remove the repeated files or passages."
+            )
     counts = {"training tokens": len(train), "held-out tokens": len(valid)}
     return LanguageData(
         size=len(train),
@@ -69,6 +81,10 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         counts={"texts": len(corpus.texts), **counts, "vocabulary": len(vocabulary)},
         remarks=remarks,
         previews={"Texts": corpus.preview()},
+        guesses={
+            "min_count": min_count,
+            "lowercase": settings.lowercase and tokenizer.kind != "spaces",
+        },
         tokenizer=tokenizer,
         vocabulary=vocabulary,
         train=train,

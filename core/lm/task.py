@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from core.catalogue import Ability, ModelSpec, Options
-from core.errors import InputError
+from core.errors import InputError, counted
 from core.files.corpus import read_corpus
 from core.files.vectors import write_vectors
 from core.lm.catalogue import BITS, PERPLEXITY, LanguageSettings
@@ -76,11 +76,11 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
         model: LanguageModel = trained.model
         stream = tokenize_all(text.split("\n"), tokenizer_of(self.settings))
         bits = -model.log_probabilities(stream) / np.log(2)
-        return [
+        shown = [
             (token if model.spells_every_word or token in model.vocabulary else f"⟨{token}⟩", own)
             for token, own in zip(stream.tokens(), bits.tolist(), strict=True)
-            if token != END
         ]
+        return [("\n", 0.0) if token == END else (token, own) for token, own in shown[:-1]]
 
     def neighbours(self, trained: Trained, strings: list[str], count: int = 5) -> pd.DataFrame:
         """A column for each string, and `count` rows for each kind of vector in the run."""
@@ -97,7 +97,7 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
 
     def _prompt(self, text: str) -> list[str]:
         tokens = tokenize_all(text.split("\n"), tokenizer_of(self.settings)).tokens()
-        return tokens[-_LONGEST_PROMPT:-1]
+        return tokens[-_LONGEST_PROMPT : None if text.endswith("\n") else -1]
 
     def _spans(self, trained: Trained, tokens: list[str]) -> list[tuple[str, bool]]:
         spellings, ids = trained.table("spellings")["spelling"], trained.table("tokens")["id"]
@@ -115,7 +115,14 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
         tokenizer = tokenizer_of(self.settings)
         words = np.array([len(tokenizer(text)) for text in texts])
         tokens = words + (words > 0)  # The end mark counts, but a blank line has none.
-        scores = trained.model.log_probabilities(tokenize_all(texts, tokenizer))
+        model, stream = trained.model, tokenize_all(texts, tokenizer)
+        scores = model.log_probabilities(stream)
+        unknown = sum(n for word, n in stream.counts.items() if word not in model.vocabulary)
+        if unknown and not model.spells_every_word:
+            remarks.warnings.append(
+                f"{counted(unknown, 'word')} outside the vocabulary scored only as “some rare "
+                "word”, which flatters lines of nonsense. letter-lstm scores their spelling."
+            )
         sums = np.bincount(np.repeat(np.arange(len(texts)), tokens), scores, len(texts))
         return pd.DataFrame({"text": texts, "tokens": tokens, "log_prob": sums.round(6)})
 

@@ -48,7 +48,7 @@ def train(
         network.parameters(), weight_decay=options.weight_decay, fused=True
     )
     rng = np.random.default_rng(context.seed)
-    schedule = Schedule(options.epochs * len(batches), options.minutes)
+    schedule = Schedule(options.epochs * len(batches), options.minutes, context.is_stopped)
     best = _Checkpoint()
     losses: list[torch.Tensor] = []
     step, done, reported = 0, 0.0, 0.0
@@ -70,7 +70,7 @@ def train(
 
             losses.append(loss.detach())
             step += 1
-            done = 1.0 if context.is_stopped() else schedule.done(step)
+            done = schedule.done(step)
             if done - reported >= 1 / _REPORTS or done == 1:
                 context.report(Step(done, _mean(losses)))
                 losses, reported = [], done

@@ -45,6 +45,7 @@ class Manifest(BaseModel):
     options: dict[str, dict[str, JsonValue]] = {}
     seed: int = 0
     inputs: list[InputFile] = []
+    origins: list[str] = []  # Sentences on the runs that it took vectors or anything else from.
     counts: dict[str, int] = {}
     metrics: Scores = {}
     test_metrics: Scores = {}

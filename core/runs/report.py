@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from core.catalogue import MOST_EPOCHS
 from core.device import DEVICE_NAMES
 from core.files.report import Curve, write_report
 from core.runs.trained import StoredModel
@@ -54,13 +55,16 @@ def methods(trained: StoredModel) -> str:
         joined = hashlib.sha256("".join(hashes).encode()).hexdigest()
         identity = f"SHA-256 of the {len(hashes)} files' own hashes, sorted and joined, {joined}"
     counts = ", ".join(f"{name} {count:,}" for name, count in manifest.counts.items())
-    options = _listed(manifest.options[spec.key]) or "no options"
+    used = dict(manifest.options[spec.key])
+    if used.get("minutes") and used.get("epochs") == MOST_EPOCHS:
+        del used["epochs"]  # The minutes alone decided.
+    options = _listed(used) or "no options"
     source = "; ".join(filter(None, [spec.title, spec.paper]))
     return (
         f"We used Wordbench's {spec.key} model ({source}) "
         f"with {options}, on {DEVICE_NAMES.get(manifest.device, manifest.device)}. "
         f"The data: {counts}; {identity}. Settings: {_listed(manifest.settings)}. "
-        f"Versions: {_listed(manifest.versions)}."
+        + " ".join([*manifest.origins, f"Versions: {_listed(manifest.versions)}."])
     )
 
 

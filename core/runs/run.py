@@ -84,7 +84,11 @@ class Run:
 
     def export(self, to: Path, model: str | None = None, file_format: str | None = None) -> None:
         suffix = to.suffix.lower()
-        if file_format == "html" or suffix in {".html", ".htm"}:
+        is_page = suffix in {".html", ".htm"}
+        if is_page and file_format not in (None, "html"):
+            cause = f"a page holds the report, not the format “{file_format}”"
+            raise InputError(to.name, cause, "Give it another ending, or leave the format out.")
+        if is_page or file_format == "html":
             from core.runs.report import write_run_report
 
             write_run_report(self.trained(model), self.task, to)

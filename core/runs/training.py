@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from core.catalogue import Ability, ModelSpec, Options, TaskSpec
 from core.config import VERSION
 from core.device import all_cores, pick_device
-from core.errors import InputError
+from core.errors import InputError, some_of
 from core.files.journal import JOURNAL, Journal
 from core.files.source import files_at
 from core.model import Context, State, Step, WordVectors
@@ -48,7 +48,11 @@ class _Training:
         started = time.perf_counter()
         if self.task.settings.device != "auto":
             pick_device(self.task.settings.device)  # Refuses a GPU that is not there.
-        self.start_vectors = _vectors_of(self.request.vectors) if self.request.vectors else None
+        self.start_vectors, self.origins = None, self._earlier_run()
+        if folder := self.request.vectors:
+            is_shown = self.request.task == "vectors"  # Beside the others, and not trained on.
+            self.start_vectors, origin = _vectors_of(folder, prefers_spelling=is_shown)
+            self.origins.append(origin)
         self.data = self.task.read(self.request.inputs)
         self.plan = self.request.plan(self.data)
         Journal(self.folder / JOURNAL).append(self.data.journal)
@@ -60,7 +64,15 @@ class _Training:
 
         self.progress.expect(self.request.seconds(self.data))
 
+    def _earlier_run(self) -> list[str]:
+        if (folder := self.request.earlier_run) is None or not folder.exists():
+            return []
+        earlier = Run(folder).manifest
+        files = some_of(f"{file.name} (SHA-256 {file.sha256})" for file in earlier.inputs)
+        return [f"It carries on from the run “{earlier.name}”, of {files}.", *earlier.origins]
+
     def _describe(self, manifest: Manifest) -> None:
+        manifest.origins = self.origins
         manifest.planned = list(self.plan)
         manifest.settings = self.task.settings.model_dump() | self.data.guesses
         manifest.options = {key: options.model_dump() for key, options in self.plan.items()}
@@ -136,7 +148,7 @@ class _Training:
             f"Left out {key}, because of {refusal}" for key, refusal in self.refusals.items()
         ]
         if self.job.is_stopped():
-            warnings.append("Training was stopped early, and the best weights so far were kept.")
+            warnings.append("The run was stopped early, and the best weights so far were kept.")
         with editing(self.folder) as manifest:
             manifest.warnings += warnings + self.task.verdict(best)
         self.progress.begin("Finishing")
@@ -169,14 +181,16 @@ def best_model(task: TaskSpec, manifest: Manifest) -> str:
     return pick(scored, key=lambda key: manifest.metrics[key][metric.key])
 
 
-def _vectors_of(folder: Path) -> WordVectors:
-    best = Run(folder).trained()
-    for model in (best.sibling(key).model for key in best.leaderboard()["model"]):
-        if hasattr(model, "word_vectors"):
-            vectors: WordVectors = model.word_vectors()
-            return vectors
-    remedy = "Give a word-vector or language-model run."
-    raise InputError(folder.name, "the run has no word vectors", remedy)
+def _vectors_of(folder: Path, *, prefers_spelling: bool) -> tuple[WordVectors, str]:
+    """Those of the run's best model that has any, and a sentence that says whose they are."""
+    run = Run(folder)
+    models = {key: run.trained(key).model for key in run.trained().leaderboard()["model"]}
+    found = {key: own.word_vectors() for key, own in models.items() if hasattr(own, "word_vectors")}
+    if not found:
+        remedy = "Give a word-vector or language-model run."
+        raise InputError(folder.name, "the run has no word vectors", remedy)
+    key = max(found, key=lambda key: prefers_spelling and found[key].spell is not None)
+    return found[key], f"Its word vectors came from {key} in the run “{run.manifest.name}”."
 
 
 def _fingerprints(inputs: Inputs) -> Iterator[InputFile]:

@@ -101,6 +101,7 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
         counts=counts,
         remarks=remarks,
         previews={"Texts": preview},
+        guesses={"lowercase": settings.lowercase and settings.tokenizer != "spaces"},
         questions=questions,
         name=name,
         texts=texts,

@@ -37,7 +37,11 @@ class Glove(Trainable):
             pairs = (a[start : start + _PAIRS_AT_ONCE] for a in (words, contexts, logs, weights))
             return _learn(rows, squares, *pairs, options.learning_rate)
 
-        schedule, epoch, done = Schedule(options.epochs, options.minutes), 0, 0.0
+        schedule, epoch, done = (
+            Schedule(options.epochs, options.minutes, context.is_stopped),
+            0,
+            0.0,
+        )
         with ThreadPoolExecutor(context.threads) as pool:
             while done < 1:
                 loss = sum(pool.map(learn, rng.permutation(range(0, table.nnz, _PAIRS_AT_ONCE))))

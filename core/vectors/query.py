@@ -16,15 +16,20 @@ class Term(NamedTuple):
 
 def parse_query(query: str, is_known: Callable[[str], bool]) -> list[Term]:
     """A known word is taken whole, so `e-mail` and `c++` are words where the vocabulary has them.
-    Words with no sign between them are added."""
+    So is `father-in-law`, unless the query is plainly a sum. Words with no sign between them are
+    added."""
     query = (
         query.translate(_MINUS_SIGNS).strip().removesuffix("?").strip().removesuffix("=").strip()
     )
     if query and _is_word(query, is_known):
         return [Term(1, query)]
-    terms, sign = [], 1
+    terms, sign, is_sum = [], 1, re.search(r"\+|(^|\s)-|-(\s|$)", query)
     for piece in query.split():
-        for part in [piece] if _is_word(piece, is_known) else re.findall(r"[-+]|[^-+]+", piece):
+        for part in (
+            [piece]
+            if not is_sum or _is_word(piece, is_known)
+            else re.findall(r"[-+]|[^-+]+", piece)
+        ):
             if part == "-":
                 sign = -1
             elif part != "+":

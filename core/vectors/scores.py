@@ -14,7 +14,7 @@ from core.vectors.questions import Questions, read_questions
 from core.vectors.space import Space
 
 ANALOGY_WORDS = 15_000
-_FEWEST_PAIRS = 5
+_FEWEST_PAIRS, _FEWEST_OWN_PAIRS = 30, 5
 _ASKED_AT_ONCE = 500
 _SIMILARITY_SETS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
 
@@ -24,13 +24,15 @@ def score(space: Space) -> tuple[dict[str, float], pd.DataFrame]:
     sections = analogy_sections(space, _standard("questions-words.txt"), ANALOGY_WORDS)
     metrics = _of_sections(sections)
     for key, file in _SIMILARITY_SETS.items():
-        metrics |= _similarity(space, _standard(file), key)
+        metrics |= _similarity(space, _standard(file), key, _FEWEST_PAIRS)
     return metrics, sections
 
 
 def score_own(space: Space, questions: Questions) -> dict[str, float]:
     """A user's analogies are asked over the whole vocabulary."""
-    metrics = _similarity(space, questions, "similarity") if questions.pairs else {}
+    metrics = (
+        _similarity(space, questions, "similarity", _FEWEST_OWN_PAIRS) if questions.pairs else {}
+    )
     if questions.analogies:
         metrics |= _of_sections(analogy_sections(space, questions, len(space.vocabulary)))
     return metrics
@@ -68,12 +70,12 @@ def analogy_sections(space: Space, questions: Questions, among: int) -> pd.DataF
     return pd.DataFrame(rows, columns=["section", "questions", "asked", "right"])
 
 
-def _similarity(space: Space, questions: Questions, key: str) -> dict[str, float]:
+def _similarity(space: Space, questions: Questions, key: str, fewest: int) -> dict[str, float]:
     """Spearman's correlation between cosines and people's ratings, and the coverage."""
     index = _folded_index(space.vocabulary.words)
     known = [(index[a], index[b], r) for a, b, r in questions.pairs if a in index and b in index]
     metrics = {f"{key}_coverage": len(known) / len(questions.pairs)}
-    if len(known) < _FEWEST_PAIRS:
+    if len(known) < fewest:
         return metrics
     a, b, ratings = map(np.array, zip(*known, strict=True))
     table = pd.DataFrame({"rating": ratings, "cosine": space.paired_cosines(a, b)})

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.files.dates import order_of_dates
 from core.model import Context
 from core.text.token_file import TokenFile
 from core.vectors.resampling import Passages
@@ -22,6 +23,8 @@ FEWEST_USES = 20
 _CONTROLS = 2
 _FEWEST_WORDS = 20
 _ANCHORS = 5000
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = rf"(?:\d+[-/.]){{2}}\d+|\d\d?[-/.]\d{{4}}$|(?:\d+[ -])?{_MONTH}[ -]\d"
 _BEYOND_CHANCE = 3.5  # Standard deviations.
 
 
@@ -30,17 +33,32 @@ def groups_of(texts: pd.DataFrame) -> pd.Series:
     came from, their folder, their file."""
     folders = texts["file"].str.replace(r"/[^/]*$|^[^/]*$", "", regex=True)
     is_pair = texts["input"].nunique() == 2
-    ways = [texts["group"], *[texts["input"]] * is_pair, folders, texts["file"]]
+    ways = [_by_year(texts["group"]), *[texts["input"]] * is_pair, folders, texts["file"]]
     return next((way for way in ways if way.nunique() > 1), texts["file"])
 
 
+def _by_year(cells: pd.Series) -> pd.Series:
+    if not _are_dates(cells[cells != ""].drop_duplicates()):
+        return cells
+    years = cells.str.extract(r"(?<!\d)(\d{4})(?!\d)")[0].fillna("")
+    return years if years[cells != ""].nunique() > 1 else cells
+
+
+def _are_dates(names: pd.Series) -> bool:
+    return len(names) > 0 and bool(names.str.lower().str.match(_DATE).all())
+
+
 def in_order(groups: pd.Series) -> pd.Series:
-    """Each group's number of texts, with 9 before 10."""
+    """Each group's number of texts. Inputs stay as they were given, and 9 comes before 10."""
 
     def natural(name: str) -> list[object]:
         return [int(p) if n % 2 else p for n, p in enumerate(re.split(r"(\d+)", name.casefold()))]
 
-    sizes = groups[groups != ""].value_counts()
+    sizes = groups[groups != ""].value_counts(sort=False)
+    if groups.name == "input":
+        return sizes
+    if groups.name == "group" and _are_dates(names := pd.Series(sizes.index, name="group")):
+        return sizes.iloc[order_of_dates(names, "The texts").argsort().to_numpy()]
     return sizes[sorted(sizes.index, key=natural)]
 
 

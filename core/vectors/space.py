@@ -53,6 +53,8 @@ class Space:
             return row
         near = self.vocabulary.near_spellings(word.lower())
         remedy = f"Near spellings: {', '.join(near)}." if near else "Try a more frequent word."
+        if "-" in word:
+            remedy += " Hyphens part words. To subtract, put spaces round the minus."
         raise InputError(f"“{word}”", "it is not in the vocabulary", remedy)
 
     def parse(self, query: str) -> list[Term]:
@@ -169,6 +171,8 @@ class Borrowed(Space):
     def fit(cls, data: CorpusData, options: Options, context: Context) -> Self:
         given, (ours, counts) = context.start_vectors, vocabulary_of(data.tokens, 1)
         assert given is not None  # Its row says that it needs them.
+        if given.spell:
+            given = WordVectors(ours.words, given.spell(ours.words))
         kept, rows = shared_rows(ours.words, given)
         if len(kept) < 2:
             raise InputError("--vectors", "that run has none of these words", "Choose another.")

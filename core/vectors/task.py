@@ -7,7 +7,7 @@ import pandas as pd
 from core.analysis.maps import MOST_POINTS
 from core.catalogue import ModelSpec, Options
 from core.device import all_cores
-from core.errors import InputError, counted
+from core.errors import InputError, counted, some_of
 from core.files.atomic import replacing
 from core.files.corpus import read_corpus
 from core.files.vectors import write_vectors
@@ -37,7 +37,7 @@ _STUDIES = {
     "shifts": (
         "Words that moved",
         "Cosine distances between two parts of the corpus, after alignment, beside those that "
-        "parts drawn at random give.",
+        "parts drawn at random give. Both are by skip-gram at its defaults.",
     ),
 }
 
@@ -93,10 +93,10 @@ class VectorTask(Task[VectorSettings, VectorData]):
             passages = Passages([texts["text"].tolist()], *reading)
             return study_stability(trained.model, trained.options, passages, context)
         groups = shifts.groups_of(texts)
-        parts = [
-            texts["text"][groups.isin(own)].tolist() for own in choices or shifts.halves(groups)
-        ]
-        return shifts.study_shifts(Passages(parts, *reading), _skipgram, context)
+        sides = choices or shifts.halves(groups)
+        parts = [texts["text"][groups.isin(own)].tolist() for own in sides]
+        table = shifts.study_shifts(Passages(parts, *reading), _skipgram, context)
+        return table.assign(first=some_of(sides[0], 12), second=some_of(sides[1], 12))
 
     def ask(self, trained: Trained, text: str) -> Answer:
         space: Space = trained.model
@@ -146,9 +146,13 @@ class VectorTask(Task[VectorSettings, VectorData]):
             for word in example_words(space, 20)
         ]
         studied = [
-            Section(title, text, _worth_reading(kind, table, [word for word, _ in rows]))
-            for kind, (title, text) in _STUDIES.items()
-            for table in trained.studies(kind)
+            _section(kind, table, [word for word, _ in rows])
+            for kind, models in (
+                ("stability", [trained.spec.key]),
+                ("shifts", trained.leaderboard()["model"]),
+            )
+            for key in models
+            for table in trained.sibling(key).studies(kind)
         ]
         return [
             *studied,
@@ -182,8 +186,12 @@ def _skipgram(tokens: TokenFile, context: Context) -> Space:
     return SkipGram.learn(tokens, options, context)
 
 
-def _worth_reading(kind: str, table: pd.DataFrame, examples: list[str]) -> pd.DataFrame:
-    return table[table["word"].isin(examples[:5])] if kind == "stability" else table.head(30)
+def _section(kind: str, table: pd.DataFrame, examples: list[str]) -> Section:
+    title, text = _STUDIES[kind]
+    if kind == "stability":
+        return Section(title, text, table[table["word"].isin(examples[:5])])
+    sides = f"The first part is {table['first'][0]}, and the second {table['second'][0]}."
+    return Section(title, f"{text} {sides}", table.drop(columns=["first", "second"]).head(30))
 
 
 def example_words(space: Space, count: int) -> list[str]:

@@ -1,6 +1,5 @@
 """Skip-gram and CBOW (Mikolov et al. 2013), with any output layer."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar, Protocol, Self
 
@@ -45,7 +44,7 @@ class Word2Vec(Trainable):
             threads = context.threads
         first = Windows(*(part[:100] for part in sampler[0]))
         engine.learn(first, 0)  # Compiles the kernel, before the clock starts.
-        _train(engine, sampler, options, threads, context.report)
+        _train(engine, sampler, options, threads, context)
         return cls.centred(vocabulary, engine.vectors(), counts, options.whitening, context)
 
     @classmethod
@@ -105,9 +104,9 @@ def _train(
     sampler: WindowSampler,
     options: Word2VecOptions,
     threads: int,
-    report: Callable[[Step], None],
+    context: Context,
 ) -> None:
-    schedule = Schedule(len(sampler), options.minutes)
+    schedule = Schedule(len(sampler), options.minutes, context.is_stopped)
 
     def learn(step: int) -> tuple[float, int]:
         left = 1 - schedule.done(step)
@@ -120,5 +119,5 @@ def _train(
             loss, predictions = loss + chunk_loss, predictions + count
             done = schedule.done(step)
             if predictions and (done - reported >= 1 / _REPORTS or done == 1):
-                report(Step(done, loss / predictions))
+                context.report(Step(done, loss / predictions))
                 loss, predictions, reported = 0.0, 0, done

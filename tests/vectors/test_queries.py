@@ -37,6 +37,11 @@ def test_a_known_word_is_taken_whole(query, row):
     assert [SPACE.row(term.word) for term in SPACE.parse(query)] == [row]
 
 
+def test_a_hyphenated_word_is_no_subtraction():
+    with pytest.raises(InputError, match=r"“king-man”: .*put spaces round the minus"):
+        SPACE.neighbours(SPACE.parse("king-man"))
+
+
 def test_an_unknown_word_is_offered_near_spellings():
     with pytest.raises(InputError, match=r"“quean”: .*Near spellings: queen"):
         SPACE.neighbours(SPACE.parse("quean"))

@@ -46,7 +46,7 @@ def test_two_swapped_words_move_most_and_nothing_else_is_flagged(tmp_path):
 @pytest.mark.parametrize(
     ("inputs", "files", "expected"),
     [
-        ("xxy", ["1.txt", "2.txt", "1.txt"], (["x"], ["y"])),
+        ("yyx", ["1.txt", "2.txt", "1.txt"], (["y"], ["x"])),
         ("xxx", ["b/old/1.txt", "b/old/2.txt", "b/new/1.txt"], (["b/new"], ["b/old"])),
         ("xxx", ["10.txt", "9.txt", "10.txt"], (["9.txt"], ["10.txt"])),
     ],
@@ -54,6 +54,27 @@ def test_two_swapped_words_move_most_and_nothing_else_is_flagged(tmp_path):
 def test_two_corpora_are_two_inputs_folders_or_runs_of_files(inputs, files, expected):
     texts = pd.DataFrame({"input": list(inputs), "file": files, "group": ""})
     assert shifts.halves(shifts.groups_of(texts)) == expected
+
+
+@pytest.mark.parametrize(
+    ("dates", "first"),
+    [
+        (["01/02/2020", "16/01/2017", "30/01/2017", "02/02/2020"], ["2017"]),
+        (["01/03/2020", "16/01/2020"], ["16/01/2020"]),
+        (["Apr 2020", "Jan 2020"], ["Jan 2020"]),
+    ],
+)
+def test_dates_part_a_corpus_in_time(dates, first):
+    texts = pd.DataFrame({"group": dates, "input": "x", "file": "t.csv"})
+    assert shifts.halves(shifts.groups_of(texts))[0] == first
+
+
+def test_two_inputs_with_one_name_stay_apart(tmp_path):
+    for name in ("old", "new"):
+        (tmp_path / name).mkdir()
+    data = fixtures.read("vectors", *(fixtures.corpus_file(tmp_path / n) for n in ("old", "new")))
+    groups = shifts.groups_of(pd.read_parquet(data.texts))
+    assert shifts.halves(groups) == (["old/corpus.txt"], ["new/corpus.txt"])
 
 
 def test_procrustes_recovers_a_rotation():
@@ -102,11 +123,13 @@ def test_phrases_are_joined_and_found_again(tmp_path):
 
 
 def test_a_language_models_vectors_stand_beside_the_others(runs, tmp_path):
-    corpus = fixtures.corpus_file(tmp_path)
+    lines = [text for text, _ in fixtures.topic_rows()] + ["sawing wood"]
+    corpus = fixtures.write_lines(tmp_path / "t.txt", lines)
     run = core.train(
         "vectors", corpus, out=tmp_path / "run", models="borrowed", vectors=runs["lm"].folder
     )
-    assert len(run.ask("saw")) == 10
+    assert len(run.ask("sawing")) == 10  # The language model never saw it.
+    assert "char-lstm in the run “lm”" in run.manifest["origins"][0]
     with pytest.raises(InputError, match="it needs a run with word vectors"):
         core.train("vectors", corpus, out=tmp_path / "other", models="borrowed")
 
@@ -136,6 +159,21 @@ def test_a_users_questions_however_they_are_saved(tmp_path, text):
     (path := tmp_path / "q.txt").write_bytes(text.encode())
     analogies = {"q.txt": [["man", "king", "woman", "queen"]]}
     assert read_questions([path]) == Questions(analogies, [("rich", "poor", 1.5)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rich father’s .85",
+        "0,rich,father's,0.85",
+        ",word1,word2,raters,mean\n0,rich,father's,12,0.85",
+        "word1 word2 POS score\nrich father's N 0.85",
+        "score;word 1;word 2\n0,85;rich;father's",
+    ],
+)
+def test_a_rated_pair_is_found_among_other_columns(tmp_path, text):
+    path = fixtures.write_lines(tmp_path / "q.txt", [text] + [text.split("\n")[-1]] * 9)
+    assert read_questions([path]) == Questions({}, [("rich", "father's", 0.85)] * 10)
 
 
 def test_a_line_that_is_no_question_is_named(tmp_path):

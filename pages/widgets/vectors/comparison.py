@@ -86,7 +86,9 @@ def two_corpora(run: Run, model: str) -> None:
 
 
 def _moved(run: Run, table: pd.DataFrame, parts: list[pd.DataFrame]) -> None:
-    moved = table[table["is_beyond_chance"] == 1].drop(columns="is_beyond_chance")
+    moved = table[table["is_beyond_chance"] == 1].drop(
+        columns=["is_beyond_chance", "first", "second"]
+    )
     st.caption(
         f"{len(moved):,} of the {len(table):,} words that each corpus uses {shifts.FEWEST_USES} "
         "times moved more than retraining alone moves them. Skip-gram is trained on each, and one "

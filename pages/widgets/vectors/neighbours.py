@@ -65,7 +65,7 @@ def _stability(run: Run, model: str, word: str) -> dict[str, str]:
             f"The model was trained again on {RESAMPLES} resamples of your passages. "
             + (
                 f"{(own['stays'] >= 0.8).sum()} of the top {len(own)} stayed there at least 8 "
-                "times, which is enough to report. Under 5 times is little more than noise."
+                "times, which is enough to report unless they are rare. Under 5 times is noise."
                 if len(own)
                 else f"Only the {MOST_WORDS:,} most frequent words were followed."
             )
@@ -95,9 +95,9 @@ def _with_passages(
     for word, cosine in found:
         passages = passages_html(run, texts, word, 10)
         more = f"<details><summary>More passages</summary>{''.join(passages[2:])}</details>"
-        remarks = filter(
-            None, [f"used {space.counts[space.row(word)]:,} times", stability.get(word)]
-        )
+        uses = space.counts[space.row(word)]
+        used = f"used {uses:,} times" + ", too few to trust" * bool(uses < RARE)
+        remarks = filter(None, [used, stability.get(word)])
         label = text.bar(word, cosine, f"{cosine:.2f}")
         label += f'<span class="wb-muted">{"<br>".join(remarks)}</span>'
         shown = "".join(passages[:2]) + more * (len(passages) > 2)
