@@ -11,7 +11,7 @@ from core.files.header import name_words
 from core.files.source import Source, open_sources
 from core.files.table import TABLE_SUFFIXES, parse_table
 
-_NUMBER = re.compile(r"-?\d*[.,]?\d+")
+_NUMBER = re.compile(r"-?\d*[.,]?\d+([eE][-+]?\d+)?")
 _COLUMN_NAMES = {"word", "a", "b", "c", "d", "answer", "expected", "target"}
 _RATING_NAMES = ("score", "rating", "similarity", "sim", "mean", "human", "average", "simlex")
 _REMEDY = "Put four words on each line for analogies, or two words and a rating for similarity."
@@ -42,7 +42,7 @@ def read_questions(paths: Sequence[Path]) -> Questions:
             elif len(cells) == 4 and not set(map(_name, cells)) <= _COLUMN_NAMES:
                 questions.analogies.setdefault(section, []).append(words)
                 found += 1
-            elif found:  # Until then, it is a title or a header.
+            elif found or header:  # Until then, it is a title or a header.
                 raise InputError(source.name, f"line {line} is not a question", _REMEDY)
         if not found:
             raise InputError(source.name, "it holds no questions", _REMEDY)
@@ -58,7 +58,7 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
         rows = [(n, line.split(next(filter(line.count, "\t;,"), None))) for n, line in lines]
     for number, row in rows:
         cells = list(filter(None, (cell.strip(' "') for cell in row)))
-        if cells and not cells[0].startswith("#"):
+        if cells and not cells[0].startswith(("#", "```")):
             yield number, cells
 
 

@@ -165,7 +165,7 @@ def test_a_users_questions_however_they_are_saved(tmp_path, text):
     "text",
     [
         "rich father’s .85",
-        "0,rich,father's,0.85",
+        "0,rich,father's,8.5E-01",
         ",word1,word2,raters,mean\n0,rich,father's,12,0.85",
         "word1 word2 POS score\nrich father's N 0.85",
         "score;word 1;word 2\n0,85;rich;father's",
@@ -176,9 +176,10 @@ def test_a_rated_pair_is_found_among_other_columns(tmp_path, text):
     assert read_questions([path]) == Questions({}, [("rich", "father's", 0.85)] * 10)
 
 
-def test_a_line_that_is_no_question_is_named(tmp_path):
+@pytest.mark.parametrize("first", ["a1 b1 3", "word1 word2 score"])
+def test_a_line_that_is_no_question_is_named(first, tmp_path):
     with pytest.raises(InputError, match="line 2 is not a question"):
-        read_questions([fixtures.write_lines(tmp_path / "q.txt", ["a1 b1 3", "man king"])])
+        read_questions([fixtures.write_lines(tmp_path / "q.txt", [first, "man king"])])
 
 
 WORDS = ["man", "woman", "king", "queen", "boy", "girl"]
