@@ -72,8 +72,10 @@ def neighbours(run: Run, model: str) -> None:
         with st.spinner("Reading their letters…"):
             table = run.task.neighbours(run.trained(), strings)
         table.insert(0, "Vectors of", table.index.where(~table.index.duplicated(), ""))
+        wide = {"Vectors of": st.column_config.TextColumn(width=210)}
         st.dataframe(
             table,
+            column_config=wide,
             hide_index=True,
             height="content",
             alt="Each string's neighbours under each model",

@@ -10,10 +10,10 @@ import pandas as pd
 import core
 from benchmarks.measure import DATA, print_header, print_row, train
 
-_WHOLE = "skipgram cbow gensim fasttext skipgram-huffman cbow-huffman ppmi-svd glove ppmi one-hot"
+_WHOLE = "skipgram cbow skipgram-huffman cbow-huffman ppmi-svd glove ppmi one-hot"
 _NETWORKS = ("bengio", "collobert-weston")
 _PART = [
-    ("skipgram", {}),
+    *((key, {}) for key in ("skipgram", "gensim", "fasttext")),
     *((f"{key}-two-level", {}) for key in ("skipgram", "cbow")),
     *(("cbow-two-level", {"clusters": way}) for way in ("random", "brown")),
     *((key, {}) for key in _NETWORKS),
