@@ -14,7 +14,7 @@ from benchmarks.measure import DATA, measure, print_header, print_row, train
 
 DEFAULTS = {"dimensions": 100, "window": 5, "negatives": 5, "min_count": 5, "epochs": 5}
 SEEDS = (0, 1, 2)
-PART_LINES = 40_000
+PART_LINES = 80_000
 
 GENSIM = """
 import sys, time
@@ -52,13 +52,17 @@ def gensim(corpus: Path, model: str, threads: int, seed: int) -> list[float]:
     return [cost.seconds, float(cost.output), cost.megabytes, *scores(file)]
 
 
-def main(scratch: Path) -> None:
+def _corpus_and_part(scratch: Path) -> tuple[Path, Path]:
     corpus, part = scratch / "corpus.txt", scratch / "part.txt"
     text = gzip.decompress((DATA / "vectors/dictionaries/corpus.txt.gz").read_bytes())
     corpus.write_bytes(text)
     part.write_bytes(b"\n".join(text.split(b"\n")[:PART_LINES]))
     ours(part, "cbow", epochs=1)  # Warms numba's cache.
+    return corpus, part
 
+
+def main(scratch: Path) -> None:
+    corpus, _ = _corpus_and_part(scratch)
     print_header("Model", "By", *COLUMNS)
     for model, seeds in (("skipgram", SEEDS), ("cbow", SEEDS[:1])):
         rows = [ours(corpus, model, threads=2, seed=seed) for seed in seeds]
@@ -66,6 +70,9 @@ def main(scratch: Path) -> None:
         rows = [gensim(corpus, model, 2, seed) for seed in seeds]
         print_row(model, "gensim", *np.mean(rows, axis=0))
 
+
+def engines(scratch: Path) -> None:
+    _, part = _corpus_and_part(scratch)
     print(f"\nThe first {PART_LINES:,} lines ({len(part.read_bytes().split()):,} words):")
     print_header("Model", "Engine", *COLUMNS)
     for model in ("skipgram", "cbow"):

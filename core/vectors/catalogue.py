@@ -46,7 +46,7 @@ $$-\log\sigma(u_w \cdot h) - \sum_{i=1}^{k} \log\sigma(-u_{n_i} \cdot h)$$
 
 Frequent words are thinned out, and each window shrinks at random, so that near words count for
 more. One set of noise words serves a whole window (Ji et al. 2016). The result is the input
-vectors, less their mean and with their strongest directions shrunk a little.
+vectors, less their mean.
 """
 _FASTEST_SOFTMAX = 0.075  # The highest rate that the softmaxes were tried at.
 _SOFTMAXES = {

@@ -86,7 +86,7 @@ class FastTextOptions(PredictingOptions):
 class Word2VecOptions(PredictingOptions):
     minutes: Minutes = None
     learning_rate: LearningRate = 0.05
-    whitening: Whitening = 0.15
+    whitening: Whitening = 0
     output: Literal["negative", "huffman", "two-level", "full"] = Field(
         "negative", description="The output layer: negative sampling, or a kind of softmax."
     )
