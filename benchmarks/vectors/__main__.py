@@ -6,6 +6,7 @@ from benchmarks.vectors import methods, word2vec
 
 PARTS = {
     "word2vec": word2vec.main,
+    "engines": word2vec.engines,
     "methods": methods.every_method,
     "scale": methods.ten_times_the_corpus,
     "shifts": methods.shifts,
