@@ -17,6 +17,9 @@ class State:
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     strings: dict[str, list[str]] = field(default_factory=dict)
 
+    def __or__(self, other: "State") -> "State":
+        return State(self.arrays | other.arrays, self.strings | other.strings)
+
 
 @dataclass(frozen=True)
 class WordVectors:

@@ -3,6 +3,8 @@
 import csv
 import random
 
+from fpdf import FPDF
+
 from core.model import Context
 from core.runs.request import Request
 from core.task import Inputs
@@ -87,3 +89,34 @@ def fit(task, key, data, context=None, **values):
     request = Request(task=task, inputs=Inputs(), models=(key,), values=values)
     options = request.plan(data)[key]
     return request.open_task().fit(request.spec.model(key), data, options, context or Context())
+
+
+def search_inputs(folder):
+    """Each query is two words of a topic, and the documents that have both are relevant."""
+    rows = [(f"d{n}", topic, text) for n, (text, topic) in enumerate(topic_rows(120))]
+    pairs = [words[n : n + 2] for words in TOPICS.values() for n in range(0, 8, 2)]
+    judged = [
+        (f"q{n}", own, 1)
+        for n, pair in enumerate(pairs)
+        for own, _, text in rows
+        if set(pair) <= set(text.split())
+    ]
+    files = {
+        "files": [("id", "group", "text"), *rows],
+        "queries": [("id", "text"), *((f"q{n}", " ".join(own)) for n, own in enumerate(pairs))],
+        "labels": [("query-id", "corpus-id", "score"), *judged],
+        "links": [("from", "to"), *((f"d{n}", f"d{n // 2}") for n in range(120))],
+    }
+    return Inputs(
+        **{role: (write_csv(folder / f"{role}.csv", own),) for role, own in files.items()}
+    )
+
+
+def pdf_bytes(*pages):
+    """An empty page stands for a scanned one."""
+    pdf = FPDF()
+    pdf.set_font("Helvetica")
+    for text in pages:
+        pdf.add_page()
+        pdf.multi_cell(0, 6, text)
+    return bytes(pdf.output())

@@ -75,15 +75,14 @@ def corpus_parts(
     keep_blank: bool = False,
 ) -> Iterator[Part]:
     """A file inside a folder or ZIP that cannot be read is listed, and the others go on."""
-    reader, has_text = _TextReader(settings, remarks, group_column), False
+    reader, has_text = TextReader(settings, remarks, group_column), False
     skipped: list[InputError] = []
     for source in open_sources(paths, skipped, in_pieces=is_plain_text):
         try:
             reader.groups = []
             found = [text.strip() for text in reader.texts(source)]
             if not any(found):
-                cause = "it holds no text"
-                raise InputError(source.name, cause, "Check that it is the right file.")
+                raise no_text(source.name)
         except InputError as problem:
             if not source.bundled:
                 raise
@@ -97,11 +96,19 @@ def corpus_parts(
         )
     if not has_text:
         raise skipped[0]
-    if skipped:
-        causes = some_of(f"{problem.subject}, as {problem.cause}" for problem in skipped)
-        remarks.warnings.append(f"Left out {counted(len(skipped), 'file')}: {causes}.")
+    list_skipped(skipped, remarks)
     for how, names in reader.treatments.items():
         remarks.notes.append(f"{how} {some_of(dict.fromkeys(names))}.")
+
+
+def no_text(name: str) -> InputError:
+    return InputError(name, "it holds no text", "Check that it is the right file.")
+
+
+def list_skipped(skipped: Sequence[InputError], remarks: Remarks) -> None:
+    if skipped:
+        causes = some_of((f"{problem.subject}, as {problem.cause}" for problem in skipped), 20)
+        remarks.warnings.append(f"Left out {counted(len(skipped), 'file')}: {causes}.")
 
 
 def is_plain_text(start: Source) -> bool:
@@ -110,13 +117,13 @@ def is_plain_text(start: Source) -> bool:
         return False
     opening = start.data[:20_000].decode(errors="ignore")
     return not (
-        opening.startswith("%PDF-") or is_vector_file(start) or _is_table_in_disguise(opening)
+        opening.startswith("%PDF-") or is_vector_file(start) or is_table_in_disguise(opening)
     )
 
 
-class _TextReader:
+class TextReader:
     def __init__(
-        self, settings: CorpusSettings, remarks: Remarks, group_column: str | None
+        self, settings: CorpusSettings, remarks: Remarks, group_column: str | None = None
     ) -> None:
         self.settings, self.remarks, self.group_column = settings, remarks, group_column
         self.groups: list[str] = []  # Of the table last read.
@@ -133,15 +140,15 @@ class _TextReader:
             raise InputError(source.name, cause, "Give it to the word-vector task on its own.")
         if source.suffix == ".docx":
             return _tidy(documents.docx_paragraphs(source))
-        if source.suffix == ".pdf" or source.data.startswith(b"%PDF-"):
-            return self._plain(source.name, documents.pdf_text(source))
+        if documents.is_pdf(source):
+            return self._plain(source.name, "\n".join(documents.pdf_pages(source)))
 
         text = source.text(self.settings.encoding, self.remarks.notes)
         if source.suffix in {".md", ".markdown"}:
             return _tidy(documents.markdown_paragraphs(text))
         if source.suffix in {".html", ".htm"}:
             return _tidy(documents.html_paragraphs(text))
-        if self.settings.tokenizer != "spaces" and _is_table_in_disguise(text):
+        if self.settings.tokenizer != "spaces" and is_table_in_disguise(text):
             return self._column(source)
         return self._plain(source.name, text)
 
@@ -173,7 +180,7 @@ class _TextReader:
         self.treatments.setdefault(treatment, []).append(name)
 
 
-def _is_table_in_disguise(text: str) -> bool:
+def is_table_in_disguise(text: str) -> bool:
     """Excel saves tab-separated tables as .txt."""
     top = text[:20_000].split("\n")[:5]
     header = next((line.split("\t") for line in top if "\t" in line.strip()), None)

@@ -10,21 +10,24 @@ from core.files.source import Source, check_packed_size, damaged
 _HTML_BLOCKS = "p div li br tr td th h1 h2 h3 h4 h5 h6 blockquote pre title".split()
 
 
-def pdf_text(source: Source) -> str:
+def is_pdf(source: Source) -> bool:
+    return source.suffix == ".pdf" or source.data.startswith(b"%PDF-")
+
+
+def pdf_pages(source: Source) -> list[str]:
     import pypdf
 
     logging.getLogger("pypdf").setLevel(logging.ERROR)  # It reports each harmless oddity.
     try:
-        pages = pypdf.PdfReader(io.BytesIO(source.data)).pages
-        text = "\n".join(page.extract_text() for page in pages)
+        pages = [page.extract_text() for page in pypdf.PdfReader(io.BytesIO(source.data)).pages]
     except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
         raise InputError(source.name, "it is encrypted", "Save it without a password.") from None
     except Exception:  # A broken PDF can fail anywhere inside the parser, with any error.
         raise damaged(source.name, "PDF") from None
-    if not text.strip():
+    if not any(map(str.strip, pages)):
         cause = "it has no text, only pictures of pages"
         raise InputError(source.name, cause, "Run it through text recognition (OCR) first.")
-    return text.encode(errors="replace").decode()
+    return [page.encode(errors="replace").decode() for page in pages]
 
 
 def docx_paragraphs(source: Source) -> list[str]:

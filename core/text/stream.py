@@ -57,6 +57,14 @@ def id_blocks(
     texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
 ) -> Iterator[np.ndarray]:
     """New spellings are added to `index` as they are met."""
+    for ids, bounds in text_blocks(texts, tokenizer, index):
+        yield np.insert(ids, np.unique(bounds[bounds > 0]), END_ID)
+
+
+def text_blocks(
+    texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Ids without end marks, and their bounds: a block's text n is ids[bounds[n]:bounds[n + 1]]."""
     return (_block_ids(block, tokenizer, index) for block in _blocks(texts))
 
 
@@ -69,7 +77,9 @@ def _blocks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
             start, size = end, 0
 
 
-def _block_ids(texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]) -> np.ndarray:
+def _block_ids(
+    texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
+) -> tuple[np.ndarray, np.ndarray]:
     split = pc.utf8_split_whitespace(pa.array(texts, pa.large_string()))
     pieces = split.flatten().dictionary_encode()
     tokens = [tokenizer.split_piece(piece) for piece in pieces.dictionary.to_pylist()]
@@ -78,5 +88,4 @@ def _block_ids(texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
     ids_of_piece = pa.LargeListArray.from_arrays(bounds, pa.array(numbers, pa.int32()))
 
     expanded = ids_of_piece.take(pieces.indices)
-    text_ends = np.unique(expanded.offsets.to_numpy()[split.offsets.to_numpy()])
-    return np.insert(expanded.flatten().to_numpy(), text_ends[text_ends > 0], END_ID)
+    return expanded.flatten().to_numpy(), expanded.offsets.to_numpy()[split.offsets.to_numpy()]

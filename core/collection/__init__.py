@@ -1,0 +1,1 @@
+"""What search and topics share: documents, their passages, and the terms in those."""

@@ -1,0 +1,198 @@
+"""Files and tables as documents."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pandas as pd
+
+from core.collection.columns import NONE, guess_columns, with_metadata_spread
+from core.collection.documents import PASSAGE_COLUMNS, Collection
+from core.collection.languages import NO_LANGUAGE, guess_language
+from core.collection.passages import cut
+from core.collection.settings import CollectionSettings
+from core.errors import InputError, counted, some_of
+from core.files import documents
+from core.files.corpus import TextReader, is_table_in_disguise, list_skipped, no_text
+from core.files.source import Source, open_sources
+from core.files.structured import check_row_count
+from core.files.table import TABLE_SUFFIXES, Table, parse_table
+from core.files.wrapping import is_hard_wrapped, unwrap
+from core.remarks import Remarks
+from core.text.tokenizer import Tokenizer
+
+_BEIR_ROLES = {
+    "files": r"corpus\.\w+",
+    "queries": r"queries\.\w+",
+    "labels": r"qrels[^/]*|qrels/[^/]+",
+    "links": r"links\.\w+",
+}
+
+
+def sources_by_role(paths: Sequence[Path], skipped: list[InputError]) -> dict[str, list[Source]]:
+    """All are "files", unless they are laid out as BEIR's data sets are."""
+    sources = list(open_sources(paths, skipped))
+    by_role = {
+        role: [s for s in sources if re.search(rf"(^|/)({pattern})$", s.name, re.IGNORECASE)]
+        for role, pattern in _BEIR_ROLES.items()
+    }
+    return by_role if by_role["files"] and by_role["queries"] else {"files": sources}
+
+
+def read_collection(
+    sources: Sequence[Source | Table],
+    settings: CollectionSettings,
+    remarks: Remarks,
+    skipped: list[InputError],
+) -> tuple[Collection, dict[str, str]]:
+    """And the settings that were guessed. One unreadable file among several is only listed."""
+    reader, parts, details = _Reader(settings, remarks, len(sources) + len(skipped) > 1), [], []
+    for source in sources:
+        try:
+            own, about = reader.rows(source)
+        except InputError as problem:
+            skipped.append(problem)
+            continue
+        parts += own
+        details += about
+    if not parts:
+        raise skipped[0]
+    list_skipped(skipped, remarks)
+    passages = [
+        (*about, passage) for *about, text in parts for passage in cut(text, settings.passage_words)
+    ]
+    check_row_count(some_of((source.name for source in sources), 2), len(passages))
+    collection = Collection.of(pd.DataFrame(passages, columns=PASSAGE_COLUMNS), details)
+    if empty := int((~collection.has_text.groupby(collection.passages["id"]).any()).sum()):
+        remarks.notes.append(f"Kept {counted(empty, 'document')} without text.")
+    language = _language(collection, settings, remarks)
+    return collection, reader.columns | {"language": language}
+
+
+Part = tuple[str, str, str, str, int, str]  # As PASSAGE_COLUMNS, but not yet cut.
+Detail = tuple[str, dict[str, str]]  # A document's id, and the user's own cells.
+
+
+class _Reader:
+    def __init__(self, settings: CollectionSettings, remarks: Remarks, is_many: bool) -> None:
+        self.settings, self.remarks, self.is_many = settings, remarks, is_many
+        self.by_file = settings.documents == "files" or (settings.documents == "auto" and is_many)
+        self.columns: dict[str, str] = {}  # Of the first table.
+        self._ids: set[str] = set()
+
+    def rows(self, source: Source | Table) -> tuple[list[Part], list[Detail]]:
+        if isinstance(source, Table):
+            return self._of_table(source)
+        if self._is_table(source):
+            return self._of_table(parse_table(source, self.settings))
+        pages = self._pages(source)
+        if not any(text.strip() for _, text in pages):
+            raise no_text(source.name)
+        path = PurePosixPath(source.name)
+        about = {"file": source.name} | ({"folder": path.parent.name} if path.parent.name else {})
+        if self.by_file:
+            (name,), title = self._unused([source.name], source.given), path.stem.replace("_", " ")
+            return [(name, title, "", source.name, *page) for page in pages], [(name, about)]
+        texts = [(page, text) for page, whole in pages for text in self._parts(source, whole)]
+        numbered = [(n, page, text) for n, (page, text) in enumerate(texts, 1) if text.strip()]
+        ids = self._unused([str(n) for n, _, _ in numbered], source.name, is_row_number=True)
+        parts = [
+            (id_, "", "", source.name, *own[1:]) for id_, own in zip(ids, numbered, strict=True)
+        ]
+        return parts, [(part[0], about | {"text": part[-1]}) for part in parts]
+
+    def _is_table(self, source: Source) -> bool:
+        may_be = source.suffix in ("", ".txt") and b"\t" in source.data[:20_000]
+        return source.suffix in TABLE_SUFFIXES or (
+            may_be and is_table_in_disguise(source.text(self.settings.encoding, []))
+        )
+
+    def _pages(self, source: Source) -> list[tuple[int, str]]:
+        """A file that has no pages is page 0."""
+        if not documents.is_pdf(source):
+            return [(0, "\n".join(TextReader(self.settings, self.remarks).texts(source)))]
+        pages = list(enumerate(documents.pdf_pages(source), 1))
+        if blank := [number for number, text in pages if not text.strip()]:
+            self.remarks.notes.append(f"{source.name}: no text on page {some_of(blank)}.")
+        return [(number, "\n".join(unwrap(text))) for number, text in pages if text.strip()]
+
+    def _parts(self, source: Source, text: str) -> list[str]:
+        is_by_line = self.settings.layout == "lines" or (
+            self.settings.layout == "auto"
+            and source.suffix not in (".pdf", ".docx", ".md", ".markdown", ".html", ".htm")
+            and not is_hard_wrapped(source.text(self.settings.encoding, []))
+        )
+        self.remarks.notes.append(
+            f"Each {'line' if is_by_line else 'passage'} of {source.name} is a document."
+        )
+        return text.split("\n") if is_by_line else cut(text, self.settings.passage_words)
+
+    def _of_table(self, table: Table) -> tuple[list[Part], list[Detail]]:
+        frame, columns = table.frame, guess_columns(table, self.settings)
+        self.columns = self.columns or columns
+        roles = (
+            f"the {n.removesuffix('_column')} is “{c}”" for n, c in columns.items() if c != NONE
+        )
+        self.remarks.notes += [*table.notes, f"In {table.name}, {', '.join(roles)}."]
+        given, titles, snippets, texts = (
+            frame[column].tolist()
+            if (column := columns[f"{role}_column"]) != NONE
+            else [""] * len(frame)
+            for role in ("id", "title", "snippet", "text")
+        )
+        if not any(texts) and not any(titles):
+            raise no_text(table.name)
+        if any(given):
+            ids = self._unused(
+                [own or f"row-{n}" for own, n in zip(given, frame.index, strict=True)], table.name
+            )
+        else:
+            ids = self._unused(
+                [str(n + 1) for n in range(len(frame))], table.name, is_row_number=True
+            )
+        files, pages = [table.name] * len(frame), [0] * len(frame)
+        if {"file", "page"} <= set(frame.columns):  # As in a run's own table of passages.
+            files = frame["file"].tolist()
+            pages = [
+                int(page) if re.fullmatch(r"[0-9]{1,6}", page) else 0 for page in frame["page"]
+            ]
+        elif repeats := len(ids) - len(set(ids)):
+            self.remarks.warnings.append(
+                f"{table.name}: {counted(repeats, 'row')} had the id of an earlier one, and became "
+                "part of its document. Set id_column=none to keep every row apart."
+            )
+        cells: Any = with_metadata_spread(frame).to_dict("records")
+        details = list(zip(ids, cells, strict=True))
+        if frame.columns[: len(PASSAGE_COLUMNS)].tolist() == PASSAGE_COLUMNS:
+            details = list(dict(reversed(details)).items())[::-1]  # One row for a document.
+        return list(zip(ids, titles, snippets, files, pages, texts, strict=True)), details
+
+    def _unused(self, ids: list[str], holder: str, *, is_row_number: bool = False) -> list[str]:
+        """Ids that another file has, or may have, get their own file's name in front."""
+        if is_row_number and self.is_many:
+            ids = [f"{holder}#{own}" for own in ids]
+        while not self._ids.isdisjoint(ids):
+            ids = [f"{holder}/{own}" if own in self._ids else own for own in ids]
+            self.remarks.warnings.append(
+                f"Some ids in {holder} were taken, so they start with its name."
+            )
+        self._ids.update(ids)
+        return ids
+
+
+def _language(collection: Collection, settings: CollectionSettings, remarks: Remarks) -> str:
+    if settings.language != "auto":
+        return settings.language
+    language = guess_language(sample_words(collection.texts))
+    remarks.notes.append(
+        "The language was not recognised, so words are matched without stemming."
+        if language == NO_LANGUAGE
+        else f"The language seems to be {language.capitalize()}."
+    )
+    return language
+
+
+def sample_words(texts: Sequence[str]) -> list[str]:
+    spread: Iterable[str] = texts[:: 1 + len(texts) // 300]
+    return Tokenizer(punctuation=False)(" ".join(text[:600] for text in spread))

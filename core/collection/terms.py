@@ -1,0 +1,140 @@
+"""Words into terms, and texts into counts of them."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import Stemmer
+from scipy import sparse
+
+from core.collection.languages import FUNCTION_WORDS, NO_LANGUAGE
+from core.collection.settings import CollectionSettings
+from core.model import State
+from core.text.stream import text_blocks
+from core.text.tokenizer import Tokenizer
+from core.text.vocabulary import Vocabulary
+
+_FUNCTION_MARK = "~"  # Keeps the function word "can" apart from the stem of "cans".
+_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_ELISION = re.compile(r"^(?:[cdjlmnst]|qu|un|dell|all|dall|nell|sull)'")
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """A word's term is its stem, in lower case and without accents."""
+
+    tokenizer: Tokenizer
+    language: str
+    function_words: frozenset[str]
+
+    @classmethod
+    def of(cls, settings: CollectionSettings, language: str) -> Self:
+        tokenizer = Tokenizer(settings.tokenizer, punctuation=False)
+        return cls(tokenizer, language, FUNCTION_WORDS.get(language, frozenset()))
+
+    def terms(self, words: Sequence[str]) -> list[str]:
+        words = [word.lower() for word in words]
+        if self.language in ("french", "italian", "catalan"):
+            words = [_ELISION.sub("", word) or word for word in words]
+        # English has no endings with accents, so résumé can get the stem of resume.
+        stems = list(map(_plain, words)) if self.language == "english" else words
+        if self.language != NO_LANGUAGE:
+            stems = Stemmer.Stemmer(self.language, 0).stemWords(stems)  # One serves one thread.
+        return [
+            _FUNCTION_MARK + word if word in self.function_words else _plain(stem or word)
+            for word, stem in zip(words, stems, strict=True)
+        ]
+
+    def __call__(self, text: str) -> list[str]:
+        """Function words count only in a text that has no others, such as "The Who"."""
+        terms = self.terms(self.tokenizer(text))
+        return [term for term in terms if not is_function_word(term)] or terms
+
+
+def is_function_word(term: str) -> bool:
+    return term.startswith(_FUNCTION_MARK)
+
+
+def _plain(word: str) -> str:
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
+
+
+def count_words(
+    texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
+) -> sparse.csr_array:
+    """(texts, words). New words are added to `index`."""
+    blocks = []
+    for ids, bounds in text_blocks(texts, tokenizer, index):
+        cells = np.ones(len(ids), np.float32), ids.copy(), bounds.astype(np.int32)
+        blocks.append(sparse.csr_array(cells, (len(bounds) - 1, len(index))))
+        blocks[-1].sum_duplicates()
+    for block in blocks:
+        block.resize(block.shape[0], len(index))
+    return sparse.vstack(blocks, format="csr")
+
+
+class Lexicon:
+    """A collection's terms, each shown as its commonest spelling."""
+
+    def __init__(self, analyzer: Analyzer, terms: Sequence[str], spellings: Sequence[str]) -> None:
+        self.analyzer, self.terms, self.spellings = analyzer, Vocabulary(terms), list(spellings)
+
+    @classmethod
+    def counting(
+        cls, fields: Mapping[str, Sequence[str]], analyzer: Analyzer
+    ) -> tuple[Self, dict[str, sparse.csr_array]]:
+        """With each field's counts, as (texts, terms)."""
+        index: dict[str, int] = {}
+        counts = {name: count_words(own, analyzer.tokenizer, index) for name, own in fields.items()}
+        for own in counts.values():
+            own.resize(own.shape[0], len(index))
+        words, totals = list(index), np.sum([own.sum(axis=0) for own in counts.values()], axis=0)
+        terms = analyzer.terms(words)
+        commonest = {term: word for _, word, term in sorted(zip(totals, words, terms, strict=True))}
+        lexicon = cls(analyzer, sorted(commonest), [commonest[term] for term in sorted(commonest)])
+        merging = lexicon._merging(terms)
+        return lexicon, {name: counts.pop(name) @ merging for name in fields}
+
+    def count(self, texts: Sequence[str]) -> sparse.csr_array:
+        """(texts, terms)"""
+        index: dict[str, int] = {}
+        counts = count_words(texts, self.analyzer.tokenizer, index)
+        return counts @ self._merging(self.analyzer.terms(list(index)))
+
+    def _merging(self, terms: list[str]) -> sparse.csr_array:
+        """(words, terms), with a 1 at each word's term if that is known."""
+        columns = np.array([self.terms.index.get(term, -1) for term in terms], np.int32)
+        rows = np.flatnonzero(columns >= 0).astype(np.int32)
+        cells = np.ones(len(rows), np.float32), (rows, columns[rows])
+        return sparse.csr_array(cells, (len(terms), len(self.terms)))
+
+    @cached_property
+    def is_content(self) -> np.ndarray:
+        return np.array([not is_function_word(term) for term in self.terms.words], bool)
+
+    def only(self, columns: np.ndarray) -> Self:
+        terms, spellings = ([own[n] for n in columns] for own in (self.terms.words, self.spellings))
+        return type(self)(self.analyzer, terms, spellings)
+
+    def state(self) -> State:
+        strings = {
+            "terms": self.terms.words,
+            "spellings": self.spellings,
+            "tokenizer": self.analyzer.tokenizer.to_strings(),
+            "language": [self.analyzer.language],
+            "function_words": sorted(self.analyzer.function_words),
+        }
+        return State({}, strings)
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        own = state.strings
+        tokenizer = Tokenizer.from_strings(own["tokenizer"])
+        analyzer = Analyzer(tokenizer, own["language"][0], frozenset(own["function_words"]))
+        return cls(analyzer, own["terms"], own["spellings"])
