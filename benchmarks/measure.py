@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +52,13 @@ def train(run: Path, *arguments: object, **values: object) -> tuple[Measured, di
     assignments = [part for name, value in values.items() for part in ("--set", f"{name}={value}")]
     measured = measure([*WORDBENCH, *arguments, "--out", run, *assignments])
     return measured, json.loads((run / "manifest.json").read_bytes())
+
+
+def run_parts(parts: Mapping[str, Callable[[Path], None]]) -> None:
+    """Those named on the command line, or all; each with a scratch folder."""
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](Path(scratch))
 
 
 def print_row(*cells: object) -> None:

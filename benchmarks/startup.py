@@ -17,7 +17,14 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.measure import print_header, print_row
 
 ROOT = Path(__file__).parents[1]
-SAMPLES = ("Wikipedia", "news stories", "support tickets", "two catalogues")
+SAMPLES = (
+    "Wikipedia",
+    "news stories",
+    "support tickets",
+    "two catalogues",
+    "a help centre",
+    "the news",
+)
 
 
 @contextmanager

@@ -88,6 +88,8 @@ def train(
     valid: Paths = (),
     test: Paths = (),
     labels: Paths = (),
+    queries: Paths = (),
+    links: Paths = (),
     vectors: AnyPath | None = None,
     from_run: AnyPath | None = None,
     options: Mapping[str, Any] | None = None,
@@ -100,7 +102,7 @@ def train(
     """
     request = Request(
         task=task,
-        inputs=Inputs(_paths(files), _paths(valid), _paths(test), _paths(labels)),
+        inputs=Inputs(*map(_paths, (files, valid, test, labels, queries, links))),
         models=(models,) if isinstance(models, str) else tuple(models),
         values=dict(options or {}),
         vectors=None if vectors is None else Path(vectors),

@@ -150,6 +150,9 @@ class Need(StrEnum):
     VECTOR_RUN = "a run with word vectors"
     LABELS = "labelled examples"
     MANY_LABELS = "enough held-out labels to tell models apart"
+    JUDGED_QUERIES = "at least five queries with a relevant document"
+    LINKS = "links between the documents"
+    FEW_PASSAGES = "few enough passages for a pretrained model to read in minutes"
     DOWNLOAD = "a pretrained model, which is downloaded on first use"
 
 
@@ -213,7 +216,7 @@ class TaskSpec:
     summary: str
     files_help: str
     scores_help: str  # What the scores mean, and how far to trust them.
-    accepts: frozenset[str]  # Which of valid, test, labels and journal it takes, besides files.
+    accepts: frozenset[str]  # The roles of `Inputs` that it takes, besides files.
     settings: type[Settings]
     models: tuple[ModelSpec, ...]
     metrics: tuple[Metric, ...]

@@ -15,6 +15,7 @@ from core.errors import InputError
 from core.remarks import Remarks
 from core.runs.manifest import read_manifest
 from core.runs.run import Run
+from core.task import Answer, Trained
 from core.tasks import TASKS
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -53,6 +54,8 @@ def _add_training_command(task: TaskSpec) -> None:
         valid: Annotated[list[Path] | None, files_option("valid", "Picks the best model.")] = None,
         test: Annotated[list[Path] | None, files_option("test", "Is only scored.")] = None,
         labels: Annotated[list[Path] | None, files_option("labels", "Pairs of ids.")] = None,
+        queries: Annotated[list[Path] | None, files_option("queries", "Ids and texts.")] = None,
+        links: Annotated[list[Path] | None, files_option("links", "From id, to id.")] = None,
         vectors: Annotated[
             Path | None, typer.Option(metavar="RUN", help="Start networks from its word vectors.")
         ] = None,
@@ -76,6 +79,8 @@ def _add_training_command(task: TaskSpec) -> None:
                 valid=valid or (),
                 test=test or (),
                 labels=labels or (),
+                queries=queries or (),
+                links=links or (),
                 vectors=vectors,
                 from_run=from_run,
                 options=dict(map(_assignment, assignments or ())),
@@ -93,9 +98,58 @@ def ask(
     run: RunFolder, text: Annotated[str, typer.Argument(metavar="TEXT")], model: OneModel = None
 ) -> None:
     """Answer one question."""
-    answer = Run(run).ask(text, model)
+    _print_answer(Run(run).ask(text, model))
+
+
+@app.command()
+def answer(
+    source: Annotated[Path, typer.Argument(metavar="RUN|FILE", help="A search run, or a text.")],
+    question: Annotated[str, typer.Argument(metavar="QUESTION")],
+    model: OneModel = None,
+) -> None:
+    """Mark the answer to a question in a search run's passages, or in one text."""
+    from core.search import answers
+
+    if source.is_dir():
+        found = answers.from_collection(_searchable(source, model), question)
+    else:
+        found = answers.from_file(source, question)
+    _print_answer(answers.printed(found))
+
+
+@app.command()
+def score_answers(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Questions in SQuAD's format.")],
+    run: Annotated[
+        Path | None,
+        typer.Option("--run", metavar="RUN", help="Search it, in place of the given passages."),
+    ] = None,
+    model: OneModel = None,
+    to: Annotated[Path | None, typer.Option(metavar="OUT", help="For every answer.")] = None,
+) -> None:
+    """Score the reader by exact match and F1."""
+    from core.files.write import table_format, write_table
+    from core.search import answers
+
+    if to:
+        table_format(to)  # Refuses a wrong name before the wait.
+    with terminal.progress_bar("Reading") as report:
+        table = answers.scored(file, _searchable(run, model) if run else None, report)
+    if to:
+        write_table(table, to)
+    print(Answer([(name, float(table[name].mean())) for name in ("exact_match", "f1")]))
+
+
+def _searchable(folder: Path, model: str | None) -> Trained:
+    run = Run(folder)
+    if run.manifest.task != "search":
+        raise InputError(folder.name, f"it is a {run.manifest.task} run", "Give a search run.")
+    return run.trained(model)
+
+
+def _print_answer(answer: Answer) -> None:
     if answer.note:
-        print(answer.note, file=sys.stderr)
+        print(terminal.printable(answer.note), file=sys.stderr)
     print(terminal.printable(str(answer)))
 
 
@@ -130,7 +184,8 @@ def export(
             "--format",
             help="methods, for any run. For vectors: word2vec, word2vec-binary, glove, fasttext, "
             "projector, projector-words, neighbours, scores, stability or shifts. "
-            "For classifiers: suspects or corrected.",
+            "For classifiers: suspects or corrected. For search: trec, qrels or judgements. "
+            "For topics: shares.",
         ),
     ] = None,
 ) -> None:

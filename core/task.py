@@ -28,6 +28,8 @@ class Inputs:
     valid: tuple[Path, ...] = ()
     test: tuple[Path, ...] = ()
     labels: tuple[Path, ...] = ()
+    queries: tuple[Path, ...] = ()
+    links: tuple[Path, ...] = ()
     journal: tuple[Path, ...] = ()  # An earlier run's.
 
     def by_role(self) -> dict[str, tuple[Path, ...]]:

@@ -5,9 +5,11 @@ from core.classify.catalogue import CLASSIFY
 from core.errors import unknown_choice
 from core.lm.catalogue import LM
 from core.match.catalogue import MATCH
+from core.search.catalogue import SEARCH
+from core.topics.catalogue import TOPICS
 from core.vectors.catalogue import VECTORS
 
-TASKS = {task.key: task for task in (VECTORS, LM, CLASSIFY, MATCH)}
+TASKS = {task.key: task for task in (VECTORS, LM, CLASSIFY, MATCH, SEARCH, TOPICS)}
 
 
 def task_spec(key: str) -> TaskSpec:

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -27,18 +28,31 @@ def remarks(notes: Iterable[str], warnings: Iterable[str]) -> None:
         print(printable(line), file=sys.stderr)
 
 
+def _bar() -> Progress:
+    console = Console(stderr=True)
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+    )
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    with _bar() as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda done: bar.update(task, completed=done)
+
+
 class TrainingDisplay:
     """A bar on a terminal and a line for each stage elsewhere, with remarks as they are made."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._said: set[str] = set()
-        console = Console(stderr=True)
-        columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
-        self._bar = Progress(
-            *columns, TimeElapsedColumn(), console=console, transient=True,
-            disable=not console.is_terminal,
-        )  # fmt: skip
+        self._bar = _bar()
         self._task = self._bar.add_task("Starting", total=1)
 
     def __enter__(self) -> Self:

@@ -41,7 +41,11 @@ def runs(tmp_path_factory):
     corpus, labelled = fixtures.corpus_file(folder), fixtures.labelled_file(folder)
     matchers = [model["key"] for model in core.models("match")]
     classifiers = ["majority", "naive-bayes", "nbsvm", "bilstm", "blend"]
+    searched = fixtures.search_inputs(folder).by_role()
+    rankers = ["bm25", "query-likelihood", "pagerank", "lsa", "ltr-pairwise"]
     arguments = {
+        "search": (searched.pop("files"), searched | {"models": rankers}, {"features": "offline"}),
+        "topics": (labelled, {}, {"topics": 3}),
         "vectors": (corpus, {"models": ["skipgram", "ppmi"]}, {"sample": 0, "epochs": 5}),
         "lm": (
             corpus,

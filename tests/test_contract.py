@@ -76,6 +76,11 @@ def _text_vectors(model, data, texts):
     return model.text_vectors(texts, Tokenizer())[0]
 
 
+def _separates_topics(model, metrics):
+    shares = model.shares(model.count([" ".join(words) for words in fixtures.TOPICS.values()]))
+    return len(set(shares.argmax(axis=1))) == len(fixtures.TOPICS)
+
+
 HARNESSES = {
     "vectors": Harness(
         _vector_inputs,
@@ -103,6 +108,18 @@ HARNESSES = {
         lambda model, metrics: metrics["f1"] > 0.9,
         embed=lambda model, data: model.embed(data.tables, {"left": np.arange(9)}),
         explain=_pair_saliency,
+    ),
+    "search": Harness(
+        lambda folder, needs: fixtures.search_inputs(folder),
+        lambda model, data, texts: np.array([model.score(text).total for text in texts]),
+        lambda model, metrics: metrics["ndcg_at_10"] > 0.6,  # Chance within a topic gives 0.2.
+        embed=lambda model, data: model.embed(TEXTS),
+        larger={"features": "offline"},
+    ),
+    "topics": Harness(
+        lambda folder, needs: Inputs((fixtures.labelled_file(folder),)),
+        lambda model, data, texts: model.shares(model.count(texts)),
+        _separates_topics,
     ),
 }
 SMALL = {

@@ -1,8 +1,5 @@
-import sys
-import tempfile
-from pathlib import Path
-
 from benchmarks.classify import accuracy, costs, labels
+from benchmarks.measure import run_parts
 
 PARTS = {
     "rows": accuracy.every_row,
@@ -13,6 +10,4 @@ PARTS = {
     "labels": labels.main,
 }
 
-for name in sys.argv[1:] or PARTS:
-    with tempfile.TemporaryDirectory() as scratch:
-        PARTS[name](Path(scratch))
+run_parts(PARTS)

@@ -1,8 +1,5 @@
-import sys
-import tempfile
-from pathlib import Path
-
 from benchmarks.match import labelled, review, scale, unlabelled
+from benchmarks.measure import run_parts
 
 PARTS = {
     "labelled": labelled.main,
@@ -11,6 +8,4 @@ PARTS = {
     "scale": scale.main,
 }
 
-for name in sys.argv[1:] or PARTS:
-    with tempfile.TemporaryDirectory() as scratch:
-        PARTS[name](Path(scratch))
+run_parts(PARTS)

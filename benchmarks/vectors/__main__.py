@@ -1,7 +1,4 @@
-import sys
-import tempfile
-from pathlib import Path
-
+from benchmarks.measure import run_parts
 from benchmarks.vectors import methods, word2vec
 
 PARTS = {
@@ -12,6 +9,4 @@ PARTS = {
     "shifts": methods.shifts,
 }
 
-for name in sys.argv[1:] or PARTS:
-    with tempfile.TemporaryDirectory() as scratch:
-        PARTS[name](Path(scratch))
+run_parts(PARTS)

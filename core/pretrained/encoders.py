@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from core.files.download import unreachable
+from core.pretrained import hub
 
 _PIECES_AT_ONCE = 2048
 _ENGLISH_SHARE = 0.55  # English has 65 to 90% of its longer words whole; French has under 45%.
@@ -19,10 +19,12 @@ _ENGLISH_SHARE = 0.55  # English has 65 to 90% of its longer words whole; French
 class Checkpoint:
     name: str
     prefix: str = ""  # What it was trained to see before a text.
+    layers: int = 12
 
 
 CHECKPOINTS = {
     "english": Checkpoint("intfloat/e5-small-v2", "query: "),
+    "small": Checkpoint("sentence-transformers/all-MiniLM-L6-v2", layers=6),
     "multilingual": Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
     "large": Checkpoint("sentence-transformers/all-mpnet-base-v2"),
 }
@@ -34,35 +36,12 @@ class Encoder:
 
     @cached_property
     def tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(self._fetched("tokenizer.json"))
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
+        return hub.load_tokenizer(self.checkpoint.name)
 
     def new_transformer(self, layers: int | None = None) -> Any:
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        for file in ("config.json", "model.safetensors"):
-            self._fetched(file)
-        model = transformers.AutoModel.from_pretrained(
-            self.checkpoint.name, local_files_only=True, use_safetensors=True
-        )
+        model = hub.load_model(self.checkpoint.name)
         model.encoder.layer = model.encoder.layer[:layers]
-        return model.eval().requires_grad_(False)
-
-    def _fetched(self, file: str) -> str:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-        if isinstance(cached := try_to_load_from_cache(self.checkpoint.name, file), str):
-            return cached
-        try:
-            return hf_hub_download(self.checkpoint.name, file)
-        except Exception:  # The hub's client passes on its HTTP library's many errors.
-            raise unreachable(self.checkpoint.name) from None
+        return model
 
     def knows(self, word: str) -> bool:
         """Whether it has the word whole."""
@@ -97,6 +76,16 @@ class Encoder:
             report(done / lengths.sum())
         return vectors
 
+    def sentence_vectors(
+        self,
+        texts: Sequence[str],
+        device: str = "cpu",
+        report: Callable[[float], None] = lambda done: None,
+    ) -> np.ndarray:
+        """The last layer's mean state, which is what it was trained to compare."""
+        states = self.embed(texts, self.checkpoint.layers, hub.MOST_PIECES, device, report)
+        return np.split(states, 3, axis=1)[-1]
+
 
 def _batches(lengths: np.ndarray) -> Iterable[np.ndarray]:
     """Each of one length, so that nothing is padded."""
@@ -120,9 +109,9 @@ def _frozen(encoder: Encoder, layers: int) -> Any:
     return encoder.new_transformer(layers)
 
 
-def encoder_for(words: Iterable[str]) -> Encoder:
+def encoder_for(words: Iterable[str], english_key: str = "english") -> Encoder:
     """The English one if it knows most of the words. Short words are alike in many languages."""
-    english = encoder("english")
+    english = encoder(english_key)
     telling = [w for w in words if w.isalpha() and (len(w) > 3 or not w.isascii())]
     known = sum(word.isascii() and english.knows(word) for word in telling)
     return english if known >= _ENGLISH_SHARE * len(telling) else encoder("multilingual")

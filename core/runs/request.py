@@ -28,7 +28,9 @@ _REMEDIES = {
     Need.TEXT: "Give text files instead.",
     Need.REPEATED_WORDS: "Choose letter-lstm, or set min_count=1.",
     Need.VECTOR_FILE: "Give a word2vec, GloVe or .vec file instead.",
-    Need.VECTOR_RUN: "Choose a language-model run to take them from (--vectors RUN).",
+    Need.VECTOR_RUN: "Choose a run to take them from (--vectors RUN).",
+    Need.JUDGED_QUERIES: "Add queries and judgements, or mark more hits as relevant.",
+    Need.LINKS: "Add a file of links (--links).",
     Need.LABELS: "Add a file of labelled pairs, or choose a model that needs none.",
 }
 

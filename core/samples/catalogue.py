@@ -172,4 +172,26 @@ SAMPLES = {
         "Software from two catalogues (Leipzig University), as split by Mudgal et al.",
         _amazon_google,
     ),
+    "help-centre": Sample(
+        "search",
+        "A help centre",
+        "A bicycle shop's articles, links and queries: model-written and model-labelled.",
+        lambda: Inputs((_OWN / "help-centre",)),
+        is_offline=True,
+    ),
+    "news-topics": Sample(
+        "topics",
+        "News stories",
+        "300 Australian news stories (Lee et al. 2005).",
+        lambda: Inputs((gensim_data("lee_background.cor"),)),
+        {"stop_words": "mr"},
+        is_offline=True,
+    ),
+    "ticket-topics": Sample(
+        "topics",
+        "Support tickets",
+        "600 model-written tickets, with a column to compare their topics by.",
+        lambda: Inputs((_OWN / "tickets.csv",)),
+        is_offline=True,
+    ),
 }

@@ -1,0 +1,96 @@
+"""`python -m benchmarks.search [rankers] [reranker] [scale] [answers]`"""
+
+import json
+import random
+import sys
+import time
+from pathlib import Path
+
+import ir_measures
+import numpy as np
+import pandas as pd
+from ir_measures import nDCG
+
+import core
+from benchmarks.measure import DATA, WORDBENCH, measure, print_header, print_row, run_parts, train
+
+_RANKERS = """bm25 tfidf query-likelihood lsa encoder two-tower hybrid ltr-pointwise ltr-pairwise
+    ltr-listwise""".split()
+_PASSAGES = 100_000
+
+BM25S = """
+import json, sys, time, bm25s, Stemmer
+texts, queries = ([json.loads(line)["text"] for line in open(path)] for path in sys.argv[1:])
+split = lambda texts: bm25s.tokenize(texts, stemmer=Stemmer.Stemmer("english"), show_progress=False)
+index = bm25s.BM25()
+index.index(split(texts), show_progress=False)
+seconds = []
+for query in queries:
+    started = time.perf_counter()
+    index.retrieve(split([query]), k=10, show_progress=False)
+    seconds.append(time.perf_counter() - started)
+print(json.dumps(seconds))
+"""
+
+
+def rankers(scratch: Path, keys: list[str] = _RANKERS) -> None:
+    """The outside score is ir-measures', from the exported run and the data set's own file."""
+    print_header("Data", "Ranker", "nDCG@10", "Outside", "MAP", "MRR", "Recall@100", "Seconds")
+    for name, more in (("cranfield", []), ("cacm", ["pagerank"])):
+        folder, run = DATA / "retrieval" / name, scratch / name
+        _, manifest = train(run, "search", folder, *(f"--model={key}" for key in keys + more))
+        qrels = pd.read_csv(folder / "qrels.tsv", sep="\t", dtype="str")
+        qrels = qrels.set_axis(["query_id", "doc_id", "grade"], axis=1)
+        qrels["relevance"] = (qrels["grade"].astype(int) > 0).astype(int)
+        for key, metrics in manifest["metrics"].items():
+            core.open_run(run).export(scratch / "run.trec", model=key)
+            hits = ir_measures.read_trec_run(str(scratch / "run.trec"))
+            outside = ir_measures.calc_aggregate([nDCG @ 10], qrels, hits)[nDCG @ 10]
+            first, *others = list(metrics.values())[:4]
+            scores = (f"{score:.3f}" for score in (first, outside, *others))
+            print_row(name, f"`{key}`", *scores, manifest["timings"][key])
+            if (weights := run / key / "weights.parquet").exists() and key == keys[-1]:
+                best = pd.read_parquet(weights).sort_values("alone").iloc[-1]
+                print_row(name, f"Its best feature: {best['feature']}", f"{best['alone']:.3f}")
+
+
+def reranker(scratch: Path) -> None:
+    rankers(scratch, ["cross-encoder"])
+
+
+def scale(scratch: Path) -> None:
+    """Each passage is four news items, drawn at random."""
+    items = pd.read_csv(DATA / "classification/ag-news-7600/all.csv")["text"].tolist()
+    rng, corpus, asked = random.Random(0), scratch / "passages.jsonl", scratch / "asked.jsonl"
+    queries = [" ".join(item.split()[:8]) for item in rng.sample(items, 200)]
+    texts = [" ".join(rng.sample(items, 4)) for _ in range(_PASSAGES)]
+    for path, own in ((corpus, texts), (asked, queries)):
+        path.write_text("".join(json.dumps({"text": text}) + "\n" for text in own))
+
+    cost, _ = train(scratch / "run", "search", corpus, "--model", "bm25")
+    run, seconds = core.open_run(scratch / "run"), []
+    run.ask("loads the index")
+    for query in queries:
+        started = time.perf_counter()
+        run.ask(query)
+        seconds.append(time.perf_counter() - started)
+    peer = measure([sys.executable, "-c", BM25S, corpus, asked])
+    print_header("By", "Seconds to index", "Peak MB", "Median query, ms", "Slowest, ms")
+    for name, whole, each in (
+        ("Wordbench", cost, seconds),
+        ("bm25s", peer, json.loads(peer.output)),
+    ):
+        print_row(name, whole.seconds, round(whole.megabytes), *1000 * np.quantile(each, [0.5, 1]))
+
+
+def answers(scratch: Path) -> None:
+    file = DATA / "reading/xquad-en/test.json"
+    train(scratch / "run", "search", file)
+    print_header("The passage is", "Exact match", "F1", "Seconds")
+    for name, flags in (("given", []), ("searched for", ["--run", str(scratch / "run")])):
+        cost = measure([*WORDBENCH, "score-answers", file, *flags])
+        print_row(name, *(100 * float(score) for score in cost.output.split()[1::2]), cost.seconds)
+
+
+if __name__ == "__main__":
+    run_parts({"rankers": rankers, "reranker": reranker, "scale": scale, "answers": answers})

@@ -1,0 +1,1 @@
+"""Searching documents, comparing rankers on judged queries, and answering questions."""

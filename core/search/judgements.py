@@ -1,0 +1,151 @@
+"""Which documents are relevant to which queries: from files, and from marks made on the page."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+import pandas as pd
+
+from core.collection.documents import Collection
+from core.errors import InputError, counted, some_of
+from core.files.journal import Journal
+from core.files.source import Source
+from core.remarks import Remarks
+from core.search.lists import read_judgements
+
+COLUMNS = ["query_id", "query", "document", "grade"]
+
+
+def folded(query: str) -> str:
+    return " ".join(query.casefold().split())
+
+
+def trec_id(own: str) -> str:
+    return re.sub(r"\s", "_", own)
+
+
+def id_finder(ids: Iterable[str]) -> Callable[[str], str | None]:
+    """An id as it is given; or else in another case, or a file's without its folder or ending."""
+    known = dict.fromkeys(ids)
+    loose: dict[str, str | None] = {}
+
+    def find(given: str) -> str | None:
+        if given in known:
+            return given
+        for own in () if loose else known:
+            path = PurePosixPath(trec_id(own).casefold())
+            for spelling in {str(path), path.name, path.stem}:
+                loose[spelling] = None if spelling in loose else own  # None is ambiguous.
+        return loose.get(trec_id(given).casefold())
+
+    return find
+
+
+def judgements_in(
+    sources: Sequence[Source], queries: Mapping[str, str], collection: Collection, remarks: Remarks
+) -> pd.DataFrame:
+    """As COLUMNS, with each pair once."""
+    rows: list[tuple[str, str, str, int]] = []
+    find_query, find_document = id_finder(queries), id_finder(collection.ids)
+    by_text = {folded(text): own for own, text in queries.items()}
+    for source in sources:
+        table = read_judgements(source, remarks)
+        are_texts = not queries and not table["query"].str.fullmatch(r"\S*\d\S*").all()
+        strangers, absent, before = {}, {}, len(rows)
+        for query, document, text, grade in table.itertuples(index=False):
+            if (own := find_query(query) or by_text.get(folded(query))) is not None:
+                text = queries[own]
+            elif text or are_texts:
+                own, text = (query, text) if text else (new_id(query), query)
+            else:
+                strangers[query] = True
+                continue
+            if (found := find_document(document)) is None:
+                absent[document] = True
+            rows.append((own, text, found or document, grade))
+        _check_ids(source.name, list(strangers), list(absent), rows[before:], remarks)
+    return _each_pair_once(_frame(rows), remarks)
+
+
+def _check_ids(
+    name: str, queries: list[str], documents: list[str], rows: Sequence[tuple], remarks: Remarks
+) -> None:
+    if not rows:
+        cause = f"the text of none of its queries ({some_of(queries, 3)}) is known"
+        raise InputError(name, cause, "Add the file of queries that has these ids (--queries).")
+    if len(documents) == len({row[2] for row in rows}):
+        cause = f"no document has any of its ids ({some_of(documents, 3)})"
+        raise InputError(name, cause, "Check the ids, or choose the documents' id_column.")
+    if queries:
+        remarks.warnings.append(f"{name}: left out unknown queries: {some_of(queries)}.")
+    if documents:
+        remarks.warnings.append(
+            f"{name}: {counted(len(documents), 'judged document')} cannot be found by any ranker, "
+            f"as there is no such id: {some_of(documents)}."
+        )
+
+
+def _each_pair_once(judged: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
+    distinct = judged.drop_duplicates(["query_id", "document", "grade"], keep="last")
+    kept = distinct.drop_duplicates(["query_id", "document"], keep="last")
+    if repeats := len(judged) - len(distinct):
+        remarks.notes.append(f"Dropped {counted(repeats, 'repeated judgement')}.")
+    if clashes := len(distinct) - len(kept):
+        remarks.warnings.append(f"{counted(clashes, 'pair')} had two grades. The last was kept.")
+    return kept.reset_index(drop=True)
+
+
+def _frame(rows: Sequence[tuple[str, str, str, int]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=COLUMNS).astype(
+        dict.fromkeys(COLUMNS[:3], "str") | {"grade": int}
+    )
+
+
+def new_id(query: str) -> str:
+    return "q-" + hashlib.blake2b(folded(query).encode(), digest_size=5).hexdigest()
+
+
+def mark(
+    journal: Journal, collection: Collection, query: str, document: str, grade: int | None
+) -> None:
+    """A grade of None takes the judgement back."""
+    key = collection.key_of(collection.numbers[document])
+    entry = {"kind": "judgement", "query": " ".join(query.split()), "id": document, "key": key}
+    journal.append([entry | {"grade": grade}])
+
+
+def with_marks(
+    judged: pd.DataFrame,
+    entries: Iterable[Mapping[str, Any]],
+    collection: Collection,
+    remarks: Remarks,
+) -> pd.DataFrame:
+    """A mark overrules a file. It follows its document's words, whatever the id is now."""
+    marks = [entry for entry in entries if entry.get("kind") == "judgement"]
+    if not marks:
+        return judged
+    rows = {(row[0], row[2]): row for row in judged.itertuples(index=False, name=None)}
+    queries = {folded(text): (own, text) for own, text, _, _ in rows.values()}
+    by_key: dict[str, str] = {}
+    lost = set()
+    for entry in marks:
+        document, key, text = (str(entry.get(name)) for name in ("id", "key", "query"))
+        number = collection.numbers.get(document)
+        if number is None or collection.key_of(number) != key:
+            by_key = by_key or {collection.key_of(n): own for own, n in collection.numbers.items()}
+            if key not in by_key:
+                lost.add(document)
+                continue
+            document = by_key[key]
+        own, text = queries.setdefault(folded(text), (new_id(text), text))
+        rows.pop((own, document), None)
+        if isinstance(grade := entry.get("grade"), int):
+            rows[own, document] = (own, text, document, grade)
+    if lost:
+        remarks.warnings.append(
+            f"The marks on {counted(len(lost), 'document')} are not used, because the text has "
+            f"gone or changed: {some_of(sorted(lost))}."
+        )
+    return _frame(list(rows.values()))

@@ -1,0 +1,45 @@
+"""A quick factorisation, which suggests the number of topics and gives the models their start."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.collection.weighting import idf_of, tfidf
+from core.topics.coherence import coherence, diversity, top_terms
+
+_COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30, 40)
+_MOST_PASSAGES = 10_000
+_PASSAGES_FOR_A_TOPIC = 15
+_NEARLY = 0.1  # Of the best score.
+
+
+def factorise(counts: sparse.csr_array, topics: int, seed: int) -> np.ndarray:
+    """(topics, terms): non-negative factors of TF-IDF (Lee and Seung 1999)."""
+    from sklearn.decomposition import NMF
+    from sklearn.exceptions import ConvergenceWarning
+
+    rows = np.random.default_rng(seed).permutation(counts.shape[0])[:_MOST_PASSAGES]
+    method = NMF(topics, init="nndsvda", max_iter=60, tol=1e-3, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return np.asarray(method.fit(tfidf(counts[np.sort(rows)], idf_of(counts))).components_)
+
+
+def try_counts(counts: sparse.csr_array, seed: int) -> pd.DataFrame:
+    """Too few topics mix subjects, and too many repeat them. Coherence is the median topic's,
+    since one topic of boilerplate would outweigh several real ones."""
+    most = max(min(counts.shape[0] // _PASSAGES_FOR_A_TOPIC, counts.shape[1] // 2), 4)
+    rows = []
+    for topics in (count for count in _COUNTS if count <= most):
+        top = top_terms(factorise(counts, topics, seed))
+        rows.append((topics, np.median(coherence(top, counts)), diversity(top)))
+    return pd.DataFrame(rows, columns=["topics", "coherence", "diversity"])
+
+
+def suggested(trials: pd.DataFrame) -> int:
+    """The most that do nearly as well as any."""
+    coherent = trials["coherence"]
+    quality = coherent.where(coherent < 0, coherent * trials["diversity"])
+    is_near = quality >= quality.max() - _NEARLY * abs(quality.max())
+    return int(trials["topics"][is_near].iloc[-1])

@@ -1,0 +1,31 @@
+"""How well topics' top words hang together (Lau et al. 2014), and how little they repeat."""
+
+import numpy as np
+from scipy import sparse
+
+TOP_WORDS = 10
+
+
+def top_terms(weights: np.ndarray, count: int = TOP_WORDS) -> np.ndarray:
+    """(topics, count), from (topics, terms)."""
+    return np.argsort(-weights, axis=1, kind="stable")[:, :count]
+
+
+def coherence(top: np.ndarray, counts: sparse.csr_array) -> np.ndarray:
+    """(topics,): the mean over pairs of log(p(a, b) / p(a) p(b)) / −log p(a, b), in passages."""
+    has, scores = (counts > 0).astype(np.float64).tocsc(), []
+    for terms in top:
+        joint = (has[:, terms].T @ has[:, terms]).toarray() / counts.shape[0]
+        alone, pairs = joint.diagonal(), np.triu_indices(len(terms), 1)
+        p, by_chance = joint[pairs], np.outer(alone, alone)[pairs]
+        # In short texts most pairs never meet, which says little unless chance would have had them.
+        p = np.where(p > 0, p, np.minimum(by_chance, 0.5 / counts.shape[0]))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            npmi = np.log(p / by_chance) / -np.log(p)
+        scores.append(np.where(p == 1, 0, npmi).mean())
+    return np.array(scores)
+
+
+def diversity(top: np.ndarray) -> float:
+    _, times = np.unique(top, return_counts=True)
+    return float((times == 1).sum() / top.size)
