@@ -27,6 +27,16 @@ OFFERS = {
         "matches, and of those to check.",
         {"shop": "Try on two catalogues"},
     ),
+    "search": (
+        "Bring your documents. Leave with the passage that you were after, answers marked in their "
+        "source, and the ranking that serves your queries best.",
+        {"help-centre": "Try on a help centre"},
+    ),
+    "topics": (
+        "Bring a pile of texts. Leave with what they are about, and each one's shares by year, "
+        "source or author.",
+        {"news-topics": "Try on the news"},
+    ),
 }
 
 workspace = shell.workspace()

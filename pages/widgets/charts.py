@@ -122,6 +122,31 @@ def on_an_axis(places: pd.Series, title: str) -> go.Figure:
     return figure.update_yaxes(type="category", dtick=1)
 
 
+def with_ranges(table: pd.DataFrame, title: str) -> go.Figure:
+    """Its four columns are a bar's name, its length, and the two ends of its range."""
+    names, values, low, high = (table[column] for column in table.columns)
+    ends = {"symmetric": False, "array": high - values, "arrayminus": values - low, "color": "#888"}
+    bars = go.Bar(x=values, y=safe(list(names)), orientation="h", marker_color=BLUE, error_x=ends)
+    return go.Figure(bars).update_xaxes(title=title).update_yaxes(type="category", dtick=1)
+
+
+def line(x: pd.Series, y: pd.Series, x_title: str, y_title: str) -> go.Figure:
+    figure = go.Figure(go.Scatter(x=x, y=y, mode="lines+markers", line_color=BLUE))
+    return figure.update_xaxes(title=x_title).update_yaxes(title=y_title)
+
+
+def share_grid(shares: pd.DataFrame, sizes: Sequence[int]) -> go.Figure:
+    """A column for each of the table's rows, which are groups of those sizes."""
+    groups = safe([f"{name} ({size:,})" for name, size in zip(shares.index, sizes, strict=True)])
+    grid = go.Heatmap(
+        z=shares.T.to_numpy(), x=groups, y=safe(list(shares.columns)), zmin=0, xgap=2, ygap=2,
+        colorscale=[(0, "#f2f7fb"), (1, BLUE)], showscale=False, texttemplate="%{z:.0%}",
+        hovertemplate="%{y}<br>%{x}: %{z:.1%}<extra></extra>",
+    )  # fmt: skip
+    figure = go.Figure(grid).update_xaxes(type="category", side="top")
+    return figure.update_yaxes(type="category", autorange="reversed", dtick=1)
+
+
 def log_lines(table: pd.DataFrame, titles: Sequence[str]) -> go.Figure:
     """Its three columns are a line's name, x and y."""
     figure, (name, x, y) = go.Figure(), table.columns

@@ -66,11 +66,13 @@ def apply_to_upload(
     hint: str,
     ending: str,
     values: Mapping[str, object] | None = None,
+    *,
+    has_text_column: bool = True,
 ) -> None:
     files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
     if not files:
         return
-    choices = ["text_column", *FileSettings.model_fields]
+    choices = [*["text_column"] * has_text_column, *FileSettings.model_fields]
     form = FormInputs(run.spec.settings, f"{run.id}-{files[0].parent.name}", only=choices)
     with text.refusals_shown():
         with st.expander("Column, encoding, sheet and header", type="compact"):

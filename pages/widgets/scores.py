@@ -9,7 +9,7 @@ from core.catalogue import TaskSpec
 from core.runs.run import Run
 
 
-def score_table(task: TaskSpec, table: pd.DataFrame, extra: dict[str, str] | None = None) -> None:
+def score_table(task: TaskSpec, table: pd.DataFrame, extra: dict[str, Any] | None = None) -> None:
     """Draws a leaderboard's known columns, then the `extra` ones under their titles."""
     columns: dict[str, Any] = {"run": "Run", "model": "Model"}
     for prefix, title in (("", "{}"), ("test_", "{} (test)")):

@@ -19,6 +19,8 @@ ICONS = {
     "lm": ":material/auto_stories:",
     "classify": ":material/label:",
     "match": ":material/compare_arrows:",
+    "search": ":material/search:",
+    "topics": ":material/category:",
     "runs": ":material/folder_open:",
 }
 _TITLES = {"home": "Home"} | {key: task.title for key, task in TASKS.items()} | {"runs": "Runs"}

@@ -17,6 +17,12 @@ _OPTIONAL_FILES = {
     "valid": ("Validation file", "Picks the best model. Without it, some data is held out."),
     "test": ("Test file", "Only scored, never learned from."),
 }
+_SEARCH_FILES = {
+    "queries": ("Queries", "One on each line, or a table with their ids and texts."),
+    "labels": ("Judgements", "A query, a document's id and a grade on each row, or TREC's qrels."),
+    "test": ("Judgements to test on", "Only scored, never learned from."),
+    "links": ("Links", "On each row, the ids of a document and of one that it links to."),
+}
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ def choose_inputs(task: TaskSpec, workspace: Workspace) -> Chosen | None:
 
 def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
     roles: dict[str, tuple[Path, ...]] = {}
-    if "labels" in task.accepts:
+    if task.key == "match":
         with st.grid(3, min_column_width=260):
             first = uploaded(workspace, "Your catalogue", f"{task.key}-left", many=False)
             hint = "Leave it out to find duplicates in the first."
@@ -78,9 +84,17 @@ def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
         files = first + second
     else:
         files = uploaded(workspace, task.files_help, f"{task.key}-files")
-    if "valid" in task.accepts:
-        with st.expander("Validation and test files (optional)"), st.grid(2, min_column_width=260):
-            for role, (label, hint) in _OPTIONAL_FILES.items():
+    offered = _SEARCH_FILES if "queries" in task.accepts else _OPTIONAL_FILES
+    if optional := {role: about for role, about in offered.items() if role in task.accepts}:
+        title = (
+            "Queries, judgements and links"
+            if offered is _SEARCH_FILES
+            else "Validation and test files"
+            if "valid" in optional
+            else "Test file"
+        )
+        with st.expander(f"{title} (optional)"), st.grid(2, min_column_width=260):
+            for role, (label, hint) in optional.items():
                 roles[role] = uploaded(workspace, label, f"{task.key}-{role}", hint)
     if not files:
         return None

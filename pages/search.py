@@ -1,0 +1,47 @@
+import streamlit as st
+
+from core.errors import counted
+from core.runs.run import Run
+from core.search import results
+from core.search.catalogue import NDCG
+from pages.widgets import downloads
+from pages.widgets.search import answers, comparison, hits
+from pages.widgets.task_page import task_page
+
+
+def summary(run: Run, model: str) -> None:
+    counts = run.manifest.counts
+    documents, passages = (
+        counted(counts["documents"], "document"),
+        counted(counts["passages"], "passage"),
+    )
+    best = run.trained().metrics.get(NDCG.key)
+    ranked = f" On the judged queries, {model} ranks best: nDCG@10 {best:.3f}." if best else ""
+    st.markdown(f"**{documents}** in {passages}.{ranked}")
+
+
+def take_away(run: Run, model: str) -> None:
+    hint = "A query on each line, or a table with their ids and texts."
+    downloads.apply_to_upload(
+        run, model, "Search for a file of queries", hint, "results", has_text_column=False
+    )
+    if len(results.all_judged(run.trained())):
+        with st.container(horizontal=True):
+            downloads.export_button(run, model, "Leaderboard (CSV)", "leaderboard.csv")
+            downloads.export_button(run, model, "Judgements (CSV)", "judgements.csv", "judgements")
+            downloads.export_button(run, model, "Judgements (TREC)", "judgements.qrels")
+            downloads.export_button(run, model, "Rankings (TREC)", f"{model}.trec")
+
+
+task_page(
+    "search",
+    summary=summary,
+    tabs={
+        "Search": hits.side_by_side,
+        "Ask": answers.ask,
+        "Compare": comparison.compare,
+        "Learned weights": comparison.weights,
+        "Terms or meaning": comparison.terms_or_meaning,
+    },
+    take_away=take_away,
+)
