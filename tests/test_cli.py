@@ -106,7 +106,7 @@ def test_every_task_shows_and_exports(wordbench, runs, task, tmp_path):
     assert best in wordbench("show", runs[task].folder)[1]
     for name in ("result.txt", "report.html"):
         assert wordbench("export", runs[task].folder, "--to", tmp_path / name)[0] == 0
-    assert len((tmp_path / "result.txt").read_text().splitlines()) > 5
+    assert len((tmp_path / "result.txt").read_text().splitlines()) > 3
     assert f"<td>{best}</td>" in (tmp_path / "report.html").read_text("utf-8")
     assert wordbench("export", runs[task].folder, "--to", tmp_path / "result.doc")[0] == 2
 

@@ -7,11 +7,11 @@ import pandas as pd
 from scipy import sparse
 
 from core.collection.weighting import idf_of, tfidf
-from core.topics.coherence import coherence, diversity, top_terms
+from core.topics.coherence import TOP_WORDS, coherence, diversity, top_terms
 
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30, 40)
 _MOST_PASSAGES = 10_000
-_PASSAGES_FOR_A_TOPIC = 15
+_PASSAGES_FOR_A_TOPIC, _TERMS_FOR_A_TOPIC = 15, 8
 _NEARLY = 0.1  # Of the best score.
 
 
@@ -29,10 +29,12 @@ def factorise(counts: sparse.csr_array, topics: int, seed: int) -> np.ndarray:
 def try_counts(counts: sparse.csr_array, seed: int) -> pd.DataFrame:
     """Too few topics mix subjects, and too many repeat them. Coherence is the median topic's,
     since one topic of boilerplate would outweigh several real ones."""
-    most = max(min(counts.shape[0] // _PASSAGES_FOR_A_TOPIC, counts.shape[1] // 2), 4)
+    most = max(
+        min(counts.shape[0] // _PASSAGES_FOR_A_TOPIC, counts.shape[1] // _TERMS_FOR_A_TOPIC), 2
+    )
     rows = []
     for topics in (count for count in _COUNTS if count <= most):
-        top = top_terms(factorise(counts, topics, seed))
+        top = top_terms(factorise(counts, topics, seed), min(TOP_WORDS, counts.shape[1] // topics))
         rows.append((topics, np.median(coherence(top, counts)), diversity(top)))
     return pd.DataFrame(rows, columns=["topics", "coherence", "diversity"])
 
