@@ -35,6 +35,7 @@ def _written(path: Path, lines: list[str]) -> Path:
 
 
 def every_method(scratch: Path) -> None:
+    """On one thread, so that the scores repeat. Seconds are the processor's, for the command."""
     lines, tests = _lines(), ("analogy", "wordsim353", "simlex999")
     print_header("Lines", "Model", "Analogies", "WordSim-353", "SimLex-999", "Seconds")
     whole: list[tuple[str, dict[str, str]]] = [(key, {}) for key in _WHOLE.split()]
@@ -43,15 +44,14 @@ def every_method(scratch: Path) -> None:
         for number, (key, options) in enumerate(models):
             values = options | {"min_count": "5"} | ({} if models is whole else {"epochs": "5"})
             values |= {"epochs": "2"} if key in _NETWORKS else {}
-            _, manifest = train(
-                scratch / f"{count}-{number}", "vectors", corpus, "--model", key, **values
-            )
+            run = scratch / f"{count}-{number}"
+            cost, manifest = train(run, "vectors", corpus, "--model", key, threads=1, **values)
             scores = (100 * manifest["metrics"][key].get(test, 0.0) for test in tests)
             print_row(
                 f"{count:,}",
                 " ".join([f"`{key}`", *options.values()]),
                 *scores,
-                manifest["timings"][key],
+                cost.processor_seconds,
             )
 
 
