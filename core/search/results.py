@@ -30,13 +30,10 @@ def queries_of(judgements: pd.DataFrame) -> dict[str, str]:
 
 
 def ranked(trained: Trained, queries: Mapping[str, str], depth: int) -> pd.DataFrame:
-    """A query that the run was scored on gets the ranking that was scored. For a ranker that
-    learns from judgements, that came from a fold which had not seen it."""
+    """A query that the run was scored on gets the ranking that was scored, and never a deeper one.
+    For a ranker that learns from judgements, that came from a fold which had not seen it."""
     stored, scored = trained.table("rankings"), trained.table("scored")
-    is_deep_enough = scored["depth"] >= depth
-    ids = dict(
-        zip(scored["query"][is_deep_enough], scored["query_id"][is_deep_enough], strict=True)
-    )
+    ids = dict(zip(scored["query"], scored["query_id"], strict=True))
     kept = stored[stored["rank"] <= depth]
     rows = kept.groupby("query_id").indices
     parts = [

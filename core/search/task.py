@@ -55,7 +55,7 @@ class SearchTask(Task[SearchSettings, SearchData]):
         queries = results.queries_of(pd.concat([data.judged, data.test]))
         ranked = hits.rankings(model, data.collection, queries, self.settings.depth)
         scored = pd.DataFrame(queries.items(), columns=["query_id", "query"], dtype="str")
-        tables = {"rankings": ranked, "scored": scored.assign(depth=self.settings.depth)}
+        tables = {"rankings": ranked, "scored": scored}
         if isinstance(model, LearnedRanker):
             tables["weights"] = _with_each_alone(model, data)
         metrics = (scoring.means(ranked, judged) for judged in (data.judged, data.test))
@@ -86,6 +86,9 @@ class SearchTask(Task[SearchSettings, SearchData]):
         ranked = results.ranked(trained, queries, self.settings.depth)
         if missed := len(queries) - ranked["query_id"].nunique():
             remarks.warnings.append(f"There are no results for {missed:,} of the queries.")
+        scored_to = trained.table("rankings")["rank"].max()
+        if scored_to < self.settings.depth and ranked["rank"].max() > scored_to:
+            remarks.notes.append(f"Judged queries keep the {scored_to} hits that were scored.")
         ranked.insert(1, "query", ranked["query_id"].map(queries))
         passages = (
             collection_of(trained).passages.iloc[ranked.pop("passage")].reset_index(drop=True)
