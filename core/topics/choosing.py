@@ -40,8 +40,9 @@ def try_counts(counts: sparse.csr_array, seed: int) -> pd.DataFrame:
 
 
 def suggested(trials: pd.DataFrame) -> int:
-    """The most that do nearly as well as any."""
+    """From the number that does best, on up for as long as more do nearly as well."""
     coherent = trials["coherence"]
     quality = coherent.where(coherent < 0, coherent * trials["diversity"])
     is_near = quality >= quality.max() - _NEARLY * abs(quality.max())
-    return int(trials["topics"][is_near].iloc[-1])
+    onwards = is_near.iloc[quality.argmax() :].cummin()
+    return int(trials["topics"][onwards.index[onwards][-1]])

@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.model import Context
 from core.runs.run import Run
 from core.topics import results
+from core.topics.choosing import suggested
 from core.topics.cleaning import without_markup
 from core.topics.coherence import coherence, diversity
 from tests.fixtures import TOPICS, fit, read, write_csv, write_lines
@@ -58,6 +59,11 @@ def test_the_planted_number_is_suggested(count, tmp_path):
     rng = np.random.default_rng(0)
     lines = (" ".join(rng.choice(WORDS[n % count * 12 :][:12], 15)) for n in range(300))
     assert read("topics", write_lines(tmp_path / "t.txt", lines)).topics == count
+
+
+def test_a_late_lucky_trial_does_not_raise_the_suggestion():
+    trials = pd.DataFrame({"topics": [2, 4, 8, 16, 32], "coherence": [0.1, 0.3, 0.28, 0.2, 0.29]})
+    assert suggested(trials.assign(diversity=1)) == 8
 
 
 def test_coherence_and_diversity_are_those_worked_out_on_paper():
