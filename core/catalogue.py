@@ -5,7 +5,7 @@ and reading them imports no model.
 """
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -162,6 +162,7 @@ class Ability(StrEnum):
     EMBEDS = "embeds"
     STARTS_FROM_VECTORS = "starts from word vectors"
     BLENDS = "blends"  # The run's other models, so it is trained last.
+    FINE_TUNES = "fine-tunes"  # The best network of its run, or of the one that it carries on from.
     TUNES_QUICKLY = "tunes quickly"  # So it is tuned unless the user says not to.
 
 
@@ -220,10 +221,13 @@ class TaskSpec:
     settings: type[Settings]
     models: tuple[ModelSpec, ...]
     metrics: tuple[Metric, ...]
-    ranked_by: Metric | None
+    ranked_by: tuple[Metric, ...]  # The first of these that a run has picks its best model.
     implementation: str
     # Sets of models that the setting `preset` can name, besides "recommended".
     presets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def ranking(self, scored: Container[str]) -> Metric | None:
+        return next((metric for metric in self.ranked_by if metric.key in scored), None)
 
     def default_models(self, settings: Settings, offers: frozenset[Need]) -> list[ModelSpec]:
         keys = self.presets.get(getattr(settings, "preset", ""))

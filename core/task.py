@@ -138,6 +138,12 @@ class Task(ABC, Generic[SettingsT, DataT]):
     def read(self, inputs: Inputs) -> DataT:
         """Also draws the page's preview, so it imports no torch, gensim or scikit-learn."""
 
+    def columns(self, files: tuple[Path, ...]) -> list[list[str]]:
+        """Of each table among the files, for the user to choose from."""
+        from core.files.table import column_names
+
+        return column_names(files, self.settings)
+
     def check(self, data: DataT, options: Options) -> None:
         """Refuse, before anything trains, options that cannot work on this data."""
 

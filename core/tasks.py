@@ -6,10 +6,12 @@ from core.errors import unknown_choice
 from core.lm.catalogue import LM
 from core.match.catalogue import MATCH
 from core.search.catalogue import SEARCH
+from core.tag.catalogue import TAG
 from core.topics.catalogue import TOPICS
+from core.translate.catalogue import TRANSLATE
 from core.vectors.catalogue import VECTORS
 
-TASKS = {task.key: task for task in (VECTORS, LM, CLASSIFY, MATCH, SEARCH, TOPICS)}
+TASKS = {task.key: task for task in (VECTORS, LM, CLASSIFY, MATCH, SEARCH, TOPICS, TAG, TRANSLATE)}
 
 
 def task_spec(key: str) -> TaskSpec:

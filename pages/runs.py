@@ -19,7 +19,8 @@ workspace = shell.workspace()
 
 
 def run_card(run: Run) -> None:
-    manifest, metric = run.manifest, run.spec.ranked_by
+    manifest = run.manifest
+    metric = run.spec.ranking(manifest.metrics.get(manifest.best or "", {}))
     facts = [run.spec.title, f"{manifest.created.astimezone():%d %b %Y, %H:%M}"]
     if manifest.best:
         score = manifest.metrics[manifest.best].get(metric.key) if metric else None

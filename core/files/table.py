@@ -84,7 +84,7 @@ def read_tables(paths: Sequence[Path], settings: FileSettings) -> Table:
     sources = list(open_sources(paths))
     if len(sources) > 1 and all(map(_is_one_text, sources)):
         return _of_texts(paths[0].name, sources, settings)
-    return _stack([parse_table(source, settings) for source in sources])
+    return stack([parse_table(source, settings) for source in sources])
 
 
 def _is_one_text(source: Source) -> bool:
@@ -169,7 +169,7 @@ def _not_a_table(source: Source) -> InputError:
     return InputError(source.name, cause, "Export the table as CSV or XLSX.")
 
 
-def _stack(tables: Sequence[Table]) -> Table:
+def stack(tables: Sequence[Table]) -> Table:
     first = tables[0]
     frames = []
     for table in tables:

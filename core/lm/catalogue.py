@@ -56,7 +56,7 @@ LM = TaskSpec(
         Metric("unigram_perplexity", "Unigram perplexity", is_share=False, higher_is_better=False),
         Metric("unknown_rate", "Unknown words", higher_is_better=False),
     ),
-    ranked_by=BITS,
+    ranked_by=(BITS,),
     implementation="core.lm.task:LanguageTask",
     models=(
         ModelSpec(

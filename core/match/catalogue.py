@@ -126,7 +126,7 @@ MATCH = TaskSpec(
         Metric("f1_gain", "Gain"),
         Metric("error_removed", "Error removed"),
     ),
-    ranked_by=F1,
+    ranked_by=(F1,),
     implementation="core.match.task:MatchTask",
     models=(
         ModelSpec(

@@ -21,6 +21,7 @@ _REPORTS = 150
 class Validation(NamedTuple):
     loss: float
     score: float = 0.0  # What picks the best epoch; higher is better.
+    is_flawless: bool = False  # So there is nothing left to wait for.
 
 
 def seed_torch(context: Context) -> None:
@@ -82,6 +83,8 @@ def train(
             if patience:
                 best.consider(network, validation)
             context.report(Step(done, validation_loss=validation.loss))
+            if patience and validation.is_flawless:
+                break
 
     network.cpu().with_arrays(best.arrays or network.arrays())
 

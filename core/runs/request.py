@@ -96,7 +96,7 @@ class Request(BaseModel, frozen=True):
         """The models to train on this data, each with all its options."""
         earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= data.offers]
         models = self._named() or earlier or self.spec.default_models(self.settings(), data.offers)
-        models.sort(key=lambda model: Ability.BLENDS in model.abilities)
+        models.sort(key=lambda model: bool({Ability.BLENDS, Ability.FINE_TUNES} & model.abilities))
         for model in models:
             for need in model.needs - data.offers - ({Need.VECTOR_RUN} if self.vectors else set()):
                 raise InputError(model.key, f"it needs {need}", _REMEDIES[need])

@@ -100,8 +100,7 @@ def leaderboard(manifest: Manifest) -> pd.DataFrame:
         for key in sorted(manifest.models, key=lambda key: key != manifest.best)
     ]
     table = pd.DataFrame(rows)
-    metric = task_spec(manifest.task).ranked_by
-    if metric and metric.key in table:
+    if metric := task_spec(manifest.task).ranking(table.columns):
         table = table.sort_values(metric.key, ascending=not metric.higher_is_better, kind="stable")
     return table.reset_index(drop=True)
 

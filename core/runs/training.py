@@ -84,7 +84,7 @@ class _Training:
         libraries = ("numpy", "numba", "torch", "scikit-learn", "gensim")
         manifest.versions = {"wordbench": VERSION} | {n: version(n) for n in libraries}
 
-    def _context(self, key: str | None = None) -> Context:
+    def _context(self, spec: ModelSpec | None = None) -> Context:
         settings = self.task.settings
         context: Context = Context(
             seed=settings.seed,
@@ -92,19 +92,26 @@ class _Training:
             device_choice=settings.device,
             start_vectors=self.start_vectors,
             report=lambda step: self.progress.report(step, context.device),
-            earlier_state=lambda: self._earlier_state(key),
+            earlier_state=lambda: self._earlier_state(spec),
             is_stopped=self.job.is_stopped,
         )
         return context
 
-    def _earlier_state(self, key: str | None) -> State | None:
-        if (folder := self.request.earlier_run) is None or not folder.exists():
+    def _earlier_state(self, spec: ModelSpec | None) -> State | None:
+        """The same model's, in the earlier run. For one that fine-tunes, the best so far."""
+        if spec is None:
             return None
-        earlier = Run(folder)
-        return earlier.trained(key).model.state() if key in earlier.manifest.models else None
+        fine_tunes = Ability.FINE_TUNES in spec.abilities
+        folders = [self.folder if fine_tunes else None, self.request.earlier_run]
+        for run in (Run(folder) for folder in folders if folder and folder.exists()):
+            keys = run.trained().leaderboard()["model"] if run.manifest.models else []
+            for own in map(run.trained, keys):
+                if Ability.LEARNS in own.spec.abilities if fine_tunes else own.spec == spec:
+                    return own.model.state()
+        return None
 
     def add_model(self, spec: ModelSpec, options: Options) -> None:
-        context = self._context(spec.key)
+        context = self._context(spec)
         self.progress.begin(f"Training {spec.key}", spec.key)
         spec.load()  # Importing its libraries is not training.
         started = time.perf_counter()
@@ -173,7 +180,7 @@ def best_model(task: TaskSpec, manifest: Manifest) -> str:
     """By validation score. Ties, and runs with no score, go by the catalogue's order."""
     models = [model for model in task.models if model.key in manifest.models]
     models.sort(key=lambda model: (Ability.LEARNS not in model.abilities, not model.recommended))
-    metric = task.ranked_by
+    metric = task.ranking({name for scores in manifest.metrics.values() for name in scores})
     scored = [model.key for model in models if metric and metric.key in manifest.metrics[model.key]]
     if metric is None or not scored:
         return models[0].key

@@ -80,7 +80,7 @@ SEARCH = TaskSpec(
         Metric("recall_at_100", "Recall@100", is_share=False),
         Metric("graded_ndcg_at_10", "nDCG@10 by grade", is_share=False),
     ),
-    ranked_by=NDCG,
+    ranked_by=(NDCG,),
     implementation="core.search.task:SearchTask",
     models=(
         ModelSpec(

@@ -44,7 +44,7 @@ TOPICS = TaskSpec(
     accepts=frozenset({"journal"}),
     settings=TopicSettings,
     metrics=(COHERENCE, Metric("diversity", "Diversity")),
-    ranked_by=COHERENCE,
+    ranked_by=(COHERENCE,),
     implementation="core.topics.task:TopicTask",
     models=(
         ModelSpec(

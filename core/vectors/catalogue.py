@@ -122,7 +122,7 @@ VECTORS = TaskSpec(
         Metric("similarity", "Similarity", is_share=False),
         Metric("similarity_coverage", "Similarity coverage"),
     ),
-    ranked_by=None,  # Those are test sets, so they choose nothing.
+    ranked_by=(),  # Those are test sets, so they choose nothing.
     implementation="core.vectors.task:VectorTask",
     models=(
         *_word2vec(

@@ -10,7 +10,6 @@ from core.catalogue import Settings, TaskSpec
 from core.device import may_have_gpu
 from core.errors import InputError
 from core.files.source import files_at
-from core.files.table import column_names
 from core.runs.request import Request
 from core.runs.workspace import Workspace
 from core.task import Data, Inputs
@@ -77,8 +76,8 @@ def _read(key: str, settings_json: str, _task: str, _inputs: Inputs, _settings: 
 
 
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)
-def _columns(key: str, settings_json: str, _inputs: Inputs, _settings: Settings) -> list[list[str]]:
-    return column_names(_inputs.files, _settings)
+def _columns(key: str, settings_json: str, _request: Request) -> list[list[str]]:
+    return _request.open_task().columns(_request.inputs.files)
 
 
 def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Data | None:
@@ -86,7 +85,7 @@ def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Dat
     with st.container(), text.refusals_shown():
         settings = request.settings()
         how_saved = settings.model_dump_json(include={"encoding", "sheet", "header_row"})
-        columns = _columns(form.key, how_saved, request.inputs, settings)
+        columns = _columns(form.key, how_saved, request)
         data = _read(form.key, settings.model_dump_json(), request.task, request.inputs, settings)
         with st.container(horizontal=True, gap="large"):
             for name, count in data.counts.items():

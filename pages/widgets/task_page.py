@@ -133,7 +133,7 @@ def _choose_model(run: Run) -> str:
     best = run.trained().spec.key
     if len(manifest.models) == 1:
         return best
-    is_ranked = run.spec.ranked_by and run.spec.ranked_by.key in manifest.metrics[best]
+    is_ranked = run.spec.ranking(manifest.metrics[best])
     shared: dict[str, Any] = {
         "format_func": lambda key: f"{key} (best)" if key == best and is_ranked else key,
         "key": f"{run.id}-model-{len(manifest.models)}",

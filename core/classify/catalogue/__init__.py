@@ -28,7 +28,7 @@ CLASSIFY = TaskSpec(
         Metric("macro_f1", "Macro F1"),
         Metric("p_value", "p against the best", is_share=False),
     ),
-    ranked_by=ACCURACY,
+    ranked_by=(ACCURACY,),
     implementation="core.classify.task:ClassifyTask",
     models=(
         *CLASSICAL,

@@ -1,0 +1,162 @@
+"""A file of tokens, whether CoNLL or a table, as sentences."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.files.header import name_words
+from core.files.source import Source
+from core.files.table import TABLE_SUFFIXES, Table, parse_table
+from core.remarks import Remarks
+from core.tag.catalogue import TagSettings
+from core.tag.conll import Conll, cells_of
+
+TOKEN_NAMES = "token tokens word words form".split()
+_TAG_NAMES = "tag tags label labels ner bio iob entity upos pos class".split()
+_SENTENCE_NAMES = "sentence sentenceid sentid sent sentenceidx sentenceno docid document id".split()
+_SENTENCE_ENDS = frozenset(".!?。")
+_TITLE_LINES = 6
+
+
+@dataclass(frozen=True)
+class TokenFile:
+    table: Table
+    token_column: str
+    opens: list[bool]  # For each row, whether it starts a sentence.
+    conll: Conll | None = None
+    sentence_column: str | None = None
+
+    def sentences(self, column: str) -> list[list[str]]:
+        cells = self.table.frame[column].tolist()
+        return [cells[a:b] for a, b in pairwise([*np.flatnonzero(self.opens), len(cells)])]
+
+    def place(self, row: int) -> str:
+        return f"{'line' if self.conll else 'row'} {self.table.frame.index[row]}"
+
+    def tag_column(self, chosen: str | None) -> str:
+        if chosen:
+            return _column(self.table, chosen)
+        taken = (self.token_column, self.sentence_column)
+        if not (free := [name for name in self.table.columns if name not in taken]):
+            remedy = "Put each token's tag after it, on the same line."
+            raise InputError(self.table.name, "it has tokens but no tags", remedy)
+        if self.conll and self.conll.is_universal:
+            return "upos"
+        return next(iter(self.table.named_like(_TAG_NAMES, free)), free[-1])
+
+
+def read_tokens(source: Source, settings: TagSettings, remarks: Remarks) -> TokenFile:
+    if source.suffix not in TABLE_SUFFIXES - {".tsv", ".tab"}:
+        text = source.text(settings.encoding, remarks.notes)
+        if not settings.header_row and not _has_names_or_commas(text):
+            conll = Conll.parse(source.name, text)
+            token = _token_column(conll.table, settings)
+            return TokenFile(conll.table, token, conll.opens, conll)
+    table = parse_table(source, settings)
+    remarks.notes += table.notes
+    return of_table(table, settings, remarks)
+
+
+def of_table(table: Table, settings: TagSettings, remarks: Remarks) -> TokenFile:
+    token = _token_column(table, settings)
+    if (listed := _with_lists_spread(table, token)) is not None:
+        table, sentence = listed, "sentence"
+    else:
+        sentence = _sentence_column(table, token, settings)
+    frame = table.frame
+    if sentence:  # Some files number only the first token of each sentence.
+        numbers = frame[sentence].replace("", None).ffill().fillna("")
+        frame = frame.assign(**{sentence: numbers})
+    table = replace(table, frame=frame[frame[token] != ""])
+    if table.frame.empty:
+        raise InputError(table.name, f"the column “{token}” is empty", "Choose token_column.")
+    if sentence:
+        numbers = table.frame[sentence]
+        opens = (numbers != numbers.shift()).tolist()
+    elif sum(opens := _after_blank_rows(table)) == 1:
+        remarks.notes.append(f"{table.name}: no sentences are marked, so . ! and ? end them.")
+        opens = [True, *(word in _SENTENCE_ENDS for word in table.frame[token].iloc[:-1])]
+    return TokenFile(table, token, opens, sentence_column=sentence)
+
+
+def _has_names_or_commas(text: str) -> bool:
+    """Whether it is a table, whatever its ending."""
+    lines = [line for line in text[:20_000].split("\n") if line.strip()]
+    for line in lines[:_TITLE_LINES]:
+        words = [name_words(cell) for cell in re.split(r"[\t,;]", line)]
+        last = {own[-1] for own in words if 0 < len(own) <= 2}
+        if len(words) > 1 and last & set(TOKEN_NAMES) and last & {*_TAG_NAMES, *_SENTENCE_NAMES}:
+            return True
+    return all(
+        len(cells_of(line)) == 1 and re.search(".[,;].", line) for line in lines[:-1] or [""]
+    )
+
+
+def _after_blank_rows(table: Table) -> list[bool]:
+    return [True, *(np.diff(table.frame.index) > 1).tolist()]
+
+
+def _column(table: Table, chosen: str) -> str:
+    """By its name or its number."""
+    if chosen.isdecimal() and not table.find(chosen) and 0 < int(chosen) <= len(table.columns):
+        return table.columns[int(chosen) - 1]
+    return table.column(chosen)
+
+
+def _token_column(table: Table, settings: TagSettings) -> str:
+    if settings.token_column:
+        return _column(table, settings.token_column)
+    if named := table.named_like(TOKEN_NAMES):
+        return named[0]
+    numbering = table.named_like(_SENTENCE_NAMES)
+    unnumbered = (
+        name
+        for name in table.columns
+        if name not in numbering and not table.frame[name].head(500).str.fullmatch(r"\d*").all()
+    )
+    return next(unnumbered, table.columns[0])
+
+
+def _sentence_column(table: Table, token: str, settings: TagSettings) -> str | None:
+    if settings.sentence_column:
+        return (
+            None if settings.sentence_column == "none" else _column(table, settings.sentence_column)
+        )
+    before = table.columns[: table.columns.index(token)]
+    for name in dict.fromkeys([*table.named_like(_SENTENCE_NAMES), *before]):
+        cells = table.frame[name].replace("", None).ffill()
+        # It stays the same through a sentence, where a token's own number changes on every row.
+        if name != token and 1 < (cells != cells.shift()).sum() < 0.8 * len(cells):
+            return name
+    return None
+
+
+def _with_lists_spread(table: Table, token: str) -> Table | None:
+    """A row for each token, from a table with a sentence's tokens listed in one cell."""
+    columns = {
+        name: [_listed(cell) for cell in table.frame[name]]
+        for name in table.columns
+        if table.frame[name].iloc[0].startswith("[")
+    }
+    lists = {name: own for name, own in columns.items() if all(isinstance(c, list) for c in own)}
+    if token not in lists:
+        return None
+    frame = pd.DataFrame(lists, table.frame.index)
+    lengths = frame.map(len)
+    for number in lengths.index[lengths.nunique(axis=1) > 1]:
+        counts = ", ".join(f"{count} {name}" for name, count in lengths.loc[number].items())
+        raise InputError(table.name, f"row {number} has {counts}", "Give a tag for each token.")
+    frame.insert(0, "sentence", np.arange(len(frame)) + 1)
+    return replace(table, frame=frame.explode(list(lists)).dropna().astype("str"))
+
+
+def _listed(cell: str) -> object:
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    return None

@@ -1,0 +1,68 @@
+"""Raw text into tokens like those of the training file, each with its place in the text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import accumulate, pairwise
+
+from icu4py.breakers import WordBreaker
+
+from core.text.tokenizer import sentences
+
+Place = tuple[int, int]
+
+_ADDRESS = re.compile(r"(https?://|www\.)\S*[\w/]|[\w.+-]+@[\w-]+(\.[\w-]+)+")
+_CLITIC = re.compile(r"(?<=\w)(n['’]t|['’]\w{1,2})$", flags=re.IGNORECASE)
+_LONGEST_UNSPLIT = 40  # Words. A product's title has full stops that end no sentence.
+_MOST_JOINED = 12
+
+
+class Splitter:
+    """Files differ on "t-shirt", "#tag" and "don't", so it follows the one that was trained on."""
+
+    def __init__(self, counts: Mapping[str, int], *, only_spaces: bool = False) -> None:
+        self._known, self._only_spaces = {token.lower() for token in counts}, only_spaces
+        within = Counter[str]()
+        for token, count in counts.items():
+            if any(map(str.isalnum, token)):
+                within.update({mark: count for mark in token if not mark.isalnum()})
+        self._joiners = {mark for mark, count in within.items() if count >= counts.get(mark, 0)}
+
+    def sentences(self, text: str) -> list[list[Place]]:
+        is_whole = self._only_spaces or len(text.split()) <= _LONGEST_UNSPLIT
+        parts = text.splitlines(keepends=True) if is_whole else sentences(text)
+        bounds = pairwise(accumulate(map(len, parts), initial=0))
+        return [places for start, end in bounds if (places := [*self._places(text, start, end)])]
+
+    def _places(self, text: str, start: int, end: int) -> Iterator[Place]:
+        for piece in re.compile(r"\S+").finditer(text, start, end):
+            tokens = (
+                [piece[0]]
+                if self._only_spaces
+                else self._tokens(piece[0], piece.end() >= len(text.rstrip()))
+            )
+            yield from pairwise(accumulate(map(len, tokens), initial=piece.start()))
+
+    def _tokens(self, piece: str, is_last: bool) -> list[str]:
+        if address := _ADDRESS.search(piece):
+            return [*piece[: address.start()], address[0], *piece[address.end() :]]
+        segments, tokens = list(WordBreaker(piece, "und")), []
+        # "No." is an abbreviation in the file, but seldom at the end of a text.
+        stop = [segments.pop()] if is_last and len(segments) > 1 and segments[-1] == "." else []
+        while segments:
+            sizes = range(min(len(segments), _MOST_JOINED), 1, -1)
+            size = next((n for n in sizes if self._is_one(segments[:n])), 1)
+            tokens += self._without_clitic("".join(segments[:size]))
+            del segments[:size]
+        return tokens + stop
+
+    def _is_one(self, segments: list[str]) -> bool:
+        marks = {segment for segment in segments if not any(map(str.isalnum, segment))}
+        is_joined = bool(marks) and marks <= self._joiners and segments[-1] not in marks
+        return is_joined or "".join(segments).lower() in self._known
+
+    def _without_clitic(self, token: str) -> list[str]:
+        found = None if token.lower() in self._known else _CLITIC.search(token)
+        if found and found[0].lower().replace("’", "'") in self._known:
+            return [token[: found.start()], found[0]]
+        return [token]

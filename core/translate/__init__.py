@@ -1,0 +1,1 @@
+"""Any string to any string, by an encoder and a decoder."""

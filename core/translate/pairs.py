@@ -1,0 +1,142 @@
+"""Aligned files, or two columns of a table, as pairs of texts."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from core.errors import InputError, counted, some_of
+from core.files.source import Source, open_sources
+from core.files.table import TABLE_SUFFIXES, Table, parse_table, stack
+from core.remarks import Remarks
+from core.translate.catalogue import TranslationSettings
+
+SOURCE_NAMES = "source src input from original raw messy dirty before old".split()
+_TARGET_NAMES = "target tgt trg output to translation clean cleaned normalized after new".split()
+_ID_NAMES = "id sku index no number row".split()
+
+
+def read_pairs(
+    paths: Sequence[Path], settings: TranslationSettings, remarks: Remarks, like: Sequence[str] = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """The columns source, target and place; and the names of the two files or columns.
+    `like` are those of the training data, whose order is followed where it can be told."""
+    sources = list(open_sources(paths))
+    if len(sources) == 2 and not all(_is_two_sided(source, settings) for source in sources):
+        pairs, sides = _aligned(sources, settings, remarks)
+        is_swapped = [Path(side).suffix for side in sides[::-1]] == [Path(n).suffix for n in like]
+        is_swapped &= Path(sides[0]).suffix != Path(sides[1]).suffix
+        if is_swapped:
+            pairs, sides = _swapped(pairs), sides[::-1]
+    else:
+        table = stack([_table(source, settings) for source in sources])
+        remarks.notes += table.notes
+        pairs, sides = _of_table(table, settings, like)
+    first, second = sides[:: -1 if settings.reverse else 1]
+    remarks.notes.append(f"Translating from “{first}” to “{second}”.")
+    return _whole(_swapped(pairs) if settings.reverse else pairs, sides[0], remarks), sides
+
+
+def _swapped(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.assign(source=pairs["target"], target=pairs["source"])
+
+
+def lines_of(source: Source, settings: TranslationSettings, remarks: Remarks) -> list[str]:
+    """Blank ones too, since they hold the others in place."""
+    if source.suffix in TABLE_SUFFIXES:
+        table = parse_table(source, settings)
+        remarks.notes += table.notes
+        return table.frame[table.text_column(None)].tolist()
+    return source.text(settings.encoding, remarks.notes).removesuffix("\n").split("\n")
+
+
+def has_tabs(text: str) -> bool:
+    lines = [line for line in text[:100_000].split("\n") if line.strip()]
+    return sum("\t" in line.strip() for line in lines) > len(lines) / 2
+
+
+def _is_two_sided(source: Source, settings: TranslationSettings) -> bool:
+    if source.suffix in TABLE_SUFFIXES:
+        return len(_text_columns(parse_table(source, settings))) > 1
+    return has_tabs(source.text(settings.encoding, []))
+
+
+def _aligned(
+    sources: list[Source], settings: TranslationSettings, remarks: Remarks
+) -> tuple[pd.DataFrame, list[str]]:
+    names, sides = [s.name for s in sources], [lines_of(s, settings, remarks) for s in sources]
+    filled = [max(n for n, line in enumerate(["x", *side]) if line.strip()) for side in sides]
+    if max(filled) > min(map(len, sides)):  # Blank lines at the end misalign nothing.
+        cause = f"it has {counted(filled[0], 'line')}, but {names[1]} has {filled[1]:,}"
+        raise InputError(names[0], cause, "Give files whose lines match one for one.")
+    source, target = (side[: max(filled)] for side in sides)
+    places = [f"line {n}" for n in range(1, len(source) + 1)]
+    return pd.DataFrame({"source": source, "target": target, "place": places}), names
+
+
+def _table(source: Source, settings: TranslationSettings) -> Table:
+    table = parse_table(source, settings)
+    if len(_text_columns(table)) < 2 and not (settings.source_column and settings.target_column):
+        remedy = "Give its translations too, as a second file or a second column."
+        raise InputError(source.name, "it has only one column of text", remedy)
+    is_named = table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
+    # Two short texts can pass for names, but names seldom have long numbers or many words.
+    is_pair = all(re.search(r"\d\d|(\S+ ){3}", name) for name in _text_columns(table)[:2])
+    if table.has_header and is_pair and not is_named and settings.header_row is None:
+        return parse_table(source, settings.model_copy(update={"header_row": 0}))
+    return table
+
+
+def _text_columns(table: Table) -> list[str]:
+    """Not ids, nor a column that says the same on every row."""
+    ids, frame = table.named_like(_ID_NAMES), table.frame.head(1000)
+    if len(table.columns) == 2 and not ids:
+        return table.columns
+    return [
+        name
+        for name in table.columns
+        if name not in ids
+        and not frame[name].str.fullmatch(r"\d*").all()
+        and frame[name].nunique() >= min(len(frame), 2)
+    ]
+
+
+def _of_table(
+    table: Table, settings: TranslationSettings, like: Sequence[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    if settings.source_column is None and like and all(map(table.find, like)):
+        source, target = map(table.column, like)
+    else:
+        source, target = _sides(table, settings)
+    pairs = pd.DataFrame({"source": table.frame[source], "target": table.frame[target]})
+    places = [f"row {number}" for number in pairs.index]
+    return pairs.assign(place=places).reset_index(drop=True), [source, target]
+
+
+def _sides(table: Table, settings: TranslationSettings) -> tuple[str, str]:
+    chosen = [n and table.column(n) for n in (settings.source_column, settings.target_column)]
+    free = [name for name in _text_columns(table) if name not in chosen]
+    for side, names in enumerate((SOURCE_NAMES, _TARGET_NAMES)):
+        opening = [name for name in free if re.split(r"[\W_]", name.lower())[0] in names]
+        chosen[side] = chosen[side] or next(iter(table.named_like(names, free) + opening), None)
+        free = [name for name in free if name not in chosen]
+    source, target = (name or (free.pop(0) if free else "") for name in chosen)
+    if not source or not target or source == target:
+        remedy = "Choose two columns, with source_column and target_column."
+        raise InputError(table.name, "it is not clear which columns are the two sides", remedy)
+    return source, target
+
+
+def _whole(pairs: pd.DataFrame, name: str, remarks: Remarks) -> pd.DataFrame:
+    for side in ("source", "target"):
+        pairs[side] = [" ".join(text.split()) for text in pairs[side]]
+    filled = (pairs[["source", "target"]] != "").sum(axis=1)
+    if len(halves := pairs["place"][filled == 1]):
+        left_out = counted(len(halves), "pair")
+        remarks.warnings.append(
+            f"{name}: left out {left_out} with a blank side: {some_of(halves)}."
+        )
+    if not (filled == 2).any():
+        raise InputError(name, "no pair has text on both sides", "Check the files or the columns.")
+    return pairs[filled == 2].reset_index(drop=True)
