@@ -24,6 +24,8 @@ SAMPLES = (
     "two catalogues",
     "a help centre",
     "the news",
+    "product titles",
+    "dates",
 )
 
 

@@ -37,6 +37,16 @@ OFFERS = {
         "source or author.",
         {"news-topics": "Try on the news"},
     ),
+    "tag": (
+        "Bring sentences with their words tagged. Leave with the names, brands or sizes in any "
+        "text pulled out into columns.",
+        {"titles": "Try on product titles"},
+    ),
+    "translate": (
+        "Bring pairs of texts: two languages, or messy and clean. Leave with a model that turns "
+        "one into the other, and a view of where it looks.",
+        {"dates": "Try on dates"},
+    ),
 }
 
 workspace = shell.workspace()
@@ -63,6 +73,8 @@ with st.grid(2, min_column_width=320):
                     icon=":material/upload:",
                     query_params={"run": "new"},
                 )
+
+st.page_link(shell.page("learn"), label="New to this? See how the models work")
 
 if chosen:
     with text.refusals_shown():

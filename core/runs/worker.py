@@ -11,11 +11,13 @@ from core.runs.jobs import TRAINING, Job, Outcome
 
 
 def work(job: Job) -> Outcome:
-    from core.runs import maps, studies, training
+    from core.runs import lessons, maps, studies, training
 
     try:
         if job.name == TRAINING:
             training.carry_out(job)
+        elif job.name == lessons.LESSON:
+            lessons.carry_out(job)
         elif job.name.startswith(studies.STUDY):
             studies.carry_out(job)
         else:

@@ -6,13 +6,18 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from core.config import config
+from core.files.atomic import write_text
 from core.files.download import download
 from core.files.gensim_data import gensim_data
 from core.pretrained.word_vectors import glove_words, minilm_words
+from core.samples.dates import spelt_dates
+from core.samples.titles import tagged_titles
 from core.samples.wikipedia import wikipedia_articles
 from core.task import Inputs
 
 _OWN = Path(__file__).parent / "data"
+NAMES = _OWN / "names.txt"  # Model-written, for the page on GANs.
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,19 @@ def _amazon_google() -> Inputs:
         "4999067ea47fa2ae03e0c4a68fee60cf68728943208fcde46415cb895844dd22",
         "09e376c0c5391bd4a6c6d8efde148c994441b6043ef6b7f9eab2a8772a6fb362",
     )
+
+
+def _web_treebank() -> Inputs:
+    source = "UniversalDependencies/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb/{}"
+    checksum = "531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6"
+    return Inputs(*_from_github(source, "ewt", {"en_ewt-ud-dev.conllu": checksum}))
+
+
+def _generated(name: str, text: Callable[[], str]) -> Inputs:
+    if not (path := config().cache / "samples" / name).exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, text())
+    return Inputs((path,))
 
 
 SAMPLES = {
@@ -192,6 +210,28 @@ SAMPLES = {
         "Support tickets",
         "600 model-written tickets, with a column to compare their topics by.",
         lambda: Inputs((_OWN / "tickets.csv",)),
+        is_offline=True,
+    ),
+    "titles": Sample(
+        "tag",
+        "Product titles",
+        "1,200 titles generated from model-written parts, tagged with brand, size and colour.",
+        lambda: _generated("titles.conll", lambda: tagged_titles(1200)),
+        {"epochs": 6, "layers": 1},
+        is_offline=True,
+    ),
+    "web-treebank": Sample(
+        "tag",
+        "Word classes",
+        "2,001 sentences of the English Web Treebank (Universal Dependencies, CC BY-SA).",
+        _web_treebank,
+    ),
+    "dates": Sample(
+        "translate",
+        "Dates",
+        "5,000 generated dates in 15 spellings, each with its ISO form.",
+        lambda: _generated("dates.csv", lambda: spelt_dates(5000).to_csv(index=False)),
+        {"epochs": 3, "layers": 1, "hidden": 64, "dropout": 0, "learning_rate": 0.015},
         is_offline=True,
     ),
 }

@@ -1,9 +1,13 @@
 """Dates in many spellings, each with its ISO form."""
 
+from __future__ import annotations
+
 import random
 from datetime import date, timedelta
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Not the calendar module's, which follow the computer's language.
 _MONTHS = """January February March April May June July August September October November
@@ -32,6 +36,8 @@ _FIRST, _LAST = date(1950, 1, 1), date(2049, 12, 31)
 
 def spelt_dates(count: int, seed: int = 0) -> pd.DataFrame:
     """No date comes twice, so a held-out one is unseen in every spelling."""
+    import pandas as pd  # Home lists the samples, and draws without it.
+
     rng, rows = random.Random(seed), []
     for offset in rng.sample(range((_LAST - _FIRST).days + 1), count):
         day = _FIRST + timedelta(offset)

@@ -52,7 +52,7 @@ class TaggerOptions(NetworkOptions):
     word_dropout: float = Field(
         0.25, ge=0, le=0.9, description="Share of words that training knows only by their spelling."
     )
-    epochs: Epochs = 14
+    epochs: Epochs = 10
     patience: int = Field(
         10, ge=1, le=1000, description="Stop after this many epochs without a better validation."
     )
@@ -63,7 +63,7 @@ class TaggerOptions(NetworkOptions):
     @classmethod
     def suited_to(cls, size: int) -> dict[str, Any]:
         if size >= 100_000:
-            return {"epochs": min(max(round(3_000_000 / size), 2), 14)}
+            return {"epochs": min(max(round(2_000_000 / size), 2), 10)}
         return {"epochs": 20, "batch_size": 16} | ({"hidden": 128} if size < 30_000 else {})
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import accumulate, islice, pairwise
+from typing import Self
 
 from core.tag.catalogue import SPAN_F1, TagSettings
 from core.tag.spans import spans_of
@@ -16,6 +17,12 @@ class TaggedText:
     text: str
     places: list[list[Place]]  # By sentence.
     tags: list[list[str]]
+
+    @classmethod
+    def of_tokens(cls, tokens: list[str], tags: list[str]) -> Self:
+        starts = accumulate((len(token) + 1 for token in tokens), initial=0)
+        places = [(start, following - 1) for start, following in pairwise(starts)]
+        return cls(" ".join(tokens), [places], [tags])
 
     def pairs(self) -> list[list[tuple[str, str]]]:
         """Each sentence's tokens with their tags."""

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
+import pandas as pd
+
 from core.model import Context, State
 
 
@@ -18,6 +20,9 @@ class Translation:
 class Translator(Protocol):
     def translate(self, texts: Sequence[str], beam: int | None = None) -> list[Translation]: ...
 
+    def attention(self, text: str, beam: int | None = None) -> pd.DataFrame | None:
+        """For the text's first piece: a row for each unit written, a column for each one read."""
+
 
 class Copier:
     @classmethod
@@ -26,6 +31,9 @@ class Copier:
 
     def translate(self, texts: Sequence[str], beam: int | None = None) -> list[Translation]:
         return [Translation(" ".join(text.split())) for text in texts]
+
+    def attention(self, text: str, beam: int | None = None) -> None:
+        return None
 
     def state(self) -> State:
         return State()

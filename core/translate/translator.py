@@ -90,7 +90,6 @@ class NeuralTranslator:
 
     @torch.no_grad()
     def attention(self, text: str, beam: int | None = None) -> pd.DataFrame | None:
-        """For the text's first piece: a row for each unit written, a column for each one read."""
         if not (pieces := self._pieces(text)[:1]) or not self.network.attention:
             return None
         read, written = self.source.encode(pieces), self._written(pieces, beam or self.beam)

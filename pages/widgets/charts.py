@@ -135,6 +135,36 @@ def line(x: pd.Series, y: pd.Series, x_title: str, y_title: str) -> go.Figure:
     return figure.update_xaxes(title=x_title).update_yaxes(title=y_title)
 
 
+def lines(table: pd.DataFrame, x_title: str, y_title: str, mode: str = "lines") -> go.Figure:
+    """One for each column, along the index."""
+    figure, styles = go.Figure(), zip(cycle(_COLOURS), cycle(dash for _, dash in _SERIES))
+    for name, (colour, dash) in zip(table.columns, styles, strict=False):
+        style = {"name": safe([name])[0], "mode": mode, "line": {"color": colour, "dash": dash}}
+        figure.add_scatter(x=table.index, y=table[name], **style)
+    return figure.update_xaxes(title=x_title).update_yaxes(title=y_title)
+
+
+def heat_map(
+    table: pd.DataFrame, highest: float | None = 1, *, is_signed: bool = False
+) -> go.Figure:
+    """Its labels may repeat, as the words of a sentence do."""
+    across, down = safe(list(table.columns)), safe(list(table.index))
+    scale = [(0, ORANGE), (0.5, "#f7f7f7"), (1, BLUE)] if is_signed else [(0, "#f2f7fb"), (1, BLUE)]
+    cells = go.Heatmap(
+        z=table.to_numpy(), zmin=-1 if is_signed else 0, zmax=highest or table.max(axis=None),
+        colorscale=scale, showscale=False, xgap=1, ygap=1,
+        text=[[f"{row} · {column}" for column in across] for row in down],
+        texttemplate="%{z:.1f}" if len(across) <= 20 else None,
+        hovertemplate="%{text}: %{z:.2f}<extra></extra>",
+    )  # fmt: skip
+    bare = {"showgrid": False, "zeroline": False, "fixedrange": True}
+    figure = go.Figure(cells)
+    figure.update_xaxes(tickvals=[*range(len(across))], ticktext=across, side="top", **bare)
+    return figure.update_yaxes(
+        tickvals=[*range(len(down))], ticktext=down, autorange="reversed", **bare
+    )
+
+
 def share_grid(shares: pd.DataFrame, sizes: Sequence[int]) -> go.Figure:
     """A column for each of the table's rows, which are groups of those sizes."""
     groups = safe([f"{name} ({size:,})" for name, size in zip(shares.index, sizes, strict=True)])

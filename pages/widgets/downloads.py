@@ -2,7 +2,8 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,6 @@ import streamlit as st
 
 from core.catalogue import FileSettings
 from core.files.table import column_names
-from core.files.write import write_table
 from core.remarks import Remarks
 from core.runs.run import Run
 from pages.widgets import shell, text
@@ -68,11 +68,13 @@ def apply_to_upload(
     values: Mapping[str, object] | None = None,
     *,
     has_text_column: bool = True,
+    more_choices: Sequence[str] = (),
+    own_format: tuple[str, str] | None = None,  # A name and an ending, besides the tables'.
 ) -> None:
     files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
     if not files:
         return
-    choices = [*["text_column"] * has_text_column, *FileSettings.model_fields]
+    choices = [*["text_column"] * has_text_column, *more_choices, *FileSettings.model_fields]
     form = FormInputs(run.spec.settings, f"{run.id}-{files[0].parent.name}", only=choices)
     with text.refusals_shown():
         with st.expander("Column, encoding, sheet and header", type="compact"):
@@ -82,10 +84,10 @@ def apply_to_upload(
         text.notes(remarks.notes)
         st.dataframe(table.head(200), hide_index=True, height=250, placeholder="", alt="The result")
         with st.container(horizontal=True):
-            for suffix in ("xlsx", "csv"):
+            for kind, suffix in filter(None, [("XLSX", "xlsx"), ("CSV", "csv"), own_format]):
                 name = f"{files[0].stem}-{ending}.{suffix}"
-                title = f"{ending.capitalize()} file ({suffix.upper()})"
-                download(title, name, lambda to: write_table(table, to), key=f"applied-{suffix}")
+                title = f"{ending.capitalize()} file ({kind})"
+                download(title, name, partial(run.task.write_applied, table), f"applied-{suffix}")
 
 
 @st.cache_data(max_entries=4, ttl=900, show_spinner="Working through the file…")

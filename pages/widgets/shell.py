@@ -21,9 +21,12 @@ ICONS = {
     "match": ":material/compare_arrows:",
     "search": ":material/search:",
     "topics": ":material/category:",
+    "tag": ":material/sell:",
+    "translate": ":material/translate:",
+    "learn": ":material/school:",
     "runs": ":material/folder_open:",
 }
-_TITLES = {"home": "Home"} | {key: task.title for key, task in TASKS.items()} | {"runs": "Runs"}
+_TITLES = {key: TASKS[key].title if key in TASKS else key.capitalize() for key in ICONS}
 _FOLDER = Path(__file__).resolve().parents[1]
 _LOGO = _FOLDER / "widgets" / "logo.svg"
 

@@ -15,7 +15,7 @@ def study(run: Run, order: StudyOrder, label: str, seconds: float) -> pd.DataFra
     if (table := order.stored(run)) is not None:
         return table
     if (job := order.job(run)).is_alive():
-        _progress(job)
+        progress(job)
         return None
     if (outcome := job.outcome()) and outcome.message:
         text.warnings([outcome.message])
@@ -29,7 +29,7 @@ def study(run: Run, order: StudyOrder, label: str, seconds: float) -> pd.DataFra
 
 
 @st.fragment(run_every=1)
-def _progress(job: Job) -> None:
+def progress(job: Job) -> None:
     if not job.is_alive():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -12,6 +12,15 @@ from core.errors import InputError
 from core.runs.run import Run
 
 _BLUE, _ORANGE = "86, 180, 233", "230, 159, 0"
+_KINDS = [
+    _BLUE,
+    _ORANGE,
+    "0, 158, 115",
+    "204, 121, 167",
+    "240, 228, 66",
+    "213, 94, 0",
+    "150, 150, 150",
+]
 # Streamlit also acts on these after unescaping: links, :icons:, and arrows and dashes.
 _SPECIAL = re.compile(r":(?=\S)|(?<=\w)@|(?i:www)(?=\.)|[-<](?=[->=])|[>~](?==)")
 
@@ -56,6 +65,19 @@ def with_marks(spans: Iterable[tuple[str, bool]], opening: str = "") -> None:
         gap = "" if text.startswith(tuple(".,;:!?\n")) or html.endswith("\n") else " "
         style = f'class="against" style="background: rgba({_ORANGE}, 0.3)"'
         html += gap + (f"<span {style}>{escape(text)}</span>" if is_marked else escape(text))
+    st.html(f'<p class="wb-text">{html}</p>')
+
+
+def labelled(runs: Iterable[tuple[str, str]], kinds: Sequence[str]) -> None:
+    """Running text, in which a span has its kind's colour and is followed by its name."""
+    html = ""
+    for text, kind in runs:
+        if kind:
+            colour = _KINDS[(kinds.index(kind) if kind in kinds else -1) % len(_KINDS)]
+            named = f"{escape(text)} <small>{escape(kind)}</small>"
+            html += f'<span style="background: rgba({colour}, 0.3)">{named}</span>'
+        else:
+            html += escape(text)
     st.html(f'<p class="wb-text">{html}</p>')
 
 

@@ -17,6 +17,21 @@ _OPTIONAL_FILES = {
     "valid": ("Validation file", "Picks the best model. Without it, some data is held out."),
     "test": ("Test file", "Only scored, never learned from."),
 }
+_TWO_FILES: dict[str, list[tuple[str, str | None]]] = {
+    "match": [
+        ("Your catalogue", None),
+        ("The other catalogue", "Leave it out to find duplicates in the first."),
+    ],
+    "translate": [
+        ("Texts to translate, or a table of pairs", "A text on each line, or two columns."),
+        ("Their translations, line for line", "Leave it out if the first file has both sides."),
+    ],
+}
+_PAIRS = (
+    "Known pairs (optional)",
+    "An id from each table, and a 1/0 column unless every pair is a match. "
+    "Or a workbook from an earlier run, with its decisions filled in.",
+)
 _SEARCH_FILES = {
     "queries": ("Queries", "One on each line, or a table with their ids and texts."),
     "labels": ("Judgements", "A query, a document's id and a grade on each row, or TREC's qrels."),
@@ -59,7 +74,7 @@ def choose_inputs(task: TaskSpec, workspace: Workspace) -> Chosen | None:
     way = st.segmented_control(
         "Source",
         offered,
-        default="Upload",
+        default="Sample" if "sample" in st.query_params else "Upload",
         required=True,
         key=f"{task.key}-source",
         label_visibility="collapsed",
@@ -69,18 +84,14 @@ def choose_inputs(task: TaskSpec, workspace: Workspace) -> Chosen | None:
 
 def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
     roles: dict[str, tuple[Path, ...]] = {}
-    if task.key == "match":
-        with st.grid(3, min_column_width=260):
-            first = uploaded(workspace, "Your catalogue", f"{task.key}-left", many=False)
-            hint = "Leave it out to find duplicates in the first."
-            second = uploaded(
-                workspace, "The other catalogue", f"{task.key}-right", hint, many=False
+    if sides := _TWO_FILES.get(task.key):
+        with st.grid(2 + ("labels" in task.accepts), min_column_width=260):
+            first, second = (
+                uploaded(workspace, label, f"{task.key}-{side}", hint, many=False)
+                for side, (label, hint) in zip(("left", "right"), sides, strict=True)
             )
-            hint = "An id from each table, and a 1/0 column unless every pair is a match."
-            hint += " Or a workbook from an earlier run, with its decisions filled in."
-            roles["labels"] = uploaded(
-                workspace, "Known pairs (optional)", f"{task.key}-labels", hint
-            )
+            if "labels" in task.accepts:
+                roles["labels"] = uploaded(workspace, _PAIRS[0], f"{task.key}-labels", _PAIRS[1])
         files = first + second
     else:
         files = uploaded(workspace, task.files_help, f"{task.key}-files")
@@ -116,6 +127,7 @@ def _sample(task: TaskSpec, workspace: Workspace) -> Chosen:
     key = st.radio(
         "Sample",
         keys,
+        index=keys.index(asked) if (asked := st.query_params.get("sample")) in keys else 0,
         format_func=lambda key: SAMPLES[key].title,
         captions=[SAMPLES[key].description for key in keys],
         key=f"{task.key}-sample",

@@ -1,0 +1,79 @@
+"""Universal approximation (Cybenko 1989): any curve, from enough sigmoids."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.special import expit
+
+X = np.linspace(-5, 5, 201)
+MOST_UNITS = 16
+CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "A wave": lambda x: np.sin(1.5 * x) + 0.15 * x,
+    "A faster and faster wave": lambda x: np.sin(0.2 * (x + 5) ** 2),
+    "A bump": lambda x: np.exp(-(x**2)),
+    "A saw": lambda x: (x + 5) % 3.4 / 2,
+}
+_CANDIDATES = np.array([(w, -w * at) for w in (1, 3, 9) for at in X[::4]])
+_GENTLE = 1e-3  # Keeps two huge units from cancelling each other.
+
+
+def sigmoid(w: float, b: float) -> np.ndarray:
+    return np.asarray(expit(w * X + b))
+
+
+@dataclass(frozen=True)
+class Fit:
+    units: np.ndarray  # (units, X): each one's v σ(w x + b).
+    total: np.ndarray
+    error: float  # The root of the mean square.
+
+
+@cache
+def fits(curve: str) -> list[Fit]:
+    """With one unit, two, and so on. Each new one is the step most like what is still missing, and
+    then all of them are adjusted."""
+    y, found = CURVES[curve](X), []
+    steps = _activations(*_CANDIDATES.T)
+    steps -= steps.mean(axis=1, keepdims=True)
+    parameters = np.array([y.mean()])
+    for _ in range(MOST_UNITS):
+        overlaps, sizes = steps @ (y - _total(parameters)), (steps**2).sum(axis=1)
+        best = np.argmax(overlaps**2 / sizes)
+        height = overlaps[best] / sizes[best]
+        parameters = np.append(parameters, [height, *_CANDIDATES[best]])
+        parameters[0] += (y - _total(parameters)).mean()
+        parameters = least_squares(_misses, parameters, _slopes, max_nfev=30, args=(y,)).x
+        v, w, b = _parts(parameters)
+        total = _total(parameters)
+        found.append(Fit(v[:, None] * _activations(w, b), total, float(np.std(y - total))))
+    return found
+
+
+def _parts(parameters: np.ndarray) -> np.ndarray:
+    """v, w and b. The first parameter is the constant that is added to the sum."""
+    return parameters[1:].reshape(-1, 3).T
+
+
+def _activations(w: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.asarray(expit(w[:, None] * X + b[:, None]))
+
+
+def _total(parameters: np.ndarray) -> np.ndarray:
+    v, w, b = _parts(parameters)
+    return np.asarray(parameters[0] + v @ _activations(w, b))
+
+
+def _misses(parameters: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.concatenate([_total(parameters) - y, _GENTLE**0.5 * _parts(parameters)[0]])
+
+
+def _slopes(parameters: np.ndarray, y: np.ndarray) -> np.ndarray:
+    v, w, b = _parts(parameters)
+    h = _activations(w, b)
+    by_b = v[:, None] * h * (1 - h)
+    of_units = np.stack([h, by_b * X, by_b], axis=1).reshape(-1, len(X))
+    of_penalty = _GENTLE**0.5 * np.eye(len(parameters))[1::3]
+    return np.vstack([np.vstack([np.ones(len(X)), of_units]).T, of_penalty])

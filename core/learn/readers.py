@@ -1,0 +1,137 @@
+"""A CNN, an LSTM and a GRU that tell praise from blame, small enough to show every number."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from core.catalogue import TrainingOptions
+from core.learn.lesson import Taught
+from core.learn.opinions import opinions
+from core.model import Context, State
+from core.nn.batches import Batch, ShuffledBatches, pad
+from core.nn.embedders import WordEmbedder
+from core.nn.encoders import Convolutions
+from core.nn.network import Network
+from core.nn.poolers import LastPooler, MaxPooler
+from core.nn.recurrent import Recurrent
+from core.nn.training import seed_torch, train
+from core.text.vocabulary import Vocabulary
+
+KINDS = ("cnn", "lstm", "gru")
+_WIDTH, _UNITS, _SPAN = 12, 8, 3
+_TRAINING = TrainingOptions(epochs=8, learning_rate=0.03, batch_size=64, weight_decay=0.05)
+
+
+class Reader(nn.Module):
+    def __init__(self, words: int, kind: str) -> None:
+        super().__init__()
+        self.words, self.verdict = WordEmbedder(words, _WIDTH, 0.02), nn.Linear(_UNITS, 1)
+        is_cnn = kind == "cnn"
+        self.encoder: nn.Module = (
+            Convolutions(_WIDTH, [_SPAN], _UNITS)
+            if is_cnn
+            else Recurrent(_WIDTH, _UNITS, kind, both_ways=False)
+        )
+        self.pooler = MaxPooler(_UNITS) if is_cnn else LastPooler(_UNITS)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        states = self.encoder(self.words(ids), ids != 0)
+        return self.verdict(self.pooler(states, ids != 0))[:, 0]
+
+
+class Readers(Network):
+    """They share no weight, so one loop can train all three."""
+
+    def __init__(self, words: list[str]) -> None:
+        super().__init__()
+        self.vocabulary = Vocabulary(words)
+        self.readers = nn.ModuleDict({kind: Reader(len(words), kind) for kind in KINDS})
+
+    @classmethod
+    def of(cls, taught: Taught) -> "Readers":
+        return (
+            cls(taught.state.strings["words"])
+            .with_arrays(taught.state.arrays)
+            .requires_grad_(False)
+        )
+
+    def ids(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        return pad([self.vocabulary.encode(sentence) for sentence in sentences])
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        ids, is_praise = batch
+        scores = torch.stack([reader(ids) for reader in self.readers.values()])
+        return nn.functional.binary_cross_entropy_with_logits(scores, is_praise.expand_as(scores))
+
+    def praise(self, kind: str, words: list[str]) -> float:
+        return float(self.readers[kind](self.ids([words])).sigmoid())
+
+    def responses(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """(filters, words), each window centred on a word; and each filter's weight for praise."""
+        reader, ids = self._reader("cnn"), self.ids([words])
+        return reader.encoder(reader.words(ids), ids != 0)[0].T.numpy(), reader.verdict.weight[
+            0
+        ].numpy()
+
+    def gates(self, kind: str, words: list[str]) -> dict[str, np.ndarray]:
+        """By name, (units, words). Torch keeps them to itself, so they are worked out again."""
+        reader = self._reader(kind)
+        weights = dict(reader.encoder.get_submodule("rightward").named_parameters())
+        h = c = torch.zeros(_UNITS)
+        steps = []
+        for x in reader.words(self.ids([words]))[0]:
+            of_x = weights["weight_ih_l0"] @ x + weights["bias_ih_l0"]
+            of_h = weights["weight_hh_l0"] @ h + weights["bias_hh_l0"]
+            if kind == "lstm":
+                i, f, g, o = (of_x + of_h).chunk(4)
+                i, f, o = i.sigmoid(), f.sigmoid(), o.sigmoid()
+                c = f * c + i * g.tanh()
+                h = o * c.tanh()
+                step = {"input": i, "forget": f, "output": o}
+            else:
+                r, z, _ = (of_x + of_h).sigmoid().chunk(3)
+                n = (of_x.chunk(3)[2] + r * of_h.chunk(3)[2]).tanh()
+                h = z * h + (1 - z) * n
+                step = {"reset": r, "update": z}
+            steps.append(step | {"state": h, "praise": reader.verdict(h).sigmoid()})
+        return {
+            name: torch.stack([step[name] for step in steps], dim=1).numpy() for name in steps[0]
+        }
+
+    def _reader(self, kind: str) -> Reader:
+        reader = self.readers[kind]
+        assert isinstance(reader, Reader)
+        return reader
+
+
+def teach(strings: list[str], context: Context) -> Taught:
+    seed_torch(context)
+    rng = random.Random(context.seed)
+    sentences, is_praise = zip(*opinions(3000, rng), strict=True)
+    network = Readers(Vocabulary.for_network(sentences).words)
+
+    def collate(rows: np.ndarray) -> Batch:
+        return network.ids([sentences[n] for n in rows]), torch.tensor(
+            [float(is_praise[n]) for n in rows]
+        )
+
+    train(
+        network,
+        ShuffledBatches([*map(len, sentences)], _TRAINING.batch_size, collate),
+        None,
+        _TRAINING,
+        context,
+    )
+    unseen, right = zip(
+        *(own for own in opinions(600, rng) if own[0] not in sentences), strict=True
+    )
+    accuracies = {
+        kind: [float(((reader(network.ids(unseen)) > 0) == torch.tensor(right)).float().mean())]
+        for kind, reader in network.readers.items()
+    }
+    state = State(network.arrays(), {"words": network.vocabulary.words})
+    return Taught({"accuracy": pd.DataFrame(accuracies)}, state)

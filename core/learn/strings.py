@@ -1,0 +1,38 @@
+"""A list of short strings, and how far others resemble it."""
+
+from collections.abc import Sequence
+
+from core.errors import InputError, some_of
+
+LONGEST = 16
+_FEWEST, _MOST, _MOST_LETTERS = 30, 5000, 150
+
+
+def listed(text: str) -> list[str]:
+    """One on each line, or all on one with commas."""
+    parts = text.strip().split("\n" if "\n" in text.strip() else ",")
+    strings = sorted({" ".join(part.lower().split()) for part in parts} - {""})
+    if long := [string for string in strings if len(string) > LONGEST]:
+        cause = f"some have over {LONGEST} characters ({some_of(own[:40] for own in long)})"
+    elif not _FEWEST <= len(strings) <= _MOST:
+        cause = f"it has {len(strings):,} different ones, and needs from {_FEWEST} to {_MOST:,}"
+    elif len(letters := set("".join(strings))) > _MOST_LETTERS:
+        cause = f"it uses {len(letters):,} different characters, and {_MOST_LETTERS} are the most"
+    else:
+        return strings
+    raise InputError("The list", cause, "Give short strings, such as names, one on each line.")
+
+
+def judged(samples: Sequence[str], real: Sequence[str]) -> dict[str, float]:
+    """Shares: of samples that differ, of those not copied, and of their triples of letters, ends
+    included, that the list also has."""
+    known, triples = set(_triples(real)), _triples(samples)
+    return {
+        "distinct": len(set(samples)) / len(samples),
+        "new": len(set(samples) - set(real)) / len(set(samples)),
+        "plausible": sum(triple in known for triple in triples) / max(len(triples), 1),
+    }
+
+
+def _triples(strings: Sequence[str]) -> list[str]:
+    return [f"\n{own}\n"[n : n + 3] for own in strings for n in range(len(own))]

@@ -1,0 +1,52 @@
+"""A Learn page's small models are trained by a job, like any others, and kept in the workspace."""
+
+import hashlib
+import pkgutil
+import shutil
+from pathlib import Path
+
+import pandas as pd
+from pydantic import BaseModel
+
+from core.learn.lesson import TRAINED_LESSONS, Taught
+from core.model import Context
+from core.runs import store
+from core.runs.jobs import Job, view_queue
+from core.runs.progress import ProgressWriter
+
+LESSON = "lesson"
+_RESULT = "result"
+_MOST_KEPT = 12
+
+
+class LessonOrder(BaseModel, frozen=True):
+    kind: str
+    strings: tuple[str, ...] = ()
+    seed: int = 0
+
+    def job(self, workspace: Path) -> Job:
+        digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+        return Job(workspace / "lessons" / f"{self.kind}-{digest}", LESSON)
+
+    def stored(self, workspace: Path) -> Taught | None:
+        if not (folder := self.job(workspace).run_folder / _RESULT).exists():
+            return None
+        tables = {path.stem: pd.read_parquet(path) for path in folder.glob("*.parquet")}
+        return Taught(tables, store.load_state(folder))
+
+    def start(self, workspace: Path) -> None:
+        if (job := self.job(workspace)).is_alive():
+            return
+        finished = sorted(workspace.glob(f"lessons/*/{_RESULT}"), key=lambda p: p.stat().st_mtime)
+        for result in finished[:-_MOST_KEPT]:
+            shutil.rmtree(result.parent, ignore_errors=True)
+        view_queue.submit(job, lambda: job.prepare(self))
+
+
+def carry_out(job: Job) -> None:
+    order, progress = LessonOrder.model_validate(job.order()), ProgressWriter(job.folder)
+    progress.expect({order.kind: 10})
+    progress.begin("Training", order.kind)
+    context = Context(order.seed, report=lambda step: progress.report(step, "cpu"))
+    taught = pkgutil.resolve_name(TRAINED_LESSONS[order.kind])(list(order.strings), context)
+    store.save(job.run_folder / _RESULT, taught.tables, taught.state)

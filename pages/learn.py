@@ -1,0 +1,24 @@
+import streamlit as st
+
+from pages.widgets import shell, text
+from pages.widgets.learn import arithmetic, field, sentences, training
+
+LESSONS = {
+    "The field": field.the_map,
+    "Any curve": arithmetic.any_curve,
+    "Skip-gram": arithmetic.skipgram_step,
+    "Convolution": sentences.convolution,
+    "Gates": sentences.gates,
+    "Attention": sentences.attention,
+    "Depth": training.depth,
+    "GAN": training.gan,
+}
+
+shell.workspace()
+st.title("Learn", anchor=False)
+st.caption("How the models work. Every number is computed, by a model that trains in seconds.")
+panes = st.tabs(list(LESSONS), key="lesson", on_change="rerun", bind="query-params")
+for pane, lesson in zip(panes, LESSONS.values(), strict=True):
+    if pane.open:
+        with pane, text.refusals_shown():
+            lesson()
