@@ -45,6 +45,16 @@ def runs(tmp_path_factory):
     rankers = ["bm25", "query-likelihood", "pagerank", "lsa", "ltr-pairwise"]
     arguments = {
         "search": (searched.pop("files"), searched | {"models": rankers}, {"features": "offline"}),
+        "tag": (
+            tagged := fixtures.conll_file(folder),
+            {"test": tagged, "models": ["most-frequent", "bilstm-crf", "cnn"]},
+            {"epochs": 8, "hidden": 32, "learning_rate": 0.02, "dropout": 0.1},
+        ),
+        "translate": (
+            fixtures.pairs_file(folder),
+            {"models": ["copy", "attention", "seq2seq", "reinforce"]},
+            {"attention.epochs": 12, "seq2seq.epochs": 2, "hidden": 48, "layers": 1, "dropout": 0},
+        ),
         "topics": (labelled, {}, {"topics": 3}),
         "vectors": (corpus, {"models": ["skipgram", "ppmi"]}, {"sample": 0, "epochs": 5}),
         "lm": (

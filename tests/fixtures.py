@@ -120,3 +120,35 @@ def pdf_bytes(*pages):
         pdf.add_page()
         pdf.multi_cell(0, 6, text)
     return bytes(pdf.output())
+
+
+def tagged_sentences(count=150, seed=0):
+    """A word's type is its topic; but after "not", and until a filler, words are in no span."""
+    rng, sentences = random.Random(seed), []
+    for _ in range(count):
+        sentence = []
+        for topic in rng.sample(list(TOPICS), 2):
+            words = rng.choices(TOPICS[topic], k=rng.randint(1, 2))
+            tags = [f"B-{topic}", f"I-{topic}"]
+            opening = "not" if rng.random() < 0.3 else rng.choice(FILLERS)
+            sentence += [
+                (opening, "O"),
+                *zip(words, ["O", "O"] if opening == "not" else tags, strict=False),
+            ]
+        sentences.append(sentence)
+    return sentences
+
+
+def conll_file(folder, sentences=None, name="tagged.conll"):
+    rows = ([*map("\t".join, sentence), ""] for sentence in sentences or tagged_sentences())
+    return write_lines(folder / name, (line for own in rows for line in own))
+
+
+def reversed_pairs(count=400, seed=0):
+    rng = random.Random(seed)
+    sources = {"".join(rng.choices("abcdeh", k=rng.randint(2, 5))) for _ in range(count)}
+    return [(source, source[::-1].upper()) for source in sorted(sources)]
+
+
+def pairs_file(folder):
+    return write_csv(folder / "pairs.csv", [("source", "target"), *reversed_pairs()])

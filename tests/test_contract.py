@@ -1,5 +1,6 @@
 """What every row of the catalogue must do. Checks are chosen by what a row says, not its name."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -32,6 +33,7 @@ class Harness:
     inputs: Callable  # (folder, needs) → Inputs
     answers: Callable  # (model, data, texts) → an array with a row for each text
     has_learned: Callable  # (model, metrics) → bool
+    shades: Callable | None = None  # Like `answers`, but finer, where those are only choices.
     embed: Callable | None = None
     explain: Callable | None = None
     larger: dict = field(default_factory=dict)  # What a model needs beyond SMALL, from scratch.
@@ -81,6 +83,10 @@ def _separates_topics(model, metrics):
     return len(set(shares.argmax(axis=1))) == len(fixtures.TOPICS)
 
 
+def _as_numbers(answers):
+    return np.array([zlib.crc32(repr(answer).encode()) for answer in answers])
+
+
 HARNESSES = {
     "vectors": Harness(
         _vector_inputs,
@@ -121,6 +127,19 @@ HARNESSES = {
         lambda model, data, texts: model.shares(model.count(texts)),
         _separates_topics,
     ),
+    "tag": Harness(
+        lambda folder, needs: Inputs((fixtures.conll_file(folder),)),
+        lambda model, data, texts: _as_numbers(model.tag([text.split() for text in texts])),
+        lambda model, metrics: metrics["span_f1"] > 0.9,  # Without context, about 0.6.
+        shades=lambda model, data, texts: model.network(*model.inputs([texts[0].split()])).detach(),
+        larger={"epochs": 12, "learning_rate": 0.02, "dropout": 0.1, "word_dropout": 0.05},
+    ),
+    "translate": Harness(
+        lambda folder, needs: Inputs((fixtures.pairs_file(folder),)),
+        lambda model, data, texts: _as_numbers(model.translate([text[:200] for text in texts])),
+        lambda model, metrics: metrics["exact_match"] > 0.7,
+        larger={"epochs": 12, "dropout": 0},
+    ),
 }
 SMALL = {
     "epochs": 6,
@@ -141,6 +160,7 @@ class Subject:
     def __init__(self, task, spec, folder):
         self.spec, self.harness = spec, HARNESSES[task.key]
         small = SMALL | ({} if Need.DOWNLOAD in spec.needs else self.harness.larger)
+        small = {} if Ability.FINE_TUNES in spec.abilities else small
         values = {name: value for name, value in small.items() if name in spec.options.model_fields}
         inputs = self.harness.inputs(folder, spec.needs)
         self.given = _start_vectors(0) if Need.VECTOR_RUN in spec.needs else None
@@ -269,8 +289,11 @@ def test_embeds_things_apart(subject):
 @rows(Ability.STARTS_FROM_VECTORS)
 def test_starting_vectors_matter(subject):
     contexts = [Context(start_vectors=_start_vectors(seed)) for seed in (1, 2)]
-    first, second = (subject.answers(TEXTS, subject.fit(context)) for context in contexts)
-    assert not np.allclose(first, second, atol=1e-7)
+    first, second = (subject.fit(context) for context in contexts)
+    outputs = subject.harness.shades or subject.harness.answers
+    assert not np.allclose(
+        *(outputs(own, subject.data, TEXTS) for own in (first, second)), atol=1e-7
+    )
 
 
 @rows()

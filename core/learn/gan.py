@@ -1,8 +1,8 @@
 """A GAN on short strings, beside a language model of the same shape.
 
 No gradient passes through a drawn letter, so the generator learns by REINFORCE (Yu et al. 2017).
-The discriminator judges every prefix, which lets it start from nothing (de Masson d'Autume et al.
-2019).
+The discriminator rewards each letter, given the two before it. A verdict on the whole string says
+too little to a generator that starts from nothing (de Masson d'Autume et al. 2019).
 """
 
 from dataclasses import dataclass, field
@@ -17,13 +17,14 @@ from core.learn.lesson import Taught
 from core.learn.strings import judged
 from core.model import Context
 from core.nn.batches import Batch, ShuffledBatches, pad
+from core.nn.encoders import windows
 from core.nn.network import Network
 from core.nn.training import seed_torch, train
 
 _END = 1  # 0 is padding, and what comes before the first letter.
 _WIDTH, _BATCH = 48, 64
-_GAN_STEPS, _LANGUAGE_STEPS, _LOOKS, _JUDGED = 600, 200, 20, 300
-_DISCOUNT, _CURIOSITY = 0.3, 0.05
+_GAN_STEPS, _LANGUAGE_STEPS, _LOOKS, _JUDGED = 800, 300, 20, 300
+_CURIOSITY = 0.2  # The weight of a bonus for entropy, which staves off collapse.
 _GENERATOR_PACE = 0.2  # One that outruns its discriminator only circles round it.
 
 
@@ -37,6 +38,18 @@ class LetterGru(nn.Module):
     def forward(self, ids: Tensor, h: Tensor | None = None) -> tuple[Tensor, Tensor]:
         states, h = self.gru(self.letters(ids), h)
         return self.pace * self.output(states), h
+
+
+class Discriminator(nn.Module):
+    def __init__(self, letters: int) -> None:
+        super().__init__()
+        self.letters = nn.Embedding(letters, _WIDTH // 3, padding_idx=0)
+        self.hidden, self.verdict = nn.Linear(_WIDTH, 2 * _WIDTH), nn.Linear(2 * _WIDTH, 1)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        """(letters,): the log-odds that each is from the list."""
+        triples = windows(self.letters(ids), 2, 0)[ids != 0]
+        return self.verdict(self.hidden(triples).relu())[:, 0]
 
 
 @dataclass
@@ -93,24 +106,21 @@ class Gan(LanguageModel):
 
     def __init__(self, real: list[str], steps: int) -> None:
         super().__init__(real, steps)
-        self.discriminator = LetterGru(len(self.record.alphabet), 1)
+        self.discriminator = Discriminator(len(self.record.alphabet))
         self.generator.pace = _GENERATOR_PACE
 
     def loss(self, *batch: Tensor) -> Tensor:
         (real,), log_sigmoid = batch, nn.functional.logsigmoid
         fake = self.draw(len(real))
         is_letter = fake != 0
-        of_real, of_fake = (self.discriminator(ids)[0][:, :, 0] for ids in (real, fake))
-        judging = -log_sigmoid(of_real[real != 0]).mean() - log_sigmoid(-of_fake[is_letter]).mean()
+        of_real, of_fake = self.discriminator(real), self.discriminator(fake)
+        judging = -log_sigmoid(of_real).mean() - log_sigmoid(-of_fake).mean()
 
-        rewards = (2 * of_fake.detach().sigmoid() - 1) * is_letter
-        later = torch.arange(fake.shape[1], device=fake.device)
-        returns = rewards @ (_DISCOUNT ** (later[:, None] - later).clamp(min=0)).tril()
-        advantage = returns[is_letter] - returns[is_letter].mean()
+        advantage = (of_fake - of_fake.mean()).detach()
         logs = self.logs(fake)[is_letter]
         chosen = logs.gather(1, fake[is_letter][:, None] - 1)[:, 0]
         entropy = -(logs.exp() * logs).sum(dim=1)
-        fooling = -log_sigmoid(of_fake[is_letter]).mean()
+        fooling = -log_sigmoid(of_fake).mean()
         self.record.note(self, discriminator=judging, generator=fooling)
         return judging - (advantage * chosen + _CURIOSITY * entropy).mean()
 

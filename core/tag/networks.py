@@ -118,7 +118,7 @@ class NeuralTagger:
         )
         return model
 
-    def _inputs(self, sentences: Sequence[Sequence[str]]) -> Batch:
+    def inputs(self, sentences: Sequence[Sequence[str]]) -> Batch:
         distinct = Vocabulary(sorted({token for sentence in sentences for token in sentence}))
         words = pad([self.words.encode(map(str.lower, sentence)) for sentence in sentences])
         places = pad([distinct.encode(sentence) for sentence in sentences])
@@ -132,7 +132,7 @@ class NeuralTagger:
 
         def collate(numbers: np.ndarray) -> Batch:
             tags = pad([[numbered[tag] for tag in known[n].tags] for n in numbers])
-            return *self._inputs([known[n].tokens for n in numbers]), tags
+            return *self.inputs([known[n].tokens for n in numbers]), tags
 
         return ShuffledBatches([len(sentence.tokens) for sentence in known], size, collate)
 
@@ -151,7 +151,7 @@ class NeuralTagger:
         order, tagged = sorted(range(len(pieces)), key=lambda n: len(pieces[n])), {}
         for start in range(0, len(order), _TAGGED_AT_ONCE):
             numbers = order[start : start + _TAGGED_AT_ONCE]
-            inputs = self._on_device(self._inputs([pieces[n] for n in numbers]))
+            inputs = self._on_device(self.inputs([pieces[n] for n in numbers]))
             best = self.network.output.best(self.network(*inputs), inputs[0] != 0).tolist()
             tagged |= {n: own[: len(pieces[n])] for n, own in zip(numbers, best, strict=True)}
         in_order = (tagged[n] for n in range(len(pieces)))

@@ -114,13 +114,21 @@ def _token_column(table: Table, settings: TagSettings) -> str:
         return _column(table, settings.token_column)
     if named := table.named_like(TOKEN_NAMES):
         return named[0]
-    numbering = table.named_like(_SENTENCE_NAMES)
-    unnumbered = (
+    numbering, top = table.named_like(_SENTENCE_NAMES), table.frame.head(500)
+    of_words = (
         name
-        for name in table.columns
-        if name not in numbering and not table.frame[name].head(500).str.fullmatch(r"\d*").all()
+        for name in table.columns[:-1]
+        if name not in numbering
+        and not top[name].str.fullmatch(r"\d*").all()
+        and not _lasts_a_sentence(top[name])
     )
-    return next(unnumbered, table.columns[0])
+    return next(of_words, table.columns[0])
+
+
+def _lasts_a_sentence(column: pd.Series) -> bool:
+    """Where a token, or its number, changes on nearly every row."""
+    cells = column.replace("", None).ffill()
+    return bool(1 < (cells != cells.shift()).sum() < 0.6 * len(cells))
 
 
 def _sentence_column(table: Table, token: str, settings: TagSettings) -> str | None:
@@ -129,12 +137,8 @@ def _sentence_column(table: Table, token: str, settings: TagSettings) -> str | N
             None if settings.sentence_column == "none" else _column(table, settings.sentence_column)
         )
     before = table.columns[: table.columns.index(token)]
-    for name in dict.fromkeys([*table.named_like(_SENTENCE_NAMES), *before]):
-        cells = table.frame[name].replace("", None).ffill()
-        # It stays the same through a sentence, where a token's own number changes on every row.
-        if name != token and 1 < (cells != cells.shift()).sum() < 0.8 * len(cells):
-            return name
-    return None
+    candidates = (name for name in [*table.named_like(_SENTENCE_NAMES), *before] if name != token)
+    return next((name for name in candidates if _lasts_a_sentence(table.frame[name])), None)
 
 
 def _with_lists_spread(table: Table, token: str) -> Table | None:

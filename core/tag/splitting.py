@@ -11,10 +11,11 @@ from core.text.tokenizer import sentences
 
 Place = tuple[int, int]
 
+_PIECE = re.compile(r"\S+")
 _ADDRESS = re.compile(r"(https?://|www\.)\S*[\w/]|[\w.+-]+@[\w-]+(\.[\w-]+)+")
 _CLITIC = re.compile(r"(?<=\w)(n['’]t|['’]\w{1,2})$", flags=re.IGNORECASE)
 _LONGEST_UNSPLIT = 40  # Words. A product's title has full stops that end no sentence.
-_MOST_JOINED = 12
+_MOST_JOINED, _LONGEST_ADDRESS = 12, 500
 
 
 class Splitter:
@@ -31,23 +32,24 @@ class Splitter:
     def sentences(self, text: str) -> list[list[Place]]:
         is_whole = self._only_spaces or len(text.split()) <= _LONGEST_UNSPLIT
         parts = text.splitlines(keepends=True) if is_whole else sentences(text)
-        bounds = pairwise(accumulate(map(len, parts), initial=0))
+        # Not inside a web address, where a question mark ends nothing.
+        ends = [n for n in accumulate(map(len, parts)) if not "!" <= text[n - 1] <= "~"]
+        bounds = pairwise([0, *ends, len(text)])
         return [places for start, end in bounds if (places := [*self._places(text, start, end)])]
 
     def _places(self, text: str, start: int, end: int) -> Iterator[Place]:
-        for piece in re.compile(r"\S+").finditer(text, start, end):
-            tokens = (
-                [piece[0]]
-                if self._only_spaces
-                else self._tokens(piece[0], piece.end() >= len(text.rstrip()))
-            )
+        pieces = list(_PIECE.finditer(text, start, end))
+        for piece in pieces:
+            is_last = piece is pieces[-1]
+            tokens = [piece[0]] if self._only_spaces else self._tokens(piece[0], is_last)
             yield from pairwise(accumulate(map(len, tokens), initial=piece.start()))
 
     def _tokens(self, piece: str, is_last: bool) -> list[str]:
-        if address := _ADDRESS.search(piece):
-            return [*piece[: address.start()], address[0], *piece[address.end() :]]
+        if address := _ADDRESS.search(piece[:_LONGEST_ADDRESS]):
+            before, after = piece[: address.start()], piece[address.end() :]
+            return [*WordBreaker(before, "und"), address[0], *WordBreaker(after, "und")]
         segments, tokens = list(WordBreaker(piece, "und")), []
-        # "No." is an abbreviation in the file, but seldom at the end of a text.
+        # "No." is an abbreviation in the file, but seldom at the end of a sentence.
         stop = [segments.pop()] if is_last and len(segments) > 1 and segments[-1] == "." else []
         while segments:
             sizes = range(min(len(segments), _MOST_JOINED), 1, -1)

@@ -32,7 +32,7 @@ def stored(runs, *tasks):
 
 
 @pytest.mark.parametrize("hosted", ["true", "false"])
-@pytest.mark.parametrize("page", ["home", *TASKS, "runs"])
+@pytest.mark.parametrize("page", ["home", *TASKS, "learn", "runs"])
 def test_a_page_draws_with_no_run_yet(page, hosted, monkeypatch):
     monkeypatch.setenv("WORDBENCH_HOSTED", hosted)
     app = opened(page)
@@ -65,7 +65,7 @@ def test_drawing_pages_imports_no_heavy_library(runs):
 import json, sys
 from streamlit.testing.v1 import AppTest
 app = AppTest.from_file({str(ROOT / "app.py")!r}, default_timeout=120).run()
-for page in {[*TASKS, "runs"]}:
+for page in {[*TASKS, "learn", "runs"]}:
     assert not app.switch_page(f"pages/{{page}}.py").run().exception
 print(json.dumps(list(sys.modules)))
 """

@@ -46,11 +46,13 @@ def test_a_download_is_checked_and_then_cached(tmp_path):
 
 
 @pytest.mark.data
-@pytest.mark.parametrize("key", ["shakespeare", "ptb", "sms-spam", "abt-buy", "amazon-google"])
+@pytest.mark.parametrize(
+    "key", ["shakespeare", "ptb", "sms-spam", "abt-buy", "amazon-google", "web-treebank"]
+)
 def test_a_public_sample_has_the_checksums_of_real_files_that_read(key, public_data, monkeypatch):
     copies = {
         f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()}": path
-        for folder in ("lm", "classification", "matching")
+        for folder in ("lm", "classification", "matching", "tagging")
         for path in (public_data / folder).glob("*/*")
     }
     monkeypatch.setattr(catalogue, "download", lambda url, checksum, name: copies[checksum])

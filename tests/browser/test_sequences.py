@@ -1,0 +1,106 @@
+"""Tagging and translating from upload to download, and a control on each Learn page."""
+
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from core.samples.titles import tagged_titles
+from tests.fixtures import HOSTILE, write_csv, write_lines
+
+pytestmark = pytest.mark.browser
+
+
+def test_tagging(user, tmp_path):
+    (tmp_path / "titles.conll").write_text(tagged_titles(300))
+    user.open("tag")
+    user.upload(tmp_path / "titles.conll")
+    user.see("Training sentences")
+    user.click("Train")
+    user.finish()
+
+    user.type("A text to tag", f"Quilzo travel mug 350ml navy {HOSTILE[3]}")
+    spans = user.page.locator(".wb-text span")
+    expect(spans.filter(has_text="Quilzo")).to_contain_text("brand")
+    expect(spans.filter(has_text="travel mug")).to_contain_text("product")
+    user.choose("By type")
+    user.see("Precision is the share")
+    user.choose("most-frequent", "radio")
+    user.choose("Mistakes")
+    user.see("The commonest confusions")
+
+    user.choose("bilstm-crf (best)", "radio")
+    rows = [("sku", "title"), ("007", "Dunvi Home hoodie XL teal"), ("8", HOSTILE[1])]
+    user.upload(write_csv(tmp_path / "new.csv", rows))
+    table = pd.read_excel(user.download("Tagged file (XLSX)"), dtype="str")
+    assert table.loc[0, ["sku", "brand", "size"]].tolist() == ["007", "Dunvi Home", "XL"]
+
+
+def test_translating(user, tmp_path):
+    user.open("learn")
+    user.page.get_by_role("link", name="Translation: Dates").click()
+    user.see("Training pairs")
+    user.click("Train")
+    user.finish()
+
+    user.choose("attention", "radio")
+    user.type("A text to translate", "March 3rd, 1987")
+    user.click("Translate")
+    user.see("1987-03-03")
+    expect(user.page.locator(".heatmaplayer image")).to_be_visible()
+    user.upload(write_lines(tmp_path / "new.txt", ["7.11.2031", "", "4 july 1976"]))
+    assert user.download("Translated file (text)").read_text() == "2031-11-07\n\n1976-07-04\n"
+    user.choose("By length")
+    user.see("The input's characters")
+
+    user.choose("Rewards")
+    user.type("Minutes at most", "0.1")
+    user.click("Fine-tune by reward")
+    user.see("fine-tuned")
+    user.finish()
+    user.choose("Rewards")
+    user.see("Held-out chrF")
+    user.see("Reward: chrF")
+
+
+def test_each_lesson_answers_to_a_control(user):
+    def changed_by(action):
+        pane = user.page.get_by_role("tabpanel").locator("visible=true")
+        user.settle()
+        before = pane.locator("p:not([data-testid*=Slider] p)").all_inner_texts()
+        action()
+        user.settle()
+        return pane.locator("p:not([data-testid*=Slider] p)").all_inner_texts() != before
+
+    def slide(label, key="ArrowRight"):
+        return lambda: user.page.get_by_role("slider", name=label, exact=True).press(key)
+
+    user.open("learn")
+    user.choose("Decode", "radio")
+    user.see("Write one unit at a time")
+    user.choose("Any curve")
+    user.see("−b/w = 1.00")
+    slide("w")()
+    user.see("−b/w = 0.89")
+    assert changed_by(slide("Units"))
+    user.choose("Skip-gram")
+    user.type("A text", f"one two three four {HOSTILE[3]}")
+    assert changed_by(slide("Centre word"))
+
+    user.choose("Convolution")
+    user.see("What pooling keeps")
+    assert changed_by(slide("The window's middle word"))
+    user.choose("Gates")
+    user.see("Forget gate")
+    user.choose("GRU", "radio")
+    user.see("Update gate")
+    user.choose("Attention")
+    user.type("Hypothesis", "the animal is moving")
+    expect(user.page.locator(".wb-bar").first).to_have_text(re.compile(r"follows(9\d|100)%"))
+    user.choose("Depth")
+    user.see("The first layer's gradient")
+    assert changed_by(slide("Layers"))
+    user.choose("GAN")
+    user.see("mode collapse")
+    assert changed_by(slide("Share of training", "ArrowLeft"))

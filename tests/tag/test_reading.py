@@ -1,0 +1,149 @@
+import json
+
+import pandas as pd
+import pytest
+
+from core.errors import InputError
+from core.tag.catalogue import TagSettings
+from core.tag.data import LONGEST_SENTENCE, read_data
+from core.task import Inputs
+from tests.fixtures import conll_file, tagged_sentences, write_csv, write_lines
+
+ODD = [("#sale", "B-fruit"), ("#", "O"), ("NA", "O"), ('"', "O"), (",", "O"), ("null", "O")]
+SENTENCES = [*tagged_sentences(30), ODD, ODD[1:]]
+
+
+def read(path, **values):
+    return read_data(Inputs((path,)), TagSettings(**values))
+
+
+def held(data):
+    return [[own[:2] for own in part] for part in (data.train, data.valid)]
+
+
+def as_lines(row, above=lambda number: []):
+    return [
+        line
+        for number, sentence in enumerate(SENTENCES)
+        for line in [*above(number), *(row(n, *pair) for n, pair in enumerate(sentence, 1)), ""]
+    ]
+
+
+def numbered(first_only=False):
+    return [
+        ("" if first_only and place else f"Sentence: {number}", *pair)
+        for number, sentence in enumerate(SENTENCES)
+        for place, pair in enumerate(sentence)
+    ]
+
+
+def in_workbook(path):
+    rows = [row for sentence in SENTENCES for row in [*sentence, ("", "")]]
+    pd.DataFrame([("Tagged titles", ""), ("Word", "Tag"), *rows]).to_excel(
+        path, header=False, index=False
+    )
+    return path
+
+
+def as_lists(sentence):
+    tokens, tags = zip(*sentence, strict=True)
+    return json.dumps({"tokens": tokens, "ner_tags": tags})
+
+
+SAVED = {
+    "spaces": lambda p: write_lines(p / "a.txt", as_lines(lambda n, w, t: f"{w}  {t} ")),
+    "more columns": lambda p: write_lines(
+        p / "a.conll", ["-DOCSTART- -X- O", "", *as_lines(lambda n, w, t: f"{w} NN {t}")]
+    ),
+    "comments and ids": lambda p: write_lines(
+        p / "a.iob2",
+        as_lines(lambda n, w, t: f"{n}\t{w}\t{t}", lambda n: [f"# sent_id = {n}", "# a remark"]),
+    ),
+    "CoNLL-U": lambda p: write_lines(
+        p / "a.conllu",
+        as_lines(
+            lambda n, w, t: "\t".join([str(n), w, "_", t, *"______"]),
+            lambda n: ["# text = x", "\t".join(["1-2", "don't", *"________"])],
+        ),
+    ),
+    "a header": lambda p: write_lines(
+        p / "a.tsv", ["TOKEN\tLABEL", *as_lines(lambda n, w, t: f"{w}\t{t}")]
+    ),
+    "other letter case": lambda p: write_lines(
+        p / "a.conll", as_lines(lambda n, w, t: f"{w}\t{t.swapcase() if n == 5 else t}")
+    ),
+    "numbered": lambda p: write_csv(p / "a.csv", [("sentence_id", "token", "tag"), *numbered()]),
+    "numbered once": lambda p: write_csv(
+        p / "a.csv", [("Sentence #", "Word", "Tag"), *numbered(True)]
+    ),
+    "no header": lambda p: write_csv(p / "a.csv", numbered()),
+    "workbook": lambda p: in_workbook(p / "a.xlsx"),
+    "lists": lambda p: write_lines(p / "a.jsonl", map(as_lists, SENTENCES)),
+    "another order": lambda p: conll_file(p, SENTENCES[::-1], "a.conll"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_however_it_is_saved_it_reads_the_same(way, tmp_path):
+    clean = read(conll_file(tmp_path, SENTENCES))
+    assert tuple(map(list, zip(*ODD, strict=True))) in [s[:2] for s in clean.train + clean.valid]
+    assert held(read(SAVED[way](tmp_path))) == held(clean)
+
+
+@pytest.mark.parametrize("line", ["apple", "apple\tNN\tO", "#tag", "\tO"])
+def test_a_ragged_line_is_named(line, tmp_path):
+    lines = as_lines(lambda n, w, t: f"{w}\t{t}")
+    with pytest.raises(InputError, match="line 3 has"):
+        read(write_lines(tmp_path / "a.conll", [*lines[:2], line, *lines[2:]]))
+
+
+def test_an_inside_tag_with_no_beginning_is_counted_and_repaired(tmp_path):
+    stray = [("a", "I-fruit"), ("b", "I-fruit"), ("c", "I-tools"), ("d", "O"), ("e", "I-tools")]
+    data = read(conll_file(tmp_path, [stray, *SENTENCES]))
+    (tags,) = [own.tags for own in data.train + data.valid if own.tokens[0] == "a"]
+    assert tags == ["B-fruit", "I-fruit", "B-tools", "O", "B-tools"]
+    assert "Repaired 3 I- tags" in data.remarks.warnings[0]
+    assert "line 1" in data.remarks.warnings[0]
+
+
+def test_marks_for_last_and_lone_tokens_become_bio(tmp_path):
+    marked = [("a", "S-fruit"), ("b", "B-fruit"), ("c", "E-fruit"), ("d", "U-fruit")]
+    data = read(conll_file(tmp_path, [marked, *SENTENCES]))
+    (tags,) = [own.tags for own in data.train + data.valid if own.tokens[0] == "a"]
+    assert tags == ["B-fruit", "B-fruit", "I-fruit", "B-fruit"]
+
+
+def test_plain_tags_have_spans_only_beside_an_outside_tag(tmp_path):
+    def renamed(outside):
+        return [[(w, t[2:] or outside) for w, t in sentence] for sentence in SENTENCES]
+
+    assert read(conll_file(tmp_path, renamed("O"))).has_spans
+    assert not read(conll_file(tmp_path, renamed("DET"))).has_spans
+
+
+def test_a_long_sentence_is_split_whole_and_said_to_be(tmp_path):
+    long = [("x", "B-fruit")] + [("x", "I-fruit")] * LONGEST_SENTENCE
+    data = read(conll_file(tmp_path, [long, *SENTENCES]))
+    pieces = [own.tags for own in data.train + data.valid if own.tokens[0] == "x"]
+    assert sorted(map(len, pieces)) == [1, LONGEST_SENTENCE]
+    assert {tags[0] for tags in pieces} == {"B-fruit"}
+    assert "Split 1 sentence" in data.remarks.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "cause"),
+    [
+        ([[(word,) for word, _ in own] for own in SENTENCES], "tokens but no tags"),
+        (SENTENCES[:3], "it has 3 sentences"),
+        ([[(word, "O") for word, _ in own] for own in SENTENCES], "1 different tag"),
+        ([*SENTENCES, [("pear", "fruit")]], "the tag “fruit”"),
+    ],
+)
+def test_what_cannot_be_learned_from_is_refused(sentences, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        read(conll_file(tmp_path, sentences))
+
+
+def test_a_column_can_be_chosen_by_its_number(tmp_path):
+    path = write_lines(tmp_path / "a.conll", as_lines(lambda n, w, t: f"{w} {len(w) % 2} {t}"))
+    assert set(read(path, tag_column="2").previews["Tags"]["tag"]) == {"0", "1"}
