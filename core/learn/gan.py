@@ -6,6 +6,7 @@ too little to a generator that starts from nothing (de Masson d'Autume et al. 20
 """
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,7 +62,7 @@ class Record:
     every: int
     steps: int = 0
     losses: list[dict[str, float]] = field(default_factory=list)
-    looks: list[dict[str, object]] = field(default_factory=list)
+    looks: list[dict[Any, object]] = field(default_factory=list)
 
     def note(self, writer: "LanguageModel", **losses: Tensor) -> None:
         self.steps += 1

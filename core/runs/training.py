@@ -104,7 +104,7 @@ class _Training:
         fine_tunes = Ability.FINE_TUNES in spec.abilities
         folders = [self.folder if fine_tunes else None, self.request.earlier_run]
         for run in (Run(folder) for folder in folders if folder and folder.exists()):
-            keys = run.trained().leaderboard()["model"] if run.manifest.models else []
+            keys = run.trained().leaderboard()["model"].tolist() if run.manifest.models else []
             for own in map(run.trained, keys):
                 if Ability.LEARNS in own.spec.abilities if fine_tunes else own.spec == spec:
                     return own.model.state()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Callable
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,7 @@ _SPELLINGS = (
     "{y}/{m}/{d}",
     "{y} {mon} {d}",
 )
+_CASES: list[Callable[[str], str]] = [str, str, str.lower, str.upper]
 _FIRST, _LAST = date(1950, 1, 1), date(2049, 12, 31)
 
 
@@ -41,7 +43,7 @@ def spelt_dates(count: int, seed: int = 0) -> pd.DataFrame:
     rng, rows = random.Random(seed), []
     for offset in rng.sample(range((_LAST - _FIRST).days + 1), count):
         day = _FIRST + timedelta(offset)
-        recase = rng.choice([str, str, str.lower, str.upper])
+        recase = rng.choice(_CASES)
         rows.append((recase(rng.choice(_SPELLINGS).format(**_parts(day))), day.isoformat()))
     return pd.DataFrame(rows, columns=["written", "iso"])
 

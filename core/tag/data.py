@@ -100,14 +100,14 @@ def _content(sentence: Sentence) -> str:
 
 
 def _read(paths: Sequence[Path], settings: TagSettings, remarks: Remarks) -> list[Sentence]:
-    sentences = []
+    sentences: list[Sentence] = []
     for source in open_sources(paths):
         if source.bundled and Path(source.name).stem.upper() in ("README", "LICENSE", "LICENCE"):
             continue
         file = read_tokens(source, settings, remarks)
         column = file.tag_column(settings.tag_column)
         remarks.notes.append(f"Tokens are in “{file.token_column}”, and tags in “{column}”.")
-        for row in (file.table.frame[column] == "").to_numpy().nonzero()[0]:
+        for row in (file.table.frame[column] == "").to_numpy().nonzero()[0].tolist():
             cause = f"{file.place(row)} has a token but no tag"
             raise InputError(source.name, cause, "Fill it in: O stands for none.")
         places = (f"{source.name}, {file.place(n)}" for n, own in enumerate(file.opens) if own)

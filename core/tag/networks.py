@@ -148,7 +148,8 @@ class NeuralTagger:
             for s, own in zip(sentences, starts, strict=True)
             for n in own
         ]
-        order, tagged = sorted(range(len(pieces)), key=lambda n: len(pieces[n])), {}
+        order = sorted(range(len(pieces)), key=lambda n: len(pieces[n]))
+        tagged: dict[int, list[int]] = {}
         for start in range(0, len(order), _TAGGED_AT_ONCE):
             numbers = order[start : start + _TAGGED_AT_ONCE]
             inputs = self._on_device(self.inputs([pieces[n] for n in numbers]))

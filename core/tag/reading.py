@@ -65,10 +65,9 @@ def read_tokens(source: Source, settings: TagSettings, remarks: Remarks) -> Toke
 
 def of_table(table: Table, settings: TagSettings, remarks: Remarks) -> TokenFile:
     token = _token_column(table, settings)
-    if (listed := _with_lists_spread(table, token)) is not None:
-        table, sentence = listed, "sentence"
-    else:
-        sentence = _sentence_column(table, token, settings)
+    listed = _with_lists_spread(table, token)
+    sentence = "sentence" if listed else _sentence_column(table, token, settings)
+    table = listed or table
     frame = table.frame
     if sentence:  # Some files number only the first token of each sentence.
         numbers = frame[sentence].replace("", None).ffill().fillna("")

@@ -162,7 +162,8 @@ def _most_like(sources: pd.Series, table: Table) -> str:
         return pd.Series(map(str.__add__, text, text[1:])).value_counts(normalize=True) ** 0.5
 
     ours = pairs_of_letters(sources)
-    return max(table.columns, key=lambda name: (ours * pairs_of_letters(table.frame[name])).sum())
+    overlaps = {name: (ours * pairs_of_letters(table.frame[name])).sum() for name in table.columns}
+    return max(overlaps, key=overlaps.__getitem__)
 
 
 def _translated(model: Translator, pairs: pd.DataFrame) -> pd.DataFrame:

@@ -53,7 +53,7 @@ class NeuralTranslator:
         network.bias.data.copy_(torch.tensor(np.log(counts / counts.sum())))
         earlier = context.earlier_state()
         if is_resumed := earlier is not None and earlier.strings == model.state().strings:
-            network.with_arrays(earlier.arrays)  # type: ignore[union-attr]
+            network.with_arrays(earlier.arrays)
             context.notes.append("It carries on from the earlier run's weights.")
         elif earlier is not None:
             context.notes.append(

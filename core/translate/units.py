@@ -1,7 +1,7 @@
 """Text into characters or subwords, and back without loss (Sennrich et al. 2016)."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
@@ -40,7 +40,7 @@ class Units:
         model = json.loads(learner.to_str())["model"]
         return cls(sorted(model["vocab"], key=model["vocab"].get), [*map(tuple, model["merges"])])
 
-    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+    def encode(self, texts: Iterable[str]) -> list[list[int]]:
         """Each with its end mark."""
         return [[*self._tokenizer.encode(_prepared(text)).ids, END] for text in texts]
 
