@@ -151,4 +151,4 @@ def reversed_pairs(count=400, seed=0):
 
 
 def pairs_file(folder):
-    return write_csv(folder / "pairs.csv", [("source", "target"), *reversed_pairs()])
+    return write_csv(folder / "reversed.csv", [("source", "target"), *reversed_pairs()])

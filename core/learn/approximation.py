@@ -33,23 +33,26 @@ class Fit:
 
 @cache
 def fits(curve: str) -> list[Fit]:
-    """With one unit, two, and so on. Each new one is the step most like what is still missing, and
-    then all of them are adjusted."""
+    """With one unit, two, and so on. Each new one is the step that, with new heights for the rest,
+    leaves least missing. Then all of them are adjusted."""
     y, found = CURVES[curve](X), []
-    steps = _activations(*_CANDIDATES.T)
-    steps -= steps.mean(axis=1, keepdims=True)
     parameters = np.array([y.mean()])
     for _ in range(MOST_UNITS):
-        overlaps, sizes = steps @ (y - _total(parameters)), (steps**2).sum(axis=1)
-        best = np.argmax(overlaps**2 / sizes)
-        height = overlaps[best] / sizes[best]
-        parameters = np.append(parameters, [height, *_CANDIDATES[best]])
-        parameters[0] += (y - _total(parameters)).mean()
-        parameters = least_squares(_misses, parameters, _slopes, max_nfev=30, args=(y,)).x
+        kept = _parts(parameters)[1:].T
+        starts = (_with_best_heights(np.vstack([kept, new]), y) for new in _CANDIDATES)
+        start = min(starts, key=lambda own: np.linalg.norm(_misses(own, y)))
+        parameters = least_squares(_misses, start, _slopes, max_nfev=30, args=(y,)).x
         v, w, b = _parts(parameters)
         total = _total(parameters)
         found.append(Fit(v[:, None] * _activations(w, b), total, float(np.std(y - total))))
     return found
+
+
+def _with_best_heights(steps: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Given each unit's w and b, the sum is linear in the other parameters."""
+    h = np.vstack([np.ones(len(X)), _activations(*steps.T)])
+    constant, *v = np.linalg.solve(h @ h.T + _GENTLE * np.eye(len(h)), h @ y)
+    return np.append(constant, np.column_stack([v, steps]))
 
 
 def _parts(parameters: np.ndarray) -> np.ndarray:

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from core.catalogue import TrainingOptions
 from core.learn.lesson import Taught
 from core.model import Context, State
-from core.nn.attention import DotAttention
 from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.embedders import WordEmbedder
 from core.nn.network import Network
@@ -30,8 +29,10 @@ _SLOTS = {
     "doing": {"moving": ["running", "jumping", "swimming"], "resting": ["sleeping", "sitting"]},
     "where": {"outdoors": ["park", "garden", "river"], "indoors": ["kitchen", "hall", "barn"]},
 }
+# With these, neither "in" nor "one" gives away what a sentence says or leaves out.
+_OPENINGS = ["", "one morning", "in the morning", "one day in the spring"]
 _WIDTH = 32
-_TRAINING = TrainingOptions(epochs=8, learning_rate=0.01, batch_size=64)
+_TRAINING = TrainingOptions(epochs=6, learning_rate=0.01, weight_decay=0.3, batch_size=64)
 
 Pair = tuple[list[str], list[str], int]
 
@@ -41,36 +42,36 @@ def generated_pair(rng: random.Random) -> Pair:
     facts = {slot: rng.choice(list(groups)) for slot, groups in _SLOTS.items()}
     premise = {slot: rng.choice(_SLOTS[slot][group]) for slot, group in facts.items()}
     verdict, odd = rng.randrange(len(VERDICTS)), rng.choice(list(_SLOTS))
-    for slot in rng.sample(["size", "mood", "where"], rng.randint(0, 2)):
+    for slot in rng.sample(list(_SLOTS), rng.randint(0, 2)):
         if slot != odd:
             del premise[slot]
     hypothesis = {
         slot: rng.choice([word, facts[slot]])
         for slot, word in premise.items()
-        if slot in ("who", "doing") or rng.random() < 0.5
+        if slot == "who" or rng.random() < 0.6
     }
     if VERDICTS[verdict] == "contradicts":
         other = next(group for group in _SLOTS[odd] if group != facts[odd])
         hypothesis[odd] = rng.choice([other, *_SLOTS[odd][other]])
     elif VERDICTS[verdict] == "might be true":  # It says more than the premise does.
         hypothesis[odd], premise[odd] = premise[odd], facts[odd]
-        if odd not in ("who", "doing") and rng.random() < 0.7:
+        if rng.random() < 0.7:
             hypothesis[odd] = rng.choice([hypothesis[odd], premise.pop(odd)])
-    return _sentence(premise), _sentence(hypothesis), verdict
+    return rng.choice(_OPENINGS).split() + _sentence(premise), _sentence(hypothesis), verdict
 
 
 def _sentence(said: dict[str, str]) -> list[str]:
     where = said.get("where", "")
     place = f"in the {where}" if where and where not in _SLOTS["where"] else where
     looks = f"{said.get('size', '')} {said.get('mood', '')}"
-    return f"the {looks} {said['who']} is {said['doing']} {place}".split()
+    return f"there is a {looks} {said.get('who', 'one')} {said.get('doing', '')} {place}".split()
 
 
 class Entailment(Network):
     def __init__(self, words: list[str]) -> None:
         super().__init__()
         self.vocabulary, self.words = Vocabulary(words), WordEmbedder(len(words), _WIDTH)
-        self.attention = DotAttention(_WIDTH, _WIDTH)
+        self.likeness = nn.Linear(_WIDTH, _WIDTH, bias=False)  # One for both, so like finds like.
         self.compare = nn.Sequential(nn.Linear(2 * _WIDTH, 2 * _WIDTH), nn.ReLU())
         self.pooler, self.verdict = MaxPooler(2 * _WIDTH), nn.Linear(2 * _WIDTH, len(VERDICTS))
 
@@ -84,7 +85,8 @@ class Entailment(Network):
 
     def forward(self, premise: Tensor, hypothesis: Tensor) -> tuple[Tensor, Tensor]:
         p, h = 5 * self.words(premise), 5 * self.words(hypothesis)
-        weights = self.attention(h, self.attention.keys(p), premise != 0)
+        alike = self.likeness(h) @ self.likeness(p).mT / _WIDTH**0.5
+        weights = alike.masked_fill(premise[:, None] == 0, -torch.inf).softmax(dim=2)
         compared = self.compare(torch.cat([h, weights @ p], dim=2))
         return self.verdict(self.pooler(compared, hypothesis != 0)), weights
 

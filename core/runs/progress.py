@@ -35,6 +35,7 @@ class ProgressWriter:
         self._estimates: dict[str, float] = {}  # Seconds, for the models still to finish.
         self._job_start = self._model_start = self._written = time.monotonic()
         self._first_report: tuple[float, float] | None = None
+        self._has_pace = False
         self.progress = Progress()
 
     def expect(self, estimates: dict[str, float]) -> None:
@@ -44,7 +45,7 @@ class ProgressWriter:
         if model != self.progress.model:
             self._estimates.pop(self.progress.model or "", None)
             self._model_start = time.monotonic()
-            self._first_report, self.progress.curve = None, []
+            self._first_report, self._has_pace, self.progress.curve = None, False, []
         self.progress.stage, self.progress.model = stage, model
         self._write()
 
@@ -62,6 +63,7 @@ class ProgressWriter:
         if self.progress.model and step.done > done_then + 0.03:
             left = (1 - step.done) * (now - began) / (step.done - done_then)
             self._estimates[self.progress.model] = now - self._model_start + left
+            self._has_pace = True
         if now - self._written > 0.25 or step.done == 1:
             self._write()
 
@@ -69,7 +71,10 @@ class ProgressWriter:
         self._written = now = time.monotonic()
         if self._estimates:
             current = self._estimates.get(self.progress.model or "", 0)
-            left = sum(self._estimates.values()) - min(current, now - self._model_start)
+            taken = now - self._model_start
+            # One that has overrun its estimate, and not yet shown its pace, is not about to end.
+            own = current - taken if self._has_pace else max(current - taken, taken / 2)
+            left = sum(self._estimates.values()) - current + max(own, 0)
             spent = now - self._job_start
             self.progress.seconds_left = left
             self.progress.done = max(self.progress.done, min(0.99, spent / (spent + left)))

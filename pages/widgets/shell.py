@@ -44,13 +44,11 @@ export default function ({ data, setStateValue }) {
 
 
 def page(key: str) -> st.Page:
-    return st.Page(
-        _FOLDER / f"{key}.py", title=_TITLES[key], icon=ICONS[key], default=key == "home"
-    )
+    """With no icon, so that all of them fit across a laptop's screen."""
+    return st.Page(_FOLDER / f"{key}.py", title=_TITLES[key], default=key == "home")
 
 
 def navigation() -> st.Page:
-    # First, or the browser would fetch the page's own icon from Google for its tab.
     st.set_page_config(page_icon=_LOGO, layout="wide")
     chosen = st.navigation([page(key) for key in _TITLES], position="top")
     st.set_page_config("Wordbench" if chosen.title == "Home" else f"{chosen.title} · Wordbench")

@@ -54,7 +54,7 @@ def notes(messages: Iterable[str]) -> None:
 
 
 def paragraph(text: str, opening: str = "") -> None:
-    gap = "" if text.startswith(tuple(".,;:!?")) else " "
+    gap = "" if not opening or text.startswith(tuple(".,;:!?")) else " "
     st.html(f'<p class="wb-text"><strong>{escape(opening)}</strong>{gap}{escape(text)}</p>')
 
 

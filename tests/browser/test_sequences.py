@@ -96,7 +96,7 @@ def test_each_lesson_answers_to_a_control(user):
     user.choose("GRU", "radio")
     user.see("Update gate")
     user.choose("Attention")
-    user.type("Hypothesis", "the animal is moving")
+    user.type("Hypothesis", "there is a small animal moving")
     expect(user.page.locator(".wb-bar").first).to_have_text(re.compile(r"follows(9\d|100)%"))
     user.choose("Depth")
     user.see("The first layer's gradient")

@@ -7,8 +7,10 @@ import psutil
 import pytest
 
 from core.errors import InputError
+from core.model import Step
 from core.runs.jobs import training_queue
 from core.runs.maps import MapOrder
+from core.runs.progress import ProgressWriter
 from core.runs.request import Request
 from core.runs.run import Run
 from core.runs.workspace import Workspace
@@ -119,3 +121,14 @@ def test_an_uploads_name_cannot_leave_the_workspace(workspace):
     paths = workspace.keep_uploads([("../../a.csv", b"1"), ("C:\\x\\b.csv", b"2"), ("..", b"3")])
     assert [path.name for path in paths] == ["a.csv", "b.csv", "upload.txt"]
     assert {path.parents[1] for path in paths} == {workspace.folder / "uploads"}
+
+
+def test_a_model_that_overruns_its_estimate_does_not_fill_the_bar(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "monotonic", lambda: now)
+    now = 0
+    writer = ProgressWriter(tmp_path)
+    writer.expect({"slow": 10})
+    writer.begin("Training", "slow")
+    now = 60
+    writer.report(Step(0.01), "cpu")
+    assert writer.progress.done < 0.7

@@ -29,7 +29,7 @@ def any_curve() -> None:
     st.subheader("Enough steps make any curve", anchor=False)
     st.markdown(r"A hidden layer adds steps up: $f(x) = c + \sum_i v_i\, \sigma(w_i x + b_i)$.")
     with st.grid(2, min_column_width=260, gap="large"):
-        curve, units = st.selectbox("Curve", CURVES), st.slider("Units", 1, MOST_UNITS, 3)
+        curve, units = st.selectbox("Curve", CURVES), st.slider("Units", 1, MOST_UNITS, 4)
     fit = fits(curve)[units - 1]
     table = pd.DataFrame({"the sum": fit.total, "the curve": CURVES[curve](X)}, X)
     figure = charts.lines(table, "x", "")

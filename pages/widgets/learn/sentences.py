@@ -126,11 +126,11 @@ def attention() -> None:
 
     with st.grid(2, min_column_width=320):
         with st.container():
-            premise = _words("Premise", "the tiny dog is running in the park", lesson)
+            premise = _words("Premise", "there is a tiny dog running in the park", lesson)
         with st.container():
-            hypothesis = _words("Hypothesis", "the small animal is sleeping outdoors", lesson)
+            hypothesis = _words("Hypothesis", "there is a small animal sleeping outdoors", lesson)
     st.latex(
-        r"\alpha_{ij} = \mathrm{softmax}_j\big((W h_i)^\top U p_j\big), \qquad "
+        r"\alpha_{ij} = \mathrm{softmax}_j\big((W h_i)^\top W p_j\big), \qquad "
         r"y = V \max_i\ \mathrm{relu}\big(C [h_i;\ \textstyle\sum_j \alpha_{ij}\, p_j]\big)"
     )
     verdicts, weights = Entailment.of(lesson).judge(premise, hypothesis)
