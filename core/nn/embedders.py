@@ -62,7 +62,8 @@ class ReadyMadeEmbedder(nn.Module):
             if known.shape[1] > width:
                 known = known - known.mean(dim=0)
                 known = known @ torch.linalg.eigh(known.T @ known).eigenvectors[:, -width:]
-            self.fixed[ours] = 0.2 * known / known.std(correction=0).clamp(min=1e-6)
+            known = 0.2 * known / known.std(correction=0).clamp(min=1e-6)
+            self.fixed[ours] = nn.functional.pad(known, (0, width - known.shape[1]))
         return ours
 
 

@@ -33,7 +33,7 @@ def test_tagging(user, tmp_path):
     user.choose("bilstm-crf (best)", "radio")
     rows = [("sku", "title"), ("007", "Dunvi Home hoodie XL teal"), ("8", HOSTILE[1])]
     user.upload(write_csv(tmp_path / "new.csv", rows))
-    table = pd.read_excel(user.download("Tagged file (XLSX)"), dtype="str")
+    table = pd.read_excel(user.download("Tagged file (XLSX)"), engine="openpyxl", dtype="str")
     assert table.loc[0, ["sku", "brand", "size"]].tolist() == ["007", "Dunvi Home", "XL"]
 
 
@@ -57,7 +57,7 @@ def test_translating(user, tmp_path):
     user.choose("Rewards")
     user.type("Minutes at most", "0.1")
     user.click("Fine-tune by reward")
-    user.see("fine-tuned")
+    expect(user.page.get_by_role("combobox", name="Run")).to_have_value(re.compile("fine-tuned"))
     user.finish()
     user.choose("Rewards")
     user.see("Held-out chrF")
