@@ -35,7 +35,14 @@ def guess_columns(table: Table, settings: CollectionSettings) -> dict[str, str]:
     take("snippet", table.named_like(_SNIPPETS))
     bodies = [column for column in free if _could_be_body(table, column)]
     if "text" not in given and bodies:
-        given["text"] = table.text_column(None, bodies)
+        body = table.text_column(None, bodies)
+        # Beside an abstract, a shorter column such as the authors is not the body.
+        is_named = body in table.named_like(_BODIES) or given["snippet"] == NONE
+        if is_named or _letters(table, body) > _letters(table, given["snippet"]):
+            given["text"] = body
+            described = [c for c in table.named_like(["description"], bodies) if c != body]
+            if described and not settings.snippet_column and given["snippet"] == NONE:
+                given["snippet"] = described[0]
     for role in ("snippet", "title"):  # With no other text, one of these is the body.
         if "text" not in given and given[role] != NONE:
             given["text"], given[role] = given[role], NONE
@@ -61,7 +68,13 @@ def _could_be_body(table: Table, column: str) -> bool:
     cells = table.frame[column][table.frame[column] != ""].head(500)
     if cells.empty or cells.str.startswith("{").all():
         return False
-    return column in table.named_like(_BODIES) or cells.map(len).mean() >= 30
+    is_address = cells.str.fullmatch(r"[!-~]+").all()  # A link, a path or a code.
+    is_prose = cells.map(len).mean() >= 30 and not is_address
+    return column in table.named_like(_BODIES) or is_prose
+
+
+def _letters(table: Table, column: str) -> int:
+    return int(table.frame[column].head(500).str.len().sum())
 
 
 def with_metadata_spread(frame: pd.DataFrame) -> pd.DataFrame:

@@ -28,6 +28,7 @@ _BEIR_ROLES = {
     "labels": r"qrels[^/]*|qrels/[^/]+",
     "links": r"links\.\w+",
 }
+_ID_AND_TEXT = re.compile(r"\S*\d\S*\t")
 
 
 def sources_by_role(paths: Sequence[Path], skipped: list[InputError]) -> dict[str, list[Source]]:
@@ -37,7 +38,16 @@ def sources_by_role(paths: Sequence[Path], skipped: list[InputError]) -> dict[st
         role: [s for s in sources if re.search(rf"(^|/)({pattern})$", s.name, re.IGNORECASE)]
         for role, pattern in _BEIR_ROLES.items()
     }
-    return by_role if by_role["files"] and by_role["queries"] else {"files": sources}
+    by_role["files"] = [s for s in by_role["files"] if s.suffix in TABLE_SUFFIXES]
+    home = {PurePosixPath(source.name).parent for source in by_role["files"]}
+    by_role["queries"] = [s for s in by_role["queries"] if PurePosixPath(s.name).parent in home]
+    if not by_role["files"] or not (by_role["queries"] or by_role["labels"]):
+        return {"files": sources}
+    taken = {source.name for own in by_role.values() for source in own}
+    remedy = "Put its documents in the corpus file."
+    others = (source.name for source in sources if source.name not in taken)
+    skipped += (InputError(name, "it is no part of BEIR's layout", remedy) for name in others)
+    return by_role
 
 
 def read_collection(
@@ -103,10 +113,11 @@ class _Reader:
         return parts, [(part[0], about | {"text": part[-1]}) for part in parts]
 
     def _is_table(self, source: Source) -> bool:
-        may_be = source.suffix in ("", ".txt") and b"\t" in source.data[:20_000]
-        return source.suffix in TABLE_SUFFIXES or (
-            may_be and is_table_in_disguise(source.text(self.settings.encoding, []))
-        )
+        if source.suffix not in ("", ".txt") or b"\t" not in source.data[:20_000]:
+            return source.suffix in TABLE_SUFFIXES
+        text = source.text(self.settings.encoding, [])
+        lines = filter(str.strip, text[:100_000].split("\n")[:-1] or [""])
+        return is_table_in_disguise(text) or all(_ID_AND_TEXT.match(line) for line in lines)
 
     def _pages(self, source: Source) -> list[tuple[int, str]]:
         """A file that has no pages is page 0."""

@@ -14,6 +14,12 @@ _RESPELLINGS = {
     r"^(\d{4})[-/.]?(\d{2}|\b\d)$": r"\1-\2-1",
     r"^([^\W\d]{3,9})(?:-| ?['’])(\d{2})$": r"1 \1 20\2",  # Excel's Nov-25
 }
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATED = (
+    rf"^(?:\d+[-/.]){{2}}\d+|^\d\d?[-/.]\d{{4}}$|^\d{{4}}-\d\d$|^(?:19|20)\d{{6}}$"
+    rf"|^(?:\w+,? )?(?:\d+\w*[ -])?{_MONTH},?[ -]\d"
+)
+_NEARLY_ALL = 0.9
 _REMEDY = "Write the dates with the year first, as in 2026-03-04."
 
 
@@ -26,6 +32,23 @@ def order_of_dates(cells: pd.Series, file_name: str) -> pd.Series:
         respelt = distinct.replace(_RESPELLINGS, regex=True)
         numbers = _as_dates(respelt, f"{file_name}, column “{cells.name}”").rank(method="dense")
     return cells.map(dict(zip(distinct, numbers, strict=True))).astype(float)
+
+
+def periods_of(cells: pd.Series) -> pd.Series | None:
+    """Each date's year; or within one year, its month. None unless nearly all are dates."""
+    is_dated = cells.str.contains(_DATED)
+    if not len(cells) or is_dated.mean() < _NEARLY_ALL:
+        return None
+    written = cells[is_dated].drop_duplicates()
+    respelt = written.replace(_RESPELLINGS, regex=True).reset_index(drop=True)
+    try:
+        dates, has_months = _as_dates(respelt, ""), True
+    except InputError:  # Whichever of the day and the month is first, the year is the same.
+        dates, has_months = _parsed(respelt, day_first=False), False
+    dates = dates.where(dates.dt.year >= 1000)
+    periods = dates.dt.strftime("%Y-%m" if has_months and dates.dt.year.nunique() == 1 else "%Y")
+    found = cells.map(dict(zip(written, periods, strict=True)))
+    return found if found.notna().mean() >= _NEARLY_ALL and found.nunique() > 1 else None
 
 
 def _as_dates(cells: pd.Series, subject: str) -> pd.Series:

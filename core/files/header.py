@@ -96,6 +96,12 @@ def _first_full_row(rows: Sequence[Row], widths: list[int], usual_width: int) ->
     return 0
 
 
+def _is_one_of_the_codes(cell: str, values: Row) -> bool:
+    """As D0 is above D1 and D2."""
+    shapes = {re.sub(r"\d+", "0", own) for own in [cell, *values]}
+    return len(values) > 1 and len(shapes) == 1 and bool(re.search(r"[^\W\d].*\d", cell))
+
+
 def _holds_names(first: Row, below: Sequence[Row]) -> bool:
     columns = [
         (cell, [row[place] for row in below if place < len(row) and row[place]])
@@ -104,6 +110,8 @@ def _holds_names(first: Row, below: Sequence[Row]) -> bool:
     ]
     header_recurs = any(row == first for row in below)  # Files pasted one after another.
     if not header_recurs and any(cell in values for cell, values in columns):
+        return False
+    if below and any(_is_one_of_the_codes(cell, values) for cell, values in columns):
         return False
     if has_usual_name(first) or not below:
         return True

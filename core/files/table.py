@@ -117,7 +117,7 @@ def column_names(paths: Sequence[Path], settings: FileSettings) -> list[list[str
     return names
 
 
-def parse_table(source: Source, settings: FileSettings) -> Table:
+def parse_table(source: Source, settings: FileSettings, *, keeps_totals: bool = False) -> Table:
     notes: list[str] = []
     names: Row | None = None
     if source.suffix in _DOCUMENT_SUFFIXES:
@@ -142,7 +142,7 @@ def parse_table(source: Source, settings: FileSettings) -> Table:
         raise InputError(source.name, "the table is empty", "Save or export it again.")
     if names is None:
         names, rows = _take_header(source.name, rows, settings.header_row, notes)
-        rows = _without_total(source.name, rows, notes)
+        rows = rows if keeps_totals else _without_total(source.name, rows, notes)
     if not rows:
         raise InputError(source.name, "it has a header but no rows", "Add the rows below it.")
     if all(len(row) <= 1 for _, row in stripped):  # In one column, an empty cell is a whole row.

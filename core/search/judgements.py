@@ -51,7 +51,7 @@ def judgements_in(
     find_query, find_document = id_finder(queries), id_finder(collection.ids)
     by_text = {folded(text): own for own, text in queries.items()}
     for source in sources:
-        table = read_judgements(source, remarks)
+        table = read_judgements(source, lambda own: find_document(own) is not None, remarks)
         are_texts = not queries and not table["query"].str.fullmatch(r"\S*\d\S*").all()
         strangers, absent, before = {}, {}, len(rows)
         for query, document, text, grade in table.itertuples(index=False):

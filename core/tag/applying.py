@@ -18,6 +18,7 @@ from core.tag.catalogue import TagSettings
 from core.tag.reading import TOKEN_NAMES, TokenFile, read_tokens
 from core.tag.texts import has_spans, span_columns, tag_texts
 from core.task import Trained
+from core.text.tokenizer import Tokenizer
 
 # What the table carries with it: the result as CoNLL, and whether the input was that too.
 _AS_CONLL, _WAS_CONLL = "as_conll", "was_conll"
@@ -61,8 +62,9 @@ def _holds_tokens(source: Source, settings: TagSettings) -> bool:
         return False
     if source.suffix in TABLE_SUFFIXES - {".tsv", ".tab"}:
         table = parse_table(source, settings)
-        are_words = ~table.frame[table.text_column(None)].head(2000).str.contains(" ")
-        return any(map(table.find, TOKEN_NAMES)) or bool(are_words.mean() > _NEARLY_ALL)
+        named = filter(None, map(table.find, TOKEN_NAMES))
+        is_listed = any(table.frame[name].iloc[0].startswith("[") for name in named)
+        return is_listed or not _running_texts(table)
     lines = source.text(settings.encoding, [])[:100_000].strip().split("\n")
     filled = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
     rows = [conll.cells_of(line) for line in filled]
@@ -71,6 +73,25 @@ def _holds_tokens(source: Source, settings: TagSettings) -> bool:
         return False
     has_sentences = 0 < len(lines) - len(rows) < len(rows) / 2  # And is not just double-spaced.
     return widths.index[0] == 1 or "\t" in filled[0] or has_sentences
+
+
+def _running_texts(table: Table) -> list[str]:
+    """The columns with several words in a cell, and not the same in every row of a sentence."""
+
+    def is_running(cells: pd.Series) -> bool:
+        cells = cells[cells != ""].head(500)
+        is_long = cells.str.contains(r"[^\W\d]\S* +\S*[^\W\d]") | (cells.map(_unspaced_words) > 1)
+        return bool(is_long.mean() > 1 - _NEARLY_ALL and (cells != cells.shift()).mean() > 0.5)
+
+    return [name for name in table.columns if is_running(table.frame[name])]
+
+
+def _unspaced_words(cell: str) -> int:
+    return 0 if cell.isascii() else len(Tokenizer(punctuation=False)(cell))
+
+
+def _text_column(table: Table, settings: TagSettings) -> str:
+    return table.text_column(settings.text_column, _running_texts(table) or None)
 
 
 def _tokens(source: Source, settings: TagSettings, remarks: Remarks) -> TokenFile:
@@ -86,7 +107,7 @@ def _texts(source: Source, settings: TagSettings, remarks: Remarks) -> Table:
         is_plain and is_table_in_disguise(source.text(settings.encoding, []))
     ):
         table = parse_table(source, settings)
-        column = table.text_column(settings.text_column)
+        column = _text_column(table, settings)
         remarks.notes += [*table.notes, f"{source.name}: tagged the column “{column}”."]
         return table
     as_corpus = CorpusSettings(encoding=settings.encoding, layout="lines" if is_plain else "auto")
@@ -108,7 +129,7 @@ def _with_tags(trained: Trained, file: TokenFile) -> pd.DataFrame:
 
 
 def _with_spans(trained: Trained, texts: Table, settings: TagSettings) -> pd.DataFrame:
-    column = texts.text_column(settings.text_column)
+    column = _text_column(texts, settings)
     tagged = tag_texts(trained, settings, texts.frame[column].tolist())
     columns = span_columns(tagged, trained.table("types")["type"].tolist())
     if not has_spans(trained):

@@ -55,6 +55,10 @@ def read_data(inputs: Inputs, settings: TagSettings) -> TagData:
     if not 1 < len(tags) <= _MOST_TAGS:
         cause = f"it has {counted(len(tags), 'different tag')} ({some_of(tags)})"
         raise InputError(name, cause, f"Choose a tag_column that has from 2 to {_MOST_TAGS}.")
+    if all(map(str.isdecimal, tags)):
+        remarks.warnings.append(
+            "The tags are numbers, so spans cannot be told. Replace them with names such as B-PER."
+        )
     contents = [_content(sentence) for sentence in train]
     if (distinct := len(set(contents))) < _FEWEST_SENTENCES:
         cause = f"it has {counted(distinct, 'sentence')}, and {_FEWEST_SENTENCES} are the fewest"

@@ -16,10 +16,12 @@ from core.files.table import TABLE_SUFFIXES, Table, parse_table
 from core.remarks import Remarks
 from core.tag.catalogue import TagSettings
 from core.tag.conll import Conll, cells_of
+from core.tag.spans import PREFIXED
 
 TOKEN_NAMES = "token tokens word words form".split()
-_TAG_NAMES = "tag tags label labels ner bio iob entity upos pos class".split()
-_SENTENCE_NAMES = "sentence sentenceid sentid sent sentenceidx sentenceno docid document id".split()
+_TAG_NAMES = "nertags nertag tag tags label labels ner bio iob entity upos pos class".split()
+_SENTENCE_NAMES = """sentence sentenceid sentid sent sentenceidx sentenceno sentencenumber docid
+    document id""".split()
 _SENTENCE_ENDS = frozenset(".!?。")
 _TITLE_LINES = 6
 
@@ -58,15 +60,25 @@ def read_tokens(source: Source, settings: TagSettings, remarks: Remarks) -> Toke
             conll = Conll.parse(source.name, text)
             token = _token_column(conll.table, settings)
             return TokenFile(conll.table, token, conll.opens, conll)
-    table = parse_table(source, settings)
+    table = parse_table(source, settings, keeps_totals=True)
+    if settings.header_row is None and _has_a_token_for_a_name(table):
+        table = parse_table(
+            source, settings.model_copy(update={"header_row": 0}), keeps_totals=True
+        )
     remarks.notes += table.notes
     return of_table(table, settings, remarks)
+
+
+def _has_a_token_for_a_name(table: Table) -> bool:
+    last, is_named = table.columns[-1], table.named_like([*TOKEN_NAMES, *_TAG_NAMES])
+    is_tag = last == "O" or PREFIXED.fullmatch(last) or (table.frame[last] == last).any()
+    return table.has_header and not is_named and bool(is_tag)
 
 
 def of_table(table: Table, settings: TagSettings, remarks: Remarks) -> TokenFile:
     token = _token_column(table, settings)
     listed = _with_lists_spread(table, token)
-    sentence = "sentence" if listed else _sentence_column(table, token, settings)
+    sentence = listed.columns[0] if listed else _sentence_column(table, token, settings)
     table = listed or table
     frame = table.frame
     if sentence:  # Some files number only the first token of each sentence.
@@ -113,6 +125,8 @@ def _token_column(table: Table, settings: TagSettings) -> str:
         return _column(table, settings.token_column)
     if named := table.named_like(TOKEN_NAMES):
         return named[0]
+    if listed := [name for name in table.columns if table.frame[name].iloc[0].startswith('["')]:
+        return listed[0]
     numbering, top = table.named_like(_SENTENCE_NAMES), table.frame.head(500)
     of_words = (
         name
@@ -155,8 +169,9 @@ def _with_lists_spread(table: Table, token: str) -> Table | None:
     for number in lengths.index[lengths.nunique(axis=1) > 1]:
         counts = ", ".join(f"{count} {name}" for name, count in lengths.loc[number].items())
         raise InputError(table.name, f"row {number} has {counts}", "Give a tag for each token.")
-    frame.insert(0, "sentence", np.arange(len(frame)) + 1)
-    return replace(table, frame=frame.explode(list(lists)).dropna().astype("str"))
+    numbers = "sentence number" if "sentence" in lists else "sentence"
+    frame.insert(0, numbers, np.arange(len(frame)) + 1)
+    return replace(table, frame=frame.explode(list(lists)).fillna("").astype("str"))
 
 
 def _listed(cell: str) -> object:

@@ -7,14 +7,12 @@ import pandas as pd
 
 from core.collection.documents import Collection, collection_of
 from core.errors import InputError
-from core.files.numbers import read_numbers
 from core.files.write import with_columns
 from core.task import Trained
 from core.topics.coherence import TOP_WORDS
+from core.topics.groups import MOST_GROUPS, groups_of
 
-MOST_GROUPS = 30
 _SAME_TOPIC = 0.7  # The share of its top words that a topic must keep, to keep its name.
-_YEAR = r"(?<!\d)((?:1[5-9]|20)\d\d)(?!\d)"
 
 
 def top_words(trained: Trained) -> list[list[str]]:
@@ -104,26 +102,3 @@ def shares_by(trained: Trained, column: str) -> pd.DataFrame:
     table = groups.mean()
     table.insert(0, "documents", groups.size(), allow_duplicates=True)
     return table.set_axis(table.index.astype(str)).rename_axis(column)
-
-
-def groups_of(cells: pd.Series) -> pd.Series:
-    """In order. Dates go by year, many numbers by tenths, and rare values go together."""
-    filled = cells[cells != ""]
-    numbers, years = pd.Series(read_numbers(filled), filled.index), filled.str.extract(_YEAR)[0]
-    is_dated = years.notna().all() and years.nunique() > 1
-    if is_dated and (numbers.isna().any() or numbers.eq(years.astype(int)).all()):
-        labels, order = years, sorted(years.unique())
-    elif numbers.notna().all() and filled.nunique() > MOST_GROUPS:
-        tenths = numbers.groupby(pd.qcut(numbers, 10, labels=False, duplicates="drop").fillna(0))
-        labels = tenths.transform("min").map("{:g} to ".format) + tenths.transform("max").map(
-            "{:g}".format
-        )
-        order = list(labels[numbers.sort_values().index].unique())
-    else:
-        labels = filled.groupby(filled.str.casefold()).transform(lambda own: own.mode().iloc[0])
-        common = labels[labels.isin(labels.value_counts().index[:MOST_GROUPS])]
-        by = numbers if numbers.notna().all() else labels.str.casefold()
-        order = list(common[by[common.index].sort_values().index].unique())
-        labels = common.reindex(filled.index, fill_value="(others)")
-    categories = list(dict.fromkeys([*order, "(others)", "(empty)"]))
-    return labels.reindex(cells.index, fill_value="(empty)").astype(pd.CategoricalDtype(categories))

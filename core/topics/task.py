@@ -7,6 +7,7 @@ from core.analysis.maps import MOST_POINTS
 from core.catalogue import ModelSpec, Options
 from core.collection.documents import collection_of
 from core.errors import counted, unknown_choice
+from core.files.table import column_names
 from core.files.write import write_table
 from core.model import Context
 from core.remarks import Remarks
@@ -67,9 +68,11 @@ class TopicTask(Task[TopicSettings, TopicData]):
         guessed = dict.fromkeys(["id_column", "title_column", "snippet_column"]) | {
             "id_column": "none"
         }
-        collection, _ = read_documents(
-            Inputs(files), self.settings.model_copy(update=guessed), remarks
-        )
+        tables = column_names(files, self.settings)
+        if all(len(names) == 1 for names in tables):
+            guessed["text_column"] = None
+        settings = self.settings.model_copy(update=guessed)
+        collection, _ = read_documents(Inputs(files), settings, remarks)
         counts = trained.model.count(collection.texts)
         shares = results.row_shares(collection, trained.model.shares(counts), counts.sum(axis=1))
         if unknown := int(np.isnan(shares[:, 0]).sum()):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import InputError, counted, some_of
+from core.files.header import name_words
 from core.files.source import Source, open_sources
 from core.files.table import TABLE_SUFFIXES, Table, parse_table, stack
 from core.remarks import Remarks
@@ -14,7 +15,7 @@ from core.translate.catalogue import TranslationSettings
 
 SOURCE_NAMES = "source src input from original raw messy dirty before old".split()
 _TARGET_NAMES = "target tgt trg output to translation clean cleaned normalized after new".split()
-_ID_NAMES = "id sku index no number row".split()
+_ID_NAMES = "id sku key index no number row".split()
 
 
 def read_pairs(
@@ -25,17 +26,21 @@ def read_pairs(
     sources = list(open_sources(paths))
     if len(sources) == 2 and not all(_is_two_sided(source, settings) for source in sources):
         pairs, sides = _aligned(sources, settings, remarks)
-        is_swapped = [Path(side).suffix for side in sides[::-1]] == [Path(n).suffix for n in like]
-        is_swapped &= Path(sides[0]).suffix != Path(sides[1]).suffix
-        if is_swapped:
+        if like and _telling_parts(sides) == _telling_parts(like)[::-1] != [set(), set()]:
             pairs, sides = _swapped(pairs), sides[::-1]
     else:
-        table = stack([_table(source, settings) for source in sources])
+        table = stack([_two_sided(source, settings) for source in sources])
         remarks.notes += table.notes
         pairs, sides = _of_table(table, settings, like)
     first, second = sides[:: -1 if settings.reverse else 1]
     remarks.notes.append(f"Translating from “{first}” to “{second}”.")
     return _whole(_swapped(pairs) if settings.reverse else pairs, sides[0], remarks), sides
+
+
+def _telling_parts(names: Sequence[str]) -> list[set[str]]:
+    """Of train.de.txt and train.en.txt: de, and en."""
+    first, second = (set(name_words(name)) for name in names)
+    return [first - second, second - first]
 
 
 def _swapped(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -44,28 +49,45 @@ def _swapped(pairs: pd.DataFrame) -> pd.DataFrame:
 
 def lines_of(source: Source, settings: TranslationSettings, remarks: Remarks) -> list[str]:
     """Blank ones too, since they hold the others in place."""
-    if source.suffix in TABLE_SUFFIXES:
-        table = parse_table(source, settings)
-        remarks.notes += table.notes
-        return table.frame[table.text_column(None)].tolist()
     return source.text(settings.encoding, remarks.notes).removesuffix("\n").split("\n")
 
 
-def has_tabs(text: str) -> bool:
+def _has_tabs(text: str) -> bool:
     lines = [line for line in text[:100_000].split("\n") if line.strip()]
     return sum("\t" in line.strip() for line in lines) > len(lines) / 2
 
 
 def _is_two_sided(source: Source, settings: TranslationSettings) -> bool:
-    if source.suffix in TABLE_SUFFIXES:
-        return len(_text_columns(parse_table(source, settings))) > 1
-    return has_tabs(source.text(settings.encoding, []))
+    return is_table(source, settings) and len(_text_columns(parse_table(source, settings))) > 1
+
+
+def is_table(source: Source, settings: TranslationSettings) -> bool:
+    return source.suffix in TABLE_SUFFIXES or _has_tabs(source.text(settings.encoding, []))
+
+
+def _keyed(source: Source, settings: TranslationSettings, remarks: Remarks) -> pd.Series:
+    """One side's texts, by their ids if it has a column of them."""
+    if not is_table(source, settings):
+        return pd.Series(lines_of(source, settings, remarks), dtype="str")
+    table = parse_table(source, settings)
+    remarks.notes += table.notes
+    column = table.text_column(None, _text_columns(table) or None)
+    keys = [name for name in table.columns if name != column and table.frame[name].is_unique]
+    texts = table.frame[column]
+    return texts.set_axis(pd.Index(table.frame[keys[0]], name="id")) if keys else texts
 
 
 def _aligned(
     sources: list[Source], settings: TranslationSettings, remarks: Remarks
 ) -> tuple[pd.DataFrame, list[str]]:
-    names, sides = [s.name for s in sources], [lines_of(s, settings, remarks) for s in sources]
+    names, (first, second) = (
+        [s.name for s in sources],
+        (_keyed(s, settings, remarks) for s in sources),
+    )
+    if first.index.name and second.index.name and first.index.isin(second.index).any():
+        pairs = pd.DataFrame({"source": first, "target": second}).fillna("")
+        return pairs.assign(place="id " + pairs.index).reset_index(drop=True), names
+    sides = [first.tolist(), second.tolist()]
     filled = [max(n for n, line in enumerate(["x", *side]) if line.strip()) for side in sides]
     if max(filled) > min(map(len, sides)):  # Blank lines at the end misalign nothing.
         cause = f"it has {counted(filled[0], 'line')}, but {names[1]} has {filled[1]:,}"
@@ -75,14 +97,20 @@ def _aligned(
     return pd.DataFrame({"source": source, "target": target, "place": places}), names
 
 
-def _table(source: Source, settings: TranslationSettings) -> Table:
-    table = parse_table(source, settings)
+def _two_sided(source: Source, settings: TranslationSettings) -> Table:
+    table = read_columns(source, settings)
     if len(_text_columns(table)) < 2 and not (settings.source_column and settings.target_column):
         remedy = "Give its translations too, as a second file or a second column."
         raise InputError(source.name, "it has only one column of text", remedy)
+    return table
+
+
+def read_columns(source: Source, settings: TranslationSettings) -> Table:
+    table = parse_table(source, settings)
     is_named = table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
     # Two short texts can pass for names, but names seldom have long numbers or many words.
-    is_pair = all(re.search(r"\d\d|(\S+ ){3}", name) for name in _text_columns(table)[:2])
+    texts = r"\d\d|(\S+ ){3}" if source.suffix in TABLE_SUFFIXES else r"\d\d|(\S+ ){2}"
+    is_pair = all(re.search(texts, name) for name in _text_columns(table)[:2])
     if table.has_header and is_pair and not is_named and settings.header_row is None:
         return parse_table(source, settings.model_copy(update={"header_row": 0}))
     return table
@@ -90,14 +118,19 @@ def _table(source: Source, settings: TranslationSettings) -> Table:
 
 def _text_columns(table: Table) -> list[str]:
     """Not ids, nor a column that says the same on every row."""
-    ids, frame = table.named_like(_ID_NAMES), table.frame.head(1000)
+    frame, sides = table.frame.head(1000), table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
+    named = table.named_like(_ID_NAMES)  # "id" also stands for Indonesian.
+    ids = [name for name in named if frame[name].str.contains(" ").mean() < 0.5]
+    first = frame[table.columns[0]]
+    if not table.has_header and first.str.isdecimal().all() and first.is_unique:
+        ids += table.columns[:1] * bool(first.astype(float).diff().median() == 1)
     if len(table.columns) == 2 and not ids:
         return table.columns
     return [
         name
         for name in table.columns
         if name not in ids
-        and not frame[name].str.fullmatch(r"\d*").all()
+        and (name in sides or not frame[name].str.fullmatch(r"\d*").all())
         and frame[name].nunique() >= min(len(frame), 2)
     ]
 

@@ -8,7 +8,7 @@ from core.errors import InputError, counted, some_of
 from core.files.atomic import write_text
 from core.files.documents import is_pdf
 from core.files.source import Source, open_source
-from core.files.table import TABLE_SUFFIXES, Table, parse_table
+from core.files.table import Table
 from core.files.write import TABLE_FORMATS, with_columns, write_table
 from core.remarks import Remarks
 from core.task import Answer, Evaluation, Inputs, Section, Task, Trained
@@ -17,7 +17,7 @@ from core.translate.catalogue import CHRF, TranslationSettings
 from core.translate.data import TranslationData, read_data
 from core.translate.model import Translation, Translator
 from core.translate.options import RewardOptions, TranslatorOptions
-from core.translate.pairs import SOURCE_NAMES, has_tabs, lines_of
+from core.translate.pairs import SOURCE_NAMES, is_table, lines_of, read_columns
 
 _MULTIPLICATIONS_A_SECOND = 1.2e10  # In training, on two cores.
 _REWARDED_UNITS_A_SECOND = 2500
@@ -92,9 +92,7 @@ class TranslationTask(Task[TranslationSettings, TranslationData]):
         if is_pdf(source) or source.suffix == ".docx":
             remedy = "Save it as text, with a line for each thing to translate."
             raise InputError(source.name, "it is a document, and has no lines to keep", remedy)
-        if source.suffix in TABLE_SUFFIXES or has_tabs(source.text(self.settings.encoding, [])):
-            return parse_table(source, self.settings)
-        return None
+        return read_columns(source, self.settings) if is_table(source, self.settings) else None
 
     def _column_to_translate(self, table: Table, trained: Trained) -> str:
         chosen = (
@@ -105,6 +103,8 @@ class TranslationTask(Task[TranslationSettings, TranslationData]):
         if len(table.columns) == 1:
             return table.columns[0]
         named = [] if self.settings.reverse else table.named_like(SOURCE_NAMES)
+        varied = table.frame.nunique() > len(table.frame) / 2  # And not a column of categories.
+        named = [name for name in named if varied[name]]
         return named[0] if named else _most_like(trained.table("valid")["source"], table)
 
     def write_applied(self, table: pd.DataFrame, to: Path) -> None:

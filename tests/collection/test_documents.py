@@ -129,3 +129,38 @@ def test_terms_are_counted_in_their_own_texts():
         [0, 0, 0, 1],
     ]
     assert (lexicon.count(texts) != counts["x"]).nnz == 0
+
+
+@pytest.mark.parametrize("name", ["collection.tsv", "collection.txt"])
+def test_a_table_of_ids_and_texts_needs_no_header(name, tmp_path):
+    path = write_lines(tmp_path / name, (f"D{n}\tThe owl sat on wall {n}." for n in range(9)))
+    collection = read("search", path).collection
+    assert collection.ids == [f"D{n}" for n in range(9)]
+    assert collection.texts[0] == "The owl sat on wall 0."
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "snippet"),
+    [
+        (("title", "abstract", "link"), "abstract", "none"),
+        (("Title", "Authors", "Abstract"), "Abstract", "none"),
+        (("title", "description", "text"), "text", "description"),
+    ],
+)
+def test_the_body_is_the_prose_and_not_a_link_or_the_authors(names, text, snippet, tmp_path):
+    cells = {
+        "link": "https://papers.invalid/archive/2020/a-long-address",
+        "authors": "First Author; Second Author; Third Author",
+        "title": "On owls",
+    }
+    rows = [[cells.get(name.lower(), SENTENCES[: 100 + n]) for name in names] for n in range(5)]
+    guesses = read("search", write_csv(tmp_path / "t.csv", [names, *rows])).guesses
+    assert (guesses["text_column"], guesses["snippet_column"]) == (text, snippet)
+
+
+def test_a_folder_is_not_taken_for_beirs_by_two_stray_names(tmp_path):
+    names = ["a.txt", "sql/queries.md", "sub/corpus.txt"]
+    for name in names:
+        (path := tmp_path / "all" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("The owl sat.")
+    assert read("search", tmp_path / "all").collection.ids == names

@@ -39,6 +39,11 @@ def with_files(tmp_path):
         ("qrels.tsv", "query-id\tcorpus-id\tscore\n1\td1\t2\n1\td 3\t0\n2\td2\t1\n"),
         ("j.csv", "1,d1,2\n1,d 3,-1\n2,d2,1\n1,d1,2\n"),
         ("j.csv", "Our grades\n\nDoc ID;Relevance;Query ID\nD1;2,0;1\nd 3;no;1\nd2;Yes;2\nd1;;2\n"),
+        ("qrels", "# Round 5\n1 4.5 d1 2\n1 1 d_3 0\n2 5 d2 1\n"),
+        ("j.csv", "query,doc_id,stars\n1,d1,2\n1,d 3,0\n2,d2,1\n"),
+        ("j.csv", "query,rank,id,score,relevant\n1,1,d1,12,2\n1,2,d 3,0.6,0\n2,1,d2,3,1\n"),
+        ("j.csv", "query,document,grade\napple,d1,2\n,d 3,0\nsky,d2,1\n"),
+        ("j.csv", "My grades\n\n1,d1,2\n1,d 3,0\n2,d2,1\n"),
         ("j.csv", "query,document,grade\napple,d1,2\nApple,d 3,0\nsky,d2,1\n"),
     ],
 )
@@ -56,6 +61,15 @@ def test_judgements_read_alike_however_they_are_saved(file, with_files):
         ("q.txt", "red apple\n\nsky, blue\n"),
         ("q.csv", 'query\nred apple\n"sky, blue"\n'),
         ("q.txt", "1\tred apple\n2\tsky, blue\n"),
+        ("q.txt", "My queries\n\n1\tred apple\n2\tsky, blue\n"),
+        ("q.txt", "id;text\n1;red apple\n2;sky, blue\n"),
+        ("q.csv", "query;number of searches\nred apple;0\nsky, blue;0\n"),
+        ("q.json", '{"1": "red apple", "2": "sky, blue"}'),
+        (
+            "q.xml",
+            '<topics><topic number="1"><query>red apple</query></topic>\n'
+            '<topic number="2"><query>sky, blue</query></topic></topics>',
+        ),
         ("q.csv", "Query;Query ID\nred apple;1\nsky, blue;2\n"),
         ("q.jsonl", '{"_id": "1", "text": "red apple"}\n{"_id": "2", "text": "sky, blue"}\n'),
         (
@@ -69,7 +83,15 @@ def test_queries_read_alike_however_they_are_saved(file, with_files):
 
 
 @pytest.mark.parametrize(
-    "text", ["d1,d2\nd2,d1\nd1,d2\n", "d1 d2\nd2 d1\n", "To;From\nd2;d1\nd1;d2\n"]
+    "text",
+    [
+        "d1,d2\nd2,d1\nd1,d2\n",
+        "d1 d2\nd2 d1\n",
+        "To;From\nd2;d1\nd1;d2\n",
+        "My links\n\nd1,d2\nd2,d1\n",
+        "# FromNodeId\tToNodeId\nd1\td2\nd2\td1\n",
+        "# my links\nd1 d2\nd2 d1\n",
+    ],
 )
 def test_links_read_alike_however_they_are_saved(text, with_files):
     assert with_files(links=("l.csv", text)).links.tolist() == [[0, 1], [1, 0]]
@@ -82,12 +104,18 @@ def test_links_read_alike_however_they_are_saved(text, with_files):
         ({"labels": ("j.txt", "1 0 x9 1\n")}, "no document has any of its ids"),
         ({"labels": ("j.csv", "query,doc,grade\n1,d1,good\n")}, "row 2 has the grade “good”"),
         ({"queries": ("q.tsv", "1\tapple\n1\tsky\n")}, "two queries have the id “1”"),
+        ({"labels": ("j.txt", "1 Q0 d1 1 0.7 bm25\n1 Q0 d2 2 0.5 bm25\n")}, "it is a TREC run"),
         ({"links": ("l.csv", "x1,x2\n")}, "none of its links"),
     ],
 )
 def test_a_refusal_names_the_cause(files, cause, with_files):
     with pytest.raises(InputError, match=cause):
         with_files(**files)
+
+
+@pytest.mark.parametrize("text", ["A,red\nB,sky\nC,search\n", "red\nsky\nsearch\n"])
+def test_no_query_is_taken_for_a_header(text, with_files):
+    assert list(with_files(queries=("q.csv", text)).queries.values()) == ["red", "sky", "search"]
 
 
 def test_a_tested_query_is_never_learned_from(with_files):

@@ -45,9 +45,9 @@ def in_workbook(path):
     return path
 
 
-def as_lists(sentence):
+def as_lists(sentence, name="tokens"):
     tokens, tags = zip(*sentence, strict=True)
-    return json.dumps({"tokens": tokens, "ner_tags": tags})
+    return json.dumps({name: tokens, "pos_tags": ["NN"] * len(tags), "ner_tags": tags})
 
 
 SAVED = {
@@ -77,6 +77,16 @@ SAVED = {
         p / "a.csv", [("Sentence #", "Word", "Tag"), *numbered(True)]
     ),
     "no header": lambda p: write_csv(p / "a.csv", numbered()),
+    "blank rows and no header": lambda p: write_csv(
+        p / "a.csv", [row for sentence in SENTENCES for row in [*sentence, ()]]
+    ),
+    "numbered in documents": lambda p: write_csv(
+        p / "a.csv",
+        [("doc_id", "sentence_number", "token", "tag"), *((r[0][-2], *r) for r in numbered())],
+    ),
+    "lists called sentences": lambda p: write_lines(
+        p / "a.jsonl", (as_lists(sentence, "sentence") for sentence in SENTENCES)
+    ),
     "workbook": lambda p: in_workbook(p / "a.xlsx"),
     "lists": lambda p: write_lines(p / "a.jsonl", map(as_lists, SENTENCES)),
     "another order": lambda p: conll_file(p, SENTENCES[::-1], "a.conll"),

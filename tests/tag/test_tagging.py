@@ -97,3 +97,12 @@ def test_lines_of_as_many_words_are_still_texts(runs, tmp_path):
 def test_no_token_of_a_very_long_sentence_is_lost(runs, tmp_path):
     path = write_lines(tmp_path / "new.conll", ["the", "robin"] * 500)
     assert runs["tag"].apply(path)["predicted"].tolist()[::2] == ["O"] * 500
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"), [("url", "https://shop.invalid/products/item-{}"), ("form", "round{}")]
+)
+def test_a_tables_titles_are_tagged_whatever_its_other_columns(name, cell, runs, tmp_path):
+    rows = [(f"the {word} pear", cell.format(word)) for word in ("apple", "plum", "lemon")]
+    table = runs["tag"].apply(write_csv(tmp_path / "t.csv", [("title", name), *rows]))
+    assert table["fruit"].tolist() == ["apple pear", "plum pear", "lemon pear"]

@@ -13,6 +13,7 @@ from core.topics import results
 from core.topics.choosing import suggested
 from core.topics.cleaning import without_markup
 from core.topics.coherence import coherence, diversity
+from core.topics.groups import groups_of
 from tests.fixtures import TOPICS, fit, read, write_csv, write_lines
 
 WORDS = [f"{a}o{b}x" for a in "bcdfghjk" for b in "bcdfghjklmnpqrt"]
@@ -111,9 +112,18 @@ def test_applying_keeps_every_row_and_column(runs, tmp_path):
     ("cells", "expected"),
     [
         (["3 May 2021", "2019-01-02", ""], ["2021", "2019", "(empty)"]),
+        (["2019-01-02", "2020-03-04"] * 9 + ["unknown"], ["2019", "2020"] * 9 + ["(others)"]),
+        (["2019-01-02", "2019-01-31", "2019-03-04"], ["2019-01", "2019-01", "2019-03"]),
+        (["1/13/20", "2/1/21"], ["2020", "2021"]),
+        (["20180101", "20190301"], ["2018", "2019"]),
+        (["2021", "1999"], ["2021", "1999"]),
+        (
+            [str(1500 + n) for n in range(200)],
+            [f"{1500 + n // 20 * 20} to {1519 + n // 20 * 20}" for n in range(200)],
+        ),
         (["Sport", "sport", "Sport", "Art"], ["Sport", "Sport", "Sport", "Art"]),
         (list(map(str, range(100))), [f"{n // 10 * 10} to {n // 10 * 10 + 9}" for n in range(100)]),
     ],
 )
 def test_values_are_grouped(cells, expected):
-    assert results.groups_of(pd.Series(cells)).tolist() == expected
+    assert groups_of(pd.Series(cells)).tolist() == expected

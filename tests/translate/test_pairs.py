@@ -38,6 +38,19 @@ SAVED = {
             [("ID", "Target", "Source"), *((f"x{n}", b, a) for n, (a, b) in enumerate(PAIRS))],
         )
     ],
+    "two tables with ids, in other orders": lambda p: [
+        write_csv(p / "de.csv", [("id", "text"), *enumerate(SOURCES)]),
+        write_csv(p / "en.csv", [("id", "text"), *reversed(list(enumerate(TARGETS)))]),
+    ],
+    "numbered lines": lambda p: aligned(
+        p, *([f"{n}\t{text}" for n, text in enumerate(own, 1)] for own in (SOURCES, TARGETS))
+    ),
+    "Indonesian": lambda p: [write_csv(p / "a.csv", [("en", "id"), *PAIRS])],
+    "keys": lambda p: [
+        write_csv(
+            p / "a.csv", [("key", "de", "en"), *((f"k.{n}", *a) for n, a in enumerate(PAIRS))]
+        )
+    ],
     "two tables": lambda p: [
         write_csv(p / f"{n}.csv", [("de", "en"), *PAIRS[n::2]]) for n in range(2)
     ],
@@ -65,6 +78,12 @@ def test_validation_files_are_matched_by_their_endings_and_reversed_too(tmp_path
     valid = aligned(tmp_path, ["Hund"], ["dog"], "valid")[::-1]
     assert held(read(aligned(tmp_path), valid))[1] == [["Hund", "dog"]]
     assert held(read(aligned(tmp_path), valid, reverse=True))[1] == [["dog", "Hund"]]
+
+
+def test_a_language_in_the_middle_of_a_name_matches_files_too(tmp_path):
+    sides = {"train.de": SOURCES, "train.en": TARGETS, "dev.en": ["dog"], "dev.de": ["Hund"]}
+    files = [write_lines(tmp_path / f"{name}.txt", lines) for name, lines in sides.items()]
+    assert held(read(files[:2], files[2:]))[1] == [["Hund", "dog"]]
 
 
 def test_long_and_half_pairs_are_left_out_by_name(tmp_path):

@@ -137,3 +137,15 @@ def test_the_self_critic_teaches_whatever_is_rewarded(runs):
         critic.loss(source, pad(model.target.encode(["CBA"] * 32))).backward()
         optimizer.step()
     assert critic.rewards[0][0] < 0.3 < 0.7 < critic.rewards[-1][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("t.txt", ["ab cd e\tE DC BA", "ba cd e\tE DC AB", "cd cd e\tE DC DC"]),
+        ("t.csv", ["German,source", "ab cd e,web", "ba cd e,web", "cd cd e,web"]),
+    ],
+)
+def test_every_row_of_the_right_column_is_translated(name, lines, runs, tmp_path):
+    table = runs["translate"].apply(write_lines(tmp_path / name, lines), model="copy")
+    assert table["translation"].tolist() == ["ab cd e", "ba cd e", "cd cd e"]
