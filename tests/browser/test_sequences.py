@@ -74,7 +74,8 @@ def test_each_lesson_answers_to_a_control(user):
         return pane.locator("p:not([data-testid*=Slider] p)").all_inner_texts() != before
 
     def slide(label, key="ArrowRight"):
-        return lambda: user.page.get_by_role("slider", name=label, exact=True).press(key)
+        group = user.page.get_by_role("group", name=label, exact=True)
+        return lambda: group.get_by_role("slider").press(key)
 
     user.open("learn")
     user.choose("Decode", "radio")
