@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from core.remarks import Remarks
-from core.runs.manifest import read_manifest
 from core.runs.progress import Progress
 from core.runs.request import Request
 from core.runs.run import Run as OpenedRun
-from core.runs.start import train_now
+from core.runs.start import resume_now, train_now
 from core.task import Inputs
 from core.tasks import TASKS, task_spec
 
@@ -68,6 +67,11 @@ class Run:
         """Write the run's own result, its report (.html) or the whole run (.zip)."""
         self._open().export(Path(to), model, format)
 
+    def resume(self, *, progress: Callable[[str, float], None] | None = None) -> None:
+        """Finish a run that was cancelled or interrupted. Its input files must be unchanged."""
+        resume_now(self._open(), _watcher(progress))
+        _raise_if_failed(self.folder)
+
     def _open(self) -> OpenedRun:
         """Anew each time, since a run may still be training."""
         return OpenedRun(self.folder)
@@ -109,15 +113,18 @@ def train(
     )
     if from_run is not None:
         request = request.carrying_on(Path(from_run))
-
-    def watch(state: Progress) -> None:
-        if progress is not None:
-            progress(state.stage, state.done)
-
-    train_now(request, Path(out), watch)
-    if error := read_manifest(Path(out)).error:
-        raise RuntimeError(error)
+    train_now(request, Path(out), _watcher(progress))
+    _raise_if_failed(Path(out))
     return Run(out)
+
+
+def _watcher(progress: Callable[[str, float], None] | None) -> Callable[[Progress], None]:
+    return lambda state: progress(state.stage, state.done) if progress else None
+
+
+def _raise_if_failed(folder: Path) -> None:
+    if error := OpenedRun(folder).manifest.error:
+        raise RuntimeError(error)
 
 
 def models(task: str | None = None) -> list[dict[str, Any]]:

@@ -203,6 +203,14 @@ def stop(run: RunFolder) -> None:
 
 
 @app.command()
+def resume(run: RunFolder) -> None:
+    """Finish a run that was cancelled or interrupted, from its last checkpoint."""
+    with terminal.TrainingDisplay(run) as progress:
+        api.Run(run).resume(progress=progress)
+    terminal.scores(read_manifest(run))
+
+
+@app.command()
 def show(run: RunFolder, as_json: AsJson = False) -> None:
     """Print a run's manifest."""
     manifest = Run(run).manifest

@@ -4,15 +4,26 @@ Each field is read from the environment variable WORDBENCH_<FIELD>.
 """
 
 import os
+from functools import cache
 from pathlib import Path
 
 import platformdirs
-from pydantic import BaseModel, Field, PositiveInt
+import psutil
+from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 VERSION = "0.1.0"
 MEGABYTE = 1_000_000
 
-HOSTED_LIMITS = {"max_input_mb": 50, "max_rows": 100_000, "max_run_mb": 200, "max_jobs": 8}
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_JOBS_SHARE = 0.7  # Of the memory. The rest is for the pages and their live predictions.
+
+
+@cache
+def machine_megabytes() -> int:
+    """The container's memory, or else the computer's."""
+    limits = [Path(name).read_text().strip() for name in _CONTAINER_LIMITS if os.path.exists(name)]
+    total: int = psutil.virtual_memory().total
+    return min([total, *(int(limit) for limit in limits if limit.isdecimal())]) // MEGABYTE
 
 
 class Config(BaseModel, frozen=True):
@@ -20,14 +31,45 @@ class Config(BaseModel, frozen=True):
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("wordbench"))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("wordbench"))
     wordnet: Path | None = None
+    scheduler: str | None = None
+    require_sign_in: bool = False
+    temporary: bool = False
+    memory_mb: PositiveInt = Field(default_factory=machine_megabytes)
     max_input_mb: PositiveInt = 2_000
     max_rows: PositiveInt = 1_000_000
     max_run_mb: PositiveInt = 8_000
     max_jobs: PositiveInt = 32
+    max_jobs_each: PositiveInt = 32
+    # From here on, 0 sets no limit.
+    max_vocabulary: NonNegativeInt = 0
+    max_job_minutes: NonNegativeFloat = 0
+    max_job_mb: NonNegativeInt = 0
+    max_workspace_mb: NonNegativeInt = 0
+    keep_days: NonNegativeFloat = 0
+    keep_signed_in_days: NonNegativeFloat = 0
 
 
 def config() -> Config:
     variables = {name: os.environ.get(f"WORDBENCH_{name.upper()}") for name in Config.model_fields}
     given = {name: value for name, value in variables.items() if value}
     local = Config.model_validate(given)
-    return Config.model_validate(HOSTED_LIMITS | given) if local.hosted else local
+    return Config.model_validate(_hosted_defaults(local) | given) if local.hosted else local
+
+
+def _hosted_defaults(local: Config) -> dict[str, float]:
+    def for_each_gigabyte(amount: int, most: int) -> int:
+        return min(max(amount * round(local.memory_mb / 100) // 10, 1), most)
+
+    return {
+        "temporary": True,
+        "max_input_mb": for_each_gigabyte(20, local.max_input_mb),
+        "max_rows": for_each_gigabyte(40_000, local.max_rows),
+        "max_run_mb": for_each_gigabyte(80, local.max_run_mb),
+        "max_vocabulary": for_each_gigabyte(40_000, 2_000_000),
+        "max_job_mb": round(_JOBS_SHARE * local.memory_mb),
+        "max_workspace_mb": for_each_gigabyte(400, 20_000),
+        "max_job_minutes": 30,
+        "max_jobs": 16,
+        "max_jobs_each": 3,
+        "keep_days": 30,
+    }

@@ -5,6 +5,7 @@ import platform
 import shutil
 from typing import Literal
 
+from core.config import config
 from core.errors import InputError
 
 DeviceChoice = Literal["auto", "cpu", "cuda", "mps"]
@@ -35,6 +36,11 @@ def may_have_gpu() -> bool:
 
 
 _DRIVER_FILES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and either under WSL
+
+
+def threads_for(asked: int | None) -> int:
+    """A visitor cannot ask a host for more than it has."""
+    return min(asked or all_cores(), all_cores()) if config().hosted else asked or all_cores()
 
 
 def all_cores() -> int:

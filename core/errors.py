@@ -1,5 +1,6 @@
 """The one error that users are meant to read."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -13,6 +14,17 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.cause}. {self.remedy}"
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Whether that is its cause, however it was reworded on the way."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return True
+    return error is not None and is_disk_full(error.__context__)
+
+
+def full_disk(name: str) -> InputError:
+    return InputError(name, "the disk is full", "Make room, and try again.")
 
 
 def unknown_choice(subject: str, kind: str, given: str, choices: Iterable[str]) -> InputError:

@@ -1,8 +1,9 @@
 """What every model does, whatever its task."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -48,8 +49,14 @@ class Context:
     report: Callable[[Step], None] = lambda step: None
     earlier_state: Callable[[], State | None] = lambda: None  # In the run that this carries on.
     is_stopped: Callable[[], bool] = lambda: False  # The user wants what there is so far.
+    checkpoints: Iterator[Path] = field(default_factory=lambda: iter(()))  # One for each network.
     notes: list[str] = field(default_factory=list)
     device: str = "cpu"
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """What can go to another machine."""
+        vectors = self.start_vectors and replace(self.start_vectors, spell=None)
+        return Context, (self.seed, self.threads, self.device_choice, vectors)
 
     def claim_device(self) -> str:
         """For models that can use a GPU. The others leave `device` saying "cpu"."""
@@ -82,13 +89,17 @@ class Schedule:
     """The share of training done: of its steps or of its minutes, whichever is further on."""
 
     def __init__(
-        self, steps: int, minutes: float | None, is_stopped: Callable[[], bool] = lambda: False
+        self,
+        steps: int,
+        minutes: float | None,
+        is_stopped: Callable[[], bool] = lambda: False,
+        seconds_spent: float = 0,
     ) -> None:
         self._steps, self._is_stopped = steps, is_stopped
         self._seconds = 60 * minutes if minutes else float("inf")
-        self._start = time.monotonic()
+        self._start = time.monotonic() - seconds_spent
 
-    def done(self, step: int) -> float:
+    def done(self, step: float) -> float:
         if self._is_stopped():
             return 1.0
         elapsed = time.monotonic() - self._start

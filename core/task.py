@@ -156,6 +156,16 @@ class Task(ABC, Generic[SettingsT, DataT]):
         """A rough estimate of the time that `fit` takes."""
         return spec.seconds(data.size, options)
 
+    def vocabulary_size(self, data: DataT, options: Options) -> int:
+        """The words that would get a vector, where that is known before training."""
+        return 0
+
+    def begin(self, spec: ModelSpec, data: DataT, options: Options, context: Context) -> None:
+        """Told of every model before the first is fitted, so that a cluster can start on all."""
+
+    def recall(self, trained: Trained, data: DataT) -> None:
+        """Told, when a run resumes, of each model that had finished."""
+
     def fit(self, spec: ModelSpec, data: DataT, options: Options, context: Context) -> Any:
         return spec.load().fit(data, options, context)
 

@@ -1,10 +1,9 @@
 import streamlit as st
 
-from core.config import config
 from core.runs.request import Request
 from core.samples.catalogue import SAMPLES
 from core.tasks import TASKS
-from pages.widgets import shell, text
+from pages.widgets import shell, text, visitors
 
 OFFERS = {
     "vectors": (
@@ -82,10 +81,4 @@ if chosen:
             request = Request(task=chosen.task, inputs=chosen.fetch(), values=chosen.values)
         shell.open_run(chosen.task, workspace.start(request, chosen.title))
 
-if config().hosted:
-    st.caption(
-        "Your files and runs stay on this server, in a workspace that only this browser can open. "
-        "The host may clear it at any time, so download what you want to keep."
-    )
-else:
-    st.caption("Your text never leaves this computer.")
+visitors.account(workspace)

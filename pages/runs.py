@@ -4,7 +4,7 @@ from core.config import config
 from core.runs.comparison import compare
 from core.runs.run import Run
 from core.tasks import TASKS
-from pages.widgets import charts, downloads, scores, shell, text
+from pages.widgets import charts, downloads, scores, shell, text, visitors
 
 PAGE_SIZE = 20
 BADGES = {
@@ -111,3 +111,5 @@ with side_by_side, text.refusals_shown():
     comparison(all_runs)
 with uploaded:
     upload()
+if config().hosted:
+    visitors.account(workspace)

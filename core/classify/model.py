@@ -65,6 +65,10 @@ class Classifier(ABC):
         model.assemble()
         return model
 
+    def __reduce__(self) -> tuple[Any, tuple[State, Any]]:
+        """It comes back from another machine as it does from the disk."""
+        return type(self).restore, (self.state(), self.options)
+
     def hashed(self, texts: Sequence[str]) -> list[np.ndarray]:
         return hashed(texts, self.tokenizer, self.memo)
 

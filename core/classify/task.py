@@ -16,6 +16,7 @@ from core.classify.settings import ClassifySettings
 from core.errors import InputError, counted, unknown_choice
 from core.files.write import TABLE_FORMATS, with_columns, write_table
 from core.model import Context
+from core.parallel import is_on_cluster
 from core.remarks import Remarks
 from core.task import Answer, Evaluation, Inputs, Points, Scores, Section, Task, Trained
 
@@ -62,6 +63,22 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
             return 5 + spec.seconds(data.size, options) + fits * len(data.rows) / 15_000
         return spec.seconds(round(fits * data.size), options)
 
+    def begin(
+        self, spec: ModelSpec, data: ClassifyData, options: Options, context: Context
+    ) -> None:
+        from core.classify.trials import begin_model
+
+        if is_on_cluster() and Ability.BLENDS not in spec.abilities:
+            tune, on_all = self._tunes(spec, data), self._fits_all_on_all(data)
+            begin_model(spec, options, data, context, tune=tune, on_all=on_all)
+
+    def recall(self, trained: Trained, data: ClassifyData) -> None:
+        from core.classify.trials import Trial, learns_from_all
+
+        has_seen_all = learns_from_all(data, self._fits_all_on_all(data))
+        held_out = trained.table("held_out").to_numpy()
+        data.trials[trained.spec.key] = Trial(trained.spec, trained.model, has_seen_all, held_out)
+
     def fit(
         self, spec: ModelSpec, data: ClassifyData, options: Options, context: Context
     ) -> Classifier:
@@ -87,7 +104,10 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
         return Evaluation(
             scores.metrics(held.y, predicted, held.groups),
             _test_metrics(model, data),
-            {"validation": pd.DataFrame(table)},
+            {
+                "validation": pd.DataFrame(table),
+                "held_out": pd.DataFrame(trial.held_out).rename(columns=str),
+            },
             _speed(model, data),
             built_on=tuple(model.strings.get("members", ())),
         )

@@ -1,13 +1,15 @@
 """Trying a model honestly: it is tuned and fitted inside each fold, and scored outside it."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy.special import log_softmax
 
+from core import parallel
 from core.catalogue import Ability, ModelSpec, Options
 from core.classify import splitting
 from core.classify.calibration import choose_members, fit_scale
@@ -17,8 +19,11 @@ from core.classify.examples import Examples
 from core.classify.model import Classifier
 from core.classify.models.blend import Blend
 from core.errors import InputError
-from core.model import Context
+from core.model import Context, Step
 
+Changes = tuple[tuple[str, float], ...]  # Options' names, with other values.
+
+_PREPARING = 0.9  # The share of the progress, for a model that has such a part.
 _UNSEEN = -30.0  # The log-probability of a label that a fold had no example of.
 _TUNING_SHARE, _FEWEST_TO_TUNE = 0.25, 100
 _WORTH_CHANGING = 0.01  # A smaller gain in tuning is as likely to be noise.
@@ -66,54 +71,120 @@ def calibrated(logs: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
     return np.where(is_unseen, _UNSEEN, scaled), scale
 
 
+@dataclass(frozen=True)
+class _Fit:
+    """One model in one fold, or with no fold, on all the rows."""
+
+    spec: ModelSpec
+    options: Options
+    fold: int | None
+    tries: Changes
+    is_kept: bool
+    context: Context = field(compare=False)
+
+
+class _Fitted(NamedTuple):
+    model: Classifier | None
+    held_out: np.ndarray
+    changes: Changes
+    notes: list[str]
+    device: str
+
+
+def _fits(
+    spec: ModelSpec, options: Any, data: ClassifyData, context: Context, tune: bool, on_all: bool
+) -> list[_Fit]:
+    """Only the first draws the loss curve, and only the last one's model is kept."""
+    tries = tuple((n, v) for n, v in spec.tries if tune and n not in options.model_fields_set)
+    folds: list[int | None] = [*data.folds, *[None] * learns_from_all(data, on_all)]
+    sizes = [1 if fold is None else _fits_in_a_fold(tries) for fold in folds]
+    if getattr(options, "minutes", None):
+        options = options.model_copy(update={"minutes": options.minutes / sum(sizes)})
+    start = _PREPARING if hasattr(spec.load(), "prepare") else 0
+    bounds = (start + (1 - start) * np.cumsum([0, *sizes]) / sum(sizes)).clip(max=1).tolist()
+    parts = [context.part(*bounds[n : n + 2], with_losses=n == 0) for n in range(len(folds))]
+    return [
+        _Fit(spec, options, fold, tries, fold == folds[-1], part)
+        for fold, part in zip(folds, parts, strict=True)
+    ]
+
+
+def learns_from_all(data: ClassifyData, on_all: bool) -> bool:
+    return on_all or len(data.folds) != 1
+
+
+def _fits_in_a_fold(tries: Changes) -> int:
+    return 2 + len(tries) if tries else 1
+
+
+def begin_model(
+    spec: ModelSpec, options: Any, data: ClassifyData, context: Context, *, tune: bool, on_all: bool
+) -> None:
+    """All but a last fit whose options wait for the folds' tuning."""
+    fits = _fits(spec, options, data, context, tune, on_all)
+    parallel.begin(_carry_out, data, [fit for fit in fits if fit.fold is not None or not fit.tries])
+
+
 def try_model(
     spec: ModelSpec, options: Any, data: ClassifyData, context: Context, *, tune: bool, on_all: bool
 ) -> Trial:
     """With `on_all`, the model that is kept has also learned from the held-out rows."""
-    on_all = on_all or len(data.folds) != 1
-    tries = [(n, value) for n, value in spec.tries if tune and n not in options.model_fields_set]
-    each = 1 + (1 + len(tries) if tries else 0)  # Fits in a fold.
-    fits = each * len(data.folds) + on_all
-    if getattr(options, "minutes", None):
-        options = options.model_copy(update={"minutes": options.minutes / fits})
-    if prepare := getattr(spec.load(), "prepare", None):  # The slow part, which needs no labels.
-        prepare(data.lesson(data.rows), options, context.part(0, 0.9))
-    bounds = np.linspace(0.9 if prepare else 0, 1, fits + 1).tolist()
-    parts = (context.part(*bounds[n : n + 2], with_losses=_is_kept(n, each)) for n in range(fits))
 
-    logs, chosen = np.zeros((len(data.rows), len(data.labels))), []
-    for fold in data.folds:
-        train, is_asked = data.rows[data.fold != fold], data.is_scored & (data.fold == fold)
-        trying = [next(parts) for _ in range(each - 1)]
-        chosen.append(_tuned(spec, options, tries, data, train, trying))
-        tuned, part = options.model_copy(update=dict(chosen[-1])), next(parts)
-        model = fitted(spec, tuned, data, train, part, data.rows[is_asked])
-        logs[is_asked] = log_probabilities(model, data.rows[is_asked].texts, data.labels)
-    changes = Counter(chosen).most_common(1)[0][0] if chosen else ()
-    if on_all:
-        part = next(parts)
-        model = fitted(spec, options.model_copy(update=dict(changes)), data, data.rows, part)
-    context.notes += [*part.notes, *(f"Tuning chose {name}={value}." for name, value in changes)]
+    def carried_out(fits: list[_Fit]) -> Iterator[_Fitted]:
+        for fit, result in zip(fits, parallel.each(_carry_out, data, fits), strict=True):
+            fit.context.device = result.device
+            fit.context.report(Step(1.0))
+            yield result
+
+    fits = _fits(spec, options, data, context, tune, on_all)
+    if not parallel.is_on_cluster():
+        _prepare(spec, options, data, context.part(0, _PREPARING))
+    logs = np.zeros((len(data.rows), len(data.labels)))
+    results = list(carried_out(fits[: len(data.folds)]))
+    for fold, result in zip(data.folds, results, strict=True):
+        logs[data.is_scored & (data.fold == fold)] = result.held_out
+    changes = Counter(own.changes for own in results).most_common(1)[0][0] if results else ()
+    if (last := fits[-1]).fold is None:
+        tuned = last.options.model_copy(update=dict(changes))
+        results += carried_out([replace(last, options=tuned)])
+    model, notes = cast(Classifier, results[-1].model), results[-1].notes
+    context.notes += [*notes, *(f"Tuning chose {name}={value}." for name, value in changes)]
 
     held_out = logs[data.is_scored]
     if Ability.LEARNS in spec.abilities:
         held_out, model.scale = calibrated(held_out, data.held_out.y)
-    return Trial(spec, model, on_all, held_out)
+    return Trial(spec, model, last.fold is None, held_out)
 
 
-def _is_kept(fit: int, each: int) -> bool:
-    """Only the first fold's own fit draws the loss curve."""
-    return fit == each - 1
+def _prepare(spec: ModelSpec, options: Options, data: ClassifyData, context: Context) -> None:
+    """The slow part of some models, which needs no labels and so serves every fold."""
+    if prepare := getattr(spec.load(), "prepare", None):
+        prepare(data.lesson(data.rows), options, context)
+
+
+def _carry_out(data: ClassifyData, fit: _Fit) -> _Fitted:
+    spec, context = fit.spec, fit.context
+    _prepare(spec, fit.options, data, context.part(0, 0))
+    is_out = np.zeros(len(data.rows), bool) if fit.fold is None else data.fold == fit.fold
+    train, asked = data.rows[~is_out], data.rows[is_out & data.is_scored]
+    tries = () if fit.fold is None else fit.tries
+    bounds = np.linspace(0, 1, _fits_in_a_fold(tries) + 1).tolist()
+    trying = [context.part(*own, with_losses=False) for own in pairwise(bounds[:-1])]
+    changes = _tuned(spec, fit.options, tries, data, train, trying)
+    options, part = fit.options.model_copy(update=dict(changes)), context.part(*bounds[-2:])
+    model = fitted(spec, options, data, train, part, asked)
+    logs = log_probabilities(model, asked.texts, data.labels)
+    return _Fitted(model if fit.is_kept else None, logs, changes, part.notes, context.device)
 
 
 def _tuned(
     spec: ModelSpec,
     options: Options,
-    tries: list[tuple[str, float]],
+    tries: Changes,
     data: ClassifyData,
     rows: Examples,
     contexts: list[Context],
-) -> tuple[tuple[str, float], ...]:
+) -> Changes:
     """The one change, if any, that most lowers the Brier score on a part of the training rows."""
     if not tries or len(rows) < _FEWEST_TO_TUNE:
         return ()

@@ -6,7 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from core.errors import InputError
+from core.config import config
+from core.errors import InputError, full_disk, is_disk_full
+
+
+@contextmanager
+def writing(name: str) -> Iterator[None]:
+    """Turns the system's refusal to write into one that names the file and the cause."""
+    try:
+        yield
+    except OSError as error:
+        if is_disk_full(error):
+            raise full_disk(name) from None
+        cause = f"it cannot be written ({error.strerror or error})"
+        remedy = "Check that the folder exists, and that the file is not open."
+        raise InputError(name, cause, remedy) from None
 
 
 @contextmanager
@@ -14,12 +28,9 @@ def replacing(path: Path) -> Iterator[Path]:
     """A draft beside `path`, which takes its place once the block has finished."""
     draft = path.with_name(f".draft-{uuid.uuid4().hex[:8]}{path.suffix}")
     try:
-        yield draft
-        os.replace(draft, path)
-    except OSError as error:
-        cause = f"it cannot be written ({error.strerror or error})"
-        remedy = "Check that the folder exists and has room, and that the file is not open."
-        raise InputError(str(path), cause, remedy) from None
+        with writing(path.name if config().hosted else str(path)):
+            yield draft
+            os.replace(draft, path)
     finally:
         if draft.exists():
             draft.unlink()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from core.config import config
-from core.errors import InputError
+from core.errors import InputError, full_disk, is_disk_full
 
 
 def download(url: str, checksum: str, name: str) -> Path:
@@ -13,7 +13,9 @@ def download(url: str, checksum: str, name: str) -> Path:
     path = config().cache / "downloads" / name
     try:
         return Path(pooch.retrieve(url, checksum, path.name, path.parent))
-    except OSError:  # requests' errors are among these.
+    except OSError as error:  # requests' errors are among these.
+        if is_disk_full(error):
+            raise full_disk(name) from None
         raise unreachable(name) from None
     except ValueError:
         cause = "what was downloaded does not match its checksum"

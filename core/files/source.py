@@ -17,7 +17,7 @@ from typing import IO, Any
 
 import chardet
 
-from core.config import MEGABYTE, config
+from core.config import MEGABYTE, Config, config
 from core.errors import InputError, counted
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
@@ -81,8 +81,10 @@ class TooLarge(InputError):
 class SizeBudget:
     """Counts bytes as they are unpacked, so that a small archive cannot fill the memory."""
 
-    def __init__(self) -> None:
-        self._megabytes = config().max_input_mb
+    def __init__(self, paths: Sequence[Path] = ()) -> None:
+        """The samples, which lie in the cache, are known to fit a small host."""
+        are_samples = paths and all(path.is_relative_to(config().cache) for path in paths)
+        self._megabytes = (Config() if are_samples else config()).max_input_mb
         self._left = self._megabytes * MEGABYTE
 
     def spend(self, name: str, size: int) -> None:
@@ -117,7 +119,7 @@ def open_sources(
 ) -> Iterator[Source]:
     """Given `skipped`, a file in a folder or ZIP that cannot be opened goes there instead.
     A large file whose start `in_pieces` accepts comes as several sources, cut between lines."""
-    budget = SizeBudget()
+    budget = SizeBudget(paths)
 
     @contextmanager
     def forgiving(is_bundled: bool) -> Iterator[None]:

@@ -58,6 +58,7 @@ LM = TaskSpec(
     ),
     ranked_by=(BITS,),
     implementation="core.lm.task:LanguageTask",
+    bytes_each=20,
     models=(
         ModelSpec(
             key="kneser-ney",

@@ -1,7 +1,8 @@
 """What the neural language models share: read, remember, predict; and training on one stream."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from core.model import Context, State
 from core.nn.batches import Batch
 from core.nn.network import Network
 from core.nn.precision import mixed_precision
-from core.nn.training import Validation, seed_torch, train
+from core.nn.training import Validation, seed_torch, start_from_earlier, train
 from core.text.stream import END_ID, TokenStream
 from core.text.vocabulary import Vocabulary
 
@@ -33,7 +34,7 @@ class LanguageNetwork(Network):
     def forward(self, distinct: Tensor, places: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
         """Each distinct word is read once; `places` (batch, length) says where they go."""
         x = self.input_dropout(nn.functional.embedding(places, self.reader(distinct)))
-        with mixed_precision(x.device, is_training=self.training):
+        with mixed_precision(x.device, is_training=self.training, is_recurrent=True):
             states, memory = self.memory(x, memory)
         return self.output_dropout(states).flatten(0, 1), memory
 
@@ -61,6 +62,7 @@ class Lanes:
             for ids in (previous, stream.numbered(model.vocabulary))
         )
         self._inputs = model.inputs(stream.spellings)
+        self._halved = partial(Lanes, stream, model, lanes, unroll // 2) if unroll > 1 else None
 
     def __len__(self) -> int:
         return len(self._previous)
@@ -72,6 +74,10 @@ class Lanes:
             inputs = self._inputs[distinct]
             unpadded = inputs[:, inputs.any(dim=0)] if inputs.ndim == 2 else inputs
             yield unpadded, places, targets, torch.tensor(number > 0)
+
+    def halved(self) -> "Lanes | None":
+        """In fewer steps, and not fewer lanes, which would not fit the memory that is carried."""
+        return self._halved() if self._halved else None
 
 
 class NeuralModel(LanguageModel):
@@ -102,7 +108,7 @@ class NeuralModel(LanguageModel):
         stream = model.in_units(data.train)
         counts = np.bincount(stream.numbered(model.vocabulary), minlength=len(model.vocabulary))
         model.network.output.start_from(torch.tensor(counts))
-        is_resumed = model._resume(context.earlier_state(), context.notes.append)
+        is_trained = start_from_earlier(model.network, model.state(), context)
         held_out = Lanes(model.in_units(data.valid), model, lanes=20, unroll=50)
 
         def validate() -> Validation:
@@ -110,22 +116,10 @@ class NeuralModel(LanguageModel):
             return Validation(loss, score=-loss)
 
         batches = Lanes(stream, model, options.batch_size, options.unroll)
-        train(model.network, batches, validate, options, context, is_resumed=is_resumed)
+        train(model.network, batches, validate, options, context, is_trained=is_trained)
         weights = sum(parameter.numel() for parameter in model.network.parameters())
         context.notes.append(f"It has {weights:,} weights.")
         return model
-
-    def _resume(self, earlier: State | None, note: Callable[[str], None]) -> bool:
-        if earlier is None:
-            return False
-        ours, theirs = ({n: a.shape for n, a in s.arrays.items()} for s in (self.state(), earlier))
-        if earlier.strings != self.strings or ours != theirs:
-            what = "vocabulary" if earlier.strings != self.strings else "shape"
-            note(f"It was trained afresh, because the earlier model has another {what}.")
-            return False
-        self.network.with_arrays(earlier.arrays)
-        note("It carries on from the earlier run's weights.")
-        return True
 
     def state(self) -> State:
         return State(self.network.arrays(), self.strings)

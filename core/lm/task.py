@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from core.catalogue import Ability, ModelSpec, Options
+from core.config import config
 from core.errors import InputError, counted
 from core.files.corpus import read_corpus
 from core.files.vectors import write_vectors
@@ -12,7 +13,7 @@ from core.lm.catalogue import BITS, PERPLEXITY, LanguageSettings
 from core.lm.copying import copied
 from core.lm.data import LanguageData, read_data, tokenizer_of
 from core.lm.model import LanguageModel, Sampling
-from core.lm.options import NeuralOptions
+from core.lm.options import NeuralOptions, WordOptions
 from core.lm.spelling import characters_in, log_probability_of_unknown_spellings
 from core.remarks import Remarks
 from core.task import Answer, Evaluation, Inputs, Section, Task, Trained
@@ -27,6 +28,14 @@ _MULTIPLICATIONS_A_SECOND = 2e10  # In training, on two cores.
 class LanguageTask(Task[LanguageSettings, LanguageData]):
     def read(self, inputs: Inputs) -> LanguageData:
         return read_data(inputs, self.settings)
+
+    def check(self, data: LanguageData, options: Options) -> None:
+        if 0 < (limit := config().max_vocabulary) < (words := len(data.vocabulary)):
+            cause = f"its vocabulary of {words:,} words passes this host's limit of {limit:,}"
+            raise InputError(data.corpora["files"].name, cause, f"Set max_words={limit}.")
+
+    def vocabulary_size(self, data: LanguageData, options: Options) -> int:
+        return len(data.vocabulary) if isinstance(options, WordOptions) else 0
 
     def seconds(self, spec: ModelSpec, data: LanguageData, options: Options) -> float:
         if not isinstance(options, NeuralOptions):

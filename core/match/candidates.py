@@ -2,12 +2,14 @@
 
 import zlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
+from core import parallel
 from core.device import all_cores
 from core.match.products import Products, WordLists, stock_of
 from core.match.records import Tables, once_per_tables, pair_keys
@@ -102,17 +104,27 @@ def _cosines(left: sparse.csr_array, right: sparse.csr_array, pairs: np.ndarray)
 def _nearest(queries: sparse.csr_array, records: sparse.csr_array, count: int) -> np.ndarray:
     """A shortlist is drawn by each query's rarer features, and then ranked by all of them."""
     postings = sparse.csr_matrix(records.T)  # sparse_dot_topn takes no csr_array.
-    lengths = np.diff(postings.indptr)
-    found = []
-    for first in range(0, queries.shape[0], _ROWS_AT_ONCE):
-        block = _within_budget(queries[first : first + _ROWS_AT_ONCE], lengths)
-        top = sp_matmul_topn(sparse.csr_matrix(block), postings, 2 * count, n_threads=all_cores())
-        pairs = np.stack(top.nonzero(), axis=1).astype(np.int64) + np.array([first, 0])
-        pairs = pairs[np.lexsort([-_cosines(queries, records, pairs), pairs[:, 0]])]
-        found.append(
-            pairs[np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0]) < count]
-        )
-    return np.vstack(found)
+    firsts = range(0, queries.shape[0], _ROWS_AT_ONCE)
+    search = _Search(queries, records, postings, count)
+    return np.vstack(list(parallel.each(_nearest_in_block, search, firsts)))
+
+
+class _Search(NamedTuple):
+    queries: sparse.csr_array
+    records: sparse.csr_array
+    postings: sparse.csr_matrix
+    wanted: int
+
+
+def _nearest_in_block(search: _Search, first: int) -> np.ndarray:
+    queries, records, postings, count = search
+    queries = queries[first : first + _ROWS_AT_ONCE]
+    rarer = sparse.csr_matrix(_within_budget(queries, np.diff(postings.indptr)))
+    top = sp_matmul_topn(rarer, postings, 2 * count, n_threads=all_cores())
+    pairs = np.stack(top.nonzero(), axis=1).astype(np.int64)
+    pairs = pairs[np.lexsort([-_cosines(queries, records, pairs), pairs[:, 0]])]
+    ranks = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
+    return pairs[ranks < count] + np.array([first, 0])
 
 
 def _within_budget(queries: sparse.csr_array, lengths: np.ndarray) -> sparse.csr_array:

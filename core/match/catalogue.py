@@ -128,6 +128,7 @@ MATCH = TaskSpec(
     ),
     ranked_by=(F1,),
     implementation="core.match.task:MatchTask",
+    bytes_each=10_000,
     models=(
         ModelSpec(
             key="self-taught",

@@ -7,6 +7,7 @@ import pandas as pd
 from rapidfuzz import fuzz, process
 from scipy import sparse
 
+from core import parallel
 from core.match.alignment import FOUND, Aligned, align
 from core.match.candidates import candidates_of, index_of
 from core.match.products import Stock, stock_of
@@ -45,7 +46,9 @@ def candidate_evidence(tables: Tables) -> Evidence:
 
 
 def _gather(tables: Tables, pairs: np.ndarray) -> Evidence:
-    blocks = [_of_block(tables, b) for b in np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)]
+    _usual_log_price_ratio(tables)  # Worked out once, here, and not by every block's machine.
+    parts = np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)
+    blocks = list(parallel.each(_of_block, tables, parts))
     features = pd.concat([block.features for block in blocks], ignore_index=True)
     return Evidence(features, sparse.vstack([block.differing for block in blocks], format="csr"))
 

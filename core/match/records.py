@@ -101,11 +101,13 @@ class Tables:
 def once_per_tables(derive: Callable[[Tables], T]) -> Callable[[Tables], T]:
     """Caches the result for as long as the tables live."""
 
+    name = f"{derive.__module__}.{derive.__name__}"  # The same on every machine of a cluster.
+
     @wraps(derive)
     def cached(tables: Tables) -> T:
-        if derive not in tables.derived:
-            tables.derived[derive] = derive(tables)
-        result: T = tables.derived[derive]
+        if name not in tables.derived:
+            tables.derived[name] = derive(tables)
+        result: T = tables.derived[name]
         return result
 
     return cached

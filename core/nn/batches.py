@@ -1,7 +1,7 @@
 """Sequences of unequal length into batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -18,6 +18,9 @@ class Batches(Protocol):
         """The number of batches in an epoch."""
 
     def epoch(self, rng: np.random.Generator) -> Iterator[Batch]: ...
+
+    def halved(self) -> "Batches | None":
+        """The same data in twice as many batches, if it can be cut any finer."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ class ShuffledBatches:
         order = shuffled[np.lexsort([np.asarray(self.lengths)[shuffled], pool])]
         for number in rng.permutation(len(self)):
             yield self.collate(order[number * self.batch_size :][: self.batch_size])
+
+    def halved(self) -> "ShuffledBatches | None":
+        return replace(self, batch_size=self.batch_size // 2) if self.batch_size > 1 else None
 
 
 def map_by_length(

@@ -1,6 +1,7 @@
-"""The one training loop: AdamW, a rate that falls to zero, early stopping, the best checkpoint."""
+"""The one training loop: AdamW, a rate that falls to zero, early stopping, the best weights."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,14 @@ import torch
 
 from core.catalogue import NetworkOptions, TrainingOptions
 from core.errors import InputError
-from core.model import Context, Schedule, Step
+from core.model import Context, Schedule, State, Step
 from core.nn.batches import Batches
+from core.nn.checkpoint import Checkpoint
 from core.nn.network import Network
 
 _WARM_UP = 0.03  # Share of training in which the rate rises to its peak.
 _LONGEST_GRADIENT = 1.0
-_RESUMED_RATE = 0.4
+_GENTLER = 0.4
 _REPORTS = 150
 
 
@@ -30,6 +32,20 @@ def seed_torch(context: Context) -> None:
     torch.set_num_threads(context.threads)
 
 
+def start_from_earlier(network: Network, fresh: State, context: Context) -> bool:
+    """Loads the weights from the run that this one carries on from, if they fit."""
+    if (earlier := context.earlier_state()) is None:
+        return False
+    ours, theirs = ({name: own.shape for name, own in s.arrays.items()} for s in (fresh, earlier))
+    if earlier.strings != fresh.strings or ours != theirs:
+        note = "It was trained afresh, because the earlier model has another vocabulary or shape."
+        context.notes.append(note)
+        return False
+    network.with_arrays(earlier.arrays)
+    context.notes.append("It carries on from the earlier run's weights.")
+    return True
+
+
 def train(
     network: Network,
     batches: Batches,
@@ -37,68 +53,108 @@ def train(
     options: TrainingOptions,
     context: Context,
     *,
-    is_resumed: bool = False,
+    is_trained: bool = False,
 ) -> None:
     """Leaves the network on the CPU, ready to predict. With a `patience` it has the weights of its
-    best epoch. Without one, validation is only watched. A resumed network takes gentler steps, and
-    is left as it came unless an epoch improves on that."""
-    patience = options.patience if isinstance(options, NetworkOptions) else None
-    device = context.claim_device()
-    network.to(device)
-    optimizer = torch.optim.AdamW(
-        network.parameters(), weight_decay=options.weight_decay, fused=True
-    )
-    rng = np.random.default_rng(context.seed)
-    schedule = Schedule(options.epochs * len(batches), options.minutes, context.is_stopped)
-    best = _Checkpoint()
-    losses: list[torch.Tensor] = []
-    step, done, reported = 0, 0.0, 0.0
-    peak = options.learning_rate * (_RESUMED_RATE if is_resumed else 1)
-    if is_resumed and validate is not None:
-        network.eval()
-        best.consider(network, validate())
+    best epoch. Without one, validation is only watched. One that `is_trained` already takes gentler
+    steps, and is left as it came unless an epoch improves on that."""
+    loop = _Loop(network.to(context.claim_device()), batches, options, context, is_trained)
+    at = loop.at
+    if at.steps and not at.is_over:
+        context.notes.append(f"It resumed from a checkpoint, {at.done:.0%} of the way through.")
+    elif is_trained and validate and not at.steps:
+        loop.judge(validate)
+    was_over = at.is_over
+    while not at.is_over:
+        loop.finish_epoch()
+        if validate:
+            context.report(Step(at.done, validation_loss=loop.judge(validate).loss))
+        at.is_over |= at.done == 1
+    network.cpu().with_arrays(loop.checkpoint.best or network.arrays())
+    if not was_over:
+        loop.checkpoint.save_the_end()
 
-    while done < 1 and best.epochs_since != patience:
-        network.train()
-        for batch in batches.epoch(rng):
-            warmth = min((done + 1e-3) / _WARM_UP, 1)
-            optimizer.param_groups[0]["lr"] = peak * warmth * (1 - done)
-            loss = network.loss(*(tensor.to(device) for tensor in batch))
-            optimizer.zero_grad()
+
+class _Loop:
+    def __init__(
+        self,
+        network: Network,
+        batches: Batches,
+        options: TrainingOptions,
+        context: Context,
+        is_trained: bool,
+    ) -> None:
+        self.network, self.batches, self.context = network, batches, context
+        self.patience = options.patience if isinstance(options, NetworkOptions) else None
+        self.peak = options.learning_rate * (_GENTLER if is_trained else 1)
+        self.optimizer = torch.optim.AdamW(
+            network.parameters(), weight_decay=options.weight_decay, fused=True
+        )
+        path = next(context.checkpoints, None)
+        self.checkpoint = Checkpoint(path, network, self.optimizer, context.seed)
+        self.at, self.steps_in_epoch = self.checkpoint.position, len(batches)
+        self.schedule = Schedule(
+            options.epochs * len(batches), options.minutes, context.is_stopped, self.at.seconds
+        )
+        for _ in range(self.at.halvings):
+            self.batches = self.batches.halved() or self.batches
+        self.losses: list[torch.Tensor] = []
+        self.reported = self.at.done
+
+    def finish_epoch(self) -> None:
+        while True:
+            try:
+                return self._rest_of_epoch()
+            except RuntimeError as error:  # Only CUDA has an error of its own for this.
+                if "out of memory" not in str(error):
+                    raise
+            self._halve_the_batch()  # Out here, where the failed step's tensors are free.
+
+    def _rest_of_epoch(self) -> None:
+        at, rng, device = self.at, np.random.default_rng(), self.network.device
+        rng.bit_generator.state = at.shuffle
+        size = self.steps_in_epoch / len(self.batches)
+        self.network.train()
+        for batch in islice(self.batches.epoch(rng), at.in_epoch, None):
+            warmth = min((at.done + 1e-3) / _WARM_UP, 1)
+            self.optimizer.param_groups[0]["lr"] = self.peak * warmth * (1 - at.done)
+            loss = self.network.loss(*(tensor.to(device) for tensor in batch))
+            self.optimizer.zero_grad()
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT)
-            optimizer.step()
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), _LONGEST_GRADIENT)
+            self.optimizer.step()
 
-            losses.append(loss.detach())
-            step += 1
-            done = schedule.done(step)
-            if done - reported >= 1 / _REPORTS or done == 1:
-                context.report(Step(done, _mean(losses)))
-                losses, reported = [], done
-            if done == 1:
+            self.losses.append(loss.detach())
+            at.steps, at.in_epoch = at.steps + size, at.in_epoch + 1
+            at.done = self.schedule.done(at.steps)
+            if at.done - self.reported >= 1 / _REPORTS or at.done == 1:
+                self.context.report(Step(at.done, _mean(self.losses)))
+                self.losses, self.reported = [], at.done
+            if at.done == 1:
                 break
-        if validate is not None:
-            network.eval()
-            validation = validate()
-            if patience:
-                best.consider(network, validation)
-            context.report(Step(done, validation_loss=validation.loss))
-            if patience and validation.is_flawless:
-                break
+            self.checkpoint.save_if_due()
+        at.shuffle, at.in_epoch = dict(rng.bit_generator.state), 0
 
-    network.cpu().with_arrays(best.arrays or network.arrays())
+    def _halve_the_batch(self) -> None:
+        if (smaller := self.batches.halved()) is None:
+            cause = "it does not fit in the GPU's memory, even in the smallest batches"
+            raise InputError("The network", cause, "Choose a smaller one, or set device=cpu.")
+        self.optimizer.zero_grad()
+        self.batches, self.at.in_epoch = smaller, 2 * self.at.in_epoch
+        self.at.halvings += 1
+        self.context.notes.append("The GPU's memory ran out, so the batches were made smaller.")
 
-
-class _Checkpoint:
-    def __init__(self) -> None:
-        self.arrays: dict[str, np.ndarray] = {}
-        self.epochs_since = 0
-        self._rank = (-np.inf, -np.inf)
-
-    def consider(self, network: Network, validation: Validation) -> None:
-        self.epochs_since += 1
-        if (rank := (validation.score, -validation.loss)) > self._rank:
-            self.arrays, self._rank, self.epochs_since = network.arrays(), rank, 0
+    def judge(self, validate: Callable[[], Validation]) -> Validation:
+        """Keeps the weights if they are the best so far, and ends training if that is due."""
+        self.network.eval()
+        validation, at = validate(), self.at
+        if self.patience:
+            at.epochs_since_best += 1
+            if (rank := [float(validation.score), -float(validation.loss)]) > at.best_rank:
+                self.checkpoint.best = self.network.arrays()
+                at.best_rank, at.epochs_since_best = rank, 0
+            at.is_over = validation.is_flawless or at.epochs_since_best == self.patience
+        return validation
 
 
 def _mean(losses: list[torch.Tensor]) -> float:

@@ -3,10 +3,11 @@
 import io
 import shutil
 import zipfile
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from core.config import MEGABYTE, config
-from core.errors import InputError
+from core.errors import InputError, full_disk, is_disk_full
 from core.files.atomic import replacing
 from core.files.journal import JOURNAL
 from core.files.source import UNPACKING_ERRORS, damaged
@@ -25,12 +26,13 @@ def pack(folder: Path, manifest: Manifest, to: Path) -> None:
             archive.write(folder / JOURNAL, JOURNAL, zipfile.ZIP_DEFLATED)
 
 
-def unpack(name: str, data: bytes, folder: Path) -> None:
+def unpack(name: str, data: bytes, folder: Path, make_room: Callable[[int], None]) -> None:
     """Takes only the journal and what the manifest lists. A refusal leaves nothing behind."""
     draft = folder.with_name(f".draft-{folder.name}")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             manifest, members = _inspect(name, archive)
+            make_room(sum(member.file_size for member in members.values()))
             draft.mkdir(parents=True)
             for file, member in members.items():
                 (draft / file).parent.mkdir(parents=True, exist_ok=True)
@@ -38,7 +40,9 @@ def unpack(name: str, data: bytes, folder: Path) -> None:
                     shutil.copyfileobj(packed, unpacked)
         write_manifest(draft, _at_rest(manifest))
         draft.rename(folder)
-    except (*UNPACKING_ERRORS, RuntimeError):  # The last is how zipfile asks for a password.
+    except (*UNPACKING_ERRORS, RuntimeError) as error:  # zipfile asks for a password by the last.
+        if is_disk_full(error):
+            raise full_disk(name) from None
         raise damaged(name, "ZIP file") from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)

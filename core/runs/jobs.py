@@ -5,10 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -17,11 +16,15 @@ from pydantic import BaseModel
 
 from core.config import config
 from core.errors import InputError
+from core.files.atomic import write_text, writing
+from core.runs.guard import Guard
 from core.runs.manifest import JOBS, editing
 from core.runs.progress import Progress, read_progress
 
 TRAINING = "training"
 _POLL_SECONDS = 0.1
+# Room that is set aside, and given up so that even on a full disk the run can say why it ended.
+_RESERVE, _RESERVE_BYTES = "reserve", 256_000
 
 
 class Outcome(BaseModel):
@@ -37,11 +40,49 @@ class Job:
         # Held by the process that watches over the job, so a crash releases it.
         self._alive = FileLock(run_folder / JOBS / f"{name}.lock", thread_local=False)
 
+    @property
+    def workspace(self) -> Path | None:
+        is_in_one = self.run_folder.is_relative_to(config().home)
+        return self.run_folder.parents[1] if is_in_one else None
+
     def prepare(self, order: BaseModel) -> None:
-        self._alive.acquire(timeout=5)
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir(parents=True)
-        (self.folder / "order.json").write_text(order.model_dump_json(), encoding="utf-8")
+        with self._claimed():
+            shutil.rmtree(self.folder, ignore_errors=True)
+            self.folder.mkdir()
+            write_text(self.folder / "order.json", order.model_dump_json())
+
+    def reopen(self) -> None:
+        """With its order and its checkpoints, but none of how it ended."""
+        with self._claimed():
+            for name in ("outcome.json", "progress.json", "cancel", "stop"):
+                (self.folder / name).unlink(missing_ok=True)
+
+    @contextmanager
+    def _claimed(self) -> Iterator[None]:
+        try:
+            with writing("The run's folder"):
+                self.folder.parent.mkdir(parents=True, exist_ok=True)
+                self._acquire()
+                yield
+                (self.folder / _RESERVE).write_bytes(os.urandom(_RESERVE_BYTES))
+        except InputError:
+            self.release()
+            raise
+
+    def _acquire(self) -> None:
+        try:
+            self._alive.acquire(timeout=2)
+        except Timeout:
+            raise InputError("This job", "it is already running", "Wait for it.") from None
+
+    def release(self) -> None:
+        self._alive.release()
+
+    def has_order(self) -> bool:
+        return (self.folder / "order.json").exists()
+
+    def checkpoints(self, name: str = "") -> Path:
+        return self.folder / "checkpoints" / name
 
     def order(self) -> dict[str, object]:
         return dict(json.loads((self.folder / "order.json").read_bytes()))
@@ -65,7 +106,8 @@ class Job:
         return None
 
     def record(self, outcome: Outcome) -> None:
-        (self.folder / "outcome.json").write_text(outcome.model_dump_json(), encoding="utf-8")
+        (self.folder / _RESERVE).unlink(missing_ok=True)
+        write_text(self.folder / "outcome.json", outcome.model_dump_json())
 
     def cancel(self) -> None:
         with suppress(FileNotFoundError):
@@ -97,7 +139,7 @@ class Job:
         finally:
             with suppress(OSError, InputError):  # The run may have been deleted meanwhile.
                 self._conclude(outcome)
-            self._alive.release()
+            self.release()
         return outcome
 
     def _supervise(self, watch: Callable[[Progress], None]) -> Outcome:
@@ -116,21 +158,28 @@ class Job:
                 command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment
             ) as worker,
         ):
+            guard = Guard(worker.pid, self.workspace)
             try:
                 while not self.is_cancelled():
                     with suppress(subprocess.TimeoutExpired):
                         exit_code = worker.wait(_POLL_SECONDS)
                         return self.outcome() or _death(exit_code)
+                    if breach := guard.breach():
+                        return Outcome(status="failed", message=breach)
                     watch(self.progress())
             finally:
                 worker.kill()
         return self.outcome() or Outcome(status="cancelled")
 
+    def clear_drafts(self) -> None:
+        """What a killed worker had half written."""
+        for draft in [*self.run_folder.glob(".draft-*"), *self.run_folder.glob("*/.draft-*")]:
+            shutil.rmtree(draft, ignore_errors=True)
+
     def _conclude(self, outcome: Outcome) -> None:
         self.record(outcome)
         if self.name == TRAINING:
-            for draft in self.run_folder.glob(".draft-*"):
-                shutil.rmtree(draft, ignore_errors=True)
+            self.clear_drafts()
             with editing(self.run_folder) as manifest:
                 manifest.status = "failed" if outcome.status == "refused" else outcome.status
                 manifest.error = outcome.message or None
@@ -145,40 +194,3 @@ def _death(exit_code: int) -> Outcome:
     else:
         message = f"The job ended unexpectedly, with exit code {exit_code}. Try it again."
     return Outcome(status="failed", message=message)
-
-
-class JobQueue:
-    """Runs jobs one at a time, in order, since each one uses every core."""
-
-    def __init__(self) -> None:
-        self._jobs: list[Job] = []
-        self._changed = threading.Condition()
-
-    def submit(self, job: Job, prepare: Callable[[], None]) -> None:
-        """`prepare` is called only if there is room, so a refusal leaves nothing behind."""
-        with self._changed:
-            if len(self._jobs) >= (limit := config().max_jobs):
-                cause = f"it is full, at {limit} jobs"
-                raise InputError("The job queue", cause, "Try again when one has finished.")
-            prepare()
-            self._jobs.append(job)
-        threading.Thread(target=self._take_turn, args=[job], daemon=True).start()
-
-    def jobs_ahead(self, job: Job) -> int:
-        folders = [queued.folder for queued in self._jobs]
-        return folders.index(job.folder) if job.folder in folders else 0
-
-    def _take_turn(self, job: Job) -> None:
-        with self._changed:
-            while self._jobs[0] is not job and not job.is_cancelled():
-                self._changed.wait(2 * _POLL_SECONDS)
-        try:
-            job.run()
-        finally:
-            with self._changed:
-                self._jobs.remove(job)
-                self._changed.notify_all()
-
-
-training_queue = JobQueue()
-view_queue = JobQueue()  # Its own line, so that a map never waits for an hour of training.

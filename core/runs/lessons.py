@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from core.learn.lesson import TRAINED_LESSONS, Taught
 from core.model import Context
 from core.runs import store
-from core.runs.jobs import Job, view_queue
+from core.runs.jobs import Job
 from core.runs.progress import ProgressWriter
+from core.runs.queue import view_queue
 
 LESSON = "lesson"
 _RESULT = "result"
@@ -35,12 +36,10 @@ class LessonOrder(BaseModel, frozen=True):
         return Taught(tables, store.load_state(folder))
 
     def start(self, workspace: Path) -> None:
-        if (job := self.job(workspace)).is_alive():
-            return
         finished = sorted(workspace.glob(f"lessons/*/{_RESULT}"), key=lambda p: p.stat().st_mtime)
         for result in finished[:-_MOST_KEPT]:
             shutil.rmtree(result.parent, ignore_errors=True)
-        view_queue.submit(job, lambda: job.prepare(self))
+        view_queue.ensure(self.job(workspace), self)
 
 
 def carry_out(job: Job) -> None:

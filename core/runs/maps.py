@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from core.analysis.maps import tsne
 from core.device import all_cores
 from core.files.atomic import replacing
-from core.runs.jobs import Job, view_queue
+from core.runs.jobs import Job
+from core.runs.queue import view_queue
 from core.runs.run import Run
 
 
@@ -25,9 +26,7 @@ class MapOrder(BaseModel, frozen=True):
         return safetensors.numpy.load_file(path)["positions"] if path.exists() else None
 
     def start(self, run: Run) -> None:
-        job = self.job(run)
-        if not job.is_alive():
-            view_queue.submit(job, lambda: job.prepare(self))
+        view_queue.ensure(self.job(run), self)
 
     def compute(self, run: Run) -> None:
         points = run.task.points(run.trained(self.model))

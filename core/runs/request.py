@@ -19,6 +19,7 @@ from core.catalogue import (
 from core.device import may_have_gpu
 from core.errors import InputError, unknown_choice
 from core.files.journal import JOURNAL, Journal
+from core.runs import limits
 from core.runs.manifest import read_manifest
 from core.task import Data, Inputs, Task
 from core.tasks import task_spec
@@ -67,6 +68,15 @@ class Request(BaseModel, frozen=True):
         }
         return self.model_copy(update=changes)
 
+    def paths(self) -> list[Path]:
+        return [path for paths in self.inputs.by_role().values() for path in paths]
+
+    def from_any_folder(self) -> Self:
+        """A run may be resumed from another working directory."""
+        roles = {r: tuple(p.absolute() for p in own) for r, own in self.inputs.by_role().items()}
+        vectors = self.vectors and self.vectors.absolute()
+        return self.model_copy(update={"inputs": Inputs(**roles), "vectors": vectors})
+
     def given(self) -> dict[str, JsonValue]:
         earlier = self.earlier_values.items()
         return {n: v for n, v in earlier if n.rpartition(".")[2] not in self.values} | self.values
@@ -95,7 +105,7 @@ class Request(BaseModel, frozen=True):
     def plan(self, data: Data) -> dict[str, Options]:
         """The models to train on this data, each with all its options."""
         earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= data.offers]
-        models = self._named() or earlier or self.spec.default_models(self.settings(), data.offers)
+        models = self._named() or earlier or self.default_models(data)
         models.sort(key=lambda model: bool({Ability.BLENDS, Ability.FINE_TUNES} & model.abilities))
         for model in models:
             for need in model.needs - data.offers - ({Need.VECTOR_RUN} if self.vectors else set()):
@@ -105,11 +115,18 @@ class Request(BaseModel, frozen=True):
             raise InputError("--vectors", cause, "Choose a word network, or leave it out.")
         plan = self._options(models, data.size)
         task = self.open_task()
-        for key, options in plan.items():
+        for options in plan.values():
             task.check(data, options)
+        limits.check_fits(self.spec, task, data, plan)
+        for key, options in plan.items():
             if (hours := task.seconds(self.spec.model(key), data, options) / 3600) > _MOST_HOURS:
                 _check_patience(key, options, hours, task.settings)
         return plan
+
+    def default_models(self, data: Data) -> list[ModelSpec]:
+        """Without any that this host's memory rules out, unless that is all of them."""
+        models = self.spec.default_models(self.settings(), data.offers)
+        return list(filter(limits.is_affordable, models)) or models
 
     def seconds(self, data: Data) -> dict[str, float]:
         """Roughly, for each model of the plan."""

@@ -46,6 +46,10 @@ class Run:
         return self.folder.name
 
     @property
+    def can_resume(self) -> bool:
+        return self.manifest.status in ("failed", "cancelled") and self.job.has_order()
+
+    @property
     def spec(self) -> TaskSpec:
         return task_spec(self.manifest.task)
 
@@ -119,7 +123,7 @@ class Run:
 def _interrupted(manifest: Manifest) -> Manifest:
     if manifest.is_active:
         manifest.status = "failed"
-        manifest.error = "Wordbench was stopped before the job had finished. Train it again."
+        manifest.error = "Wordbench was stopped before the job had finished."
     return manifest
 
 

@@ -1,14 +1,19 @@
-"""Starting a training run, in the same way from a page, the command line or Python."""
+"""Starting and resuming a training run, in the same way from a page, a terminal or Python."""
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from core.errors import InputError
-from core.runs.jobs import Job, training_queue
-from core.runs.manifest import Manifest, write_manifest
+from core.runs.jobs import Job
+from core.runs.manifest import Manifest, editing, read_manifest, write_manifest
 from core.runs.progress import Progress
+from core.runs.queue import training_queue
 from core.runs.request import Request
+from core.runs.run import Run
+
+Watch = Callable[[Progress], None]
 
 
 def enqueue(request: Request, folder: Path, name: str) -> None:
@@ -18,37 +23,66 @@ def enqueue(request: Request, folder: Path, name: str) -> None:
     training_queue.submit(job, lambda: _prepare(job, request, name))
 
 
-def train_now(request: Request, folder: Path, watch: Callable[[Progress], None]) -> None:
-    """Train and wait. A refusal leaves the disk as it was."""
+def train_now(request: Request, folder: Path, watch: Watch) -> None:
+    """Train and wait. A refusal before any model has finished leaves the disk as it was."""
     request.check()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(str(folder), "it already exists", "Name a new folder for the run.")
     folder = folder.resolve()
-    for paths in request.inputs.by_role().values():
-        if holder := next((path for path in paths if folder.is_relative_to(path.resolve())), None):
-            cause = f"the run would be written inside its own input, {holder.name}"
+    for path in request.paths():
+        if folder.is_relative_to(path.resolve()):
+            cause = f"the run would be written inside its own input, {path.name}"
             raise InputError(folder.name, cause, "Name a folder outside it.")
     created = [path for path in (folder, *folder.parents) if not path.exists()]
 
     job = Job(folder)
     _prepare(job, request, folder.name)
-    outcome = job.run(watch)
-    if outcome.refusal:
+    if not (refusal := job.run(watch).refusal):
+        return
+    if not read_manifest(folder).models:
         shutil.rmtree(folder)
         folder.mkdir()
         for path in created:
             if not any(path.iterdir()):
                 path.rmdir()
-        raise InputError(*outcome.refusal)
+    raise InputError(*refusal)
+
+
+def enqueue_again(run: Run) -> None:
+    job = Job(run.folder)
+    training_queue.submit(job, lambda: _reopen(job))
+
+
+def resume_now(run: Run, watch: Watch) -> None:
+    _reopen(job := Job(run.folder.resolve()))
+    if refusal := job.run(watch).refusal:
+        raise InputError(*refusal)
 
 
 def _prepare(job: Job, request: Request, name: str) -> None:
-    try:
-        job.folder.mkdir(parents=True)
-    except OSError as error:
-        cause = f"it cannot be created ({error.strerror})"
-        raise InputError(str(job.run_folder), cause, "Choose another folder.") from None
-    job.prepare(request)
     chosen = list(request.models or request.earlier_models)
     manifest = Manifest(name=name, task=request.task, chosen=chosen, given=request.given())
-    write_manifest(job.run_folder, manifest)
+    try:
+        job.prepare(request.from_any_folder())
+        write_manifest(job.run_folder, manifest)
+    except InputError:
+        job.release()
+        shutil.rmtree(job.folder.parent, ignore_errors=True)
+        with suppress(OSError):
+            job.run_folder.rmdir()
+        raise
+
+
+def _reopen(job: Job) -> None:
+    if not (run := Run(job.run_folder)).can_resume:
+        if run.manifest.is_active or run.manifest.status == "done":
+            raise InputError(run.manifest.name, f"it is {run.manifest.status}", "Nothing is left.")
+        cause = "it is a copy, without the order and the files that its training had"
+        raise InputError(run.manifest.name, cause, "Resume the original, or train again.")
+    job.reopen()
+    try:
+        with editing(job.run_folder) as manifest:
+            manifest.status, manifest.error = "queued", None
+    except InputError:
+        job.release()
+        raise

@@ -7,11 +7,14 @@ import pandas as pd
 from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 
-from core.device import all_cores
+from core.config import config
+from core.device import threads_for
 from core.files.atomic import replacing
 from core.model import Context
-from core.runs.jobs import Job, view_queue
+from core.parallel import spread_over
+from core.runs.jobs import Job
 from core.runs.progress import ProgressWriter
+from core.runs.queue import view_queue
 from core.runs.run import Run
 from core.runs.store import STUDY
 
@@ -35,9 +38,7 @@ class StudyOrder(BaseModel, frozen=True):
         return trained.table(self.name) if trained.has_table(self.name) else None
 
     def start(self, run: Run) -> None:
-        job = self.job(run)
-        if not job.is_alive():
-            view_queue.submit(job, lambda: job.prepare(self))
+        view_queue.ensure(self.job(run), self)
 
     def path(self, run: Run) -> Path:
         return run.trained(self.model).folder / f"{self.name}.parquet"
@@ -48,9 +49,9 @@ def carry_out(job: Job) -> None:
     progress, settings = ProgressWriter(job.folder), run.task.settings
     progress.expect({order.kind: 60})
     progress.begin("Working", order.kind)
-    context = Context(settings.seed, settings.threads or all_cores())
+    context = Context(settings.seed, threads_for(settings.threads))
     context.report = lambda step: progress.report(step, context.device)
-    with threadpool_limits(context.threads):
+    with threadpool_limits(context.threads), spread_over(config().scheduler, context.threads):
         table = run.task.study(run.trained(order.model), order.kind, order.choices, context)
     with replacing(order.path(run)) as draft:
         table.to_parquet(draft, index=False, compression="zstd")

@@ -1,21 +1,24 @@
 """The training job: read the files, then fit, score and store each model in turn."""
 
 import hashlib
+import shutil
 import time
 from collections.abc import Iterator
 from importlib.metadata import version
-from pathlib import Path
+from itertools import count
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from core.catalogue import Ability, ModelSpec, Options, TaskSpec
-from core.config import VERSION
-from core.device import all_cores, pick_device
-from core.errors import InputError, some_of
+from core.config import VERSION, config
+from core.device import pick_device, threads_for
+from core.errors import InputError, is_disk_full, some_of
 from core.files.journal import JOURNAL, Journal
 from core.files.source import files_at
 from core.model import Context, State, Step, WordVectors
+from core.parallel import spread_over
 from core.runs import store
 from core.runs.jobs import Job
 from core.runs.manifest import InputFile, Manifest, editing
@@ -26,35 +29,54 @@ from core.task import Inputs
 
 
 def carry_out(job: Job) -> None:
-    training = _Training(job)
-    for key, options in training.plan.items():
-        training.add_model(training.request.spec.model(key), options)
-        if job.is_stopped() and key not in training.refusals:
-            break
-    training.conclude()
+    request = Request.model_validate(job.order())
+    with spread_over(config().scheduler, threads_for(request.settings().threads)):
+        training = _Training(job, request)
+        for key, options in training.remaining().items():
+            training.add_model(request.spec.model(key), options)
+            if job.is_stopped() and key not in training.refusals:
+                break
+        training.conclude()
+    shutil.rmtree(job.checkpoints(), ignore_errors=True)
 
 
 class _Training:
-    def __init__(self, job: Job) -> None:
-        self.job, self.folder = job, job.run_folder
-        self.request = Request.model_validate(job.order())
-        self.task = self.request.open_task()
+    def __init__(self, job: Job, request: Request) -> None:
+        self.job, self.folder, self.request = job, job.run_folder, request
+        self.task = request.open_task()
         self.progress = ProgressWriter(job.folder)
         self.refusals: dict[str, InputError] = {}
 
         with editing(self.folder) as manifest:
             manifest.status = "running"
+        self.finished = manifest.models  # Before the job was interrupted.
         self.progress.begin("Reading the files")
         started = time.perf_counter()
+        self.fingerprints = list(_fingerprints(request.inputs))
+        _check_unchanged(manifest, self.fingerprints)
+        self._clear_unlisted(manifest)
         if self.task.settings.device != "auto":
             pick_device(self.task.settings.device)  # Refuses a GPU that is not there.
         self.start_vectors, self.origins = None, self._earlier_run()
-        if folder := self.request.vectors:
-            is_shown = self.request.task == "vectors"  # Beside the others, and not trained on.
+        if folder := request.vectors:
+            is_shown = request.task == "vectors"  # Beside the others, and not trained on.
             self.start_vectors, origin = _vectors_of(folder, prefers_spelling=is_shown)
             self.origins.append(origin)
-        self.data = self.task.read(self.request.inputs)
-        self.plan = self.request.plan(self.data)
+        self.data = self.task.read(request.inputs)
+        self.plan = request.plan(self.data)
+        if not manifest.planned:
+            self._keep_the_data(started)
+
+    def _clear_unlisted(self, manifest: Manifest) -> None:
+        """A job may have been killed between writing a folder and listing it."""
+        self.job.clear_drafts()
+        listed = {str(PurePosixPath(name).parent) for name in manifest.files}
+        models = [model.key for model in self.request.spec.models]
+        refits = (f"{key}/{store.REFIT}" for key in models)
+        for name in {store.SHARED_TABLES, store.FINDINGS, *models, *refits} - listed:
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+
+    def _keep_the_data(self, started: float) -> None:
         Journal(self.folder / JOURNAL).append(self.data.journal)
         sizes = store.save(self.folder / store.SHARED_TABLES, self.task.keep(self.data))
         with editing(self.folder) as manifest:
@@ -62,7 +84,17 @@ class _Training:
             manifest.files |= sizes
             manifest.timings["reading"] = round(time.perf_counter() - started, 3)
 
-        self.progress.expect(self.request.seconds(self.data))
+    def remaining(self) -> dict[str, Options]:
+        remaining = {key: own for key, own in self.plan.items() if key not in self.finished}
+        for key in self.finished:
+            self.task.recall(Run(self.folder).trained(key), self.data)
+        seconds = {}
+        for key, options in remaining.items():
+            spec = self.request.spec.model(key)
+            self.task.begin(spec, self.data, options, self._context(spec))
+            seconds[key] = self.task.seconds(spec, self.data, options)
+        self.progress.expect(seconds)
+        return remaining
 
     def _earlier_run(self) -> list[str]:
         if (folder := self.request.earlier_run) is None or not folder.exists():
@@ -77,7 +109,7 @@ class _Training:
         manifest.settings = self.task.settings.model_dump() | self.data.guesses
         manifest.options = {key: options.model_dump() for key, options in self.plan.items()}
         manifest.seed = self.task.settings.seed
-        manifest.inputs = list(_fingerprints(self.request.inputs))
+        manifest.inputs = self.fingerprints
         manifest.counts = self.data.counts
         manifest.notes = list(dict.fromkeys(self.data.remarks.notes))
         manifest.warnings = list(dict.fromkeys(self.data.remarks.warnings))
@@ -85,15 +117,19 @@ class _Training:
         manifest.versions = {"wordbench": VERSION} | {n: version(n) for n in libraries}
 
     def _context(self, spec: ModelSpec | None = None) -> Context:
-        settings = self.task.settings
+        settings, folder = (
+            self.task.settings,
+            self.job.checkpoints(spec.key if spec else "finishing"),
+        )
         context: Context = Context(
             seed=settings.seed,
-            threads=settings.threads or all_cores(),
+            threads=threads_for(settings.threads),
             device_choice=settings.device,
             start_vectors=self.start_vectors,
             report=lambda step: self.progress.report(step, context.device),
             earlier_state=lambda: self._earlier_state(spec),
             is_stopped=self.job.is_stopped,
+            checkpoints=(folder / f"{number}.safetensors" for number in count()),
         )
         return context
 
@@ -119,6 +155,8 @@ class _Training:
             try:
                 model = self.task.fit(spec, self.data, options, context)
             except InputError as refusal:  # One model's trouble should not cost the others.
+                if is_disk_full(refusal):
+                    raise
                 self.refusals[spec.key] = refusal
                 return
             seconds = time.perf_counter() - started
@@ -146,6 +184,7 @@ class _Training:
             manifest.notes += [f"{spec.key}: {note}" for note in dict.fromkeys(context.notes)]
             manifest.files |= sizes
             manifest.best = best_model(self.request.spec, manifest)
+        shutil.rmtree(self.job.checkpoints(spec.key), ignore_errors=True)
 
     def conclude(self) -> None:
         if len(self.refusals) == len(self.plan):
@@ -157,10 +196,14 @@ class _Training:
         if self.job.is_stopped():
             warnings.append("The run was stopped early, and the best weights so far were kept.")
         with editing(self.folder) as manifest:
-            manifest.warnings += warnings + self.task.verdict(best)
+            said = [*manifest.warnings, *warnings, *self.task.verdict(best)]
+            manifest.warnings = list(dict.fromkeys(said))
         self.progress.begin("Finishing")
         with threadpool_limits(context.threads):
-            self._refit(best.spec.key, context)
+            if manifest.refitted is None:
+                self._refit(best.spec.key, context)
+            if (self.folder / store.FINDINGS).exists():
+                return
             if findings := self.task.findings(self.data, context):
                 sizes = store.save(self.folder / store.FINDINGS, findings)
                 with editing(self.folder) as manifest:
@@ -190,14 +233,26 @@ def best_model(task: TaskSpec, manifest: Manifest) -> str:
 
 def _vectors_of(folder: Path, *, prefers_spelling: bool) -> tuple[WordVectors, str]:
     """Those of the run's best model that has any, and a sentence that says whose they are."""
-    run = Run(folder)
-    models = {key: run.trained(key).model for key in run.trained().leaderboard()["model"]}
-    found = {key: own.word_vectors() for key, own in models.items() if hasattr(own, "word_vectors")}
+    run, found = Run(folder), {}
+    for key in run.trained().leaderboard()["model"]:
+        if hasattr(run.spec.model(key).load(), "word_vectors"):
+            found[key] = run.trained(key).model.word_vectors()
+            if found[key].spell or not prefers_spelling:
+                break
     if not found:
         remedy = "Give a word-vector or language-model run."
         raise InputError(folder.name, "the run has no word vectors", remedy)
     key = max(found, key=lambda key: prefers_spelling and found[key].spell is not None)
     return found[key], f"Its word vectors came from {key} in the run “{run.manifest.name}”."
+
+
+def _check_unchanged(manifest: Manifest, now: list[InputFile]) -> None:
+    """An earlier run's journal may have grown; what this run took of it is in its own."""
+    before, after = ([f for f in own if f.role != "journal"] for own in (manifest.inputs, now))
+    if manifest.planned and before != after:
+        names = {file.name for file in before + after if file not in before or file not in after}
+        cause = "it has changed since the run began"
+        raise InputError(some_of(sorted(names)), cause, "Put it back as it was, or train again.")
 
 
 def _fingerprints(inputs: Inputs) -> Iterator[InputFile]:

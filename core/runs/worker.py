@@ -6,7 +6,9 @@ import threading
 import traceback
 from pathlib import Path
 
-from core.errors import InputError
+from core.config import config
+from core.errors import InputError, is_disk_full
+from core.runs.guard import give_way_to_the_server
 from core.runs.jobs import TRAINING, Job, Outcome
 
 
@@ -22,16 +24,22 @@ def work(job: Job) -> Outcome:
             studies.carry_out(job)
         else:
             maps.carry_out(job)
-    except InputError as refusal:
-        parts = (refusal.subject, refusal.cause, refusal.remedy)
-        return Outcome(status="refused", message=str(refusal), refusal=parts)
-    except MemoryError:
-        return Outcome(status="failed", message="Memory ran out. Try less data or a smaller model.")
     except Exception as error:
-        traceback.print_exc()  # Into the job's log.
-        stage = job.progress().stage
-        return Outcome(status="failed", message=f"{stage} failed: {type(error).__name__}: {error}")
+        return _ended_by(error, job)
     return Outcome(status="done")
+
+
+def _ended_by(error: Exception, job: Job) -> Outcome:
+    if is_disk_full(error):
+        return Outcome(status="failed", message="The disk is full. Make room, and then resume.")
+    if isinstance(error, InputError):
+        parts = (error.subject, error.cause, error.remedy)
+        return Outcome(status="refused", message=str(error), refusal=parts)
+    if isinstance(error, MemoryError):
+        return Outcome(status="failed", message="Memory ran out. Try less data or a smaller model.")
+    traceback.print_exc()  # Into the job's log.
+    stage = job.progress().stage
+    return Outcome(status="failed", message=f"{stage} failed: {type(error).__name__}: {error}")
 
 
 def _exit_when_orphaned() -> None:
@@ -49,6 +57,8 @@ def _exit_when_orphaned() -> None:
 
 if __name__ == "__main__":
     _exit_when_orphaned()
+    if config().hosted:
+        give_way_to_the_server()
     this_job = Job(Path(sys.argv[1]), sys.argv[2])
     this_job.record(work(this_job))
     sys.stderr.flush()

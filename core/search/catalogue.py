@@ -82,6 +82,7 @@ SEARCH = TaskSpec(
     ),
     ranked_by=(NDCG,),
     implementation="core.search.task:SearchTask",
+    bytes_each=45,
     models=(
         ModelSpec(
             key="hybrid",

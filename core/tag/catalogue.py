@@ -105,6 +105,7 @@ TAG = TaskSpec(
     ),
     ranked_by=(SPAN_F1, ACCURACY),
     implementation="core.tag.task:TagTask",
+    bytes_each=100,
     models=(
         ModelSpec(
             key="most-frequent",

@@ -58,7 +58,7 @@ class TaggerNetwork(Network):
         spelt = nn.functional.embedding(places, self.letters(spellings))
         h = self.joined(self.dropout(torch.cat([4 * self.words(words), spelt], dim=2)))
         for encoder, norm in zip(self.encoders, self.norms, strict=False):
-            with mixed_precision(h.device, is_training=self.training):
+            with mixed_precision(h.device, is_training=self.training, is_recurrent=True):
                 read = encoder(norm(h), words != 0)
             h = h + self.dropout(read.float())
         return self.emissions(self.norms[-1](h))

@@ -46,6 +46,7 @@ TOPICS = TaskSpec(
     metrics=(COHERENCE, Metric("diversity", "Diversity")),
     ranked_by=(COHERENCE,),
     implementation="core.topics.task:TopicTask",
+    bytes_each=45,
     models=(
         ModelSpec(
             key="lda",

@@ -42,6 +42,7 @@ TRANSLATE = TaskSpec(
     metrics=(BLEU, CHRF, EXACT_MATCH),
     ranked_by=(CHRF,),
     implementation="core.translate.task:TranslationTask",
+    bytes_each=20,
     models=(
         ModelSpec(
             key="copy",

@@ -57,7 +57,7 @@ class EncoderDecoder(Network):
     def encode(self, source: Tensor) -> tuple[Encoded, Memory]:
         x, mask = self.dropout(self.scale * self.source_vectors(source)), source != PAD
         for encoder in self.encoders:
-            with self._in_16_bits():
+            with self._in_16_bits(is_recurrent=True):
                 read = encoder(x, mask)
             x = x + self.dropout(read.float())
         states, summary = self.state_norm(x), self.state_norm(self.last(read.float(), mask))
@@ -71,7 +71,7 @@ class EncoderDecoder(Network):
         """From the units so far (batch, steps): scores for each next one, and the attention."""
         x, weights, kept = self.dropout(self.scale * self.target_vectors(previous)), None, []
         for layer, (lstm, state) in enumerate(zip(self.decoders, memory, strict=True)):
-            with self._in_16_bits():
+            with self._in_16_bits(is_recurrent=True):
                 written, state = lstm(x, state)
             x = x + self.dropout(written.float())
             kept.append(state)
@@ -106,5 +106,6 @@ class EncoderDecoder(Network):
             label_smoothing=self.smoothing,
         )
 
-    def _in_16_bits(self) -> torch.autocast:
-        return mixed_precision(self.device, is_training=self.training and self.dropout.p > 0)
+    def _in_16_bits(self, *, is_recurrent: bool = False) -> torch.autocast:
+        is_training = self.training and self.dropout.p > 0
+        return mixed_precision(self.device, is_training=is_training, is_recurrent=is_recurrent)

@@ -13,7 +13,7 @@ import torch
 
 from core.model import Context, State
 from core.nn.batches import Batch, ShuffledBatches, pad
-from core.nn.training import Validation, seed_torch, train
+from core.nn.training import Validation, seed_torch, start_from_earlier, train
 from core.text.tokenizer import sentences
 from core.translate.data import TranslationData
 from core.translate.model import Translation
@@ -51,18 +51,12 @@ class NeuralTranslator:
 
         counts = np.bincount(np.concatenate(written), minlength=len(target)) + 1
         network.bias.data.copy_(torch.tensor(np.log(counts / counts.sum())))
-        earlier = context.earlier_state()
-        if is_resumed := earlier is not None and earlier.strings == model.state().strings:
-            network.with_arrays(earlier.arrays)
-            context.notes.append("It carries on from the earlier run's weights.")
-        elif earlier is not None:
-            context.notes.append(
-                "It was trained afresh, as the earlier one has other units or sizes."
-            )
-        batches = _batches(read, written, options.batch_size)
-        train(
-            network, batches, model.validation(data.valid), options, context, is_resumed=is_resumed
+        is_trained = start_from_earlier(network, model.state(), context)
+        batches, validate = (
+            _batches(read, written, options.batch_size),
+            model.validation(data.valid),
         )
+        train(network, batches, validate, options, context, is_trained=is_trained)
         context.notes.append(f"It has {sum(p.numel() for p in network.parameters()):,} weights.")
         return model
 

@@ -77,6 +77,10 @@ class _WindowBatches:
             for ids in windows[rng.permutation(len(windows))].split(self._options.batch_size):
                 yield (ids,)
 
+    def halved(self) -> "_WindowBatches | None":
+        smaller = self._options.model_copy(update={"batch_size": self._options.batch_size // 2})
+        return _WindowBatches(self._tokens, self._rows, smaller) if smaller.batch_size else None
+
 
 class WindowModel(Trainable):
     network: ClassVar[type[NextWord | Ranking]]

@@ -2,12 +2,14 @@
 (Antoniak and Mimno 2018)"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from core import parallel
 from core.catalogue import Options
-from core.model import Context
+from core.model import Context, Step
 from core.vectors.resampling import Passages
 from core.vectors.space import Space, Trainable
 
@@ -22,30 +24,47 @@ def study_stability(
 ) -> pd.DataFrame:
     """A row for each frequent word and each of its ten neighbours: the share of the resamples in
     which it stayed among the ten, and its lowest and highest cosine in them."""
-    words = space.vocabulary.words[:MOST_WORDS]
-    near, cosines = top_neighbours(space, words)
-    stays, seen = np.zeros(near.shape), np.full((RESAMPLES, *near.shape), np.nan)
-    rng = np.random.default_rng(context.seed)
-    for draw in range(RESAMPLES):
-        part = context.part(draw / RESAMPLES, (draw + 1) / RESAMPLES, with_losses=False)
-        part.seed = int(rng.integers(2**31))
-        again = space.learn(
-            passages.corpus(rng.integers(len(passages), size=len(passages))), options, part
-        )
-        rows = np.array([again.vocabulary.index.get(w, -1) for w in space.vocabulary.words])
-        kept = np.flatnonzero(rows[: len(words)] >= 0)
-        theirs, _ = top_neighbours(again, [words[n] for n in kept])
-        ours = rows[near[kept]]
-        stays[kept] += (ours[:, :, None] == theirs[:, None, :]).any(axis=2)
-        for rank, column in enumerate(ours.T):
-            seen[draw, kept, rank] = np.where(
-                column < 0, np.nan, again.paired_cosines(rows[kept], column)
-            )
+    near, cosines = top_neighbours(space, space.vocabulary.words[:MOST_WORDS])
+    study = _Study(type(space), options, passages, space.vocabulary.words, near)
+    draws = [
+        context.part(n / RESAMPLES, (n + 1) / RESAMPLES, with_losses=False)
+        for n in range(RESAMPLES)
+    ]
+    rng, results = np.random.default_rng(context.seed), []
+    for draw in draws:
+        draw.seed = int(rng.integers(2**31))
+    for draw, result in zip(draws, parallel.each(_resampled, study, draws), strict=True):
+        results.append(result)
+        draw.report(Step(1.0))
+    stays, seen = map(np.array, zip(*results, strict=True))
     return _table(space, near, cosines).assign(
-        stays=stays.ravel() / RESAMPLES,
+        stays=stays.mean(axis=0).ravel(),
         lowest=np.fmin.reduce(seen).ravel(),
         highest=np.fmax.reduce(seen).ravel(),
     )
+
+
+class _Study(NamedTuple):
+    method: type[Trainable]
+    options: Options
+    passages: Passages
+    words: list[str]
+    near: np.ndarray  # (the first words, ten): places among the words.
+
+
+def _resampled(study: _Study, context: Context) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each neighbour stayed among the ten, and its cosine."""
+    near, size = study.near, len(study.passages)
+    drawn = np.random.default_rng(context.seed).integers(size, size=size)
+    again = study.method.learn(study.passages.corpus(drawn), study.options, context)
+    rows = np.array([again.vocabulary.index.get(word, -1) for word in study.words])
+    kept = np.flatnonzero(rows[: len(near)] >= 0)
+    ours, (theirs, _) = rows[near[kept]], top_neighbours(again, [study.words[n] for n in kept])
+    stays, seen = np.zeros(near.shape, bool), np.full(near.shape, np.nan)
+    stays[kept] = (ours[:, :, None] == theirs[:, None, :]).any(axis=2)
+    for rank, column in enumerate(ours.T):
+        seen[kept, rank] = np.where(column < 0, np.nan, again.paired_cosines(rows[kept], column))
+    return stays, seen
 
 
 def neighbour_table(space: Space) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from core.analysis.maps import MOST_POINTS
 from core.catalogue import ModelSpec, Options
+from core.config import config
 from core.device import all_cores
 from core.errors import InputError, counted, some_of
 from core.files.atomic import replacing
@@ -58,6 +59,14 @@ class VectorTask(Task[VectorSettings, VectorData]):
             more = counted(_words_kept(data, workable), "word")
             remedy = f"Set min_count={workable}, which keeps {more}."
             raise InputError(data.name, f"min_count={options.min_count} leaves {kept}", remedy)
+        if 0 < (limit := config().max_vocabulary) < (words := self.vocabulary_size(data, options)):
+            cause = f"its vocabulary of {words:,} words passes this host's limit of {limit:,}"
+            raise InputError(data.name, cause, f"Set min_count={counts[limit] + 1}.")
+
+    def vocabulary_size(self, data: VectorData, options: Options) -> int:
+        if isinstance(data, CorpusData) and isinstance(options, CorpusOptions):
+            return _words_kept(data, options.min_count)
+        return 0
 
     def seconds(self, spec: ModelSpec, data: VectorData, options: Options) -> float:
         size = data.size

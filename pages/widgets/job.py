@@ -6,7 +6,8 @@ import streamlit as st
 from core.catalogue import NetworkOptions
 from core.device import DEVICE_NAMES
 from core.errors import InputError
-from core.runs.jobs import Job, training_queue
+from core.runs.jobs import Job
+from core.runs.queue import training_queue, view_queue
 from core.runs.run import Run
 from pages.widgets import charts, text
 
@@ -21,10 +22,8 @@ def training_progress(run: Run) -> None:
         st.rerun()
 
     progress = run.job.progress()
-    status = progress.stage
-    if ahead := training_queue.jobs_ahead(run.job):
-        status = f"Waiting: number {ahead} in the queue"
-    elif progress.device:
+    status = place_in_queue(run.job) or progress.stage
+    if progress.device:
         status += f" on {DEVICE_NAMES[progress.device]}"
     if progress.seconds_left is not None:
         status += f" · about {text.duration(progress.seconds_left)} left"
@@ -48,4 +47,9 @@ def training_progress(run: Run) -> None:
 def wait_for(job: Job, message: str) -> None:
     if not job.is_alive():
         st.rerun()
-    st.info(message, icon="spinner")
+    st.info(place_in_queue(job) or message, icon="spinner")
+
+
+def place_in_queue(job: Job) -> str | None:
+    ahead = training_queue.jobs_ahead(job) + view_queue.jobs_ahead(job)
+    return f"Waiting: number {ahead} in the queue" if ahead else None

@@ -1,12 +1,15 @@
 """The first two steps of every task: data, then train."""
 
 import hashlib
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 import streamlit as st
 
 from core.catalogue import Settings, TaskSpec
+from core.config import MEGABYTE
 from core.device import may_have_gpu
 from core.errors import InputError
 from core.files.source import files_at
@@ -20,6 +23,9 @@ from pages.widgets.upload import choose_inputs
 
 # Draws a task's own settings. There is no data if the files were refused.
 Choices = Callable[[Data | None, FormInputs], None]
+
+_MUCH = 5 * MEGABYTE
+_reading_much = threading.Lock()  # Several large previews at once could fill the server's memory.
 
 
 def new_run(task: TaskSpec, workspace: Workspace, choices: Choices | None) -> None:
@@ -71,7 +77,9 @@ def _fingerprint(inputs: Inputs) -> str:
 
 @st.cache_resource(max_entries=2, ttl=900, show_spinner="Reading…")
 def _read(key: str, settings_json: str, _task: str, _inputs: Inputs, _settings: Settings) -> Data:
-    data: Data = task_spec(_task).load()(_settings).read(_inputs)
+    size = sum(f.stat().st_size for path in _inputs.files for _, f in files_at(path))
+    with _reading_much if size > _MUCH else nullcontext():
+        data: Data = task_spec(_task).load()(_settings).read(_inputs)
     return data
 
 

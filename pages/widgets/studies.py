@@ -8,6 +8,7 @@ from core.runs.jobs import Job
 from core.runs.run import Run
 from core.runs.studies import StudyOrder
 from pages.widgets import downloads, text
+from pages.widgets.job import place_in_queue
 
 
 def study(run: Run, order: StudyOrder, label: str, seconds: float) -> pd.DataFrame | None:
@@ -33,7 +34,8 @@ def progress(job: Job) -> None:
     if not job.is_alive():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(job.progress().done, "Working. It goes on if you leave this page.")
+        status = place_in_queue(job) or "Working"
+        st.progress(job.progress().done, f"{status}. It goes on if you leave this page.")
         st.button("Cancel", f"cancel-{job.name}", icon=":material/stop:", on_click=job.cancel)
 
 

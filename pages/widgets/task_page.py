@@ -7,12 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from core.catalogue import TaskSpec
-from core.config import config
 from core.device import DEVICE_NAMES
 from core.runs.run import Run
 from core.runs.workspace import Workspace
 from core.tasks import task_spec
-from pages.widgets import charts, downloads, job, shell, text
+from pages.widgets import charts, downloads, job, shell, text, visitors
 from pages.widgets.new_run import Choices, new_run
 
 View = Callable[[Run, str], None]  # Draws something of a run, for one of its models.
@@ -35,7 +34,7 @@ def task_page(
     run_id = _choose_run(task, workspace)
     if run_id == NEW:
         new_run(task, workspace, before_training)
-    elif run_id not in workspace.run_ids() and not shell.is_workspace_known():
+    elif run_id not in workspace.run_ids() and not visitors.is_known():
         st.caption("Opening your workspace…")
     else:
         with text.refusals_shown():
@@ -104,7 +103,19 @@ def _status(run: Run) -> None:
                 else "No model had finished."
             )
             st.info(f"This run was cancelled. {kept}", icon=":material/stop_circle:")
+        if run.can_resume:
+            _offer_to_resume(run)
         text.warnings(manifest.warnings)
+
+
+def _offer_to_resume(run: Run) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_asked = st.button("Resume", icon=":material/resume:")
+        st.caption("It keeps the finished models, and a network goes on from its last checkpoint.")
+    if is_asked:
+        with text.refusals_shown():
+            shell.workspace().resume(run.id)
+            st.rerun()
 
 
 def _results(run: Run, summary: View, tabs: Mapping[str, View], take_away: View) -> None:
@@ -124,8 +135,8 @@ def _results(run: Run, summary: View, tabs: Mapping[str, View], take_away: View)
         downloads.export_button(run, model, "Report (HTML)", "report.html")
         downloads.zip_button(run)
     st.caption("The ZIP contains your text, so share it only as you would share that.")
-    if config().hosted:
-        st.caption("This host may clear its disk at any time. Download what you want to keep.")
+    if lifetime := visitors.lifetime(shell.workspace()):
+        st.caption(lifetime)
 
 
 def _choose_model(run: Run) -> str:

@@ -12,6 +12,7 @@ from core.config import config
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
 from core.task import Inputs
+from pages.widgets import text
 
 _OPTIONAL_FILES = {
     "valid": ("Validation file", "Picks the best model. Without it, some data is held out."),
@@ -61,8 +62,10 @@ def uploaded(
     # Hashing a large upload on every rerun would make the whole page slow.
     identity, kept = st.session_state.get(f"{key}-kept", (None, ()))
     if identity != [file.file_id for file in files] or not all(path.exists() for path in kept):
-        kept = workspace.keep_uploads([(file.name, file.getvalue()) for file in files])
-        st.session_state[f"{key}-kept"] = [file.file_id for file in files], kept
+        kept = ()
+        with text.refusals_shown():
+            kept = workspace.keep_uploads([(file.name, file.getvalue()) for file in files])
+            st.session_state[f"{key}-kept"] = [file.file_id for file in files], kept
     return tuple(kept)
 
 
@@ -114,11 +117,11 @@ def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
 
 
 def _pasted(task: TaskSpec, workspace: Workspace) -> Chosen | None:
-    text = st.text_area("Your text", height=200, key=f"{task.key}-pasted")
-    if not text.strip():
+    typed = st.text_area("Your text", height=200, key=f"{task.key}-pasted")
+    if not typed.strip():
         return None
     # The byte-order mark leaves no encoding to guess.
-    data = text.encode("utf-8-sig", errors="replace")
+    data = typed.encode("utf-8-sig", errors="replace")
     return Chosen(Inputs(workspace.keep_uploads([("Pasted text.txt", data)])), "Pasted text")
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from core.errors import InputError
 from core.model import Step
-from core.runs.jobs import training_queue
 from core.runs.maps import MapOrder
 from core.runs.progress import ProgressWriter
+from core.runs.queue import training_queue
 from core.runs.request import Request
 from core.runs.run import Run
 from core.runs.workspace import Workspace
@@ -63,7 +63,7 @@ def test_a_cancelled_run_keeps_what_finished_and_its_new_name(start_slow):
 
 
 def test_the_queue_is_bounded_and_in_order(start_slow, workspace, monkeypatch):
-    until(lambda: not training_queue._jobs)
+    until(lambda: not training_queue.workspaces())
     monkeypatch.setenv("WORDBENCH_MAX_JOBS", "2")
     first, second = start_slow(), start_slow()
     with pytest.raises(InputError, match="queue: it is full"):

@@ -30,6 +30,7 @@ CLASSIFY = TaskSpec(
     ),
     ranked_by=(ACCURACY,),
     implementation="core.classify.task:ClassifyTask",
+    bytes_each=90,
     models=(
         *CLASSICAL,
         *SHALLOW,

@@ -13,6 +13,7 @@ from core.classify.models.linear import linear_head
 from core.classify.models.networks import Encoded, NeuralClassifier
 from core.model import Context, Step
 from core.nn.network import Network
+from core.nn.precision import mixed_precision
 from core.nn.training import seed_torch
 from core.pretrained.encoders import encoder, encoder_for, mean_state
 
@@ -75,7 +76,10 @@ class EncoderNetwork(Network):
 
     def forward(self, ids: Tensor) -> Tensor:
         padded = torch.where(ids > 0, ids - 1, self.transformer.config.pad_token_id)
-        return self.head(mean_state(self.transformer, padded, ids > 0))
+        # Texts come in too many lengths for a CPU to gain from 16 bits.
+        with mixed_precision(ids.device, is_training=self.training and ids.is_cuda):
+            state = mean_state(self.transformer, padded, ids > 0)
+        return self.head(state.float())
 
     def train(self, mode: bool = True) -> "EncoderNetwork":
         """The transformer's dropout stays off: on a CPU it takes a third of the time."""

@@ -4,12 +4,12 @@ import streamlit as st
 
 from core.learn.lesson import Taught
 from core.runs.lessons import LessonOrder
-from pages.widgets import shell, studies, text
+from pages.widgets import shell, studies, text, visitors
 
 
 def taught(order: LessonOrder) -> Taught | None:
     """Or else the job's progress, or why it ended."""
-    if not shell.is_workspace_known():
+    if not visitors.is_known():
         return None
     folder = shell.workspace().folder
     job = order.job(folder)

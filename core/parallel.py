@@ -1,0 +1,118 @@
+"""Independent pieces of work: in turn in this process, or side by side on a Dask cluster.
+
+A piece is `work(shared, item)`, and must depend on nothing else.
+"""
+
+import pickle
+import threading
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from core.errors import InputError
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Work = Callable[[Any, Any], Any]
+
+_CONNECTING_SECONDS = 10
+_cluster: ContextVar["_Cluster | None"] = ContextVar("cluster", default=None)
+_one_at_a_time = threading.Lock()  # In a worker's process, because torch has one seed for it all.
+
+
+def each(
+    work: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
+) -> Iterator[Result]:
+    """The results, in the items' order."""
+    cluster = _cluster.get()
+    if cluster is None or (len(items) == 1 and not cluster.has_begun(work, items[0])):
+        return (work(shared, item) for item in items)
+    return cluster.results(work, shared, items)
+
+
+def begin(work: Callable[[Shared, Item], Any], shared: Shared, items: Sequence[Item]) -> None:
+    """On a cluster, start what `each` will later ask for. Items are told apart by equality."""
+    if cluster := _cluster.get():
+        cluster.begin(work, shared, items)
+
+
+def is_on_cluster() -> bool:
+    return _cluster.get() is not None
+
+
+@contextmanager
+def spread_over(scheduler: str | None, threads: int) -> Iterator[None]:
+    """With no scheduler's address, the work stays here."""
+    if scheduler is None:
+        yield
+        return
+    with _connected(scheduler) as client:
+        token = _cluster.set(_Cluster(client, threads))
+        try:
+            yield
+        finally:
+            _cluster.reset(token)
+
+
+def _connected(scheduler: str) -> Any:
+    subject = f"The scheduler {scheduler}"
+    if find_spec("distributed") is None:
+        remedy = 'In Wordbench\'s folder, run: pip install ".[cluster]"'
+        raise InputError(subject, "Dask is not installed", remedy)
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=_CONNECTING_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        remedy = "Check WORDBENCH_SCHEDULER, or clear it to work on this machine."
+        raise InputError(subject, "it does not answer", remedy) from None
+    if not client.nthreads():
+        client.close()
+        raise InputError(subject, "it has no workers", "Start some with `dask worker`.")
+    return client
+
+
+class _Cluster:
+    def __init__(self, client: Any, threads: int) -> None:
+        self._client, self._threads = client, threads
+        self._sent: dict[int, tuple[object, Any]] = {}  # By id, which holding the object reserves.
+        self._begun: dict[Work, list[tuple[object, Any]]] = defaultdict(list)
+
+    def begin(self, work: Work, shared: object, items: Sequence[object]) -> None:
+        self._begun[work] += [(item, self._submitted(work, shared, item)) for item in items]
+
+    def has_begun(self, work: Work, item: object) -> bool:
+        return any(item == own for own, _ in self._begun[work])
+
+    def results(self, work: Work, shared: object, items: Sequence[object]) -> Iterator[Any]:
+        futures = [self._taken(work, item) or self._submitted(work, shared, item) for item in items]
+        while futures:
+            yield futures.pop(0).result()
+
+    def _taken(self, work: Work, item: object) -> Any:
+        begun = self._begun[work]
+        return next((begun.pop(n)[1] for n, (own, _) in enumerate(begun) if item == own), None)
+
+    def _submitted(self, work: Work, shared: object, item: object) -> Any:
+        import cloudpickle
+
+        # As a task and not scattered, so the scheduler can make it again if its worker is lost.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # That it is large.
+            if id(shared) not in self._sent:
+                sent = self._client.submit(pickle.loads, cloudpickle.dumps(shared), pure=False)
+                self._sent[id(shared)] = shared, sent
+            piece, sent = cloudpickle.dumps((work, item)), self._sent[id(shared)][1]
+            return self._client.submit(_carry_out, piece, sent, self._threads, pure=False)
+
+
+def _carry_out(piece: bytes, shared: object, threads: int) -> object:
+    work, item = pickle.loads(piece)
+    with _one_at_a_time, threadpool_limits(threads):
+        return work(shared, item)

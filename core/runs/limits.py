@@ -1,0 +1,85 @@
+"""Refusing a job that cannot fit a host's limits, with a smaller setting that would."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from core.catalogue import ModelSpec, Need, Options, TaskSpec, TrainingOptions
+from core.config import MEGABYTE, config
+from core.errors import InputError, some_of
+from core.task import Data, Task
+
+Plan = dict[str, Options]
+
+# Estimates of memory err low, so nothing that could finish is refused. A guard stops the rest.
+_PYTHON_MB, _TORCH_MB, _ENCODER_MB = 150, 150, 400
+_BYTES_FOR_A_WEIGHT = 12
+_SMALLER = {
+    "minutes": (240, 120, 60, 25, 20, 12, 8, 5, 3, 2, 1, 0.5),
+    "epochs": (100, 50, 20, 10, 5, 3, 2, 1),
+    "dimensions": (512, 300, 200, 100, 50),
+    "hidden": (1024, 512, 256, 128, 64),
+}
+
+
+def is_affordable(spec: ModelSpec) -> bool:
+    """On any data at all."""
+    return not 0 < config().max_job_mb < _libraries_megabytes(spec)
+
+
+def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> None:
+    def excess(plan: Plan, data: Data = data) -> str | None:
+        return _excess(spec, task, data, plan)
+
+    def remedies() -> Iterator[str]:
+        for name, values in _SMALLER.items():
+            for value in values:
+                if not excess({key: _with(own, name, value) for key, own in plan.items()}):
+                    yield f"Set {name}={value}, which would fit."
+        heavy = [key for key in plan if excess({key: plan[key]})]
+        if heavy and (rest := {k: plan[k] for k in plan if k not in heavy}) and not excess(rest):
+            yield f"Leave out {some_of(heavy, 20)}, and the rest would fit."
+        if not heavy:
+            yield "Train fewer models at a time: each would fit alone."
+        for share in (0.75, 0.5, 0.25, 0.1, 0.02):
+            if not excess(plan, replace(data, size=round(share * data.size))):
+                yield f"Use {share:.0%} of the data, which would fit."
+        yield "Choose a smaller model, or run Wordbench on your own machine."
+
+    if cause := excess(plan):
+        raise InputError("This run", cause, next(remedies()))
+
+
+def _excess(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> str | None:
+    limits, seconds = config(), 0.0
+    for key, options in plan.items() if limits.max_job_mb or limits.max_job_minutes else ():
+        held = spec.bytes_each * data.size + _BYTES_FOR_A_WEIGHT * _weights(task, data, options)
+        megabytes = _libraries_megabytes(spec.model(key)) + held / MEGABYTE
+        if 0 < limits.max_job_mb < megabytes:
+            return (
+                f"{key} would need at least {megabytes:,.0f} MB of memory, and a job here may "
+                f"have {limits.max_job_mb:,}"
+            )
+        seconds += task.seconds(spec.model(key), data, options)
+    if 0 < limits.max_job_minutes < seconds / 60:
+        return (
+            f"it would take about {seconds / 60:,.0f} minutes, and a job here may take "
+            f"{limits.max_job_minutes:g}"
+        )
+    return None
+
+
+def _libraries_megabytes(spec: ModelSpec) -> int:
+    if Need.DOWNLOAD in spec.needs:
+        return _PYTHON_MB + _TORCH_MB + _ENCODER_MB
+    return _PYTHON_MB + _TORCH_MB * issubclass(spec.options, TrainingOptions)
+
+
+def _weights(task: Task, data: Data, options: Options) -> int:
+    """A vector for each word, and the square matrices of each hidden layer."""
+    dimensions, hidden = (getattr(options, name, 0) or 0 for name in ("dimensions", "hidden"))
+    layers: int = getattr(options, "layers", 1)
+    return int(task.vocabulary_size(data, options) * dimensions + 4 * layers * hidden**2)
+
+
+def _with(options: Options, name: str, value: float) -> Options:
+    return options.model_copy(update={name: value}) if hasattr(options, name) else options
