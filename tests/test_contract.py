@@ -8,13 +8,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
-from core.catalogue import Ability, Need
+from core.catalogue import Ability, Need, Options, TrainingOptions
 from core.classify.model import predict
 from core.errors import InputError
 from core.match.records import Records, Tables
 from core.match.scoring import score_pairs
 from core.model import Context, WordVectors
+from core.nn import training
 from core.runs import store
 from core.runs.request import Request
 from core.task import Inputs
@@ -191,7 +193,7 @@ class Subject:
         return self.harness.answers(model or self.model, self.data, texts)
 
 
-def rows(ability=None):
+def rows(ability=None, options=Options):
     return pytest.mark.parametrize(
         "subject",
         [
@@ -202,7 +204,7 @@ def rows(ability=None):
             )
             for task in TASKS.values()
             for spec in task.models
-            if ability is None or ability in spec.abilities
+            if ability in (None, *spec.abilities) and issubclass(spec.options, options)
         ],
         indirect=True,
     )
@@ -294,6 +296,26 @@ def test_starting_vectors_matter(subject):
     assert not np.allclose(
         *(outputs(own, subject.data, TEXTS) for own in (first, second)), atol=1e-7
     )
+
+
+@rows(options=TrainingOptions)
+def test_no_tensor_is_made_on_the_wrong_device(subject, monkeypatch):
+    """Here the CPU stands for a GPU, and "meta" for the device that a tensor gets by default."""
+
+    def one_step(loop):
+        for module in loop.network.modules():
+            assert not any(isinstance(own, torch.Tensor) for own in vars(module).values())
+        for batches in (loop.batches, loop.batches.halved()):
+            batch = next(batches.epoch(np.random.default_rng(0)))
+            with torch.device("meta"):
+                losses.append(loop.network.train().loss(*batch).item())
+        raise KeyboardInterrupt
+
+    losses = []
+    monkeypatch.setattr(training._Loop, "finish_epoch", one_step)
+    with pytest.raises(KeyboardInterrupt):
+        subject.fit(Context())
+    assert np.isfinite(losses).all()
 
 
 @rows()

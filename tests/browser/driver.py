@@ -2,19 +2,18 @@
 
 import os
 import re
-import socket
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.ports import free_port, wait_until_listening
+
 
 @contextmanager
-def serving(command, folder, cwd=None):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+def serving(command, folder, cwd=None, port=None):
+    port = port or free_port()
     environment = os.environ | {
         "WORDBENCH_HOME": str(folder / "home"),
         "STREAMLIT_SERVER_PORT": str(port),
@@ -22,26 +21,19 @@ def serving(command, folder, cwd=None):
         "STREAMLIT_SERVER_HEADLESS": "true",
         "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false",
     }
-    del environment["WORDBENCH_HOSTED"]  # Each way of starting has its own default.
+    environment.pop("WORDBENCH_HOSTED", None)  # Each way of starting has its own default.
     log = folder / "server.log"
     with log.open("w") as file:
         server = subprocess.Popen(
             command, cwd=cwd or folder, env=environment, stdout=file, stderr=file
         )
     try:
-        while not _listens(port):
-            assert server.poll() is None, log.read_text()
-            time.sleep(0.1)
+        assert wait_until_listening(port, server), log.read_text()
         yield f"http://127.0.0.1:{port}"
     finally:
         server.kill()
         server.wait()
     assert "Traceback" not in log.read_text(), log.read_text()
-
-
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Visitor:

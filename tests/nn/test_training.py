@@ -1,6 +1,8 @@
 import itertools
 import time
+from contextlib import suppress
 
+import numpy as np
 import pytest
 import torch
 
@@ -8,6 +10,7 @@ from core import device
 from core.catalogue import NetworkOptions
 from core.errors import InputError
 from core.model import Context
+from core.nn import checkpoint
 from core.nn.batches import ShuffledBatches
 from core.nn.network import Network
 from core.nn.training import Validation, train
@@ -46,6 +49,62 @@ def test_the_schedule_fits_itself_to_a_time_budget(monkeypatch):
     train(network, BATCHES, None, options, Context(report=steps.append))
     assert steps[-1].done == 1
     assert network.weight.item() == pytest.approx(120 * 0.1 / 2, rel=0.05)  # The area under it.
+
+
+class Noisy(Network):
+    def __init__(self):
+        super().__init__()
+        self.layers = torch.nn.Sequential(torch.nn.Linear(1, 8), torch.nn.Dropout())
+
+    def loss(self, x):
+        return (self.layers(x) - x.sin()).square().mean()
+
+
+def trained_noisily(files, killed_at=None):
+    def report(step):
+        steps.append(step)
+        if killed_at and step.done > killed_at:
+            raise KeyboardInterrupt
+
+    torch.manual_seed(0)
+    network, steps = Noisy(), []
+    batches = ShuffledBatches(
+        [1] * 20, 2, lambda numbers: (torch.tensor(numbers[:, None] / 9).float(),)
+    )
+    held_out = torch.ones(1, 1)
+    context = Context(report=report, checkpoints=iter(files))
+    with suppress(KeyboardInterrupt):
+        options = NetworkOptions(epochs=5, learning_rate=0.3)
+        train(network, batches, lambda: Validation(network.loss(held_out).item()), options, context)
+    return network.arrays(), steps
+
+
+@pytest.mark.parametrize("killed_at", [0.05, 0.39, 0.4, 0.99, None])
+def test_training_resumes_to_the_very_weights_of_an_unbroken_run(killed_at, tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "_SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(checkpoint, "_MOST_TIME_SAVING", 1e9)
+    trained_noisily([tmp_path / "0"], killed_at)
+    weights, steps = trained_noisily([tmp_path / "0"])
+    np.testing.assert_equal(weights, trained_noisily([])[0])
+    assert all(step.done > (killed_at or 1) for step in steps)
+
+
+def test_a_batch_shrinks_until_it_fits_and_is_refused_if_none_does():
+    class Hungry(Slope):
+        def loss(self, x):
+            if len(x) > room:
+                raise torch.OutOfMemoryError("CUDA out of memory.")
+            sizes.append(len(x))
+            return super().loss(x)
+
+    batches = ShuffledBatches([1] * 32, 16, lambda numbers: (torch.ones(len(numbers)),))
+    room, sizes, context = 5, [], Context()
+    train(Hungry(), batches, None, NetworkOptions(epochs=3), context)
+    assert sizes == [4] * 24
+    assert "batches were made smaller" in context.notes[0]
+    room = 0
+    with pytest.raises(InputError, match="even in the smallest batches"):
+        train(Hungry(), batches, None, NetworkOptions(), Context())
 
 
 def test_divergence_is_a_refusal_that_names_the_learning_rate():

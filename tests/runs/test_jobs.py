@@ -16,37 +16,7 @@ from core.runs.run import Run
 from core.runs.workspace import Workspace
 from core.task import Inputs
 from tests import fixtures
-
-ENDLESS = {"epochs": 1000, "threads": 1}
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
-
-
-def worker_of(parent, folder):
-    children = psutil.Process(parent).children()
-    return next((child for child in children if str(folder) in child.cmdline()), None)
-
-
-@pytest.fixture
-def workspace():
-    workspace = Workspace.local()
-    yield workspace
-    for run_id in workspace.run_ids():
-        workspace.discard(run_id)
-
-
-@pytest.fixture
-def start_slow(workspace, tmp_path):
-    """Its first model finishes at once, and its second goes on for minutes."""
-    inputs = Inputs((fixtures.labelled_file(tmp_path),))
-    request = Request(task="classify", inputs=inputs, models=("majority", "bilstm"), values=ENDLESS)
-    return lambda: workspace.run(workspace.start(request, "slow"))
+from tests.runs.waiting import ENDLESS, until, worker_of
 
 
 def test_a_cancelled_run_keeps_what_finished_and_its_new_name(start_slow):

@@ -1,0 +1,155 @@
+"""A host's limits, and its queue."""
+
+import os
+import re
+import threading
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from core import config as configuration
+from core.config import config
+from core.errors import InputError
+from core.runs import guard
+from core.runs.queue import JobQueue
+from core.runs.request import Request
+from core.runs.run import Run
+from core.runs.workspace import Workspace, clear_idle_workspaces
+from core.samples.catalogue import SAMPLES
+from core.task import Inputs
+from tests import fixtures
+from tests.runs.waiting import until
+
+
+@pytest.fixture
+def setting(monkeypatch):
+    def set_all(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(f"WORDBENCH_{name.upper()}", str(value))
+
+    return set_all
+
+
+def test_hosted_defaults_follow_the_containers_memory(setting, monkeypatch, tmp_path):
+    (unlimited := tmp_path / "a").write_text("max\n")
+    (limited := tmp_path / "b").write_text("1000000000\n")
+    monkeypatch.setattr(configuration, "_CONTAINER_LIMITS", (unlimited, limited, tmp_path / "c"))
+    assert configuration.machine_megabytes.__wrapped__() == 1000
+    setting(memory_mb=2700, max_rows=5)
+    assert (config().max_job_mb, config().max_input_mb) == (0, 2000)
+    setting(hosted=True)
+    assert (config().max_job_mb, config().max_input_mb, config().max_rows) == (1890, 54, 5)
+
+
+@pytest.mark.parametrize(
+    ("limit", "task", "model", "values", "cause"),
+    [
+        ({"max_job_minutes": 1}, "lm", "word-lstm", {"epochs": 1000}, "minutes"),
+        ({"max_job_mb": 400}, "lm", "word-lstm", {"hidden": 2048, "layers": 4}, "MB of memory"),
+        ({"max_vocabulary": 20}, "lm", "kneser-ney", {}, "vocabulary of 31"),
+        ({"max_vocabulary": 20}, "vectors", "skipgram", {}, "vocabulary of 29"),
+    ],
+)
+def test_what_cannot_fit_is_refused_with_a_setting_that_does(
+    limit, task, model, values, cause, setting, tmp_path
+):
+    def plan(values):
+        inputs = Inputs((fixtures.corpus_file(tmp_path),))
+        request = Request(task=task, inputs=inputs, models=(model,), values=values)
+        return request.plan(request.open_task().read(inputs))
+
+    assert plan(values)
+    setting(**limit)
+    with pytest.raises(InputError, match=cause) as refused:
+        plan(values)
+    assert plan(values | dict(re.findall(r"Set (\w+)=(\d+(?:\.\d+)?)", refused.value.remedy)))
+
+
+def test_a_small_host_leaves_out_the_encoders_unless_they_are_named(setting, tmp_path):
+    setting(max_job_mb=600)
+    inputs = Inputs((fixtures.labelled_file(tmp_path),))
+    request = Request(task="classify", inputs=inputs)
+    data = request.open_task().read(inputs)
+    assert "nbsvm" in request.plan(data)
+    assert "encoder" not in request.plan(data)
+    with pytest.raises(InputError, match="Leave out encoder"):
+        request.model_copy(update={"models": ("nbsvm", "encoder")}).plan(data)
+
+
+def test_a_sample_is_not_held_to_the_limit_on_uploads(setting, tmp_path):
+    setting(max_input_mb=1)
+    (folder,) = SAMPLES["wikipedia"].fetch().files
+    assert fixtures.read("vectors", folder).size > 100_000
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        fixtures.read("vectors", folder.rename(tmp_path / "mine"))
+
+
+@pytest.mark.parametrize(
+    ("limits", "cause"),
+    [
+        ({"max_job_mb": 50}, "limit of 50 MB of memory"),
+        ({"max_job_minutes": 0.001}, "limit of 0.001 minutes"),
+        ({"hosted": True, "memory_mb": 50, "max_job_mb": 0}, "server's memory was nearly full"),
+        ({"max_workspace_mb": 1}, "workspace's limit of 1 MB"),
+    ],
+)
+def test_a_job_that_outgrows_a_limit_is_stopped(limits, cause, start_slow, workspace, monkeypatch):
+    """Only its guard is given the limit, since its plan would otherwise be refused."""
+    monkeypatch.setattr(guard, "config", lambda: config().model_copy(update=limits))
+    run = start_slow()
+    (workspace.folder / "other").write_bytes(bytes(2_000_000))
+    run.job.wait()
+    assert cause in Run(run.folder).manifest.error
+    assert Run(run.folder).can_resume
+
+
+def test_workspaces_take_turns_and_none_can_fill_the_queue(setting):
+    setting(max_jobs_each=3)
+    queue, gate, ran, jobs = JobQueue(), threading.Event(), [], {}
+
+    def submit(name):
+        def run():
+            gate.wait()
+            ran.append(name)
+
+        jobs[name] = SimpleNamespace(workspace=name[0], folder=name, is_cancelled=bool, run=run)
+        queue.submit(jobs[name], lambda: None)
+
+    for name in ("a1", "a2", "a3", "b1", "b2", "c1"):
+        submit(name)
+    with pytest.raises(InputError, match="you have 3 jobs"):
+        submit("a4")
+    order = ["a1", "b1", "c1", "a2", "b2", "a3"]
+    assert [queue.jobs_ahead(jobs[name]) for name in order] == list(range(6))
+    gate.set()
+    until(lambda: not queue.workspaces())
+    assert ran == order
+
+
+def test_a_full_workspace_gives_up_old_uploads_and_then_refuses(setting, runs, tmp_path):
+    setting(max_workspace_mb=1)
+    workspace = Workspace.private("token")
+    (old,) = workspace.keep_uploads([("old.txt", b"a" * 600_000)])
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        workspace.keep_uploads([("new.txt", b"b" * 999_000)])
+    os.utime(old.parent, (0, time.time() - 600))
+    assert workspace.keep_uploads([("new.txt", b"b" * 999_000)])[0].exists()
+    assert not old.exists()
+    runs["vectors"].export(tmp_path / "run.zip")
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        workspace.import_run("run.zip", (tmp_path / "run.zip").read_bytes())
+    assert not workspace.run_ids()
+
+
+def test_only_a_visitors_idle_workspace_is_cleared(setting):
+    setting(hosted=True)
+    idle, back = Workspace.private("idle"), Workspace.private("back")
+    others = [back, Workspace.of_person("https://issuer.invalid", "1"), Workspace.local()]
+    for workspace in (idle, *others):
+        workspace.keep_uploads([("a.txt", b"a")])
+        os.utime(workspace.folder, (0, time.time() - 31 * 24 * 3600))
+    back.mark_used()
+    clear_idle_workspaces()
+    assert not idle.folder.exists()
+    assert all(workspace.folder.exists() for workspace in others)
