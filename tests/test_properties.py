@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from core.analysis.splits import hold_out
@@ -38,6 +38,7 @@ SCRAPS = st.lists(st.sampled_from([*',;\t\n "{}[]:#01', "text", "id", "B-x", "é
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     st.sampled_from(["", "Tickets for May\n\n"]),
 )
+@example([("x;y", "a"), ("x;y", "b")], ",", "utf-8", "Tickets for May\n\n")
 def test_a_table_reads_back_as_it_was_saved(rows, separator, encoding, title):
     csv.writer(text := io.StringIO(), delimiter=separator).writerows([("text", "label"), *rows])
     source = Source("t.csv", (title + text.getvalue()).encode(encoding))

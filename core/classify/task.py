@@ -76,8 +76,10 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
         from core.classify.trials import Trial, learns_from_all
 
         has_seen_all = learns_from_all(data, self._fits_all_on_all(data))
-        held_out = trained.table("held_out").to_numpy()
-        data.trials[trained.spec.key] = Trial(trained.spec, trained.model, has_seen_all, held_out)
+        model, held_out = trained.model, trained.table("held_out").to_numpy()
+        tuned = dict(trained.table("tuned").to_numpy())
+        model.options = trained.spec.options.filled(dict(trained.options) | tuned)
+        data.trials[trained.spec.key] = Trial(trained.spec, model, has_seen_all, held_out)
 
     def fit(
         self, spec: ModelSpec, data: ClassifyData, options: Options, context: Context
@@ -101,12 +103,14 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
             "predicted": pd.array([data.labels[n] for n in predicted], dtype="str"),
             "confidence": np.exp(trial.held_out.max(axis=1)),
         }
+        tuned = {name: getattr(model.options, name) for name, _ in trial.spec.tries}
         return Evaluation(
             scores.metrics(held.y, predicted, held.groups),
             _test_metrics(model, data),
             {
                 "validation": pd.DataFrame(table),
                 "held_out": pd.DataFrame(trial.held_out).rename(columns=str),
+                "tuned": pd.DataFrame(tuned.items(), columns=["option", "value"]),
             },
             _speed(model, data),
             built_on=tuple(model.strings.get("members", ())),

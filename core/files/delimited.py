@@ -60,7 +60,8 @@ def _agreement(rows: list[Row], separator: str) -> float:
     if spaced and separator in ",;":
         is_regular = start == 0 and share > 0.9 and _has_column_of_values(body[1:])
         return share * (all(map(could_be_name, first)) and (has_usual_name(first) or is_regular))
-    return share
+    # Below a title, a header still outweighs a rival separator that every row's text has.
+    return share + (share > 0.9 and has_usual_name(first) and all(map(could_be_name, first)))
 
 
 def _has_column_of_values(rows: list[Row]) -> bool:

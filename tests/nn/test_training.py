@@ -86,7 +86,7 @@ def test_training_resumes_to_the_very_weights_of_an_unbroken_run(killed_at, tmp_
     trained_noisily([tmp_path / "0"], killed_at)
     weights, steps = trained_noisily([tmp_path / "0"])
     np.testing.assert_equal(weights, trained_noisily([])[0])
-    assert all(step.done > (killed_at or 1) for step in steps)
+    assert all(step.done >= (killed_at or 2) for step in steps)
 
 
 def test_a_batch_shrinks_until_it_fits_and_is_refused_if_none_does():

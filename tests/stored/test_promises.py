@@ -14,7 +14,8 @@ from core.tasks import TASKS
 from tests.stored.record import FOLDER, answers
 
 PYTHON = {
-    "train": "task files out models valid test labels queries links vectors from_run options progress",
+    "train": "task files out models valid test labels queries links vectors from_run options "
+    "progress",
     "open_run": "folder",
     "models": "task",
     "InputError": "subject cause remedy",
