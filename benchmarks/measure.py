@@ -23,9 +23,10 @@ class Measured:
     processor_seconds: float  # Summed over its threads.
     megabytes: float  # The peak, summed over the command and its children.
     output: str
+    errors: str
 
 
-def measure(command: Sequence[object]) -> Measured:
+def measure(command: Sequence[object], exit_code: int = 0) -> Measured:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started, used, peak = time.perf_counter(), _processor_seconds(), 0
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors)
@@ -37,9 +38,10 @@ def measure(command: Sequence[object]) -> Measured:
         seconds = time.perf_counter() - started
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
+        if process.returncode != exit_code:
             raise RuntimeError(errors.read())
-        return Measured(seconds, _processor_seconds() - used, peak / 1e6, output.read())
+        used = _processor_seconds() - used
+        return Measured(seconds, used, peak / 1e6, output.read(), errors.read())
 
 
 def _processor_seconds() -> float:

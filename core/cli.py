@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,7 @@ import typer
 from core import api, launcher, terminal
 from core.catalogue import TaskSpec
 from core.config import VERSION
+from core.device import BRIEF_SPINNING
 from core.errors import InputError
 from core.remarks import Remarks
 from core.runs.manifest import read_manifest
@@ -239,6 +241,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def main() -> None:
+    os.environ.update(BRIEF_SPINNING | os.environ)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows would default to cp1252.
             stream.reconfigure(encoding="utf-8", errors="replace")

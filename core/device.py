@@ -10,6 +10,9 @@ from core.errors import InputError
 
 DeviceChoice = Literal["auto", "cpu", "cuda", "mps"]
 
+# By default OpenMP's idle threads spin for long, and fight other programs for the cores.
+BRIEF_SPINNING = {"GOMP_SPINCOUNT": "10000"}
+
 DEVICE_NAMES = {"cpu": "the CPU", "cuda": "an NVIDIA GPU (CUDA)", "mps": "an Apple GPU (MPS)"}
 
 

@@ -3,7 +3,12 @@ import runpy
 from pathlib import Path
 
 import core
+from core.catalogue import ModelSpec
 from core.config import Config
+from core.model import Context
+from core.runs.request import Request
+from core.task import Inputs
+from tests import fixtures
 
 ROOT = Path(__file__).parents[1]
 
@@ -17,6 +22,18 @@ def test_every_setting_and_public_name_is_documented():
     hosting, python = ((ROOT / f"docs/{n}.md").read_text("utf-8") for n in ("hosting", "python"))
     assert all(f"WORDBENCH_{name.upper()}" in hosting for name in Config.model_fields)
     assert all(name in python for name in core.__all__)
+
+
+def test_the_example_of_a_new_model_learns(tmp_path, monkeypatch):
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    module, row = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "overlap.py").write_text(module)
+    monkeypatch.syspath_prepend(tmp_path)
+    spec = eval(row.replace("core.classify.models.", ""), {"ModelSpec": ModelSpec})
+    task = Request(task="classify", inputs=Inputs()).open_task()
+    data = fixtures.read("classify", fixtures.labelled_file(tmp_path))
+    model = task.fit(spec, data, spec.options(), Context())
+    assert task.evaluate(model, data).metrics["accuracy"] == 1
 
 
 def test_links_lead_to_files():

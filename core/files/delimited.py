@@ -1,4 +1,7 @@
-"""CSV and its relatives, as people really save them."""
+"""CSV and its relatives, as people really save them.
+
+General sniffers invent a separator in one column of sentences, which is a common input here.
+"""
 
 import csv
 import io

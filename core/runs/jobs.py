@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from core.config import config
+from core.device import BRIEF_SPINNING
 from core.errors import InputError
 from core.files.atomic import write_text, writing
 from core.runs.guard import Guard
@@ -146,11 +147,8 @@ class Job:
         # -P keeps a folder called `core` in the user's directory from standing in for ours.
         command = [sys.executable, "-P", "-m", "core.runs.worker", str(self.run_folder), self.name]
         paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
-        # OpenMP's idle threads spin for long by default, fighting the browser for the cores.
         environment = (
-            {"GOMP_SPINCOUNT": "10000"}
-            | os.environ
-            | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+            BRIEF_SPINNING | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
         )
         with (
             (self.folder / "log.txt").open("wb") as log,

@@ -75,10 +75,10 @@ def _libraries_megabytes(spec: ModelSpec) -> int:
 
 
 def _weights(task: Task, data: Data, options: Options) -> int:
-    """A vector for each word, and the square matrices of each hidden layer."""
+    """A vector for each word, and the square matrices of each recurrent layer."""
     dimensions, hidden = (getattr(options, name, 0) or 0 for name in ("dimensions", "hidden"))
-    layers: int = getattr(options, "layers", 1)
-    return int(task.vocabulary_size(data, options) * dimensions + 4 * layers * hidden**2)
+    layers: int = getattr(options, "layers", 0)
+    return int(task.vocabulary_size(data, options) * dimensions + 8 * layers * hidden**2)
 
 
 def _with(options: Options, name: str, value: float) -> Options:

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import streamlit as st
 
+from core.device import BRIEF_SPINNING
 from core.runs.workspace import Workspace
 from core.tasks import TASKS
 from pages.widgets import visitors
 
 # `streamlit run` listens on every interface, so the app assumes strangers unless told otherwise.
 os.environ["WORDBENCH_HOSTED"] = os.environ.get("WORDBENCH_HOSTED") or "true"
+os.environ.update(BRIEF_SPINNING | os.environ)
 
 ICONS = {
     "home": ":material/home:",

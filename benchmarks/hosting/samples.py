@@ -1,0 +1,63 @@
+"""Each sample, trained from its page on one hosted server whose whole process tree is capped.
+
+`WORDBENCH_SAMPLES` may name some of them.
+"""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.measure import print_header, print_row
+from benchmarks.server import HOSTED, Server, served
+from core.runs.manifest import read_manifest
+from core.samples.catalogue import SAMPLES
+
+
+def main(cap: int, scratch: Path) -> None:
+    print_header("Sample", f"In {cap:,} MB", "Models", "Peak MB", "Seconds")
+    with served(HOSTED, scratch, memory_mb=cap) as server, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(180_000)
+        for key in os.environ.get("WORDBENCH_SAMPLES", "").split() or SAMPLES:
+            page.goto(f"{server.url}/{SAMPLES[key].task}?run=new&sample={key}")
+            print_row(f"`{key}`", *_trained(page, server, cap, scratch))
+
+
+def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, ...]:
+    train, refusal = (
+        page.get_by_role("button", name="play_arrow icon Train"),
+        page.get_by_test_id("stAlertContentError"),
+    )
+    train.or_(refusal).wait_for()
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    if refusal.count():
+        return (refusal.inner_text(),)
+    started, peak = time.perf_counter(), 0.0
+    train.click()
+    page.wait_for_url(lambda url: "run=new" not in url)
+    folder = max(home.glob("visitors/*/runs/*"), key=lambda run: run.name)
+    settled = page.locator("[data-test-script-state=notRunning]")
+    while (
+        read_manifest(folder).is_active or page.get_by_text("Cancel").count() or not settled.count()
+    ):
+        if (peak := max(peak, _megabytes(server))) > cap:
+            server.kill()
+            raise SystemExit(f"The server passed its cap, with {peak:,.0f} MB.")
+        page.wait_for_timeout(300)
+    manifest = read_manifest(folder)
+    outcome = manifest.error or manifest.status
+    return outcome, len(manifest.models), round(peak), time.perf_counter() - started
+
+
+def _megabytes(server: Server) -> float:
+    """A page that several processes share is counted once, as a container counts it."""
+    total = 0
+    for process in server.family():
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 1e6
