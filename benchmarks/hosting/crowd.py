@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 from playwright.async_api import Browser, Locator, Page, async_playwright
 
-import core
 from benchmarks.measure import print_header, print_row
 from benchmarks.server import HOSTED, served
 from core.runs.manifest import read_manifest
+from core.runs.request import Request
 from core.runs.run import Run
+from core.runs.start import train_now
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
 from core.tasks import TASKS
@@ -42,10 +43,8 @@ class Tally:
 def main(scratch: Path) -> None:
     for key in _EXPLORED:
         sample = SAMPLES[key]
-        files = sample.fetch().by_role()
-        core.train(
-            sample.task, files.pop("files"), out=scratch / key, options=sample.values, **files
-        )  # type: ignore[arg-type]
+        request = Request(task=sample.task, inputs=sample.fetch(), values=sample.values)
+        train_now(request, scratch / key, lambda progress: None)
     for number in range(_VISITORS):
         folder = scratch / "visitors" / Workspace.private(_token(number)).folder.name / "runs"
         run = Run(shutil.copytree(scratch / _EXPLORED[number % len(_EXPLORED)], folder / "0"))
