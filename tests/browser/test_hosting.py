@@ -1,6 +1,5 @@
-"""A hosted server: signing in through a real OpenID provider, refusals, and resuming."""
+"""A hosted server: signing in through an OpenID provider, refusals, and resuming."""
 
-import subprocess
 import sys
 from pathlib import Path
 
@@ -9,7 +8,8 @@ from playwright.sync_api import expect
 
 from tests import fixtures
 from tests.browser.driver import serving
-from tests.ports import free_port, wait_until_listening
+from tests.browser.provider import openid_provider
+from tests.ports import free_port
 
 pytestmark = pytest.mark.browser
 
@@ -25,31 +25,20 @@ server_metadata_url = "{provider}/.well-known/openid-configuration"
 
 
 @pytest.fixture
-def provider():
-    port = free_port()
-    command = [sys.executable, "-m", "oidc_provider_mock", "--port", str(port)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        assert wait_until_listening(port, process)
-        yield f"http://127.0.0.1:{port}"
-        process.kill()
-
-
-@pytest.fixture
-def with_sign_in(provider, tmp_path):
-    port = free_port()
+def with_sign_in(tmp_path):
     (tmp_path / ".streamlit").mkdir()
-    (tmp_path / ".streamlit/secrets.toml").write_text(SECRETS.format(port=port, provider=provider))
-    return lambda: serving(APP, tmp_path, port=port)
+    with openid_provider() as provider:
+        secrets = SECRETS.format(port=(port := free_port()), provider=provider)
+        (tmp_path / ".streamlit/secrets.toml").write_text(secrets)
+        yield lambda: serving(APP, tmp_path, port=port)
 
 
 def sign_in(user, subject):
-    # The provider's own page asks for a style sheet from elsewhere.
-    user.page.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda own: own.abort())
     user.button("Sign in").click()
-    user.page.locator("input[name=sub]").fill(subject)
-    user.page.get_by_role("button", name="Authorize").click()
+    user.page.get_by_label("Name").fill(subject)
+    user.button("Allow").click()
     user.see("Sign out")
-    user.foreign_requests.clear()
+    user.foreign_requests[:] = [url for url in user.foreign_requests if "/authorize?" not in url]
 
 
 def test_a_workspace_follows_a_person_from_one_browser_to_another(with_sign_in, visit):
@@ -67,8 +56,7 @@ def test_a_workspace_follows_a_person_from_one_browser_to_another(with_sign_in, 
         other.see("not in your workspace")
         first.open()
         first.button("Sign out").click()
-        first.page.wait_for_timeout(3000)
-        first.foreign_requests.clear()
+        expect(first.button("Sign in")).to_be_visible()
         first.open(link)
         first.see("not in your workspace")
 
