@@ -34,6 +34,10 @@ def order_of_dates(cells: pd.Series, file_name: str) -> pd.Series:
     return cells.map(dict(zip(distinct, numbers, strict=True))).astype(float)
 
 
+def are_dates(cells: pd.Series) -> bool:
+    return len(cells) > 0 and bool(cells.str.contains(_DATED).all())
+
+
 def periods_of(cells: pd.Series) -> pd.Series | None:
     """Each date's year; or within one year, its month. None unless nearly all are dates."""
     is_dated = cells.str.contains(_DATED)

@@ -1,12 +1,10 @@
 """The training job: read the files, then fit, score and store each model in turn."""
 
-import hashlib
 import shutil
 import time
-from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -14,18 +12,16 @@ from threadpoolctl import threadpool_limits
 from core.catalogue import Ability, ModelSpec, Options, TaskSpec
 from core.config import VERSION, config
 from core.device import pick_device, threads_for
-from core.errors import InputError, is_disk_full, some_of
+from core.errors import InputError, is_disk_full
 from core.files.journal import JOURNAL, Journal
-from core.files.source import files_at
-from core.model import Context, State, Step, WordVectors
+from core.model import Context, Step
 from core.parallel import spread_over
-from core.runs import store
+from core.runs import origins, store
 from core.runs.jobs import Job
-from core.runs.manifest import InputFile, Manifest, editing
+from core.runs.manifest import Manifest, editing
 from core.runs.progress import ProgressWriter
 from core.runs.request import Request
 from core.runs.run import Run
-from core.task import Inputs
 
 
 def carry_out(job: Job) -> None:
@@ -52,15 +48,15 @@ class _Training:
         self.finished = manifest.models  # Before the job was interrupted.
         self.progress.begin("Reading the files")
         started = time.perf_counter()
-        self.fingerprints = list(_fingerprints(request.inputs))
-        _check_unchanged(manifest, self.fingerprints)
+        self.fingerprints = list(origins.fingerprints(request.inputs))
+        origins.check_unchanged(manifest, self.fingerprints)
         self._clear_unlisted(manifest)
         if self.task.settings.device != "auto":
             pick_device(self.task.settings.device)  # Refuses a GPU that is not there.
-        self.start_vectors, self.origins = None, self._earlier_run()
+        self.start_vectors, self.origins = None, origins.lineage(request.earlier_run)
         if folder := request.vectors:
             is_shown = request.task == "vectors"  # Beside the others, and not trained on.
-            self.start_vectors, origin = _vectors_of(folder, prefers_spelling=is_shown)
+            self.start_vectors, origin = origins.vectors_of(folder, prefers_spelling=is_shown)
             self.origins.append(origin)
         self.data = self.task.read(request.inputs)
         self.plan = request.plan(self.data)
@@ -96,13 +92,6 @@ class _Training:
         self.progress.expect(seconds)
         return remaining
 
-    def _earlier_run(self) -> list[str]:
-        if (folder := self.request.earlier_run) is None or not folder.exists():
-            return []
-        earlier = Run(folder).manifest
-        files = some_of(f"{file.name} (SHA-256 {file.sha256})" for file in earlier.inputs)
-        return [f"It carries on from the run “{earlier.name}”, of {files}.", *earlier.origins]
-
     def _describe(self, manifest: Manifest) -> None:
         manifest.origins = self.origins
         manifest.planned = list(self.plan)
@@ -121,30 +110,18 @@ class _Training:
             self.task.settings,
             self.job.checkpoints(spec.key if spec else "finishing"),
         )
+        earlier = self.request.earlier_run
         context: Context = Context(
             seed=settings.seed,
             threads=threads_for(settings.threads),
             device_choice=settings.device,
             start_vectors=self.start_vectors,
             report=lambda step: self.progress.report(step, context.device),
-            earlier_state=lambda: self._earlier_state(spec),
+            earlier_state=lambda: spec and origins.earlier_state(spec, self.folder, earlier),
             is_stopped=self.job.is_stopped,
             checkpoints=(folder / f"{number}.safetensors" for number in count()),
         )
         return context
-
-    def _earlier_state(self, spec: ModelSpec | None) -> State | None:
-        """The same model's, in the earlier run. For one that fine-tunes, the best so far."""
-        if spec is None:
-            return None
-        fine_tunes = Ability.FINE_TUNES in spec.abilities
-        folders = [self.folder if fine_tunes else None, self.request.earlier_run]
-        for run in (Run(folder) for folder in folders if folder and folder.exists()):
-            keys = run.trained().leaderboard()["model"].tolist() if run.manifest.models else []
-            for own in map(run.trained, keys):
-                if Ability.LEARNS in own.spec.abilities if fine_tunes else own.spec == spec:
-                    return own.model.state()
-        return None
 
     def add_model(self, spec: ModelSpec, options: Options) -> None:
         context = self._context(spec)
@@ -229,35 +206,3 @@ def best_model(task: TaskSpec, manifest: Manifest) -> str:
         return models[0].key
     pick = max if metric.higher_is_better else min
     return pick(scored, key=lambda key: manifest.metrics[key][metric.key])
-
-
-def _vectors_of(folder: Path, *, prefers_spelling: bool) -> tuple[WordVectors, str]:
-    """Those of the run's best model that has any, and a sentence that says whose they are."""
-    run, found = Run(folder), {}
-    for key in run.trained().leaderboard()["model"]:
-        if hasattr(run.spec.model(key).load(), "word_vectors"):
-            found[key] = run.trained(key).model.word_vectors()
-            if found[key].spell or not prefers_spelling:
-                break
-    if not found:
-        remedy = "Give a word-vector or language-model run."
-        raise InputError(folder.name, "the run has no word vectors", remedy)
-    key = max(found, key=lambda key: prefers_spelling and found[key].spell is not None)
-    return found[key], f"Its word vectors came from {key} in the run “{run.manifest.name}”."
-
-
-def _check_unchanged(manifest: Manifest, now: list[InputFile]) -> None:
-    """An earlier run's journal may have grown; what this run took of it is in its own."""
-    before, after = ([f for f in own if f.role != "journal"] for own in (manifest.inputs, now))
-    if manifest.planned and before != after:
-        names = {file.name for file in before + after if file not in before or file not in after}
-        cause = "it has changed since the run began"
-        raise InputError(some_of(sorted(names)), cause, "Put it back as it was, or train again.")
-
-
-def _fingerprints(inputs: Inputs) -> Iterator[InputFile]:
-    for role, paths in inputs.by_role().items():
-        for name, file in (entry for path in paths for entry in files_at(path)):
-            with file.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            yield InputFile(role=role, name=name, bytes=file.stat().st_size, sha256=digest)

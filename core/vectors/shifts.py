@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.files.dates import order_of_dates
+from core.files.dates import are_dates, order_of_dates
 from core.model import Context
 from core.text.token_file import TokenFile
 from core.vectors.resampling import Passages
@@ -23,8 +23,6 @@ FEWEST_USES = 20
 _CONTROLS = 2
 _FEWEST_WORDS = 20
 _ANCHORS = 5000
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = rf"(?:\d+[-/.]){{2}}\d+|\d\d?[-/.]\d{{4}}$|(?:\d+[ -])?{_MONTH}[ -]\d"
 _BEYOND_CHANCE = 3.5  # Standard deviations.
 
 
@@ -38,14 +36,10 @@ def groups_of(texts: pd.DataFrame) -> pd.Series:
 
 
 def _by_year(cells: pd.Series) -> pd.Series:
-    if not _are_dates(cells[cells != ""].drop_duplicates()):
+    if not are_dates(cells[cells != ""].drop_duplicates()):
         return cells
     years = cells.str.extract(r"(?<!\d)(\d{4})(?!\d)")[0].fillna("")
     return years if years[cells != ""].nunique() > 1 else cells
-
-
-def _are_dates(names: pd.Series) -> bool:
-    return len(names) > 0 and bool(names.str.lower().str.match(_DATE).all())
 
 
 def in_order(groups: pd.Series) -> pd.Series:
@@ -57,7 +51,7 @@ def in_order(groups: pd.Series) -> pd.Series:
     sizes = groups[groups != ""].value_counts(sort=False)
     if groups.name == "input":
         return sizes
-    if groups.name == "group" and _are_dates(names := pd.Series(sizes.index, name="group")):
+    if groups.name == "group" and are_dates(names := pd.Series(sizes.index, name="group")):
         return sizes.iloc[order_of_dates(names, "The texts").argsort().to_numpy()]
     return sizes[sorted(sizes.index, key=natural)]
 
