@@ -71,6 +71,8 @@ class TrainingDisplay:
         self._bar.stop()
         if kind is not InputError and self._said:
             self._say_new_remarks()
+        if kind is KeyboardInterrupt:
+            print(printable(f"To go on later: wordbench resume {self._folder}"), file=sys.stderr)
 
     def _say_new_remarks(self) -> None:
         manifest = read_manifest(self._folder)

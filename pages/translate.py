@@ -108,7 +108,8 @@ def _before_and_after(run: Run) -> None:
             points = (after - before) * (100 if metric.is_share else 1)
             change = f"{points:+.1f} from {metric.format(before)}"
             st.metric(f"Held-out {metric.title}", metric.format(after), change, width="content")
-    table = trained.table("rewards").set_index("step")
+    if (table := trained.table("rewards").set_index("step")).empty:  # It resumed at its very end.
+        return
     title = f"Reward: {_METRICS[trained.options.reward].title}, from 0 to 1"
     charts.show(charts.lines(table, "Step", title), "The reward during fine-tuning", "rewards")
     st.caption(

@@ -83,7 +83,8 @@ class SizeBudget:
 
     def __init__(self, paths: Sequence[Path] = ()) -> None:
         """The samples, which lie in the cache, are known to fit a small host."""
-        are_samples = paths and all(path.is_relative_to(config().cache) for path in paths)
+        ours = {config().cache / name for name in ("downloads", "samples", "vectors")}
+        are_samples = paths and all(ours.intersection(path.parents) for path in paths)
         self._megabytes = (Config() if are_samples else config()).max_input_mb
         self._left = self._megabytes * MEGABYTE
 

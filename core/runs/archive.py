@@ -11,8 +11,9 @@ from core.errors import InputError, full_disk, is_disk_full
 from core.files.atomic import replacing
 from core.files.journal import JOURNAL
 from core.files.source import UNPACKING_ERRORS, damaged
-from core.runs.manifest import JOBS, MANIFEST, Manifest, cut_short, parse_manifest, write_manifest
+from core.runs.manifest import MANIFEST, Manifest, cut_short, parse_manifest, write_manifest
 from core.runs.run import leaves_folder
+from core.runs.store import FINDINGS, SHARED_TABLES
 
 _MOST_MANIFEST_BYTES = 20 * MEGABYTE
 
@@ -63,9 +64,10 @@ def _inspect(name: str, archive: zipfile.ZipFile) -> tuple[Manifest, dict[str, z
         raise InputError(name, f"it is not a run: it has no {MANIFEST}", remedy)
     manifest = parse_manifest(name, archive.read(found))
 
-    members = {}
+    # Never a job's order, which names the files that resuming would read.
+    members, folders = {}, {SHARED_TABLES, FINDINGS, *manifest.models}
     for file, size in manifest.files.items():
-        if _escapes(file) or file.casefold().startswith(JOBS):
+        if _escapes(file) or file.partition("/")[0] not in folders:
             raise leaves_folder(name, file)
         member = items.get(found.removesuffix(MANIFEST) + file)
         if member is None or member.file_size != size:

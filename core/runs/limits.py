@@ -1,6 +1,6 @@
 """Refusing a job that cannot fit a host's limits, with a smaller setting that would."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from core.catalogue import ModelSpec, Need, Options, TaskSpec, TrainingOptions
@@ -9,6 +9,7 @@ from core.errors import InputError, some_of
 from core.task import Data, Task
 
 Plan = dict[str, Options]
+Replan = Callable[[dict[str, float], int], Plan]  # With other values, for data of a size.
 
 # Estimates of memory err low, so nothing that could finish is refused. A guard stops the rest.
 _PYTHON_MB, _TORCH_MB, _ENCODER_MB = 150, 150, 400
@@ -26,14 +27,14 @@ def is_affordable(spec: ModelSpec) -> bool:
     return not 0 < config().max_job_mb < _libraries_megabytes(spec)
 
 
-def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> None:
+def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Replan) -> None:
     def excess(plan: Plan, data: Data = data) -> str | None:
         return _excess(spec, task, data, plan)
 
     def remedies() -> Iterator[str]:
         for name, values in _SMALLER.items():
-            for value in values:
-                if not excess({key: _with(own, name, value) for key, own in plan.items()}):
+            for value in values if any(hasattr(own, name) for own in plan.values()) else ():
+                if not excess(replan({name: value}, data.size)):
                     yield f"Set {name}={value}, which would fit."
         heavy = [key for key in plan if excess({key: plan[key]})]
         if heavy and (rest := {k: plan[k] for k in plan if k not in heavy}) and not excess(rest):
@@ -41,7 +42,8 @@ def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> None:
         if not heavy:
             yield "Train fewer models at a time: each would fit alone."
         for share in (0.75, 0.5, 0.25, 0.1, 0.02):
-            if not excess(plan, replace(data, size=round(share * data.size))):
+            size = round(share * data.size)
+            if not excess(replan({}, size), replace(data, size=size)):
                 yield f"Use {share:.0%} of the data, which would fit."
         yield "Choose a smaller model, or run Wordbench on your own machine."
 
@@ -79,7 +81,3 @@ def _weights(task: Task, data: Data, options: Options) -> int:
     dimensions, hidden = (getattr(options, name, 0) or 0 for name in ("dimensions", "hidden"))
     layers: int = getattr(options, "layers", 0)
     return int(task.vocabulary_size(data, options) * dimensions + 8 * layers * hidden**2)
-
-
-def _with(options: Options, name: str, value: float) -> Options:
-    return options.model_copy(update={name: value}) if hasattr(options, name) else options

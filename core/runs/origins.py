@@ -36,6 +36,9 @@ def earlier_state(spec: ModelSpec, this_run: Path, earlier_run: Path | None) -> 
 
 def vectors_of(folder: Path, *, prefers_spelling: bool) -> tuple[WordVectors, str]:
     """Those of the run's best model that has any, and a sentence that says whose they are."""
+    if not folder.exists():
+        cause = "it is not there, or has been deleted"
+        raise InputError(f"The run of word vectors, {folder.name}", cause, "Train with another.")
     run, found = Run(folder), {}
     for key in run.trained().leaderboard()["model"]:
         if hasattr(run.spec.model(key).load(), "word_vectors"):
@@ -50,10 +53,8 @@ def vectors_of(folder: Path, *, prefers_spelling: bool) -> tuple[WordVectors, st
 
 
 def check_unchanged(manifest: Manifest, now: list[InputFile]) -> None:
-    """An earlier run's journal may have grown; what this run took of it is in its own."""
-    before, after = ([f for f in own if f.role != "journal"] for own in (manifest.inputs, now))
-    if manifest.planned and before != after:
-        names = {file.name for file in before + after if file not in before or file not in after}
+    if manifest.planned and (before := manifest.inputs) != now:
+        names = {file.name for file in before + now if file not in before or file not in now}
         cause = "it has changed since the run began"
         raise InputError(some_of(sorted(names)), cause, "Put it back as it was, or train again.")
 

@@ -25,13 +25,14 @@ class JobQueue:
 
     def __init__(self) -> None:
         self._places: list[_Place] = []  # The first is running.
+        self._last_turns: dict[Path | None, int] = {}  # Of the workspaces seen in this round.
         self._changed = threading.Condition()
 
     def submit(self, job: Job, prepare: Callable[[], None]) -> None:
         """`prepare` is called only if there is room, so a refusal leaves nothing behind."""
         with self._changed:
             limits = config()
-            own = [turn for turn, other in self._places if other.workspace == job.workspace]
+            own = [place for place in self._places if place.job.workspace == job.workspace]
             remedy = "Try again when one has finished."
             if len(self._places) >= limits.max_jobs:
                 raise InputError("The job queue", f"it is full, at {limits.max_jobs} jobs", remedy)
@@ -39,8 +40,7 @@ class JobQueue:
                 cause = f"you have {len(own)} jobs in it, which is the most for one person"
                 raise InputError("The job queue", cause, remedy)
             prepare()
-            present = self._places[0].turn if self._places else 0
-            place = _Place(own[-1] + 1 if own else present, job)
+            place = _Place(self._next_turn(job.workspace), job)
             insort(self._places, place, key=lambda place: place.turn)
         threading.Thread(target=self._take_turn, args=[place], daemon=True).start()
 
@@ -56,6 +56,17 @@ class JobQueue:
 
     def workspaces(self) -> set[Path | None]:
         return {place.job.workspace for place in self._places}
+
+    def _next_turn(self, workspace: Path | None) -> int:
+        """A round has only so many places, so newcomers cannot hold the next one back for ever."""
+        present = self._places[0].turn if self._places else 0
+        turns = {
+            w: turn for w, turn in self._last_turns.items() if self._places and turn >= present
+        }
+        is_round_full = len(turns) >= config().max_jobs
+        turns[workspace] = turns[workspace] + 1 if workspace in turns else present + is_round_full
+        self._last_turns = turns
+        return turns[workspace]
 
     def _take_turn(self, place: _Place) -> None:
         with self._changed:

@@ -1,6 +1,7 @@
 """What the user asked to train, checked against the catalogue."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -117,7 +118,7 @@ class Request(BaseModel, frozen=True):
         task = self.open_task()
         for options in plan.values():
             task.check(data, options)
-        limits.check_fits(self.spec, task, data, plan)
+        limits.check_fits(self.spec, task, data, plan, partial(self._options_with, models))
         for key, options in plan.items():
             if (hours := task.seconds(self.spec.model(key), data, options) / 3600) > _MOST_HOURS:
                 _check_patience(key, options, hours, task.settings)
@@ -144,6 +145,12 @@ class Request(BaseModel, frozen=True):
                 for model in self._models_taking(full_name, models):
                     values[model.key][full_name.rpartition(".")[2]] = value
         return {model.key: _filled(model.options, values[model.key], size) for model in models}
+
+    def _options_with(
+        self, models: list[ModelSpec], changes: dict[str, float], size: int
+    ) -> dict[str, Options]:
+        kept = {n: v for n, v in self.values.items() if n.rpartition(".")[2] not in changes}
+        return self.model_copy(update={"values": kept | changes})._options(models, size)
 
     def _models_taking(self, full_name: str, models: list[ModelSpec]) -> list[ModelSpec]:
         key, _, name = full_name.rpartition(".")

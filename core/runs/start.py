@@ -3,9 +3,12 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError
+from core.files.atomic import writing
+from core.files.journal import JOURNAL
 from core.runs.jobs import Job
 from core.runs.manifest import Manifest, editing, read_manifest, write_manifest
 from core.runs.progress import Progress
@@ -63,7 +66,7 @@ def _prepare(job: Job, request: Request, name: str) -> None:
     chosen = list(request.models or request.earlier_models)
     manifest = Manifest(name=name, task=request.task, chosen=chosen, given=request.given())
     try:
-        job.prepare(request.from_any_folder())
+        job.prepare(_with_its_own_journal(request.from_any_folder(), job))
         write_manifest(job.run_folder, manifest)
     except InputError:
         job.release()
@@ -73,10 +76,21 @@ def _prepare(job: Job, request: Request, name: str) -> None:
         raise
 
 
+def _with_its_own_journal(request: Request, job: Job) -> Request:
+    """The earlier run's may grow, or be deleted, before this one starts or resumes."""
+    if not request.inputs.journal:
+        return request
+    with writing(JOURNAL):
+        job.folder.mkdir(parents=True, exist_ok=True)
+        copy = Path(shutil.copy(request.inputs.journal[0], job.folder.parent)).absolute()
+    return request.model_copy(update={"inputs": replace(request.inputs, journal=(copy,))})
+
+
 def _reopen(job: Job) -> None:
     if not (run := Run(job.run_folder)).can_resume:
         if run.manifest.is_active or run.manifest.status == "done":
-            raise InputError(run.manifest.name, f"it is {run.manifest.status}", "Nothing is left.")
+            remedy = "Wait for it." if run.manifest.is_active else "There is nothing to resume."
+            raise InputError(run.manifest.name, f"it is {run.manifest.status}", remedy)
         cause = "it is a copy, without the order and the files that its training had"
         raise InputError(run.manifest.name, cause, "Resume the original, or train again.")
     job.reopen()

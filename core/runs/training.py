@@ -187,7 +187,9 @@ class _Training:
                     manifest.files |= sizes
 
     def _refit(self, key: str, context: Context) -> None:
-        if (model := self.task.refit(key, self.data, context)) is None:
+        """One that was stopped half way would be worse than the model that it replaces."""
+        model = None if self.job.is_stopped() else self.task.refit(key, self.data, context)
+        if model is None or self.job.is_stopped():
             return
         sizes = store.save(self.folder / key / store.REFIT, {}, model.state())
         with editing(self.folder) as manifest:

@@ -24,6 +24,7 @@ from core.runs.run import Run
 from core.runs.start import enqueue, enqueue_again
 
 _VISITORS, _PEOPLE = "visitors", "people"
+_LAST_USED = "last-used"
 _MINUTE, _DAY = 60, 24 * 3600
 
 
@@ -53,7 +54,11 @@ class Workspace:
 
     def mark_used(self) -> None:
         with suppress(OSError):
-            os.utime(self.folder)
+            (self.folder / _LAST_USED).touch()
+
+    def keep_longer(self, uploads: Sequence[Path]) -> None:
+        for path in uploads:
+            os.utime(path.parent)
 
     def run_ids(self) -> list[str]:
         return sorted((path.name for path in (self.folder / "runs").glob("[!.]*/")), reverse=True)
@@ -109,8 +114,7 @@ class Workspace:
                 path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as draft:
                 draft.write_bytes(data)
-        for path in paths:
-            os.utime(path.parent)
+        self.keep_longer(paths)
         return tuple(paths)
 
     def _make_room(self, size: int, spared: Sequence[Path] = ()) -> None:
@@ -142,13 +146,15 @@ class Workspace:
 def clear_idle_workspaces() -> None:
     busy = training_queue.workspaces() | view_queue.workspaces()
     for folder in (own for kind in (_VISITORS, _PEOPLE) for own in config().home.glob(f"{kind}/*")):
-        if 0 < Workspace(folder).days_kept * _DAY < _seconds_idle(folder) and folder not in busy:
+        if not (marker := folder / _LAST_USED).exists() or folder in busy:
+            Workspace(folder).mark_used()
+        elif 0 < Workspace(folder).days_kept * _DAY < _seconds_idle(marker):
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _seconds_idle(folder: Path) -> float:
+def _seconds_idle(path: Path) -> float:
     with suppress(FileNotFoundError):
-        return time.time() - folder.stat().st_mtime
+        return time.time() - path.stat().st_mtime
     return 0
 
 

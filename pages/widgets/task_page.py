@@ -130,7 +130,8 @@ def _results(run: Run, summary: View, tabs: Mapping[str, View], take_away: View)
                 view(run, model)
 
     st.header("Take away", anchor=False)
-    take_away(run, model)
+    with text.refusals_shown():
+        take_away(run, model)
     with st.container(horizontal=True):
         downloads.export_button(run, model, "Report (HTML)", "report.html")
         downloads.zip_button(run)

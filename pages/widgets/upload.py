@@ -12,7 +12,6 @@ from core.config import config
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
 from core.task import Inputs
-from pages.widgets import text
 
 _OPTIONAL_FILES = {
     "valid": ("Validation file", "Picks the best model. Without it, some data is held out."),
@@ -62,10 +61,9 @@ def uploaded(
     # Hashing a large upload on every rerun would make the whole page slow.
     identity, kept = st.session_state.get(f"{key}-kept", (None, ()))
     if identity != [file.file_id for file in files] or not all(path.exists() for path in kept):
-        kept = ()
-        with text.refusals_shown():
-            kept = workspace.keep_uploads([(file.name, file.getvalue()) for file in files])
-            st.session_state[f"{key}-kept"] = [file.file_id for file in files], kept
+        kept = workspace.keep_uploads([(file.name, file.getvalue()) for file in files])
+        st.session_state[f"{key}-kept"] = [file.file_id for file in files], kept
+    workspace.keep_longer(kept)
     return tuple(kept)
 
 

@@ -46,6 +46,7 @@ def test_hosted_defaults_follow_the_containers_memory(setting, monkeypatch, tmp_
     ("limit", "task", "model", "values", "cause"),
     [
         ({"max_job_minutes": 1}, "lm", "word-lstm", {"epochs": 1000}, "minutes"),
+        ({"max_job_minutes": 1}, "lm", "word-lstm", {"minutes": 20}, "minutes"),
         ({"max_job_mb": 400}, "lm", "word-lstm", {"hidden": 2048, "layers": 4}, "MB of memory"),
         ({"max_vocabulary": 20}, "lm", "kneser-ney", {}, "vocabulary of 31"),
         ({"max_vocabulary": 20}, "vectors", "skipgram", {}, "vocabulary of 29"),
@@ -78,7 +79,7 @@ def test_a_small_host_leaves_out_the_encoders_unless_they_are_named(setting, tmp
 
 
 def test_a_sample_is_not_held_to_the_limit_on_uploads(setting, tmp_path):
-    setting(max_input_mb=1)
+    setting(max_input_mb=1, cache=tmp_path)
     (folder,) = SAMPLES["wikipedia"].fetch().files
     assert fixtures.read("vectors", folder).size > 100_000
     with pytest.raises(InputError, match="limit of 1 MB"):
@@ -127,6 +128,27 @@ def test_workspaces_take_turns_and_none_can_fill_the_queue(setting):
     assert ran == order
 
 
+@pytest.mark.parametrize("rivals", ["bc" * 20, range(40)])
+def test_a_waiting_job_is_not_overtaken_for_ever(rivals):
+    queue, ran, finish = JobQueue(), [], threading.Semaphore(0)
+
+    def submit(workspace, name):
+        def run():
+            ran.append(name)
+            finish.acquire()
+
+        queue.submit(SimpleNamespace(workspace=workspace, is_cancelled=bool, run=run), bool)
+
+    submit("a", "first")
+    submit("a", "second")
+    for count, rival in enumerate(rivals, 2):
+        submit(rival, rival)
+        finish.release()
+        until(lambda count=count: len(ran) == count)
+    assert "second" in ran
+    finish.release(2)
+
+
 def test_a_full_workspace_gives_up_old_uploads_and_then_refuses(setting, runs, tmp_path):
     setting(max_workspace_mb=1)
     workspace = Workspace.private("token")
@@ -148,7 +170,8 @@ def test_only_a_visitors_idle_workspace_is_cleared(setting):
     others = [back, Workspace.of_person("https://issuer.invalid", "1"), Workspace.local()]
     for workspace in (idle, *others):
         workspace.keep_uploads([("a.txt", b"a")])
-        os.utime(workspace.folder, (0, time.time() - 31 * 24 * 3600))
+        workspace.mark_used()
+        os.utime(workspace.folder / "last-used", (0, time.time() - 31 * 24 * 3600))
     back.mark_used()
     clear_idle_workspaces()
     assert not idle.folder.exists()

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 import core
+from core.classify.corrections import correct
 from core.errors import InputError
 from core.files.download import download
 from core.files.journal import Journal
@@ -34,14 +35,16 @@ def train_here(monkeypatch, tmp_path):
     """With the job's work done in this process, where a test can break its disk."""
     monkeypatch.setattr(Job, "_supervise", lambda job, watch: worker.work(job))
     path = fixtures.labelled_file(tmp_path)
-    return lambda name: core.train("classify", path, out=tmp_path / name, models=MODELS)
+    return lambda name, **more: core.train(
+        "classify", path, out=tmp_path / name, models=MODELS, **more
+    )
 
 
 @pytest.fixture
 def filled_at(train_here, monkeypatch, tmp_path):
     """A run whose disk filled just after a folder was written, and before it was listed."""
 
-    def fill(name):
+    def fill(name, **more):
         def save(folder, *contents):
             sizes = real(folder, *contents)
             return no_space() if folder.name == name else sizes
@@ -50,7 +53,7 @@ def filled_at(train_here, monkeypatch, tmp_path):
         with monkeypatch.context() as patch:
             patch.setattr(store, "save", save)
             with pytest.raises(RuntimeError, match="The disk is full"):
-                train_here("run")
+                train_here("run", **more)
         return core.open_run(tmp_path / "run")
 
     return fill
@@ -71,6 +74,18 @@ def test_a_resumed_run_ends_as_an_unbroken_one(folder, finished, filled_at, trai
     assert run.ask("apple saw") == whole.ask("apple saw")
     with pytest.raises(InputError, match="it is done"):
         run.resume()
+
+
+def test_a_run_resumes_with_the_corrections_that_it_began_with(filled_at, train_here):
+    earlier, rows = Run(train_here("earlier").folder), fixtures.topic_rows()
+    correct(earlier.trained().journal, {text: "birds" for text, _ in rows[:30]}, {})
+    whole, run = (
+        train_here("whole", from_run=earlier.folder),
+        filled_at("svm", from_run=earlier.folder),
+    )
+    earlier.delete()
+    run.resume()
+    assert run.manifest["metrics"] == whole.manifest["metrics"] != earlier.manifest.metrics
 
 
 def test_a_run_does_not_resume_on_a_changed_file_and_keeps_its_models(filled_at, tmp_path):
@@ -95,6 +110,7 @@ def test_a_killed_network_resumes_from_its_checkpoint(start_slow, workspace):
     run.job.wait()
     manifest = Run(run.folder).manifest
     assert (manifest.status, manifest.models) == ("done", ["majority", "bilstm"])
+    assert manifest.refitted is None  # It would have been stopped at its first step.
     assert any("resumed from a checkpoint" in note for note in manifest.notes)
     assert not run.job.checkpoints().exists()
 

@@ -76,6 +76,14 @@ def test_an_upload_with_a_path_that_leaves_its_folder_is_refused(members, path):
         Workspace.local().import_run("bad.zip", zipped(members | {path: b"x"}))
 
 
+@pytest.mark.parametrize("folder", ["jobs", "./jobs", "JOBS", "data/../jobs"])
+def test_an_upload_cannot_bring_an_order_to_resume(members, folder):
+    order = f"{folder}/training/order.json"
+    data = zipped(with_manifest(members, status="cancelled", files={order: 2}) | {order: b"{}"})
+    with pytest.raises(InputError, match="leaves its folder"):
+        Workspace.local().import_run("bad.zip", data)
+
+
 def test_an_upload_that_is_too_large_or_cut_short_is_refused(members, monkeypatch):
     with pytest.raises(InputError, match=r"bad\.zip: it is damaged, cut short"):
         Workspace.local().import_run("bad.zip", zipped(members)[:-50])
