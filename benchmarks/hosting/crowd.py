@@ -94,7 +94,7 @@ async def _start_a_long_job(page: Page, url: str) -> None:
     await minutes.fill("10")
     await minutes.press("Tab")
     await page.get_by_text(re.compile("about 1. minutes")).wait_for()
-    await page.get_by_role("button", name="play_arrow icon Train").click()
+    await page.get_by_role("button", name=re.compile("(^| )Train$")).click()
     await page.get_by_role("button", name="Cancel").wait_for()
 
 

@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 import shutil
 import time
 from contextlib import suppress
@@ -30,7 +31,7 @@ def main(cap: int, scratch: Path) -> None:
 
 def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, ...]:
     train, refusal = (
-        page.get_by_role("button", name="play_arrow icon Train"),
+        page.get_by_role("button", name=re.compile("(^| )Train$")),
         page.get_by_test_id("stAlertContentError"),
     )
     train.or_(refusal).wait_for()
