@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections import Counter
+from itertools import dropwhile
 
 from core.errors import InputError
 from core.files.header import SCANNED_ROWS, Row, could_be_name, has_usual_name
@@ -32,6 +33,7 @@ def split_rows(name: str, text: str) -> NumberedRows:
 def find_separator(text: str) -> str | None:
     """The character that parts most rows into as many cells as the header; None for one column."""
     lines = [line for line in text[:1_000_000].split("\n")[:SCANNED_ROWS] if line.strip()]
+    lines = [*dropwhile(lambda line: line.startswith("# "), lines)] or lines
     fits = {separator: _fit(lines, separator) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     return best if fits[best] >= 0.6 else None

@@ -70,10 +70,10 @@ def _queries_in(source: Source, settings: FileSettings, remarks: Remarks) -> lis
     others = [column for column in table.columns if column not in ids] or table.columns
     named = [c for c in _named(table, {"text"}) + _named(table, _QUERY) if c in others]
     text_column = table.text_column(None, named or others)
-    first_column = table.columns[0]
-    may_be_ids = table.frame[first_column].is_unique or not table.has_header
-    if not ids and first_column != text_column and may_be_ids:
-        ids = [first_column]
+    if not ids and (first_column := table.columns[0]) != text_column:
+        ids = [first_column] * (table.frame[first_column].is_unique or not table.has_header)
+    elif not ids and not table.has_header:  # After the text, a bare number may be a count.
+        ids = [c for c in table.columns[1:] if table.frame[c].str.fullmatch(r"[^\W\d]\S*\d").all()]
     given = table.frame[ids[0]] if ids else [""] * len(table.frame)
     return list(zip(given, table.frame[text_column], strict=True))
 
@@ -106,6 +106,9 @@ def read_judgements(source: Source, is_id: IsId, remarks: Remarks) -> pd.DataFra
     judged["text"] = asked[queries[1]] if queries[1:] else ""
     judged["grade"] = _grades(source.name, frame[grade]) if grade else 1
     is_whole = (judged["query"] != "") & (judged["document"] != "") & judged["grade"].notna()
+    if not is_whole.any():
+        cause = "no row has a query, a document and a grade"
+        raise InputError(source.name, cause, "Fill in the empty column.")
     if partial := int((~is_whole).sum()):
         remarks.notes.append(f"{source.name}: left out {counted(partial, 'incomplete row')}.")
     return judged[is_whole].astype({"grade": int})

@@ -15,6 +15,7 @@ SUFFIXES = frozenset({".conll", ".conllu", ".conllx", ".iob", ".iob2", ".bio", "
 _UNIVERSAL = "id form lemma upos xpos feats head deprel deps misc".split()
 _METADATA = re.compile(r"#\s?(newdoc\b|newpar\b|[\w.-]+ = )[^\t]*")
 _NO_TOKEN = re.compile(r"\d+[-.]\d+")  # In CoNLL-U, a contraction or a word that is left unsaid.
+_QUOTED = re.compile(r'".+"')
 _ROWS_IN_A_SENTENCE = 10
 
 
@@ -50,6 +51,8 @@ class Conll:
                 cause = f"line {number} has {found}, but most lines have {width}"
                 raise InputError(name, cause, "Mend that line, or make it blank to end a sentence.")
 
+        if all(_QUOTED.fullmatch(cell) for cells in rows.values() for cell in cells):  # As R does.
+            rows = {n: [cell[1:-1].replace('""', '"') for cell in own] for n, own in rows.items()}
         names = [f"column {place + 1}" for place in range(width)]
         if width >= len(_UNIVERSAL) and all(_is_id(cells[0]) for cells in rows.values()):
             names[: len(_UNIVERSAL)] = _UNIVERSAL

@@ -82,7 +82,7 @@ def of_table(table: Table, settings: TagSettings, remarks: Remarks) -> TokenFile
     table = listed or table
     frame = table.frame
     if sentence:  # Some files number only the first token of each sentence.
-        numbers = frame[sentence].replace("", None).ffill().fillna("")
+        numbers = frame[sentence].replace("", None).ffill().bfill().fillna("")
         frame = frame.assign(**{sentence: numbers})
     table = replace(table, frame=frame[frame[token] != ""])
     if table.frame.empty:

@@ -105,6 +105,7 @@ def test_links_read_alike_however_they_are_saved(text, with_files):
         ({"labels": ("j.csv", "query,doc,grade\n1,d1,good\n")}, "row 2 has the grade “good”"),
         ({"queries": ("q.tsv", "1\tapple\n1\tsky\n")}, "two queries have the id “1”"),
         ({"labels": ("j.txt", "1 Q0 d1 1 0.7 bm25\n1 Q0 d2 2 0.5 bm25\n")}, "it is a TREC run"),
+        ({"labels": ("j.csv", "query,doc,grade\n,d1,1\n,d2,0\n")}, "no row has a query"),
         ({"links": ("l.csv", "x1,x2\n")}, "none of its links"),
     ],
 )
@@ -116,6 +117,12 @@ def test_a_refusal_names_the_cause(files, cause, with_files):
 @pytest.mark.parametrize("text", ["A,red\nB,sky\nC,search\n", "red\nsky\nsearch\n"])
 def test_no_query_is_taken_for_a_header(text, with_files):
     assert list(with_files(queries=("q.csv", text)).queries.values()) == ["red", "sky", "search"]
+
+
+def test_ids_may_follow_the_queries(with_files):
+    assert (
+        with_files(queries=("q.tsv", "red apple\tq7\nblue sky\tq8\n")).queries["q8"] == "blue sky"
+    )
 
 
 def test_a_tested_query_is_never_learned_from(with_files):

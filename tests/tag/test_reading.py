@@ -52,6 +52,9 @@ def as_lists(sentence, name="tokens"):
 
 SAVED = {
     "spaces": lambda p: write_lines(p / "a.txt", as_lines(lambda n, w, t: f"{w}  {t} ")),
+    "all quoted": lambda p: write_lines(
+        p / "a.txt", as_lines(lambda n, w, t: '"{}"\t"{}"'.format(w.replace('"', '""'), t))
+    ),
     "more columns": lambda p: write_lines(
         p / "a.conll", ["-DOCSTART- -X- O", "", *as_lines(lambda n, w, t: f"{w} NN {t}")]
     ),

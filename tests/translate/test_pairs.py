@@ -31,6 +31,9 @@ SAVED = {
     "a tab in a line": lambda p: aligned(p, [SOURCES[0].replace(" ", "\t", 1), *SOURCES[1:]]),
     "another order": lambda p: aligned(p, SOURCES[::-1], TARGETS[::-1]),
     "no header": lambda p: [write_lines(p / "a.txt", map("\t".join, PAIRS))],
+    "comments and no header": lambda p: [
+        write_lines(p / "a.tsv", ["# Exported: 2023-12-05", *map("\t".join, PAIRS)])
+    ],
     "languages": lambda p: [write_csv(p / "a.csv", [("de", "en"), *PAIRS])],
     "named, with ids": lambda p: [
         write_csv(
