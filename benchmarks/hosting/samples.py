@@ -1,4 +1,4 @@
-"""Each sample, trained from its page on one hosted server whose whole process tree is capped.
+"""Each sample, trained from its page on a hosted server whose whole process tree is capped.
 
 `WORDBENCH_SAMPLES` may name some of them.
 """
@@ -42,10 +42,9 @@ def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, 
     train.click()
     page.wait_for_url(lambda url: "run=new" not in url)
     folder = max(home.glob("visitors/*/runs/*"), key=lambda run: run.name)
+    cancel = page.get_by_role("button", name=re.compile("(^| )Cancel$"))
     settled = page.locator("[data-test-script-state=notRunning]")
-    while (
-        read_manifest(folder).is_active or page.get_by_text("Cancel").count() or not settled.count()
-    ):
+    while read_manifest(folder).is_active or cancel.count() or not settled.count():
         if (peak := max(peak, _megabytes(server))) > cap:
             server.kill()
             raise SystemExit(f"The server passed its cap, with {peak:,.0f} MB.")

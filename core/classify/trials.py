@@ -173,7 +173,7 @@ def _carry_out(data: ClassifyData, fit: _Fit) -> _Fitted:
     changes = _tuned(spec, fit.options, tries, data, train, trying)
     options, part = fit.options.model_copy(update=dict(changes)), context.part(*bounds[-2:])
     model = fitted(spec, options, data, train, part, asked)
-    logs = log_probabilities(model, asked.texts, data.labels)
+    logs = log_probabilities(model, asked.texts, data.labels) if asked else np.zeros(0)
     return _Fitted(model if fit.is_kept else None, logs, changes, part.notes, context.device)
 
 
