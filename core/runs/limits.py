@@ -24,7 +24,7 @@ _SMALLER = {
 
 def is_affordable(spec: ModelSpec) -> bool:
     """On any data at all."""
-    return not 0 < config().max_job_mb < _libraries_megabytes(spec)
+    return not 0 < config().max_job_mb <= _libraries_megabytes(spec)
 
 
 def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Replan) -> None:

@@ -68,7 +68,7 @@ def test_what_cannot_fit_is_refused_with_a_setting_that_does(
 
 
 def test_a_small_host_leaves_out_the_encoders_unless_they_are_named(setting, tmp_path):
-    setting(max_job_mb=600)
+    setting(max_job_mb=700)
     inputs = Inputs((fixtures.labelled_file(tmp_path),))
     request = Request(task="classify", inputs=inputs)
     data = request.open_task().read(inputs)
