@@ -10,8 +10,7 @@ from core.classify.brackets import Parsed, parse_tree
 from core.classify.labels import folded
 from core.classify.settings import ClassifySettings
 from core.errors import InputError, some_of
-from core.files.source import open_sources
-from core.files.structured import check_row_count
+from core.files.source import check_row_count, open_sources
 from core.files.table import Table, read_tables
 
 _LABEL_NAMES = "label labels class category target sentiment intent topic team tag type".split()

@@ -15,8 +15,7 @@ from core.collection.settings import CollectionSettings
 from core.errors import InputError, counted, some_of
 from core.files import documents
 from core.files.corpus import TextReader, is_table_in_disguise, list_skipped, no_text
-from core.files.source import Source, open_sources
-from core.files.structured import check_row_count
+from core.files.source import Source, check_row_count, open_sources
 from core.files.table import TABLE_SUFFIXES, Table, parse_table
 from core.files.wrapping import is_hard_wrapped, unwrap
 from core.remarks import Remarks

@@ -7,10 +7,12 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import dropwhile
 
 from core.errors import InputError
 from core.files.header import SCANNED_ROWS, Row, could_be_name, has_usual_name
+from core.files.source import check_row_count
 
 NumberedRows = list[tuple[int, Row]]
 
@@ -79,7 +81,12 @@ def _has_column_of_values(rows: list[Row]) -> bool:
 
 def _parse(name: str, text: str, separator: str) -> NumberedRows:
     """Quotes are honoured, unless they are stray ones that would swallow whole rows."""
-    rows = _read(text, separator, strict=False)
+    rows, filled = [], 0
+    for row in _read(text, separator, strict=False):
+        rows.append(row)
+        filled += any(row[1])
+        if len(rows) % 10_000 == 0:  # So that a table far past the limit is refused at once.
+            check_row_count(name, filled - SCANNED_ROWS)
     spanning = {line: cell for line, row in rows for cell in row if "\n" in cell}
     if separator == _NO_SEPARATOR:
         is_stray = name.lower().endswith(".tsv") and bool(spanning)
@@ -96,22 +103,22 @@ def _parse(name: str, text: str, separator: str) -> NumberedRows:
     raise InputError(name, cause, "Remove or double it, or save the table as XLSX.")
 
 
-def _read(text: str, separator: str, *, strict: bool) -> NumberedRows:
+def _read(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, Row]]:
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ", strict=strict
     )
-    rows, line = [], 1
+    line = 1
     for row in reader:
-        rows.append((line, row))
+        yield line, row
         line = reader.line_num + 1
-    return rows
 
 
 def _is_well_formed(text: str, separator: str) -> bool:
     if '"' not in text:
         return True
     try:
-        _read(re.sub(rf'" +(?={re.escape(separator)}|\n|\Z)', '"', text), separator, strict=True)
+        tidied = re.sub(rf'" +(?={re.escape(separator)}|\n|\Z)', '"', text)
+        list(_read(tidied, separator, strict=True))
     except csv.Error:
         return False
     return True

@@ -108,6 +108,12 @@ class SizeBudget:
         return Source(source.name[: -len(source.suffix)], unpacked.getvalue(), source.bundled)
 
 
+def check_row_count(name: str, rows: int) -> None:
+    if rows > (limit := config().max_rows):
+        remedy = "Use a part of it, or raise WORDBENCH_MAX_ROWS."
+        raise InputError(name, f"it has more than the limit of {limit:,} rows", remedy)
+
+
 def damaged(name: str, kind: str) -> InputError:
     cause = f"it is damaged, cut short, or not really a {kind}"
     return InputError(name, cause, "Save or download it again.")

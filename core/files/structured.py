@@ -18,17 +18,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from core.config import config
 from core.errors import InputError, unknown_choice
 from core.files.delimited import NumberedRows
-from core.files.header import Row, name_words
-from core.files.source import SizeBudget, Source, check_packed_size, damaged
-
-
-def check_row_count(name: str, rows: int) -> None:
-    if rows > (limit := config().max_rows):
-        remedy = "Use a part of it, or raise WORDBENCH_MAX_ROWS."
-        raise InputError(name, f"it has more than the limit of {limit:,} rows", remedy)
+from core.files.header import SCANNED_ROWS, Row, name_words
+from core.files.source import SizeBudget, Source, check_packed_size, check_row_count, damaged
 
 
 def sheet_names(source: Source) -> list[str]:
@@ -63,6 +56,7 @@ def workbook_rows(source: Source, sheet: str | None, notes: list[str]) -> Number
             chosen = named[0]
         notes.append(f"{source.name}: read the sheet “{chosen}”, of {', '.join(sheets)}.")
     rows = sheets[chosen].to_python(skip_empty_area=False)
+    check_row_count(source.name, sum(map(any, rows[SCANNED_ROWS:])))  # Before the slow part.
     return [(number, list(map(_as_text, row))) for number, row in enumerate(rows, 1)]
 
 
@@ -86,6 +80,8 @@ def json_rows(name: str, text: str) -> tuple[Row, NumberedRows]:
             remedy = 'Write each record as an object, such as {"text": "…"}.'
             raise InputError(name, f"line {line + 1} is not a valid JSON object", remedy)
         records.append((line + 1, record))
+        if len(records) % 10_000 == 0:
+            check_row_count(name, len(records))
 
     names: dict[str, str] = {}
     for _, record in records:

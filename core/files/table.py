@@ -14,7 +14,7 @@ from core.errors import InputError, counted, some_of, unknown_choice
 from core.files import structured
 from core.files.delimited import NumberedRows, split_rows
 from core.files.header import Row, find_header, has_usual_name, name_words
-from core.files.source import Source, open_source, open_sources
+from core.files.source import Source, check_row_count, open_source, open_sources
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 JSON_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json"})
@@ -94,7 +94,7 @@ def _is_one_text(source: Source) -> bool:
 
 def _of_texts(name: str, sources: Sequence[Source], settings: FileSettings) -> Table:
     """Text files sorted into folders: a row for each, labelled with its folder's name."""
-    structured.check_row_count(name, len(sources))
+    check_row_count(name, len(sources))
     rows = [
         (s.name, s.text(settings.encoding, []).strip() if s.data.strip() else "", _folder(s))
         for s in sources
@@ -133,7 +133,7 @@ def parse_table(source: Source, settings: FileSettings, *, keeps_totals: bool = 
         if source.suffix in JSON_SUFFIXES:
             names, rows = structured.json_rows(source.name, text)
         else:
-            structured.check_row_count(source.name, text.count("\n") // 10)  # Spare the parsing.
+            check_row_count(source.name, text.count("\n") // 10)  # Spare the parsing.
             rows = split_rows(source.name, text)
 
     stripped = [(number, [cell.strip() for cell in row]) for number, row in rows]
@@ -148,7 +148,7 @@ def parse_table(source: Source, settings: FileSettings, *, keeps_totals: bool = 
     if all(len(row) <= 1 for _, row in stripped):  # In one column, an empty cell is a whole row.
         blanks = [(n, row) for n, row in stripped if row == [""] and rows[0][0] < n < rows[-1][0]]
         rows = sorted(rows + blanks)
-    structured.check_row_count(source.name, len(rows))
+    check_row_count(source.name, len(rows))
     return Table(source.name, _frame(source.name, names, rows), tuple(notes), bool(names))
 
 
@@ -179,7 +179,7 @@ def stack(tables: Sequence[Table]) -> Table:
             raise InputError(table.name, cause, "Name the columns alike in every file.")
         frames.append(table.frame.rename(columns=names))
     frame = pd.concat(frames).fillna("")
-    structured.check_row_count(first.name, len(frame))
+    check_row_count(first.name, len(frame))
     return replace(first, frame=frame, notes=tuple(n for table in tables for n in table.notes))
 
 

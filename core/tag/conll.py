@@ -8,7 +8,7 @@ from typing import Self
 import pandas as pd
 
 from core.errors import InputError, counted
-from core.files.structured import check_row_count
+from core.files.source import check_row_count
 from core.files.table import Table
 
 SUFFIXES = frozenset({".conll", ".conllu", ".conllx", ".iob", ".iob2", ".bio", ".pos"})
