@@ -4,7 +4,7 @@ import asyncio
 import random
 import re
 import shutil
-import time
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,12 +24,17 @@ from core.tasks import TASKS
 _VISITORS, _TRAINING, _CLICKS_EACH = 20, 2, 15
 _THINKING_SECONDS = (4, 12)
 _EXPLORED = ("tickets", "shop", "ticket-topics", "wikipedia")
-# Resolves once the page has asked the server to run its script, and has had the whole answer.
+# The seconds from the next click until the page has had the server's whole answer; or null if no
+# answer came in half a minute.
 _ANSWERED = """() => { window.answered = new Promise(resolve => {
-    const app = document.querySelector("[data-test-script-state]");
-    new MutationObserver(changes => {
-        if (app.dataset.testScriptState === "notRunning") resolve();
-    }).observe(app, {attributeFilter: ["data-test-script-state"]});
+    document.addEventListener("pointerdown", click => {
+        const app = document.querySelector("[data-test-script-state]");
+        new MutationObserver(() => {
+            if (app.dataset.testScriptState === "notRunning")
+                resolve((performance.now() - click.timeStamp) / 1000);
+        }).observe(app, {attributeFilter: ["data-test-script-state"]});
+        setTimeout(() => resolve(null), 30000);
+    }, {once: true, capture: true});
 }) }"""
 
 
@@ -110,11 +115,10 @@ async def _explore(page: Page, number: int, tally: Tally) -> None:
             views = page.get_by_role("tablist").first.get_by_role("tab", selected=False)
             target = views.nth(rng.randrange(await views.count()))
         await page.evaluate(_ANSWERED)
-        await target.scroll_into_view_if_needed()
-        started = time.perf_counter()
-        await target.click(force=True)
-        await asyncio.wait_for(page.evaluate("window.answered"), 120)
-        tally.seconds.append(time.perf_counter() - started)
+        await target.click()
+        if (seconds := await page.evaluate("window.answered")) is None:
+            print(f"No answer at {page.url}", file=sys.stderr)
+        tally.seconds.append(seconds or 30)
         await _look(page, number, tally)
 
 
