@@ -117,7 +117,9 @@ class _Training:
             device_choice=settings.device,
             start_vectors=self.start_vectors,
             report=lambda step: self.progress.report(step, context.device),
-            earlier_state=lambda: spec and origins.earlier_state(spec, self.folder, earlier),
+            earlier_state=lambda: (
+                origins.earlier_state(spec, self.folder, earlier) if spec else None
+            ),
             is_stopped=self.job.is_stopped,
             checkpoints=(folder / f"{number}.safetensors" for number in count()),
         )
