@@ -4,12 +4,15 @@ import asyncio
 import random
 import re
 import shutil
-import sys
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from playwright.async_api import Browser, Locator, Page, async_playwright
+from playwright.async_api import Browser, Locator, Page, WebSocket, async_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.measure import print_header, print_row
 from benchmarks.server import HOSTED, served
@@ -24,18 +27,7 @@ from core.tasks import TASKS
 _VISITORS, _TRAINING, _CLICKS_EACH = 20, 2, 15
 _THINKING_SECONDS = (4, 12)
 _EXPLORED = ("tickets", "shop", "ticket-topics", "wikipedia")
-# The seconds from the next click until the page has had the server's whole answer; or null if no
-# answer came in half a minute.
-_ANSWERED = """() => { window.answered = new Promise(resolve => {
-    document.addEventListener("pointerdown", click => {
-        const app = document.querySelector("[data-test-script-state]");
-        new MutationObserver(() => {
-            if (app.dataset.testScriptState === "notRunning")
-                resolve((performance.now() - click.timeStamp) / 1000);
-        }).observe(app, {attributeFilter: ["data-test-script-state"]});
-        setTimeout(() => resolve(null), 30000);
-    }, {once: true, capture: true});
-}) }"""
+_PATIENCE = 30
 
 
 @dataclass
@@ -43,6 +35,42 @@ class Tally:
     seconds: list[float] = field(default_factory=list)
     errors: int = 0
     leaks: int = 0
+
+
+class Line:
+    """A page's socket, on which a click asks for its script to run, and the answer ends."""
+
+    def __init__(self, page: Page) -> None:
+        self.page, self._answered = page, asyncio.Event()
+        self._asked_at: float | None = None
+        self._seconds = 0.0
+        page.on("websocket", self._listen)
+
+    async def seconds_to_answer(self, target: Locator) -> float:
+        self._asked_at = None
+        self._answered.clear()
+        await target.click()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._answered.wait(), _PATIENCE)
+            return self._seconds
+        return _PATIENCE
+
+    def _listen(self, socket: WebSocket) -> None:
+        socket.on("framesent", self._sent)
+        socket.on("framereceived", self._received)
+
+    def _sent(self, frame: bytes | str) -> None:
+        if isinstance(frame, bytes) and BackMsg.FromString(frame).HasField("rerun_script"):
+            self._asked_at = self._asked_at or time.perf_counter()
+
+    def _received(self, frame: bytes | str) -> None:
+        if not self._asked_at or self._answered.is_set() or not isinstance(frame, bytes):
+            return
+        message = ForwardMsg.FromString(frame)
+        is_end = message.HasField("script_finished")
+        if is_end and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            self._seconds = time.perf_counter() - self._asked_at
+            self._answered.set()
 
 
 def main(scratch: Path) -> None:
@@ -72,23 +100,24 @@ async def _crowd(url: str) -> Tally:
     tally = Tally()
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        pages = [await _arrived(browser, url, number) for number in range(_VISITORS)]
-        for page in pages[:_TRAINING]:
-            await _start_a_long_job(page, url)
-        visits = (_explore(page, n, tally) for n, page in enumerate(pages) if n >= _TRAINING)
+        lines = [await _arrived(browser, url, number) for number in range(_VISITORS)]
+        for line in lines[:_TRAINING]:
+            await _start_a_long_job(line.page, url)
+        visits = (_explore(line, n, tally) for n, line in enumerate(lines) if n >= _TRAINING)
         await asyncio.gather(*visits)
-        for number, page in enumerate(pages):
-            await _look(page, number, tally)
+        for number, line in enumerate(lines):
+            await _look(line.page, number, tally)
     return tally
 
 
-async def _arrived(browser: Browser, url: str, number: int) -> Page:
+async def _arrived(browser: Browser, url: str, number: int) -> Line:
     page = await (await browser.new_context()).new_page()
     page.set_default_timeout(120_000)
+    line = Line(page)
     await page.add_init_script(f"localStorage.setItem('wordbench-token', '{_token(number)}')")
     await page.goto(f"{url}/{SAMPLES[_EXPLORED[number % len(_EXPLORED)]].task}")
     await page.get_by_role("heading", name="Take away").wait_for()
-    return page
+    return line
 
 
 async def _start_a_long_job(page: Page, url: str) -> None:
@@ -103,9 +132,10 @@ async def _start_a_long_job(page: Page, url: str) -> None:
     await page.get_by_role("button", name="Cancel").wait_for()
 
 
-async def _explore(page: Page, number: int, tally: Tally) -> None:
+async def _explore(line: Line, number: int, tally: Tally) -> None:
     """Among the views of its run, and now and then to the list of runs and back."""
     rng, task = random.Random(number), TASKS[SAMPLES[_EXPLORED[number % len(_EXPLORED)]].task]
+    page = line.page
     for _ in range(_CLICKS_EACH):
         await asyncio.sleep(rng.uniform(*_THINKING_SECONDS))
         target: Locator
@@ -114,11 +144,7 @@ async def _explore(page: Page, number: int, tally: Tally) -> None:
         else:
             views = page.get_by_role("tablist").first.get_by_role("tab", selected=False)
             target = views.nth(rng.randrange(await views.count()))
-        await page.evaluate(_ANSWERED)
-        await target.click()
-        if (seconds := await page.evaluate("window.answered")) is None:
-            print(f"No answer at {page.url}", file=sys.stderr)
-        tally.seconds.append(seconds or 30)
+        tally.seconds.append(await line.seconds_to_answer(target))
         await _look(page, number, tally)
 
 
