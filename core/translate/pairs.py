@@ -74,7 +74,11 @@ def _keyed(source: Source, settings: TranslationSettings, remarks: Remarks) -> p
     column = table.text_column(None, _text_columns(table) or None)
     keys = [name for name in table.columns if name != column and table.frame[name].is_unique]
     texts = table.frame[column]
-    return texts.set_axis(pd.Index(table.frame[keys[0]], name="id")) if keys else texts
+    if keys:
+        return texts.set_axis(pd.Index(table.frame[keys[0]], name="id"))
+    if texts.str.contains("\n").any():  # Then a gap in the lines' numbers need be no blank row.
+        return texts
+    return texts.reindex(range(texts.index[0], texts.index[-1] + 1), fill_value="")
 
 
 def _aligned(

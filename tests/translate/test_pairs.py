@@ -89,6 +89,17 @@ def test_a_language_in_the_middle_of_a_name_matches_files_too(tmp_path):
     assert held(read(files[:2], files[2:]))[1] == [["Hund", "dog"]]
 
 
+def test_a_blank_row_in_each_table_shifts_no_pair(tmp_path):
+    files = [
+        write_csv(
+            tmp_path / name, [("text",), *(() if n == gap else (t,) for n, t in enumerate(own))]
+        )
+        for name, own, gap in (("de.csv", SOURCES, 3), ("en.csv", TARGETS, 30))
+    ]
+    train, valid = held(read(files))
+    assert sorted(map(tuple, train + valid)) == PAIRS[:3] + PAIRS[4:30] + PAIRS[31:]
+
+
 def test_long_and_half_pairs_are_left_out_by_name(tmp_path):
     data = read(
         aligned(tmp_path, [*SOURCES, "x" * 1001, "y"], [*TARGETS, "x", " "]), units="subwords"
