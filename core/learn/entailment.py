@@ -10,12 +10,12 @@ from torch import Tensor, nn
 
 from core.catalogue import TrainingOptions
 from core.learn.lesson import Taught
-from core.model import Context, State
-from core.nn.batches import Batch, ShuffledBatches, pad
+from core.learn.network import WordNetwork
+from core.model import Context
+from core.nn.batches import Batch, pad
 from core.nn.embedders import WordEmbedder
-from core.nn.network import Network
 from core.nn.poolers import MaxPooler
-from core.nn.training import seed_torch, train
+from core.nn.training import seed_torch
 from core.text.vocabulary import Vocabulary
 
 VERDICTS = ("follows", "might be true", "contradicts")
@@ -67,21 +67,13 @@ def _sentence(said: dict[str, str]) -> list[str]:
     return f"there is a {looks} {said.get('who', 'one')} {said.get('doing', '')} {place}".split()
 
 
-class Entailment(Network):
+class Entailment(WordNetwork):
     def __init__(self, words: list[str]) -> None:
-        super().__init__()
-        self.vocabulary, self.words = Vocabulary(words), WordEmbedder(len(words), _WIDTH)
+        super().__init__(words)
+        self.words = WordEmbedder(len(words), _WIDTH)
         self.likeness = nn.Linear(_WIDTH, _WIDTH, bias=False)  # One for both, so like finds like.
         self.compare = nn.Sequential(nn.Linear(2 * _WIDTH, 2 * _WIDTH), nn.ReLU())
         self.pooler, self.verdict = MaxPooler(2 * _WIDTH), nn.Linear(2 * _WIDTH, len(VERDICTS))
-
-    @classmethod
-    def of(cls, taught: Taught) -> "Entailment":
-        return (
-            cls(taught.state.strings["words"])
-            .with_arrays(taught.state.arrays)
-            .requires_grad_(False)
-        )
 
     def forward(self, premise: Tensor, hypothesis: Tensor) -> tuple[Tensor, Tensor]:
         p, h = 5 * self.words(premise), 5 * self.words(hypothesis)
@@ -114,13 +106,7 @@ def teach(strings: list[str], context: Context) -> Taught:
     def collate(rows: np.ndarray) -> Batch:
         return network.batch([pairs[n] for n in rows])
 
-    train(
-        network,
-        ShuffledBatches([0] * len(pairs), _TRAINING.batch_size, collate),
-        None,
-        _TRAINING,
-        context,
-    )
+    network.learn([0] * len(pairs), collate, _TRAINING, context)
     seen = set(map(str, pairs))
     unseen = [pair for pair in (generated_pair(rng) for _ in range(1000)) if str(pair) not in seen]
     premises, hypotheses, right = network.batch(unseen)
@@ -130,4 +116,4 @@ def teach(strings: list[str], context: Context) -> Taught:
         "accuracy": pd.DataFrame({"accuracy": [float(accuracy)]}),
         "examples": pd.DataFrame(examples, columns=["premise", "hypothesis", "verdict"]),
     }
-    return Taught(tables, State(network.arrays(), {"words": network.vocabulary.words}))
+    return Taught(tables, network.state())

@@ -10,15 +10,15 @@ from torch import Tensor, nn
 
 from core.catalogue import TrainingOptions
 from core.learn.lesson import Taught
+from core.learn.network import WordNetwork
 from core.learn.opinions import opinions
-from core.model import Context, State
-from core.nn.batches import Batch, ShuffledBatches, pad
+from core.model import Context
+from core.nn.batches import Batch, pad
 from core.nn.embedders import WordEmbedder
 from core.nn.encoders import Convolutions
-from core.nn.network import Network
 from core.nn.poolers import LastPooler, MaxPooler
 from core.nn.recurrent import Recurrent
-from core.nn.training import seed_torch, train
+from core.nn.training import seed_torch
 from core.text.vocabulary import Vocabulary
 
 KINDS = ("cnn", "lstm", "gru")
@@ -43,21 +43,12 @@ class Reader(nn.Module):
         return self.verdict(self.pooler(states, ids != 0))[:, 0]
 
 
-class Readers(Network):
+class Readers(WordNetwork):
     """They share no weight, so one loop can train all three."""
 
     def __init__(self, words: list[str]) -> None:
-        super().__init__()
-        self.vocabulary = Vocabulary(words)
+        super().__init__(words)
         self.readers = nn.ModuleDict({kind: Reader(len(words), kind) for kind in KINDS})
-
-    @classmethod
-    def of(cls, taught: Taught) -> "Readers":
-        return (
-            cls(taught.state.strings["words"])
-            .with_arrays(taught.state.arrays)
-            .requires_grad_(False)
-        )
 
     def ids(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         return pad([self.vocabulary.encode(sentence) for sentence in sentences])
@@ -119,13 +110,7 @@ def teach(strings: list[str], context: Context) -> Taught:
             [float(is_praise[n]) for n in rows]
         )
 
-    train(
-        network,
-        ShuffledBatches([*map(len, sentences)], _TRAINING.batch_size, collate),
-        None,
-        _TRAINING,
-        context,
-    )
+    network.learn([*map(len, sentences)], collate, _TRAINING, context)
     unseen, right = zip(
         *(own for own in opinions(600, rng) if own[0] not in sentences), strict=True
     )
@@ -133,5 +118,4 @@ def teach(strings: list[str], context: Context) -> Taught:
         kind: [float(((reader(network.ids(unseen)) > 0) == torch.tensor(right)).float().mean())]
         for kind, reader in network.readers.items()
     }
-    state = State(network.arrays(), {"words": network.vocabulary.words})
-    return Taught({"accuracy": pd.DataFrame(accuracies)}, state)
+    return Taught({"accuracy": pd.DataFrame(accuracies)}, network.state())
