@@ -43,7 +43,8 @@ _DRIVER_FILES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and e
 
 def threads_for(asked: int | None) -> int:
     """A visitor cannot ask a host for more than it has."""
-    return min(asked or all_cores(), all_cores()) if config().hosted else asked or all_cores()
+    wanted = asked or all_cores()
+    return min(wanted, all_cores()) if config().hosted else wanted
 
 
 def all_cores() -> int:

@@ -111,7 +111,7 @@ def _holds_names(first: Row, below: Sequence[Row]) -> bool:
     header_recurs = any(row == first for row in below)  # Files pasted one after another.
     if not header_recurs and any(cell in values for cell, values in columns):
         return False
-    if below and any(_is_one_of_the_codes(cell, values) for cell, values in columns):
+    if any(_is_one_of_the_codes(cell, values) for cell, values in columns):
         return False
     if has_usual_name(first) or not below:
         return True

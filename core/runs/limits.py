@@ -47,13 +47,13 @@ def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Repla
                 yield f"Use {share:.0%} of the data, which would fit."
         yield "Choose a smaller model, or run Wordbench on your own machine."
 
-    if cause := excess(plan):
+    if (config().max_job_mb or config().max_job_minutes) and (cause := excess(plan)):
         raise InputError("This run", cause, next(remedies()))
 
 
 def _excess(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> str | None:
     limits, seconds = config(), 0.0
-    for key, options in plan.items() if limits.max_job_mb or limits.max_job_minutes else ():
+    for key, options in plan.items():
         held = spec.bytes_each * data.size + _BYTES_FOR_A_WEIGHT * _weights(task, data, options)
         megabytes = _libraries_megabytes(spec.model(key)) + held / MEGABYTE
         if 0 < limits.max_job_mb < megabytes:

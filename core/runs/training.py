@@ -106,11 +106,8 @@ class _Training:
         manifest.versions = {"wordbench": VERSION} | {n: version(n) for n in libraries}
 
     def _context(self, spec: ModelSpec | None = None) -> Context:
-        settings, folder = (
-            self.task.settings,
-            self.job.checkpoints(spec.key if spec else "finishing"),
-        )
-        earlier = self.request.earlier_run
+        settings, earlier = self.task.settings, self.request.earlier_run
+        folder = self.job.checkpoints(spec.key if spec else "finishing")
         context: Context = Context(
             seed=settings.seed,
             threads=threads_for(settings.threads),

@@ -131,8 +131,10 @@ class Workspace:
     def _clear_uploads(self, seconds_unused: float, spared: Sequence[Path]) -> None:
         """But not those that a run has yet to read, or would read again to resume."""
         unused = [f for f in self.folder.glob("uploads/*") if _seconds_idle(f) > seconds_unused]
+        if not unused:
+            return
         unfinished = [r for r in self.runs()[0] if r.can_resume or r.manifest.is_active]
-        orders = (Request.model_validate(run.job.order()) for run in unfinished if unused)
+        orders = (Request.model_validate(run.job.order()) for run in unfinished)
         needed = {path.parent.name for path in (*spared, *(p for o in orders for p in o.paths()))}
         for folder in unused:
             if folder.name not in needed:

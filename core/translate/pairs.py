@@ -84,10 +84,8 @@ def _keyed(source: Source, settings: TranslationSettings, remarks: Remarks) -> p
 def _aligned(
     sources: list[Source], settings: TranslationSettings, remarks: Remarks
 ) -> tuple[pd.DataFrame, list[str]]:
-    names, (first, second) = (
-        [s.name for s in sources],
-        (_keyed(s, settings, remarks) for s in sources),
-    )
+    names = [source.name for source in sources]
+    first, second = (_keyed(source, settings, remarks) for source in sources)
     if first.index.name and second.index.name and first.index.isin(second.index).any():
         pairs = pd.DataFrame({"source": first, "target": second}).fillna("")
         return pairs.assign(place="id " + pairs.index).reset_index(drop=True), names
