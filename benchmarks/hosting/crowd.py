@@ -22,12 +22,12 @@ from core.runs.run import Run
 from core.runs.start import train_now
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
-from core.tasks import TASKS
 
 _VISITORS, _TRAINING, _CLICKS_EACH = 20, 2, 15
 _THINKING_SECONDS = (4, 12)
 _EXPLORED = ("tickets", "shop", "ticket-topics", "wikipedia")
 _PATIENCE = 30
+_ERRORS = "[data-testid=stException], [data-testid=stAlertContentError]"
 
 
 @dataclass
@@ -44,6 +44,7 @@ class Line:
         self.page, self._answered = page, asyncio.Event()
         self._asked_at: float | None = None
         self._seconds = 0.0
+        self.visitors_named: set[int] = set()  # In anything that the server sent.
         page.on("websocket", self._listen)
 
     async def seconds_to_answer(self, target: Locator) -> float:
@@ -64,7 +65,9 @@ class Line:
             self._asked_at = self._asked_at or time.perf_counter()
 
     def _received(self, frame: bytes | str) -> None:
-        if not self._asked_at or self._answered.is_set() or not isinstance(frame, bytes):
+        assert isinstance(frame, bytes)
+        self.visitors_named.update(map(int, re.findall(rb"Visitor (\d+) only", frame)))
+        if not self._asked_at or self._answered.is_set():
             return
         message = ForwardMsg.FromString(frame)
         is_end = message.HasField("script_finished")
@@ -106,7 +109,9 @@ async def _crowd(url: str) -> Tally:
         visits = (_explore(line, n, tally) for n, line in enumerate(lines) if n >= _TRAINING)
         await asyncio.gather(*visits)
         for number, line in enumerate(lines):
-            await _look(line.page, number, tally)
+            assert number in line.visitors_named
+            tally.leaks += len(line.visitors_named - {number})
+            tally.errors += await line.page.locator(_ERRORS).count()
     return tally
 
 
@@ -133,22 +138,17 @@ async def _start_a_long_job(page: Page, url: str) -> None:
 
 
 async def _explore(line: Line, number: int, tally: Tally) -> None:
-    """Among the views of its run, and now and then to the list of runs and back."""
-    rng, task = random.Random(number), TASKS[SAMPLES[_EXPLORED[number % len(_EXPLORED)]].task]
+    """Among the views of its run, and now and then to the list of runs and back.
+    Finding things by their role would cost the browsers more than drawing them does."""
+    rng, task = random.Random(number), SAMPLES[_EXPLORED[number % len(_EXPLORED)]].task
     page = line.page
     for _ in range(_CLICKS_EACH):
         await asyncio.sleep(rng.uniform(*_THINKING_SECONDS))
         target: Locator
         if "/runs" in page.url or rng.random() < 0.15:
-            target = page.get_by_role("link", name=task.title if "/runs" in page.url else "Runs")
+            target = page.locator(f"a[href$='/{task if '/runs' in page.url else 'runs'}']:visible")
         else:
-            views = page.get_by_role("tablist").first.get_by_role("tab", selected=False)
+            views = page.locator("[role=tablist]").first.locator("[role=tab][aria-selected=false]")
             target = views.nth(rng.randrange(await views.count()))
         tally.seconds.append(await line.seconds_to_answer(target))
-        await _look(page, number, tally)
-
-
-async def _look(page: Page, number: int, tally: Tally) -> None:
-    errors = page.locator("[data-testid=stException], [data-testid=stAlertContentError]")
-    tally.errors += await errors.count()
-    tally.leaks += len(set(re.findall(r"Visitor (\d+) only", await page.content())) - {str(number)})
+        tally.errors += await page.locator(_ERRORS).count()

@@ -1,14 +1,17 @@
 """Vectors flattened into two or three dimensions."""
 
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 import numpy as np
 
 from core.analysis.neighbours import nearest, unit
+from core.model import Context, Step
 
 MOST_POINTS = 3000
 _FEWEST_FOR_TSNE = 10
+_EXAGGERATED_STEPS, _STEPS, _STEPS_A_REPORT = 250, 350, 50
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Projection:
         return np.asarray((vectors - self.centre) @ self.axes, dtype=np.float32)
 
 
-def tsne(vectors: np.ndarray, dimensions: int, seed: int, threads: int) -> np.ndarray:
+def tsne(vectors: np.ndarray, dimensions: int, context: Context) -> np.ndarray:
     units = unit(vectors)
     start = Projection.fit(units, dimensions)(units)
     if len(np.unique(units, axis=0)) < _FEWEST_FOR_TSNE:
@@ -41,16 +44,20 @@ def tsne(vectors: np.ndarray, dimensions: int, seed: int, threads: int) -> np.nd
 
     from openTSNE import TSNE
 
-    jitter = np.random.default_rng(seed).normal(0, 1e-6, start.shape)
+    steps = count(_STEPS_A_REPORT, _STEPS_A_REPORT)
+    jitter = np.random.default_rng(context.seed).normal(0, 1e-6, start.shape)
     method = TSNE(
         n_components=dimensions,
         perplexity=min(30, (len(units) - 1) / 3),
         initialization=1e-4 * start / start[:, 0].std() + jitter,
         neighbors="exact",
         negative_gradient_method="bh",
-        n_iter=350,
-        n_jobs=threads,
-        random_state=seed,
+        early_exaggeration_iter=_EXAGGERATED_STEPS,
+        n_iter=_STEPS,
+        callbacks=lambda *_: context.report(Step(next(steps) / (_EXAGGERATED_STEPS + _STEPS))),
+        callbacks_every_iters=_STEPS_A_REPORT,
+        n_jobs=context.threads,
+        random_state=context.seed,
     )
     return np.asarray(method.fit(units), dtype=np.float32)
 

@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 import psutil
 
@@ -12,12 +13,20 @@ from core.config import MEGABYTE, config
 _NEARLY_FULL = 0.95  # Of the memory. The rest is what a worker can take between two looks.
 _SECONDS_BETWEEN_DISK_LOOKS = 2
 _LOW_PRIORITY = 10
+_workers: set[int] = set()  # The process ids of all that are being watched.
 
 
 class Guard:
     def __init__(self, pid: int, workspace: Path | None) -> None:
         self._limits, self._pid, self._workspace = config(), pid, workspace
         self._started = self._disk_seen = time.monotonic()
+
+    def __enter__(self) -> Self:
+        _workers.add(self._pid)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _workers.remove(self._pid)
 
     def breach(self) -> str | None:
         """Why the job must end now, if it must."""
@@ -46,10 +55,10 @@ class Guard:
 
     def _is_crowding_the_server(self) -> bool:
         """Of two jobs at once, the larger goes."""
-        workers = {child.pid: _megabytes(child.pid) for child in psutil.Process().children()}
+        workers = {pid: _megabytes(pid) for pid in _workers.copy()}
         in_all = _megabytes(os.getpid()) + sum(workers.values())
         is_full = in_all > _NEARLY_FULL * self._limits.memory_mb
-        return is_full and max(workers, key=workers.__getitem__, default=None) == self._pid
+        return is_full and max(workers, key=workers.__getitem__) == self._pid
 
     def _has_filled_its_workspace(self) -> bool:
         now, limit = time.monotonic(), self._limits.max_workspace_mb

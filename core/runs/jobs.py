@@ -155,8 +155,8 @@ class Job:
             subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment
             ) as worker,
+            Guard(worker.pid, self.workspace) as guard,
         ):
-            guard = Guard(worker.pid, self.workspace)
             try:
                 while not self.is_cancelled():
                     with suppress(subprocess.TimeoutExpired):

@@ -105,11 +105,12 @@ class Request(BaseModel, frozen=True):
 
     def plan(self, data: Data) -> dict[str, Options]:
         """The models to train on this data, each with all its options."""
-        earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= data.offers]
+        offers = data.offers | ({Need.VECTOR_RUN} if self.vectors else set())
+        earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= offers]
         models = self._named() or earlier or self.default_models(data)
         models.sort(key=lambda model: bool({Ability.BLENDS, Ability.FINE_TUNES} & model.abilities))
         for model in models:
-            for need in model.needs - data.offers - ({Need.VECTOR_RUN} if self.vectors else set()):
+            for need in model.needs - offers:
                 raise InputError(model.key, f"it needs {need}", _REMEDIES[need])
         if self.vectors and not any(Ability.STARTS_FROM_VECTORS in m.abilities for m in models):
             cause = "none of the chosen models can start from word vectors"

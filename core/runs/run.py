@@ -34,9 +34,9 @@ class Run:
         self.manifest = read_manifest(folder)
         if self.manifest.is_active and not self.job.is_alive():
             self.manifest = _interrupted(read_manifest(folder))  # It may just have finished.
+        whole = folder.resolve()
         for name, size in self.manifest.files.items():
-            file = folder / name
-            if not file.resolve().is_relative_to(folder.resolve()):
+            if not (file := (whole / name).resolve()).is_relative_to(whole):
                 raise leaves_folder(folder.name, name)
             if not file.is_file() or file.stat().st_size != size:
                 raise cut_short(folder.name, name)

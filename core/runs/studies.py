@@ -1,12 +1,12 @@
 """A study is a slow question about a finished model: a follow-up job whose table is stored."""
 
 import hashlib
-from pathlib import Path
 
 import pandas as pd
 from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 
+from core.analysis.maps import tsne
 from core.config import config
 from core.device import threads_for
 from core.files.atomic import replacing
@@ -17,6 +17,8 @@ from core.runs.progress import ProgressWriter
 from core.runs.queue import view_queue
 from core.runs.run import Run
 from core.runs.store import STUDY
+
+MAPS = {"t-SNE-2d": 2, "t-SNE-3d": 3}  # The kinds that every task has, and their dimensions.
 
 
 class StudyOrder(BaseModel, frozen=True):
@@ -40,9 +42,6 @@ class StudyOrder(BaseModel, frozen=True):
     def start(self, run: Run) -> None:
         view_queue.ensure(self.job(run), self)
 
-    def path(self, run: Run) -> Path:
-        return run.trained(self.model).folder / f"{self.name}.parquet"
-
 
 def carry_out(job: Job) -> None:
     order, run = StudyOrder.model_validate(job.order()), Run(job.run_folder)
@@ -51,7 +50,12 @@ def carry_out(job: Job) -> None:
     progress.begin("Working", order.kind)
     context = Context(settings.seed, threads_for(settings.threads))
     context.report = lambda step: progress.report(step, context.device)
-    with threadpool_limits(context.threads), spread_over(config().scheduler, context.threads):
-        table = run.task.study(run.trained(order.model), order.kind, order.choices, context)
-    with replacing(order.path(run)) as draft:
+    trained = run.trained(order.model)
+    if order.kind in MAPS:
+        positions = tsne(run.task.points(trained).vectors, MAPS[order.kind], context)
+        table = pd.DataFrame(dict(zip("xyz", positions.T, strict=False)))
+    else:
+        with threadpool_limits(context.threads), spread_over(config().scheduler, context.threads):
+            table = run.task.study(trained, order.kind, order.choices, context)
+    with replacing(trained.folder / f"{order.name}.parquet") as draft:
         table.to_parquet(draft, index=False, compression="zstd")

@@ -5,15 +5,16 @@ Pandas is imported only with the first table, since Home and the start of a job 
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cachetools import LRUCache, cached
 from safetensors import SafetensorError
 
 from core.catalogue import ModelSpec, Options
-from core.config import MEGABYTE
+from core.config import MEGABYTE, config
 from core.files.journal import JOURNAL, Journal
 from core.runs import store
 from core.runs.manifest import Manifest, cut_short
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError)
+_CACHED_SHARE = 0.1  # Of the memory, for models; and as much again for tables.
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class StoredModel:
         is_refitted = self.manifest.refitted == self.spec.key
         folder = self.folder / store.REFIT if is_refitted else self.folder
         try:
-            return _restore(folder, self.manifest.created, self.spec, self.options)
+            return _restore(folder, self.manifest.created, self.spec, self.options)[0]
         except _DAMAGE:
             raise cut_short(self.run_folder.name, f"model {self.spec.key}") from None
 
@@ -63,7 +65,7 @@ class StoredModel:
         path = self._path_of(name)
         try:
             # Pandas copies on write, so a shallow copy keeps the cached table safe.
-            return _read_table(path, self.manifest.created).copy(deep=False)
+            return _read_table(path, self.manifest.created)[0].copy(deep=False)
         except _DAMAGE:
             raise cut_short(self.run_folder.name, path.name) from None
 
@@ -112,16 +114,27 @@ def _costs(manifest: Manifest, key: str) -> dict[str, float]:
     return {"per_second": manifest.speeds[key], "megabytes": round(size / MEGABYTE, 3)}
 
 
+def _bounded_cache(most_entries: int) -> LRUCache[Any, tuple[Any, int]]:
+    """Of values with their bytes. Two always fit, so a large one is not read for every click."""
+
+    def places_taken(entry: tuple[Any, int]) -> int:
+        place = _CACHED_SHARE * config().memory_mb * MEGABYTE / most_entries
+        return min(1 + int(entry[1] / place), most_entries // 2)
+
+    return LRUCache(most_entries, getsizeof=places_taken)
+
+
 # `created` is in each key because a folder may be deleted and trained into again.
-@lru_cache(maxsize=8)
-def _restore(folder: Path, created: object, spec: ModelSpec, options: Options) -> Any:
-    return spec.load().restore(store.load_state(folder), options)
+@cached(_bounded_cache(16), condition=threading.Condition())
+def _restore(folder: Path, created: object, spec: ModelSpec, options: Options) -> tuple[Any, int]:
+    size = sum((folder / name).stat().st_size for name in (store.ARRAYS, store.STRINGS))
+    return spec.load().restore(store.load_state(folder), options), size
 
 
-@lru_cache(maxsize=16)
-def _read_table(path: Path, created: object) -> pd.DataFrame:
+@cached(_bounded_cache(128), condition=threading.Condition())
+def _read_table(path: Path, created: object) -> tuple[pd.DataFrame, int]:
     import pyarrow.parquet as pq
 
     # Pandas' metadata can name types to look up, so a stranger's is not read.
-    table: pd.DataFrame = pq.read_table(path).to_pandas(ignore_metadata=True)
-    return table
+    table = pq.read_table(path)
+    return table.to_pandas(ignore_metadata=True), table.nbytes

@@ -13,17 +13,15 @@ from core.runs.jobs import TRAINING, Job, Outcome
 
 
 def work(job: Job) -> Outcome:
-    from core.runs import lessons, maps, studies, training
+    from core.runs import lessons, studies, training
 
     try:
         if job.name == TRAINING:
             training.carry_out(job)
         elif job.name == lessons.LESSON:
             lessons.carry_out(job)
-        elif job.name.startswith(studies.STUDY):
-            studies.carry_out(job)
         else:
-            maps.carry_out(job)
+            studies.carry_out(job)
     except Exception as error:
         return _ended_by(error, job)
     return Outcome(status="done")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.files.dates import are_dates, order_of_dates
+from core.files.dates import are_dates, order_of_dates, periods_of
 from core.model import Context
 from core.text.token_file import TokenFile
 from core.vectors.resampling import Passages
@@ -31,15 +31,15 @@ def groups_of(texts: pd.DataFrame) -> pd.Series:
     came from, their folder, their file."""
     folders = texts["file"].str.replace(r"/[^/]*$|^[^/]*$", "", regex=True)
     is_pair = texts["input"].nunique() == 2
-    ways = [_by_year(texts["group"]), *[texts["input"]] * is_pair, folders, texts["file"]]
+    ways = [_by_period(texts["group"]), *[texts["input"]] * is_pair, folders, texts["file"]]
     return next((way for way in ways if way.nunique() > 1), texts["file"])
 
 
-def _by_year(cells: pd.Series) -> pd.Series:
-    if not are_dates(cells[cells != ""].drop_duplicates()):
+def _by_period(cells: pd.Series) -> pd.Series:
+    distinct = cells[cells != ""].drop_duplicates()
+    if (periods := periods_of(distinct)) is None:
         return cells
-    years = cells.str.extract(r"(?<!\d)(\d{4})(?!\d)")[0].fillna("")
-    return years if years[cells != ""].nunique() > 1 else cells
+    return cells.map(dict(zip(distinct, periods, strict=True))).fillna("")
 
 
 def in_order(groups: pd.Series) -> pd.Series:

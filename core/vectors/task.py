@@ -7,7 +7,7 @@ import pandas as pd
 from core.analysis.maps import MOST_POINTS
 from core.catalogue import ModelSpec, Options
 from core.config import config
-from core.device import all_cores
+from core.device import threads_for
 from core.errors import InputError, counted, some_of
 from core.files.atomic import replacing
 from core.files.corpus import read_corpus
@@ -139,7 +139,7 @@ class VectorTask(Task[VectorSettings, VectorData]):
         space: Space = trained.model
         if file_format in ("stability", "shifts"):
             table_format(to)  # Refuses a wrong name before the wait.
-            context = Context(self.settings.seed, self.settings.threads or all_cores())
+            context = Context(self.settings.seed, threads_for(self.settings.threads))
             write_table(self.study(trained, file_format, [], context).round(4), to)
         elif file_format == "neighbours":
             write_table(neighbour_table(space).round(4), to)

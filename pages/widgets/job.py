@@ -11,9 +11,18 @@ from core.runs.queue import training_queue, view_queue
 from core.runs.run import Run
 from pages.widgets import charts, text
 
+_SECONDS_BETWEEN_CURVES = 4  # At one a second, drawing takes a third of a core from the training.
+
+
+def training_progress(run: Run) -> None:
+    with st.container(border=True):
+        _progress_bar(run)
+        _live_curve(run.job)
+        st.caption("Training goes on if you reload or leave this page.")
+
 
 @st.fragment(run_every=1)
-def training_progress(run: Run) -> None:
+def _progress_bar(run: Run) -> None:
     try:
         now = Run(run.folder).manifest
     except InputError:  # Deleted from another tab.
@@ -22,34 +31,37 @@ def training_progress(run: Run) -> None:
         st.rerun()
 
     progress = run.job.progress()
-    status = place_in_queue(run.job) or progress.stage
+    status = _place_in_queue(run.job) or progress.stage
     if progress.device:
         status += f" on {DEVICE_NAMES[progress.device]}"
     if progress.seconds_left is not None:
         status += f" · about {text.duration(progress.seconds_left)} left"
-    with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.progress(progress.done, status)
-            if progress.model and issubclass(
-                run.spec.model(progress.model).options, NetworkOptions
-            ):
-                hint = "Ends the run, and keeps this model's best weights so far."
-                st.button("Stop and keep", icon=":material/flag:", help=hint, on_click=run.job.stop)
-            st.button("Cancel", icon=":material/stop:", on_click=run.job.cancel)
-        if progress.curve:
-            curve = pd.DataFrame(map(vars, progress.curve), dtype=float)
-            figure = charts.loss_curves({progress.model or "": curve})
-            charts.show(figure, "The loss so far", key="live-curve", height=260)
-        st.caption("Training goes on if you reload or leave this page.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(progress.done, status)
+        if progress.model and issubclass(run.spec.model(progress.model).options, NetworkOptions):
+            hint = "Ends the run, and keeps this model's best weights so far."
+            st.button("Stop and keep", icon=":material/flag:", help=hint, on_click=run.job.stop)
+        st.button("Cancel", icon=":material/stop:", on_click=run.job.cancel)
+
+
+@st.fragment(run_every=_SECONDS_BETWEEN_CURVES)
+def _live_curve(job: Job) -> None:
+    if (progress := job.progress()).curve:
+        curve = pd.DataFrame(map(vars, progress.curve), dtype=float)
+        figure = charts.loss_curves({progress.model or "": curve})
+        charts.show(figure, "The loss so far", key="live-curve", height=260)
 
 
 @st.fragment(run_every=1)
-def wait_for(job: Job, message: str) -> None:
+def follow_up_progress(job: Job, doing: str) -> None:
     if not job.is_alive():
         st.rerun()
-    st.info(place_in_queue(job) or message, icon="spinner")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        status = _place_in_queue(job) or doing
+        st.progress(job.progress().done, f"{status}. It goes on if you leave this page.")
+        st.button("Cancel", f"cancel-{job.name}", icon=":material/stop:", on_click=job.cancel)
 
 
-def place_in_queue(job: Job) -> str | None:
+def _place_in_queue(job: Job) -> str | None:
     ahead = training_queue.jobs_ahead(job) + view_queue.jobs_ahead(job)
     return f"Waiting: number {ahead} in the queue" if ahead else None

@@ -9,10 +9,10 @@ import streamlit as st
 
 from core.analysis.maps import Projection, place_among
 from core.analysis.neighbours import unit
-from core.runs.maps import MapOrder
 from core.runs.run import Run
+from core.runs.studies import StudyOrder
 from core.task import Points
-from pages.widgets import job, text
+from pages.widgets import studies, text
 
 HEIGHT = 620
 
@@ -29,10 +29,10 @@ def choose_layout(run: Run, model: str) -> Layout:
     with st.container(horizontal=True):
         method = st.segmented_control("Method", ["PCA", "t-SNE"], default="PCA", required=True)
         shape = st.segmented_control("Dimensions", ["2-D", "3-D"], default="2-D", required=True)
-    order = MapOrder(model=model, dimensions=3 if shape == "3-D" else 2)
+    dimensions = 3 if shape == "3-D" else 2
     points = run.task.points(run.trained(model))
 
-    if method == "t-SNE" and (positions := _tsne(run, order)) is not None:
+    if method == "t-SNE" and (positions := _tsne(run, model, dimensions)) is not None:
         caption = (
             "t-SNE keeps near neighbours near. The sizes of clusters, and the gaps between them, "
             "mean little."
@@ -40,7 +40,7 @@ def choose_layout(run: Run, model: str) -> Layout:
         return Layout(
             points, positions, lambda v: place_among(v, points.vectors, positions), caption
         )
-    projection = Projection.fit(unit(points.vectors), order.dimensions)
+    projection = Projection.fit(unit(points.vectors), dimensions)
     caption = (
         f"PCA shows the directions of greatest spread, here {projection.variance_kept:.0%} of it "
         "all, so points that look close may not be. t-SNE is truer to neighbours."
@@ -48,18 +48,11 @@ def choose_layout(run: Run, model: str) -> Layout:
     return Layout(points, projection(unit(points.vectors)), projection, caption)
 
 
-def _tsne(run: Run, order: MapOrder) -> np.ndarray | None:
-    if (positions := order.stored(run)) is not None:
-        return positions
-    outcome = order.job(run).outcome()
-    if outcome and outcome.message:
-        text.warnings([outcome.message])
-        if not st.button("Try again"):
-            return None
+def _tsne(run: Run, model: str, dimensions: int) -> np.ndarray | None:
+    table, order = None, StudyOrder(model=model, kind=f"t-SNE-{dimensions}d")
     with text.refusals_shown():
-        order.start(run)
-        job.wait_for(order.job(run), "t-SNE is being worked out. Here is PCA meanwhile.")
-    return None
+        table = studies.result_of(order, run, doing="Working out t-SNE, with PCA shown meanwhile")
+    return None if table is None else table.to_numpy()
 
 
 def zoom_to(figure: go.Figure, marked: np.ndarray, everything: np.ndarray) -> None:

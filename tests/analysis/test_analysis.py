@@ -8,6 +8,7 @@ from core.analysis.forest import forest_arrays, forest_mean
 from core.analysis.intervals import wilson_interval
 from core.analysis.maps import Projection, spread_out, tsne
 from core.analysis.splits import hold_out
+from core.model import Context
 
 X = np.random.default_rng(0).normal(size=(200, 6)) * np.arange(1, 7)
 
@@ -16,7 +17,7 @@ X = np.random.default_rng(0).normal(size=(200, 6)) * np.arange(1, 7)
 @pytest.mark.parametrize("count", [1, 2, 5, 29])
 def test_a_handful_of_words_still_makes_a_map(count, dimensions):
     for positions in (
-        tsne(X[:count], dimensions, 0, 1),
+        tsne(X[:count], dimensions, Context()),
         Projection.fit(X[:count], dimensions)(X[:count]),
     ):
         assert positions.shape == (count, dimensions)

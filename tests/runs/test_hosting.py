@@ -11,7 +11,7 @@ import pytest
 from core import config as configuration
 from core.config import config
 from core.errors import InputError
-from core.runs import guard
+from core.runs import guard, trained
 from core.runs.queue import JobQueue
 from core.runs.request import Request
 from core.runs.run import Run
@@ -176,3 +176,12 @@ def test_only_a_visitors_idle_workspace_is_cleared(setting):
     clear_idle_workspaces()
     assert not idle.folder.exists()
     assert all(workspace.folder.exists() for workspace in others)
+
+
+@pytest.mark.parametrize(("megabytes_each", "held"), [(0, 16), (20, 4), (5000, 2)])
+def test_the_server_holds_fewer_models_the_larger_they_are(megabytes_each, held, setting):
+    setting(memory_mb=1000)
+    cache = trained._bounded_cache(16)
+    for number in range(40):
+        cache[number] = ("a model", megabytes_each * 1_000_000)
+    assert sorted(cache) == list(range(40 - held, 40))

@@ -8,11 +8,11 @@ import pytest
 
 from core.errors import InputError
 from core.model import Step
-from core.runs.maps import MapOrder
 from core.runs.progress import ProgressWriter
 from core.runs.queue import training_queue
 from core.runs.request import Request
 from core.runs.run import Run
+from core.runs.studies import StudyOrder
 from core.runs.workspace import Workspace
 from core.task import Inputs
 from tests import fixtures
@@ -69,11 +69,12 @@ def test_a_worker_dies_with_its_parent_and_the_run_says_so(tmp_path):
 def test_a_map_is_a_follow_up_job_whose_result_is_stored(workspace, tmp_path):
     request = Request(task="vectors", inputs=Inputs((fixtures.vector_file(tmp_path),)))
     workspace.run(run_id := workspace.start(request, "map")).job.wait()
-    run, order = workspace.run(run_id), MapOrder(model="imported", dimensions=3)
+    run, order = workspace.run(run_id), StudyOrder(model="imported", kind="t-SNE-3d")
     assert order.stored(run) is None
     order.start(run)
     order.job(run).wait()
     assert order.stored(run).shape == (24, 3)
+    assert order.job(run).progress().done > 0
 
 
 def test_visitors_cannot_reach_each_others_runs(runs, tmp_path):
