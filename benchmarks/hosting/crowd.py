@@ -4,16 +4,13 @@ import asyncio
 import random
 import re
 import shutil
-import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from playwright.async_api import Browser, Locator, Page, WebSocket, async_playwright
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from playwright.async_api import Browser, Locator, Page, async_playwright
 
+from benchmarks.hosting.line import Line, Wait
 from benchmarks.measure import print_header, print_row
 from benchmarks.server import HOSTED, served
 from core.runs.manifest import read_manifest
@@ -26,54 +23,14 @@ from core.samples.catalogue import SAMPLES
 _VISITORS, _TRAINING, _CLICKS_EACH = 20, 2, 15
 _THINKING_SECONDS = (4, 12)
 _EXPLORED = ("tickets", "shop", "ticket-topics", "wikipedia")
-_PATIENCE = 30
 _ERRORS = "[data-testid=stException], [data-testid=stAlertContentError]"
 
 
 @dataclass
 class Tally:
-    seconds: list[float] = field(default_factory=list)
+    waits: list[Wait] = field(default_factory=list)
     errors: int = 0
     leaks: int = 0
-
-
-class Line:
-    """A page's socket, on which a click asks for its script to run, and the answer ends."""
-
-    def __init__(self, page: Page) -> None:
-        self.page, self._answered = page, asyncio.Event()
-        self._asked_at: float | None = None
-        self._seconds = 0.0
-        self.visitors_named: set[int] = set()  # In anything that the server sent.
-        page.on("websocket", self._listen)
-
-    async def seconds_to_answer(self, target: Locator) -> float:
-        self._asked_at = None
-        self._answered.clear()
-        await target.click()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._answered.wait(), _PATIENCE)
-            return self._seconds
-        return _PATIENCE
-
-    def _listen(self, socket: WebSocket) -> None:
-        socket.on("framesent", self._sent)
-        socket.on("framereceived", self._received)
-
-    def _sent(self, frame: bytes | str) -> None:
-        if isinstance(frame, bytes) and BackMsg.FromString(frame).HasField("rerun_script"):
-            self._asked_at = self._asked_at or time.perf_counter()
-
-    def _received(self, frame: bytes | str) -> None:
-        assert isinstance(frame, bytes)
-        self.visitors_named.update(map(int, re.findall(rb"Visitor (\d+) only", frame)))
-        if not self._asked_at or self._answered.is_set():
-            return
-        message = ForwardMsg.FromString(frame)
-        is_end = message.HasField("script_finished")
-        if is_end and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-            self._seconds = time.perf_counter() - self._asked_at
-            self._answered.set()
 
 
 def main(scratch: Path) -> None:
@@ -88,11 +45,11 @@ def main(scratch: Path) -> None:
     with served(HOSTED, scratch, memory_mb=2700) as server:
         tally = asyncio.run(_crowd(server.url))
         jobs = [read_manifest(run).status for run in scratch.glob("visitors/*/runs/??*")]
-    print_header(
-        "Clicks", "Median, s", "95th percentile", "Slowest", "Errors", "Leaks", "Jobs after"
-    )
-    times = (f"{own:.2f}" for own in np.quantile(tally.seconds, [0.5, 0.95, 1]))
-    print_row(len(tally.seconds), *times, tally.errors, tally.leaks, ", ".join(sorted(jobs)))
+    print_header("Clicks", "Errors", "Leaks", "Jobs after")
+    print_row(len(tally.waits), tally.errors, tally.leaks, ", ".join(sorted(jobs)))
+    print_header("Seconds", "Median", "95th percentile", "Slowest")
+    for name, waits in zip(Wait._fields, np.transpose(tally.waits), strict=True):
+        print_row(name, *(f"{own:.2f}" for own in np.quantile(waits, [0.5, 0.95, 1])))
 
 
 def _token(number: int) -> str:
@@ -118,9 +75,9 @@ async def _crowd(url: str) -> Tally:
 async def _arrived(browser: Browser, url: str, number: int) -> Line:
     page = await (await browser.new_context()).new_page()
     page.set_default_timeout(120_000)
-    line = Line(page)
+    line = Line(page, int(url.rpartition(":")[2]))
     await page.add_init_script(f"localStorage.setItem('wordbench-token', '{_token(number)}')")
-    await page.goto(f"{url}/{SAMPLES[_EXPLORED[number % len(_EXPLORED)]].task}")
+    await page.goto(f"{await line.open()}/{SAMPLES[_EXPLORED[number % len(_EXPLORED)]].task}")
     await page.get_by_role("heading", name="Take away").wait_for()
     return line
 
@@ -150,5 +107,5 @@ async def _explore(line: Line, number: int, tally: Tally) -> None:
         else:
             views = page.locator("[role=tablist]").first.locator("[role=tab][aria-selected=false]")
             target = views.nth(rng.randrange(await views.count()))
-        tally.seconds.append(await line.seconds_to_answer(target))
+        tally.waits.append(await line.click(target))
         tally.errors += await page.locator(_ERRORS).count()
