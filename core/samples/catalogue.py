@@ -154,7 +154,7 @@ SAMPLES = {
         "Penn Treebank",
         "The standard benchmark: newspaper text from the LDC, prepared by Mikolov.",
         _penn_treebank,
-        {"tokenizer": "spaces"},
+        {"tokenizer": "spaces", "epochs": 8, "minutes": 24},  # A slow host allows only 30.
     ),
     "tickets": Sample(
         "classify",
