@@ -31,6 +31,7 @@ from core.tag.reading import read_tokens
 from core.translate.catalogue import TranslationSettings
 from core.translate.pairs import read_columns
 from core.vectors.query import parse_query
+from core.vectors.questions import Questions, add_questions
 
 UTF8 = {"encoding": "utf-8"}
 
@@ -83,6 +84,10 @@ _PARSERS = {
         "id\ttext\n1\towl\n<num> 2 <title> sky",
     ),
     "query": (lambda data: parse_query(_text(data), str.isalpha), "king - man+woman = ?"),
+    "questions": (
+        lambda data: add_questions(Source("a.csv", data), Questions()),
+        'a,b,c,d,type\n: birds\n1,"owl",wren,saw,x\nword1;word2;score\nowl;wren;0,5\n',
+    ),
     "squad": (
         lambda data: read_squad(Source("a.json", data)),
         '{"data": [{"title": "a", "paragraphs": [{"context": "b", "qas": '

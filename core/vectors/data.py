@@ -61,6 +61,7 @@ def vocabulary_of(tokens: TokenFile, min_count: int) -> tuple[Vocabulary, np.nda
 
 def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | ImportedData:
     remarks, questions = Remarks(), read_questions(inputs.test)
+    remarks.notes += questions.notes
     if vector_file := _lone_vector_file(inputs):
         return _imported(vector_file, settings, remarks, questions)
     tokenizer, index, texts = tokenizer_of(settings), {END: END_ID}, tempfile.TemporaryFile()  # noqa: SIM115

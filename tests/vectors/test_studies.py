@@ -152,7 +152,7 @@ def test_the_projectors_files_line_up_and_the_methods_name_the_corpus(runs, tmp_
     "text",
     [
         "Rich Poor 1.5\nMan King Woman Queen",
-        "word 1\tword 2\tscore\nrich\tpoor\t1.5\n\n# A remark\nman\tking\twoman\tqueen",
+        "rich\tpoor\t1.5\n\n# A remark\nman\tking\twoman\tqueen",
         'My questions\nrich;poor;1,5\n"man";king;woman;queen;',
         "a,b,c,d\r\nrich,poor,A,1.5\r\nman, king, woman, queen",
     ],
@@ -171,11 +171,33 @@ def test_a_users_questions_however_they_are_saved(tmp_path, text):
         ",word1,word2,raters,mean\n0,rich,father's,12,0.85",
         "word1 word2 POS score\nrich father's N 0.85",
         "score;word 1;word 2\n0,85;rich;father's",
+        "Word 2\tWord 1\tHuman (mean)\nfather's\trich\t0.85",
+        "word1,word2,note,score\nrich,father's,,0.85",
+        "word1,word2,pos,gold\nrich,father's,N,0.85",
+        '"word1","word2","score"\n"7","rich","father\'s","0,85"',
     ],
 )
 def test_a_rated_pair_is_found_among_other_columns(tmp_path, text):
     path = fixtures.write_lines(tmp_path / "q.txt", [text] + [text.split("\n")[-1]] * 9)
     assert read_questions([path]) == Questions({}, [("rich", "father's", 0.85)] * 10)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,category,word_one,word_two,word_three,word_four\n0,: places,rome,italy,new york,usa",
+        'Answer;C;B;A;Note;Section\nUSA;New York;Italy;Rome;"a; b; c";places',
+        "a,b,c,d\n: places\nrome,italy,new york,usa,",
+    ],
+)
+def test_an_analogy_is_found_among_other_columns(tmp_path, text):
+    found = read_questions([fixtures.write_lines(tmp_path / "q.csv", [text])])
+    assert found == Questions({"places": [["rome", "italy", "new_york", "usa"]]})
+
+
+def test_a_first_line_that_is_no_question_is_not_skipped_in_silence(tmp_path):
+    path = fixtures.write_lines(tmp_path / "q.txt", ["rich poor n/a", "man king 1"])
+    assert read_questions([path]).notes == ["q.txt: took line 1 for a title or a header."]
 
 
 @pytest.mark.parametrize("first", ["a1 b1 3", "word1 word2 score"])

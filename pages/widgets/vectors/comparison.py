@@ -40,6 +40,7 @@ def models(run: Run, model: str) -> None:
         label = "Four words a line (a is to b as c is to d), or two words and a rating"
         if files := uploaded(shell.workspace(), label, f"{run.id}-questions"):
             questions, keys = read_questions(files), run.manifest.models
+            text.notes(questions.notes)
             rows = [{"model": key} | score_own(run.trained(key).model, questions) for key in keys]
             scores.score_table(run.spec, pd.DataFrame(rows))
     st.subheader("What each output layer costs", anchor=False)
