@@ -26,10 +26,13 @@ class Measured:
     errors: str
 
 
-def measure(command: Sequence[object], exit_code: int = 0) -> Measured:
+def measure(command: Sequence[object], exit_code: int = 0, cap_mb: int = 0) -> Measured:
+    """Past `cap_mb`, Linux gives none of the command's processes any more memory."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started, used, peak = time.perf_counter(), _processor_seconds(), 0
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors)
+        if cap_mb:
+            process.rlimit(psutil.RLIMIT_DATA, (cap_mb * 10**6,) * 2)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]

@@ -73,7 +73,9 @@ with st.grid(2, min_column_width=320):
                     query_params={"run": "new"},
                 )
 
-st.page_link(shell.page("learn"), label="New to this? See how the models work")
+st.page_link(
+    shell.page("learn"), label="New to this? See how the models work", icon=shell.ICONS["learn"]
+)
 
 if chosen:
     with text.refusals_shown():

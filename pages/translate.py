@@ -102,7 +102,7 @@ def rewards(run: Run, model: str) -> None:
 
 def _before_and_after(run: Run) -> None:
     trained = run.trained(_REINFORCE)
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         for key, metric in _METRICS.items():
             before, after = trained.metrics[f"{key}_before"], trained.metrics[key]
             points = (after - before) * (100 if metric.is_share else 1)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from benchmarks.measure import DATA, WORDBENCH, measure, print_header, print_row
 
+_CAP_MB = 1000
+
 
 def main(scratch: Path) -> None:
     (large := scratch / "large.txt").write_text("the owl sat on the wall\n" * 5_000_000)
@@ -30,6 +32,8 @@ def main(scratch: Path) -> None:
     os.environ |= {"WORDBENCH_HOSTED": "true", "WORDBENCH_MEMORY_MB": "2700"}
     print_header("Limit", "Seconds", "Peak MB", "Message")
     for name, arguments in cases.items():
-        cost = measure([*WORDBENCH, *arguments, "--out", scratch / "run"], exit_code=2)
+        cost = measure(
+            [*WORDBENCH, *arguments, "--out", scratch / "run"], exit_code=2, cap_mb=_CAP_MB
+        )
         print_row(name, cost.seconds, round(cost.megabytes), cost.errors.strip().split("\n")[-1])
     del os.environ["WORDBENCH_HOSTED"], os.environ["WORDBENCH_MEMORY_MB"]

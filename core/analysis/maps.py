@@ -79,3 +79,12 @@ def spread_out(positions: np.ndarray) -> list[int]:
     is_central = (np.abs(scaled % 1 - 0.5) < 0.25).all(axis=1)
     _, firsts = np.unique(scaled[is_central].astype(int), axis=0, return_index=True)
     return list(np.flatnonzero(is_central)[firsts])
+
+
+def fit_a_phone(positions: np.ndarray) -> np.ndarray:
+    """Which of these labels to keep, earlier ones first, where only four fit side by side."""
+    scaled = positions[:, :2] / (np.ptp(positions[:, :2], axis=0) + 1e-9) * (4, 28)
+    is_kept = np.zeros(len(positions), bool)
+    for row, place in enumerate(scaled):
+        is_kept[row] = not (np.abs(scaled[is_kept] - place) < 1).all(axis=1).any()
+    return is_kept

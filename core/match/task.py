@@ -138,4 +138,5 @@ class MatchTask(Task[MatchSettings, MatchData]):
         titles = {side: records.titles for side, records in sides.items()}
         places = zip(table["side"], table["row"], strict=True)
         vectors = table.drop(columns=["side", "row"]).to_numpy(np.float32)
-        return Points([titles[side][row] for side, row in places], table["side"].tolist(), vectors)
+        groups = [f"{side}: {sides[side].name}" for side in table["side"]]
+        return Points([titles[side][row] for side, row in places], groups, vectors)

@@ -23,12 +23,13 @@ class Passage(NamedTuple):
 def find_passages(
     texts: pd.DataFrame, word: str, tokenizer: Tokenizer, count: int = 3
 ) -> list[Passage]:
-    """From all through the corpus, not only its start."""
+    """From all through the corpus, not only its start, and from no text twice over."""
     pattern = re.escape(word).replace("'", "['’]").replace("_", r"[_\s\-,.]+")
     # Arrow narrows the search quickly, and then the tokenizer has the last word.
     bounded = rf"(?:^|[^a-z]){pattern}(?:$|[^a-z])" if word.isascii() else pattern
     rows = np.flatnonzero(texts["text"].str.contains(bounded, case=False))
     rows = np.random.default_rng(0).permutation(rows)[:_MOST_TRIED]
+    rows = rows[~texts["text"].iloc[rows].duplicated().to_numpy()]
     passages: list[Passage] = []
     occurrence = re.compile(pattern, re.IGNORECASE)
     for row in rows:

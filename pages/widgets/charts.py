@@ -9,6 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from core.analysis.maps import fit_a_phone
+
 BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 _SERIES = [(BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dot"), (PINK, "dashdot")]
 _COLOURS = [BLUE, ORANGE, GREEN, PINK, "#56b4e9", "#d55e00", "#888888"]
@@ -205,9 +207,11 @@ def point_map(
         style = {"marker": marker, "name": safe([kind])[0], "showlegend": len(kinds) > 1}
         _add_points(figure, positions[rows], texts[rows], customdata=rows.tolist(), **style)
     if len(named):
-        _add_points(
-            figure, positions[list(named)], texts[list(named)], mode="text", showlegend=False
-        )
+        labelled = np.sort(named)
+        fits = fit_a_phone(positions[labelled])
+        for rows, uid in ((labelled[fits], "always"), (labelled[~fits], "wide")):  # See style.css.
+            style = {"mode": "text", "showlegend": False, "uid": uid}
+            _add_points(figure, positions[rows], texts[rows], **style)
     scene = {"xaxis": _BARE_AXIS | {"showgrid": True}}
     scene |= {"yaxis": scene["xaxis"], "zaxis": scene["xaxis"]}
     return figure.update_layout(xaxis=_BARE_AXIS, yaxis=_BARE_AXIS, scene=scene)

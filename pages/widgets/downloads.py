@@ -15,7 +15,7 @@ from core.remarks import Remarks
 from core.runs.run import Run
 from pages.widgets import shell, text
 from pages.widgets.forms import FormInputs
-from pages.widgets.upload import uploaded
+from pages.widgets.upload import in_turn, uploaded
 
 
 def download(
@@ -78,7 +78,7 @@ def apply_to_upload(
     form = FormInputs(run.spec.settings, f"{run.id}-{files[0].parent.name}", only=choices)
     with text.refusals_shown():
         with st.expander("Column, encoding, sheet and header", type="compact"):
-            form.draw(column_names(files, run.spec.settings.filled(form.changes())))
+            form.draw(_column_names(files, run.spec.settings.filled(form.changes())))
         table, remarks = _applied(run.folder, model, files, {**(values or {}), **form.changes()})
         text.warnings(remarks.warnings)
         text.notes(remarks.notes)
@@ -90,9 +90,16 @@ def apply_to_upload(
                 download(title, name, partial(run.task.write_applied, table), f"applied-{suffix}")
 
 
+@st.cache_data(max_entries=32, ttl=900, show_spinner=False)
+def _column_names(files: tuple[Path, ...], settings: FileSettings) -> list[list[str]]:
+    with in_turn(files):
+        return column_names(files, settings)
+
+
 @st.cache_data(max_entries=4, ttl=900, show_spinner="Working through the file…")
 def _applied(
     folder: Path, model: str, files: tuple[Path, ...], values: dict[str, object]
 ) -> tuple[pd.DataFrame, Remarks]:
     remarks = Remarks()
-    return Run(folder).apply(files, remarks, model, values), remarks
+    with in_turn(files):
+        return Run(folder).apply(files, remarks, model, values), remarks

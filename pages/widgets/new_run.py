@@ -1,15 +1,12 @@
 """The first two steps of every task: data, then train."""
 
 import hashlib
-import threading
 from collections.abc import Callable
-from contextlib import nullcontext
 from pathlib import Path
 
 import streamlit as st
 
 from core.catalogue import Settings, TaskSpec
-from core.config import MEGABYTE
 from core.device import may_have_gpu
 from core.errors import InputError
 from core.files.source import files_at
@@ -19,13 +16,10 @@ from core.task import Data, Inputs
 from core.tasks import task_spec
 from pages.widgets import model_choice, shell, text
 from pages.widgets.forms import FormInputs
-from pages.widgets.upload import choose_inputs
+from pages.widgets.upload import choose_inputs, in_turn
 
 # Draws a task's own settings. There is no data if the files were refused.
 Choices = Callable[[Data | None, FormInputs], None]
-
-_MUCH = 5 * MEGABYTE
-_reading_much = threading.Lock()  # Several large previews at once could fill the server's memory.
 
 
 def new_run(task: TaskSpec, workspace: Workspace, choices: Choices | None) -> None:
@@ -77,15 +71,15 @@ def _fingerprint(inputs: Inputs) -> str:
 
 @st.cache_resource(max_entries=2, ttl=900, show_spinner="Reading…")
 def _read(key: str, settings_json: str, _task: str, _inputs: Inputs, _settings: Settings) -> Data:
-    size = sum(f.stat().st_size for path in _inputs.files for _, f in files_at(path))
-    with _reading_much if size > _MUCH else nullcontext():
+    with in_turn(_inputs.files):
         data: Data = task_spec(_task).load()(_settings).read(_inputs)
     return data
 
 
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)
 def _columns(key: str, settings_json: str, _request: Request) -> list[list[str]]:
-    return _request.open_task().columns(_request.inputs.files)
+    with in_turn(files := _request.inputs.files):
+        return _request.open_task().columns(files)
 
 
 def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Data | None:
@@ -95,7 +89,7 @@ def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Dat
         how_saved = settings.model_dump_json(include={"encoding", "sheet", "header_row"})
         columns = _columns(form.key, how_saved, request)
         data = _read(form.key, settings.model_dump_json(), request.task, request.inputs, settings)
-        with st.container(horizontal=True, gap="large"):
+        with st.container(horizontal=True, gap="medium"):
             for name, count in data.counts.items():
                 st.metric(name.capitalize(), f"{count:,}", width="content")
         text.warnings(data.remarks.warnings)

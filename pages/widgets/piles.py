@@ -33,7 +33,7 @@ def piles(run: Run, model: str) -> None:
     for side in tables.sides:
         name = "Unmatched" if tables.is_single else f"Unmatched {side}"
         shown[name] = results.unmatched(pairs, tables, side)
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         for name, pile in shown.items():
             st.metric(name, f"{len(pile):,}", width="content")
         for name in ("precision", "recall") if outcome.expected else ():

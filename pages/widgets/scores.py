@@ -37,7 +37,7 @@ def table_with_shares(table: pd.DataFrame, shares: list[str], description: str) 
 
 
 def headline(run: Run, model: str) -> None:
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         for suffix, scores in (("", run.manifest.metrics), (" (test)", run.manifest.test_metrics)):
             for metric in run.spec.metrics:
                 if (value := scores.get(model, {}).get(metric.key)) is not None:

@@ -1,6 +1,9 @@
 """Getting a task's files: uploaded, pasted, a sample, or a path when not hosted."""
 
 import os
+import threading
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,7 +11,8 @@ from typing import Any
 import streamlit as st
 
 from core.catalogue import CorpusSettings, TaskSpec
-from core.config import config
+from core.config import MEGABYTE, config
+from core.files.source import files_at
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
 from core.task import Inputs
@@ -39,6 +43,9 @@ _SEARCH_FILES = {
     "links": ("Links", "On each row, the ids of a document and of one that it links to."),
 }
 
+_MUCH = 2 * MEGABYTE  # Packed, as a workbook is, that may be twenty.
+_reading_much = threading.Lock()
+
 
 @dataclass(frozen=True)
 class Chosen:
@@ -65,6 +72,12 @@ def uploaded(
         st.session_state[f"{key}-kept"] = [file.file_id for file in files], kept
     workspace.keep_longer(kept)
     return tuple(kept)
+
+
+def in_turn(paths: Sequence[Path]) -> AbstractContextManager[object]:
+    """The server reads one visitor's large files at a time, since several could fill its memory."""
+    size = sum(file.stat().st_size for path in paths for _, file in files_at(path))
+    return _reading_much if size > _MUCH else nullcontext()
 
 
 def choose_inputs(task: TaskSpec, workspace: Workspace) -> Chosen | None:

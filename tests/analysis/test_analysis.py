@@ -6,7 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from core.analysis.forest import forest_arrays, forest_mean
 from core.analysis.intervals import wilson_interval
-from core.analysis.maps import Projection, spread_out, tsne
+from core.analysis.maps import Projection, fit_a_phone, spread_out, tsne
 from core.analysis.splits import hold_out
 from core.model import Context
 
@@ -55,3 +55,8 @@ def test_a_split_follows_content_and_seed_but_not_order():
     assert (held[:50] == held[50:]).all()
     assert (hold_out(contents[::-1], strata[::-1], 0.2, seed=0)[::-1] == held).all()
     assert (hold_out(contents, strata, 0.2, seed=1) != held).any()
+
+
+def test_a_phone_keeps_the_first_of_labels_that_would_overlap():
+    positions = np.array([[0, 0], [0.2, 0.01], [0.3, 0], [0.1, 0.1], [1, 1]])
+    assert fit_a_phone(positions).tolist() == [True, False, True, True, True]

@@ -55,6 +55,7 @@ def test_passages_hold_the_word_itself_and_name_their_file():
         }
     )
     assert find_passages(texts, "cat", Tokenizer()) == [("b.txt", "The ", "Cat", ", asleep.")]
+    assert len(find_passages(pd.concat([texts, texts]), "cat", Tokenizer())) == 1
 
 
 def test_scores_agree_with_gensims():

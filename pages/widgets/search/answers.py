@@ -68,7 +68,7 @@ def _score(run: Run, model: str) -> None:
     source = st.radio("Answer each from", _SOURCES, horizontal=True)
     order = StudyOrder(model=model, kind=_SOURCES[source], choices=[[str(files[0])]])
     if (table := studies.study(run, order, "Answer them all", seconds)) is not None:
-        with st.container(horizontal=True, gap="large"):
+        with st.container(horizontal=True, gap="medium"):
             st.metric("Exact match", f"{table['exact_match'].mean():.1%}", width="content")
             st.metric("F1", f"{table['f1'].mean():.1%}", width="content")
         st.dataframe(table.head(500).round(2), hide_index=True, alt="The reader's answers")
