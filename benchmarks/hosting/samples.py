@@ -21,12 +21,16 @@ from core.samples.catalogue import SAMPLES
 
 def main(cap: int, scratch: Path) -> None:
     print_header("Sample", f"In {cap:,} MB", "Models", "Peak MB", "Seconds")
-    with served(HOSTED, scratch, memory_mb=cap) as server, sync_playwright() as playwright:
+    keys = os.environ.get("WORDBENCH_SAMPLES", "").split() or list(SAMPLES)
+    with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(180_000)
-        for key in os.environ.get("WORDBENCH_SAMPLES", "").split() or SAMPLES:
-            page.goto(f"{server.url}/{SAMPLES[key].task}?run=new&sample={key}")
-            print_row(f"`{key}`", *_trained(page, server, cap, scratch))
+        while keys:
+            with served(HOSTED, scratch, memory_mb=cap) as server:
+                while keys and server.process.poll() is None:
+                    key = keys.pop(0)
+                    page.goto(f"{server.url}/{SAMPLES[key].task}?run=new&sample={key}")
+                    print_row(f"`{key}`", *_trained(page, server, cap, scratch))
 
 
 def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, ...]:
@@ -38,7 +42,7 @@ def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, 
     page.wait_for_selector("[data-test-script-state=notRunning]")
     if refusal.count():
         return (refusal.inner_text(),)
-    started, peak = time.perf_counter(), 0.0
+    started, peak = time.perf_counter(), _megabytes(server)
     train.click()
     page.wait_for_url(lambda url: "run=new" not in url)
     folder = max(home.glob("visitors/*/runs/*"), key=lambda run: run.name)
@@ -47,7 +51,8 @@ def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, 
     while read_manifest(folder).is_active or cancel.count() or not settled.count():
         if (peak := max(peak, _megabytes(server))) > cap:
             server.kill()
-            raise SystemExit(f"The server passed its cap, with {peak:,.0f} MB.")
+            server.process.wait()
+            return "does not fit", "", round(peak), time.perf_counter() - started
         page.wait_for_timeout(300)
     manifest = read_manifest(folder)
     outcome = manifest.error or manifest.status
