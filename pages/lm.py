@@ -30,7 +30,7 @@ def continuation(run: Run, model: str) -> None:
     draws, opening, spans, following = st.session_state.get(key, (0, sample["prompt"], stored, []))
     with st.form("continuation", border=False):
         prompt = st.text_area("A prompt", opening, height=80, key=f"{run.id}-prompt")
-        with st.grid(4, min_column_width=200, gap="large"):
+        with st.grid(4, min_column_width=140, gap="medium"):
             hint = "0 always takes the likeliest word. Higher values take more risks."
             temperature = st.slider("Temperature", 0.0, 1.5, Sampling.temperature, 0.05, help=hint)
             hint = "Draw only from this many of the likeliest. 0 draws from all."

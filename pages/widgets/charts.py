@@ -24,6 +24,7 @@ _SYMBOLS = [
     "x",
     "diamond-open",
 ]
+_FONT = "Source Sans, sans-serif"  # A font is all that style.css can tell a trace by.
 _BUTTONS = ["toImage", "zoomIn2d", "zoomOut2d", "pan2d", "resetViews"]
 _TOOLBAR = {
     "displaylogo": False,
@@ -76,7 +77,7 @@ def show_clickable(
 def _laid_out(figure: go.Figure, height: int) -> go.Figure:
     return figure.update_layout(
         height=height,
-        margin={"l": 8, "r": 8, "t": 32, "b": 8},
+        margin={"l": 8, "r": 8, "t": 52, "b": 8},  # The toolbar, and below it the legend.
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     )
 
@@ -209,8 +210,8 @@ def point_map(
     if len(named):
         labelled = np.sort(named)
         fits = fit_a_phone(positions[labelled])
-        for rows, uid in ((labelled[fits], "always"), (labelled[~fits], "wide")):  # See style.css.
-            style = {"mode": "text", "showlegend": False, "uid": uid}
+        for rows, family in ((labelled[fits], _FONT), (labelled[~fits], f"wide-only, {_FONT}")):
+            style = {"mode": "text", "showlegend": False, "textfont": {"family": family}}
             _add_points(figure, positions[rows], texts[rows], **style)
     scene = {"xaxis": _BARE_AXIS | {"showgrid": True}}
     scene |= {"yaxis": scene["xaxis"], "zaxis": scene["xaxis"]}

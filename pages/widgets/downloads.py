@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -82,12 +83,21 @@ def apply_to_upload(
         table, remarks = _applied(run.folder, model, files, {**(values or {}), **form.changes()})
         text.warnings(remarks.warnings)
         text.notes(remarks.notes)
-        st.dataframe(table.head(200), hide_index=True, height=250, placeholder="", alt="The result")
+        _preview(table.head(200))
         with st.container(horizontal=True):
             for kind, suffix in filter(None, [("XLSX", "xlsx"), ("CSV", "csv"), own_format]):
                 name = f"{files[0].stem}-{ending}.{suffix}"
                 title = f"{ending.capitalize()} file ({kind})"
                 download(title, name, partial(run.task.write_applied, table), f"applied-{suffix}")
+
+
+def _preview(rows: pd.DataFrame) -> None:
+    """Long texts are narrowed, or they would push the new columns out of sight."""
+    long = [name for name in rows if rows[name].astype("str").str.len().mean() > 40]
+    narrowed: dict[Any, Any] = dict.fromkeys(long, st.column_config.Column(width="medium"))
+    st.dataframe(
+        rows, hide_index=True, height=250, column_config=narrowed, placeholder="", alt="The result"
+    )
 
 
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)

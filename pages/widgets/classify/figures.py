@@ -38,7 +38,10 @@ def accuracy_and_time(board: pd.DataFrame, baseline: float) -> go.Figure:
     figure.add_annotation(
         text=f"baseline: {baseline:.0%}", x=1, y=0, xref="paper", yref="paper", showarrow=False
     )
-    figure.update_xaxes(title="Seconds of training", type="log", dtick=1)
+    low, high = np.log10(seconds.agg(["min", "max"]).fillna(1))
+    room = 0.4 * max(high - low, 1)  # For the quickest model's name.
+    ends = [low - room, high + room / 5]
+    figure.update_xaxes(title="Seconds of training", type="log", dtick=1, range=ends)
     return figure.update_yaxes(title="Accuracy", tickformat=".0%")
 
 

@@ -50,7 +50,7 @@ def skipgram_step() -> None:
         "near it, and away from others. This is one such step, in three dimensions."
     )
     typed = st.text_input("A text", _TEXT, max_chars=600)
-    with st.grid(4, min_column_width=200, gap="large"):
+    with st.grid(4, min_column_width=140, gap="medium"):
         layer = st.radio("Output layer", ["Softmax", "Negative sampling"])
         window = st.slider("Window", 1, 4, 2)
         passes = st.slider("Passes already trained", 0, 30, 0)
