@@ -86,7 +86,7 @@ _PARSERS = {
     "query": (lambda data: parse_query(_text(data), str.isalpha), "king - man+woman = ?"),
     "questions": (
         lambda data: add_questions(Source("a.csv", data), Questions()),
-        'a,b,c,d,type\n: birds\n1,"owl",wren,saw,x\nword1;word2;score\nowl;wren;0,5\n',
+        'a,b,c,d,type\n: birds\n1,"owl",wren,saw,axe,x\nowl;wren;N;0,5\n',
     ),
     "squad": (
         lambda data: read_squad(Source("a.json", data)),

@@ -16,7 +16,8 @@ _RESPELLINGS = {
 }
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATED = (
-    rf"^(?:\d+[-/.]){{2}}\d+|^\d\d?[-/.]\d{{4}}$|^\d{{4}}-\d\d$|^(?:19|20)\d{{6}}$"
+    rf"^(?:\d+[-/.]){{2}}\d\d|^\d{{4}}[-/.]\d+[-/.]\d|^\d\d?[-/.]\d{{4}}$"
+    rf"|^\d{{4}}-(?:0\d|1[0-2])$|^(?:19|20)\d{{6}}$"
     rf"|^(?:\w+,? )?(?:\d+\w*[ -])?{_MONTH},?[ -]\d"
 )
 _NEARLY_ALL = 0.9
@@ -35,12 +36,21 @@ def order_of_dates(cells: pd.Series, file_name: str) -> pd.Series:
 
 
 def are_dates(cells: pd.Series) -> bool:
-    return len(cells) > 0 and bool(cells.str.contains(_DATED).all())
+    if not (len(cells) and _is_dated(cells).all()):
+        return False
+    # Version numbers may look like dates, but seldom all read as one.
+    return bool(_parsed(cells.replace(_RESPELLINGS, regex=True), day_first=False).notna().all())
+
+
+def _is_dated(cells: pd.Series) -> pd.Series:
+    years = cells.str.extract(r"^\d\d(\d\d)-(\d\d)$").astype(float)
+    is_season = (years[0] + 1) % 100 == years[1]  # As in 2011-12.
+    return cells.str.contains(_DATED) & ~(is_season & (is_season.mean() >= _NEARLY_ALL))
 
 
 def periods_of(cells: pd.Series) -> pd.Series | None:
     """Each date's year; or within one year, its month. None unless nearly all are dates."""
-    is_dated = cells.str.contains(_DATED)
+    is_dated = _is_dated(cells)
     if not len(cells) or is_dated.mean() < _NEARLY_ALL:
         return None
     written = cells[is_dated].drop_duplicates()
@@ -86,4 +96,7 @@ def _as_dates(cells: pd.Series, subject: str) -> pd.Series:
 
 def _parsed(cells: pd.Series, *, day_first: bool) -> pd.Series:
     with warnings.catch_warnings(action="ignore"):  # About time zones that it does not know.
-        return pd.to_datetime(cells, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+        dates = pd.to_datetime(cells, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+    # Pandas puts a year of two digits up to fifty years ahead, and texts are of the past.
+    is_far_ahead = ~cells.str.contains(r"\d{4}") & (dates.dt.year > pd.Timestamp.now().year + 10)
+    return dates.mask(is_far_ahead, dates[is_far_ahead] - pd.DateOffset(years=100))

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -10,10 +10,12 @@ from typing import Self
 from core.catalogue import FileSettings
 from core.errors import InputError
 from core.files.header import name_words
-from core.files.source import Source, open_sources
+from core.files.source import Source, check_row_count, open_sources
 from core.files.table import TABLE_SUFFIXES, parse_table
 
 _NUMBER = re.compile(r"-?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?")
+_STRUCTURED = TABLE_SUFFIXES - {".csv", ".tsv", ".tab"}
+_ANY_WORD = re.compile(r"word(\d|[ _-]\w)?", re.IGNORECASE)
 _WORD_NAMES = [
     "a w1 word1 wordone worda".split(),
     "b w2 word2 wordtwo wordb".split(),
@@ -35,56 +37,66 @@ class Questions:
 @dataclass(frozen=True)
 class _Header:
     width: int
-    question: list[int]  # The columns of its words, and then that of a rating.
+    question: list[int]  # The columns of its words, and then those that may hold a rating.
     section: int | None
 
     @classmethod
     def of(cls, cells: list[str]) -> Self | None:
-        spellings = [{"".join(own), *own[:1]} for own in map(name_words, cells)]
-
-        def column(names: list[str]) -> int | None:
-            found = (n for name in names for n, own in enumerate(spellings) if name in own)
-            return next(found, None)
-
-        words = [n for n in map(column, _WORD_NAMES) if n is not None]
+        names = ["".join(name_words(cell)) for cell in cells]
+        openings = ["".join(name_words(cell)[:1]) for cell in cells]  # As in "Human (mean)".
+        plainly_words = [n for n, cell in enumerate(cells) if _ANY_WORD.fullmatch(cell)]
+        words = [n for own in _WORD_NAMES for n in _columns(own, names)[:1]]
+        named = {n for own in _WORD_NAMES for n in _columns(own, names)} | set(plainly_words)
+        if len(named) > len(words):  # The names do not tell the order, as in "a, a*, b, b*".
+            words = sorted(named)
         if len(words) == 4:
-            return cls(len(cells), words, column(_SECTION_NAMES))
-        if len(words) == 2 and (rating := column(_RATING_NAMES)) is not None:
-            return cls(len(cells), [*words, rating], None)
-        return None
+            return cls(len(cells), words, next(iter(_columns(_SECTION_NAMES, names)), None))
+        ratings = _columns(_RATING_NAMES, names)[:1] or _columns(_RATING_NAMES, openings)
+        if len(words) < 2 or not (ratings or len(plainly_words) > 1):
+            return None
+        rest = list(range(max(words[:2]) + 1, len(cells)))
+        return cls(len(cells), words[:2] + (ratings or rest), None)
 
     def read(self, cells: list[str]) -> tuple[list[str], str]:
         """A row's question, and its section."""
-        has_index = len(cells) == self.width + 1 and bool(cells[-1])  # R gives it no name.
-        cells = cells[has_index:] + [""] * self.width
+        has_index = len(cells) == self.width + 1 and cells[0].isdigit() and bool(cells[-1])
+        cells = cells[has_index:] + [""] * self.width  # R gives its index no name.
         section = "" if self.section is None else cells[self.section]
         return [cells[n] for n in self.question if cells[n]], section
+
+
+def _columns(wanted: list[str], names: list[str]) -> list[int]:
+    return [n for name in wanted for n, own in enumerate(names) if own == name]
 
 
 def read_questions(paths: Sequence[Path]) -> Questions:
     questions = Questions()
     for source in open_sources(paths):
+        if source.suffix not in _STRUCTURED:
+            check_row_count(source.name, max(map(source.data.count, b"\r\n")))
         add_questions(source, questions)
     return questions
 
 
 def add_questions(source: Source, questions: Questions) -> None:
-    section, has_any, header = source.name, False, None
+    section, has_any, header, has_rivals = source.name, False, None, False
     for line, row in _rows(source):
         if not has_any and (named := _Header.of(row)):
             header = named
             continue
         cells, own_section = _without_number(list(filter(None, row))), ""
-        if cells[0].startswith(":") and not (header and header.section is not None):
+        is_column = header and header.section is not None and len(cells) > 4
+        if cells[0].startswith(":") and not is_column:
             section = " ".join(cells).strip(": ")
             continue
         if header:
             cells, own_section = header.read(row)
-        rating = next((cell for cell in cells[2:] if _NUMBER.fullmatch(cell)), None)
+        ratings = list(filter(_NUMBER.fullmatch, cells[2:]))
         words = ["_".join(cell.lower().replace("’", "'").split()) for cell in cells]
-        if rating and not (len(cells) == 4 and _NUMBER.fullmatch(cells[1])):
-            questions.pairs.append((words[0], words[1], float(rating.replace(",", "."))))
-        elif len(cells) == 4 and (has_any or not _looks_like_names(cells)):
+        if ratings and not (len(cells) == 4 and _NUMBER.fullmatch(cells[1])):
+            questions.pairs.append((words[0], words[1], float(ratings[0].replace(",", "."))))
+            has_rivals |= len(ratings) > 1
+        elif len(cells) == 4:
             questions.analogies.setdefault(own_section.strip(": ") or section, []).append(words)
         elif has_any or header:
             raise InputError(source.name, f"line {line} is not a question", _REMEDY)
@@ -94,15 +106,20 @@ def add_questions(source: Source, questions: Questions) -> None:
         has_any = True
     if not has_any:
         raise InputError(source.name, "it holds no questions", _REMEDY)
+    if has_rivals:
+        advice = "To choose another, name the columns word1, word2 and score."
+        questions.notes.append(f"{source.name}: took each pair's first number. {advice}")
 
 
 def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
-    if source.suffix in TABLE_SUFFIXES - {".csv", ".tsv", ".tab"}:
+    rows: Iterable[tuple[int, list[str]]]
+    if source.suffix in _STRUCTURED:
         table = parse_table(source, FileSettings(header_row=0))
-        rows = [(0, table.columns)] * table.has_header
-        rows += zip(table.frame.index, table.frame.to_numpy().tolist(), strict=True)
+        if table.has_header and _Header.of(table.columns):
+            yield 0, table.columns
+        rows = zip(table.frame.index, table.frame.to_numpy().tolist(), strict=True)
     else:
-        rows = list(enumerate(map(_split, source.text(None, []).split("\n")), 1))
+        rows = enumerate(map(_split, source.text(None, []).split("\n")), 1)
     for number, row in rows:
         cells = [cell.strip(' "') for cell in row]
         if any(cells) and not cells[0].startswith(("#", "```")):
@@ -111,12 +128,10 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 def _split(line: str) -> list[str]:
     ways = [next(csv.reader([line], delimiter=own, skipinitialspace=True)) for own in "\t;,"]
-    return cells if len(cells := max(ways, key=len)) > 1 else line.split()
-
-
-def _looks_like_names(cells: list[str]) -> bool:
-    """Of columns that `_Header` does not know, such as "word1, word2, pos, gold"."""
-    return sum(bool(re.match(r"word(\b|[\d_])", cell.lower())) for cell in cells) > 1
+    # A quotation mark that is left over shows that the split went through a cell.
+    cells = max(ways, key=lambda own: (len(own) > 2 and '"' not in "".join(own), min(len(own), 3)))
+    is_spaced = len(cells) < 2 or (len(cells) == 2 and re.search(r"\s-?\d+,\d+\s*$", line))
+    return line.split() if is_spaced else cells
 
 
 def _without_number(cells: list[str]) -> list[str]:

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from core.files.gensim_data import gensim_data
-from core.vectors.questions import Questions, read_questions
+from core.files.source import open_source
+from core.vectors.questions import Questions, add_questions
 from core.vectors.space import Space
 
 ANALOGY_WORDS = 15_000
@@ -40,7 +41,8 @@ def score_own(space: Space, questions: Questions) -> dict[str, float]:
 
 @cache
 def _standard(file: str) -> Questions:
-    return read_questions([gensim_data(file)])
+    add_questions(open_source(gensim_data(file)), questions := Questions())  # Under no row limit.
+    return questions
 
 
 def _of_sections(sections: pd.DataFrame) -> dict[str, float]:

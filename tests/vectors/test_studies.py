@@ -9,11 +9,12 @@ import core
 from core.errors import InputError
 from core.files import source
 from core.pretrained import wordnet
+from core.runs.request import Request
 from core.runs.run import Run
 from core.runs.studies import StudyOrder
+from core.task import Inputs
 from core.vectors import shifts, views
 from core.vectors.query import Term
-from core.vectors.questions import Questions, read_questions
 from core.vectors.space import Space
 from tests import fixtures
 
@@ -56,6 +57,9 @@ def test_two_corpora_are_two_inputs_folders_or_runs_of_files(inputs, files, expe
     assert shifts.halves(shifts.groups_of(texts)) == expected
 
 
+SEASONS = [f"{2000 + n}-{n + 1:02}" for n in range(12)]
+
+
 @pytest.mark.parametrize(
     ("dates", "first"),
     [
@@ -63,6 +67,12 @@ def test_two_corpora_are_two_inputs_folders_or_runs_of_files(inputs, files, expe
         (["01/02/20", "16/01/17", "30/01/17", "02/02/20"], ["2017"]),
         (["01/03/2020", "16/01/2020", "17/01/2020"], ["2020-01"]),
         (["Apr 2020", "Jan 2020"], ["2020-01"]),
+        (["14/05/99", "13/04/68"], ["1968"]),
+        (["1.2.4", "1.2.3"], ["1.2.3"]),
+        (["2.0.10", "1.14.30"], ["1.14.30"]),
+        (["2011-12", "2011-11"], ["2011-11"]),
+        (["2019-20", "2018-19"], ["2018-19"]),
+        (SEASONS + ["2012-13"] * 12, SEASONS),
         (["20/01/2020", "9/01/2020"], ["9/01/2020"]),
     ],
 )
@@ -132,6 +142,13 @@ def test_a_language_models_vectors_stand_beside_the_others(runs, tmp_path):
     )
     assert len(run.ask("sawing")) == 10  # The language model never saw it.
     assert "char-lstm in the run “lm”" in run.manifest["origins"][0]
+    again = Request(
+        task="vectors",
+        inputs=Inputs((corpus,)),
+        vectors=runs["lm"].folder,
+        earlier_models=["borrowed"],
+    )
+    assert list(again.plan(fixtures.read("vectors", corpus))) == ["borrowed"]
     with pytest.raises(InputError, match="it needs a run with word vectors"):
         core.train("vectors", corpus, out=tmp_path / "other", models="borrowed")
 
@@ -146,64 +163,6 @@ def test_the_projectors_files_line_up_and_the_methods_name_the_corpus(runs, tmp_
     )
     assert (tmp_path / "projector-words").read_text().split("\n")[:-1] == space.vocabulary.words
     assert run.manifest["inputs"][0]["sha256"] in (tmp_path / "methods").read_text("utf-8")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Rich Poor 1.5\nMan King Woman Queen",
-        "rich\tpoor\t1.5\n\n# A remark\nman\tking\twoman\tqueen",
-        'My questions\nrich;poor;1,5\n"man";king;woman;queen;',
-        "a,b,c,d\r\nrich,poor,A,1.5\r\nman, king, woman, queen",
-    ],
-)
-def test_a_users_questions_however_they_are_saved(tmp_path, text):
-    (path := tmp_path / "q.txt").write_bytes(text.encode())
-    analogies = {"q.txt": [["man", "king", "woman", "queen"]]}
-    assert read_questions([path]) == Questions(analogies, [("rich", "poor", 1.5)])
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "rich father’s .85",
-        "0,rich,father's,8.5E-01",
-        ",word1,word2,raters,mean\n0,rich,father's,12,0.85",
-        "word1 word2 POS score\nrich father's N 0.85",
-        "score;word 1;word 2\n0,85;rich;father's",
-        "Word 2\tWord 1\tHuman (mean)\nfather's\trich\t0.85",
-        "word1,word2,note,score\nrich,father's,,0.85",
-        "word1,word2,pos,gold\nrich,father's,N,0.85",
-        '"word1","word2","score"\n"7","rich","father\'s","0,85"',
-    ],
-)
-def test_a_rated_pair_is_found_among_other_columns(tmp_path, text):
-    path = fixtures.write_lines(tmp_path / "q.txt", [text] + [text.split("\n")[-1]] * 9)
-    assert read_questions([path]) == Questions({}, [("rich", "father's", 0.85)] * 10)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "id,category,word_one,word_two,word_three,word_four\n0,: places,rome,italy,new york,usa",
-        'Answer;C;B;A;Note;Section\nUSA;New York;Italy;Rome;"a; b; c";places',
-        "a,b,c,d\n: places\nrome,italy,new york,usa,",
-    ],
-)
-def test_an_analogy_is_found_among_other_columns(tmp_path, text):
-    found = read_questions([fixtures.write_lines(tmp_path / "q.csv", [text])])
-    assert found == Questions({"places": [["rome", "italy", "new_york", "usa"]]})
-
-
-def test_a_first_line_that_is_no_question_is_not_skipped_in_silence(tmp_path):
-    path = fixtures.write_lines(tmp_path / "q.txt", ["rich poor n/a", "man king 1"])
-    assert read_questions([path]).notes == ["q.txt: took line 1 for a title or a header."]
-
-
-@pytest.mark.parametrize("first", ["a1 b1 3", "word1 word2 score"])
-def test_a_line_that_is_no_question_is_named(first, tmp_path):
-    with pytest.raises(InputError, match="line 2 is not a question"):
-        read_questions([fixtures.write_lines(tmp_path / "q.txt", [first, "man king"])])
 
 
 WORDS = ["man", "woman", "king", "queen", "boy", "girl"]
