@@ -20,6 +20,7 @@ import chardet
 from core.config import MEGABYTE, Config, config
 from core.errors import InputError, counted
 
+_PAST_A_LIMIT = "Use a part of it, or run Wordbench with a higher {}."
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
@@ -92,7 +93,7 @@ class SizeBudget:
         self._left -= size
         if self._left < 0:
             cause = f"the input passes the limit of {self._megabytes:,} MB once unpacked"
-            raise TooLarge(name, cause, "Use a part of it, or raise WORDBENCH_MAX_INPUT_MB.")
+            raise TooLarge(name, cause, _PAST_A_LIMIT.format("WORDBENCH_MAX_INPUT_MB"))
 
     def decompress(self, source: Source) -> Source:
         if source.suffix not in _DECOMPRESSORS:
@@ -110,7 +111,7 @@ class SizeBudget:
 
 def check_row_count(name: str, rows: int) -> None:
     if rows > (limit := config().max_rows):
-        remedy = "Use a part of it, or raise WORDBENCH_MAX_ROWS."
+        remedy = _PAST_A_LIMIT.format("WORDBENCH_MAX_ROWS")
         raise InputError(name, f"it has more than the limit of {limit:,} rows", remedy)
 
 

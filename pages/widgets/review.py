@@ -16,7 +16,7 @@ from core.runs.run import Run
 from core.task import Inputs
 from pages.widgets import shell, text
 from pages.widgets.pair_card import pair_card
-from pages.widgets.upload import uploaded
+from pages.widgets.upload import in_turn, uploaded
 
 _AUDIT_SIZE = 30
 _LEARNED = ", with decisions"
@@ -127,7 +127,7 @@ def upload_decisions(run: Run, model: str) -> None:
         for note in read[files].notes:
             st.success(text.plain(note), icon=":material/done_all:")
     else:
-        with text.refusals_shown():
+        with text.refusals_shown(), in_turn(files):
             if not (sheets := exported_sheets(files[0])):
                 cause = "no sheet has the columns left_id, right_id, score and decision"
                 raise InputError(files[0].name, cause, "Fill in the workbook that this page gives.")

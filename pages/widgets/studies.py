@@ -42,6 +42,7 @@ def result_of(
     if not is_alive:
         if outcome := job.outcome():
             text.warnings(filter(None, [outcome.message]))
+            text.notes(["It was cancelled."] * (outcome.status == "cancelled"))
         if button or outcome:
             if _is_asked(button or "Try again", caption):
                 order.start(place)

@@ -11,7 +11,7 @@ from core.search import answers
 from core.search.squad import read_squad
 from pages.widgets import shell, studies, text
 from pages.widgets.search.hits import marks_html
-from pages.widgets.upload import uploaded
+from pages.widgets.upload import in_turn, uploaded
 
 _SECONDS_FOR_A_QUESTION = 0.4
 _SOURCES = {"Its own passage": "given", "A search of this run": "retrieval"}
@@ -64,7 +64,8 @@ def _score(run: Run, model: str) -> None:
         files := uploaded(shell.workspace(), "Questions (JSON)", f"{run.id}-squad", many=False)
     ):
         return
-    seconds = 10 + _SECONDS_FOR_A_QUESTION * len(read_squad(open_source(files[0])))
+    with in_turn(files):
+        seconds = 10 + _SECONDS_FOR_A_QUESTION * len(read_squad(open_source(files[0])))
     source = st.radio("Answer each from", _SOURCES, horizontal=True)
     order = StudyOrder(model=model, kind=_SOURCES[source], choices=[[str(files[0])]])
     if (table := studies.study(run, order, "Answer them all", seconds)) is not None:

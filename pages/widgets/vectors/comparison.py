@@ -12,7 +12,7 @@ from core.vectors.scores import score_own
 from core.vectors.space import Trainable
 from core.vectors.task import example_words
 from pages.widgets import charts, scores, shell, studies, text
-from pages.widgets.upload import uploaded
+from pages.widgets.upload import in_turn, uploaded
 from pages.widgets.vectors.neighbours import passages_html
 
 _MOST_ROWS = 200
@@ -39,7 +39,8 @@ def models(run: Run, model: str) -> None:
     with st.expander("Your own analogies or rated pairs"), text.refusals_shown():
         label = "Four words a line (a is to b as c is to d), or two words and a rating"
         if files := uploaded(shell.workspace(), label, f"{run.id}-questions"):
-            questions, keys = read_questions(files), run.manifest.models
+            with in_turn(files):
+                questions, keys = read_questions(files), run.manifest.models
             text.notes(questions.notes)
             rows = [{"model": key} | score_own(run.trained(key).model, questions) for key in keys]
             scores.score_table(run.spec, pd.DataFrame(rows))
