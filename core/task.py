@@ -131,6 +131,8 @@ DataT = TypeVar("DataT", bound=Data)
 
 
 class Task(ABC, Generic[SettingsT, DataT]):
+    shows_start_vectors = False  # As a model beside the others, and does not train from them.
+
     def __init__(self, settings: SettingsT) -> None:
         self.settings = settings
 

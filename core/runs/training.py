@@ -55,7 +55,7 @@ class _Training:
             pick_device(self.task.settings.device)  # Refuses a GPU that is not there.
         self.start_vectors, self.origins = None, origins.lineage(request.earlier_run)
         if folder := request.vectors:
-            is_shown = request.task == "vectors"  # Beside the others, and not trained on.
+            is_shown = self.task.shows_start_vectors
             self.start_vectors, origin = origins.vectors_of(folder, prefers_spelling=is_shown)
             self.origins.append(origin)
         self.data = self.task.read(request.inputs)

@@ -44,6 +44,8 @@ _STUDIES = {
 
 
 class VectorTask(Task[VectorSettings, VectorData]):
+    shows_start_vectors = True
+
     def read(self, inputs: Inputs) -> VectorData:
         return read_data(inputs, self.settings)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from core.catalogue import Ability
-from core.match.model import WeightedWords
+from core.match.model import PairExplainer, WeightedWords
 from core.match.outcome import Outcome
 from core.match.reasons import Marked, marked_words
 from core.match.records import Records
@@ -22,10 +22,11 @@ _LEGEND = {"same": "in both", "alike": "alike", "spare": "only here", "conflict"
 def pair_card(run: Run, outcome: Outcome, pairs: pd.DataFrame) -> None:
     """Of the first of the pairs."""
     tables, pair, rows = outcome.tables, pairs.iloc[0], rows_of(pairs.head(1))
-    explainer = _explainer(run, outcome.trained.spec.key)
+    key = _explaining_model(run, outcome.trained.spec.key)
     with st.spinner("Comparing the words…"):
         marked = next(marked_words(tables, rows))
-        saliency = run.trained(explainer).model.explain(tables, *rows[0]) if explainer else [[], []]
+        explainer: PairExplainer | None = run.trained(key).model if key else None
+        saliency = explainer.explain(tables, *rows[0]) if explainer else [[], []]
     largest = max((abs(weight) for words in saliency for _, weight in words), default=0) or 1
 
     sides = [
@@ -34,14 +35,12 @@ def pair_card(run: Run, outcome: Outcome, pairs: pd.DataFrame) -> None:
     ]
     legend = "".join(f'<span class="wb-word {k}">{name}</span>' for k, name in _LEGEND.items())
     if explainer:
-        legend += (
-            f"The bar under a word is its saliency, by {explainer}: how much it sways the score."
-        )
+        legend += f"The bar under a word is its saliency, by {key}: how much it sways the score."
     text.paragraph(pair["reason"], opening=f"Score {pair['score']:.2f}.")
     st.html(f'<div class="wb-pair">{"".join(sides)}</div><p class="wb-muted">{legend}</p>')
 
 
-def _explainer(run: Run, model: str) -> str | None:
+def _explaining_model(run: Run, model: str) -> str | None:
     keys = (model, *run.manifest.models)
     return next((key for key in keys if Ability.EXPLAINS in run.spec.model(key).abilities), None)
 
