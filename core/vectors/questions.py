@@ -42,11 +42,13 @@ class _Header:
 
     @classmethod
     def of(cls, cells: list[str]) -> Self | None:
-        names = ["".join(name_words(cell)) for cell in cells]
-        openings = ["".join(name_words(cell)[:1]) for cell in cells]  # As in "Human (mean)".
+        parts = list(map(name_words, cells))
+        names = list(map("".join, parts))
+        openings = ["".join(own[:1]) for own in parts]  # As in "Human (mean)".
         plainly_words = [n for n, cell in enumerate(cells) if _ANY_WORD.fullmatch(cell)]
-        words = [n for own in _WORD_NAMES for n in _columns(own, names)[:1]]
-        named = {n for own in _WORD_NAMES for n in _columns(own, names)} | set(plainly_words)
+        candidates = [_columns(own, names) for own in _WORD_NAMES]
+        words = [own[0] for own in candidates if own]
+        named = set(plainly_words).union(*candidates)
         if len(named) > len(words):  # The names do not tell the order, as in "a, a*, b, b*".
             words = sorted(named)
         if len(words) == 4:

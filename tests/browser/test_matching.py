@@ -88,7 +88,7 @@ def test_labelled_catalogues_can_be_explored(user, tmp_path):
     user.see("Ranked by the rare runs of letters")
 
     user.choose("Map")
-    expect(user.page.locator(".legendtext")).to_contain_text(["left: ", "right: "])
+    expect(user.page.locator(".legendtext")).to_have_text(["left: shop.csv", "right: supplier.csv"])
     plot = user.page.locator(".nsewdrag")
     plot.scroll_into_view_if_needed()
     box, mouse = plot.bounding_box(), user.page.mouse

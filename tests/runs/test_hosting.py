@@ -11,7 +11,7 @@ import pytest
 from core import config as configuration
 from core.config import config
 from core.errors import InputError
-from core.runs import guard, store, trained
+from core.runs import guard, trained
 from core.runs.queue import JobQueue
 from core.runs.request import Request
 from core.runs.run import Run
@@ -189,10 +189,7 @@ def test_the_server_holds_fewer_models_the_larger_they_are(megabytes_each, held,
 
 def test_models_and_tables_are_weighed_as_they_are_loaded(runs):
     stored = Run(runs["vectors"].folder).trained()
-    created, texts = (
-        stored.manifest.created,
-        stored.run_folder / store.SHARED_TABLES / "texts.parquet",
-    )
+    created, texts = stored.manifest.created, stored._path_of("texts")
     model, model_bytes = trained._restore(stored.folder, created, stored.spec, stored.options)
     table, table_bytes = trained._read_table(texts, created)
     assert model_bytes >= model.matrix.nbytes
