@@ -129,9 +129,15 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def _split(line: str) -> list[str]:
-    ways = [next(csv.reader([line], delimiter=own, skipinitialspace=True)) for own in "\t;,"]
-    # A quotation mark that is left over shows that the split went through a cell.
-    cells = max(ways, key=lambda own: (len(own) > 2 and '"' not in "".join(own), min(len(own), 3)))
+    ways = {own: next(csv.reader([line], delimiter=own, skipinitialspace=True)) for own in "\t;,"}
+
+    def fit(separator: str) -> tuple[int, ...]:
+        # A quotation mark that is left over shows that the split went through a cell.
+        is_whole = len(ways[separator]) > 2 and '"' not in "".join(ways[separator])
+        unspaced = len(re.findall(rf"{separator}\S", line))  # Within a cell, a space follows.
+        return is_whole, is_whole and separator == "\t", unspaced, len(ways[separator])
+
+    cells = ways[max(ways, key=fit)]
     is_spaced = len(cells) < 2 or (len(cells) == 2 and re.search(r"\s-?\d+,\d+\s*$", line))
     return line.split() if is_spaced else cells
 

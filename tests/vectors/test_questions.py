@@ -51,6 +51,7 @@ def test_a_rated_pair_is_found_among_other_columns(tmp_path, text):
         "id,category,word_one,word_two,word_three,word_four\n0,: places,rome,italy,new york,usa",
         'Answer;C;B;A;Note;Section\nUSA;New York;Italy;Rome;"a; b; c";places',
         "a,b,c,d\n: places\nrome,italy,new york,usa,",
+        "a,b,c,d,note\n: places\nrome,italy,new york,usa,a; b; c",
         "a,a*,b,b*\n: places\nrome,italy,new york,usa,a remark",
         "word0,word1,word2,word3,type\n: places\nrome,italy,new york,usa",
     ],
