@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Literal, Self
 
 from icu4py.breakers import SentenceBreaker, WordBreaker
@@ -12,12 +13,23 @@ from icu4py.breakers import SentenceBreaker, WordBreaker
 # Scripts that put no spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _NEEDLESS_SPACE = re.compile(
-    rf" (?=[.,;:!?%)\]}}”»…])|(?<=[(\[{{“«$£€]) |(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"
+    rf" (?=[.,;:!?%)\]}}”»…])(?!(?i:\.net))|(?<=[(\[{{“«$£€]) "
+    rf"|(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"
 )
 _QUOTATION = re.compile(r'" ([^"]+) "')
 _SPACED_HYPHEN = re.compile(r"(?<=\w) - (?=\w)")
 # Curly apostrophes become straight; soft hyphens, direction marks and the like are dropped.
 _TYPOGRAPHY = str.maketrans("’‘\u200b", "'' ", "\u00ad\u200e\u200f\u2060\ufeff")
+_LATIN = "a-zß-öø-ɏ"
+# Where a sign is part of a name. It is none in "a+b", "18+" or "order# 12".
+_SIGNED = re.compile(
+    rf"""[{_LATIN}]\d*(?:[+＋]{{2,}}|[+＋](?![{_LATIN}\d]))  # C++17, A+++, S21+, Disney+
+    | (?<![{_LATIN}\d])[a-z][#＃♯♭](?![#＃])  # C#, B♭
+    | (?<![\w-])(?:ab|[a-fo])[-−](?![\w-])  # Grades and blood groups: B-, AB-
+    | (?<![{_LATIN}\d.])\.net(?![{_LATIN}])""",
+    flags=re.IGNORECASE | re.VERBOSE,
+)
+_PLAIN_SIGNS = str.maketrans("♯−", "#-")
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,7 @@ class Tokenizer:
     kind: Literal["unicode", "spaces"] = "unicode"
     lowercase: bool = True
     punctuation: bool = True
+    signs: bool = True  # Whether C# and C++ are words. A model that was stored without it has C.
 
     def __call__(self, text: str) -> list[str]:
         return [token for piece in text.split() for token in _cached_split(self, piece)]
@@ -39,10 +52,21 @@ class Tokenizer:
             return (piece,)
         # NFKC also undoes ligatures and full-width letters.
         piece = unicodedata.normalize("NFKC", piece).translate(_TYPOGRAPHY)
-        segments = WordBreaker(piece.lower() if self.lowercase else piece, "und")
+        segments = self.segments(piece.lower() if self.lowercase else piece)
+        if self.signs and not piece.isascii():
+            segments = [s.translate(_PLAIN_SIGNS) if is_word(s) else s for s in segments]
         # Unicode glues underscores to words, but plain-text books write _emphasis_ with them.
         tokens = (segment.strip().strip("_") or segment.strip() for segment in segments)
         return [token for token in tokens if is_word(token) or (token and self.punctuation)]
+
+    def segments(self, text: str) -> list[str]:
+        """Cuts a text at its words' boundaries. Joined again, the segments are the text."""
+        segments = list(WordBreaker(text, "und"))
+        names = _SIGNED.finditer(text) if self.signs else ()
+        if not (inside := {n for name in names for n in range(name.start() + 1, name.end())}):
+            return segments
+        bounds = (n for n in accumulate(map(len, segments), initial=0) if n not in inside)
+        return [text[start:end] for start, end in pairwise(bounds)]
 
     def join(self, tokens: Sequence[str]) -> str:
         """Tokens back into readable text."""
@@ -53,13 +77,13 @@ class Tokenizer:
         return _SPACED_HYPHEN.sub("-", _NEEDLESS_SPACE.sub("", text))
 
     def to_strings(self) -> list[str]:
-        flags = [name for name in ("lowercase", "punctuation") if getattr(self, name)]
+        flags = [name for name in ("lowercase", "punctuation", "signs") if getattr(self, name)]
         return [self.kind, *flags]
 
     @classmethod
     def from_strings(cls, strings: list[str]) -> Self:
         kind: Literal["unicode", "spaces"] = "spaces" if "spaces" in strings else "unicode"
-        return cls(kind, "lowercase" in strings, "punctuation" in strings)
+        return cls(kind, "lowercase" in strings, "punctuation" in strings, "signs" in strings)
 
 
 _cached_split = lru_cache(maxsize=1 << 17)(Tokenizer.split_piece)

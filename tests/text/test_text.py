@@ -20,6 +20,34 @@ def test_words(text, tokens):
     assert Tokenizer()(text) == tokens
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("C, C++ and (C#).", "c c++ and c#"),
+        ("C/C++17, F♯ or C＃-Entwickler", "c c++ 17 f# or c# entwickler"),
+        ("熟悉C++和C#", "熟悉 c++ 和 c#"),
+        ("Galaxy S21+ on Disney+, rated A+++", "galaxy s21+ on disney+ rated a+++"),
+        ("groups O-, AB− and B+", "groups o- ab- and b+"),
+        (".NET, ASP.NET and a net", ".net asp.net and a net"),
+        ("vitamin A", "vitamin a"),
+        ("salt+pepper for 18+ in order# 12 #sale", "salt pepper for 18 in order 12 sale"),
+        ("pre- and post-war e-mail...net", "pre and post war e mail net"),
+    ],
+)
+def test_a_sign_is_kept_where_it_is_part_of_a_name(text, words):
+    assert Tokenizer(punctuation=False)(text) == words.split()
+
+
+def test_names_with_signs_are_joined_again():
+    text = "We use C#, C++ and .NET."
+    assert Tokenizer(lowercase=False).join(Tokenizer(lowercase=False)(text)) == text
+
+
+def test_a_tokenizer_is_restored_as_it_was_stored():
+    assert Tokenizer.from_strings(["unicode", "lowercase"])("C# C++") == ["c", "c"]
+    assert Tokenizer.from_strings(Tokenizer().to_strings())("C# C++") == ["c#", "c++"]
+
+
 def test_a_script_without_spaces_is_split_and_joined_again():
     tokens = Tokenizer()("国際標準化に関する動向")
     assert len(tokens) >= 3
