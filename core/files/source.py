@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -52,7 +53,7 @@ class Source:
         """Composed, and with plain newlines."""
         if not self.data.strip():
             raise InputError(self.name, "the file is empty", "Save or export it again.")
-        encoding = encoding or self._detect_encoding()
+        encoding = self.encoding(encoding)
         try:
             text = io.TextIOWrapper(io.BytesIO(self.data), encoding, errors="replace").read()
         except (LookupError, UnicodeError):
@@ -64,7 +65,12 @@ class Source:
             notes.append(f"{self.name}: read as {encoding}{damage}. {advice}")
         return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\0", ""))
 
-    def _detect_encoding(self) -> str:
+    def encoding(self, chosen: str | None) -> str:
+        """The encoding that `text` reads the file in: the chosen one, or else the detected one."""
+        return chosen or self._detected_encoding
+
+    @cached_property
+    def _detected_encoding(self) -> str:
         # chardet would take an opening word such as "BMW" for the signature of an image.
         data = re.sub(rb"\A[A-Za-z]{2,}", b"", self.data, count=1) or self.data
         era = chardet.EncodingEra.MODERN_WEB
