@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from core.catalogue import CorpusSettings
+from core.catalogue import CorpusSettings, Settings
 from core.errors import InputError, counted, some_of
 from core.files import documents
 from core.files.delimited import find_separator
 from core.files.header import could_be_name, has_usual_name
 from core.files.source import Source, open_sources
-from core.files.table import TABLE_SUFFIXES, parse_table
+from core.files.table import TABLE_SUFFIXES, Table, parse_table
 from core.files.vectors import is_vector_file
 from core.files.wrapping import is_hard_wrapped, unwrap
 from core.remarks import Remarks
@@ -55,6 +55,7 @@ class Part(NamedTuple):
     file: str
     texts: list[str]
     groups: list[str]  # Each text's cell in the group column, if there is one.
+    column: str | None = None  # The column of texts, if the file is a table.
 
 
 def read_corpus(
@@ -79,7 +80,7 @@ def corpus_parts(
     skipped: list[InputError] = []
     for source in open_sources(paths, skipped, in_pieces=is_plain_text):
         try:
-            reader.groups = []
+            reader.groups, reader.column = [], None
             found = [text.strip() for text in reader.texts(source)]
             if not any(found):
                 raise no_text(source.name)
@@ -91,9 +92,8 @@ def corpus_parts(
         if group_column and not reader.groups:
             reader.note("There is no group column in", source.name)
         has_text, kept = True, [True] * len(found) if keep_blank else found
-        yield Part(
-            source.given, source.name, *(list(compress(c, kept)) for c in (found, reader.groups))
-        )
+        texts, groups = (list(compress(cells, kept)) for cells in (found, reader.groups))
+        yield Part(source.given, source.name, texts, groups, reader.column)
     if not has_text:
         raise skipped[0]
     list_skipped(skipped, remarks)
@@ -121,20 +121,33 @@ def is_plain_text(start: Source) -> bool:
     )
 
 
+def table_in(source: Source, settings: Settings) -> Table | None:
+    """The table that a file holds, or None if it holds prose or is a document."""
+    if source.suffix in TABLE_SUFFIXES:
+        return parse_table(source, settings)
+    is_other = source.suffix in documents.SUFFIXES | _UNREAD_FORMATS or documents.is_pdf(source)
+    if is_other or settings.tokenizer == "spaces" or b"\t" not in source.data[:80_000]:
+        return None
+    if is_vector_file(source) or not is_table_in_disguise(source.text(settings.encoding, [])):
+        return None
+    return parse_table(source, settings)
+
+
 class TextReader:
     def __init__(
         self, settings: CorpusSettings, remarks: Remarks, group_column: str | None = None
     ) -> None:
         self.settings, self.remarks, self.group_column = settings, remarks, group_column
         self.groups: list[str] = []  # Of the table last read.
+        self.column: str | None = None  # Its column of texts.
         self.treatments: dict[str, list[str]] = {}  # What was done, and to which files.
 
     def texts(self, source: Source) -> list[str]:
         if source.suffix in _UNREAD_FORMATS:
             cause = f"{source.suffix} files cannot be read here"
             raise InputError(source.name, cause, "Save it as text, DOCX or PDF.")
-        if source.suffix in TABLE_SUFFIXES:
-            return self._column(source)
+        if (table := table_in(source, self.settings)) is not None:
+            return self._column(table)
         if is_vector_file(source):
             cause = "it holds word vectors or a model, not text"
             raise InputError(source.name, cause, "Give it to the word-vector task on its own.")
@@ -148,20 +161,17 @@ class TextReader:
             return _tidy(documents.markdown_paragraphs(text))
         if source.suffix in {".html", ".htm"}:
             return _tidy(documents.html_paragraphs(text))
-        if self.settings.tokenizer != "spaces" and is_table_in_disguise(text):
-            return self._column(source)
         return self._plain(source.name, text)
 
-    def _column(self, source: Source) -> list[str]:
-        table = parse_table(source, self.settings)
-        column = table.text_column(self.settings.text_column)
+    def _column(self, table: Table) -> list[str]:
+        column = self.column = table.text_column(self.settings.text_column)
         texts = table.frame[column].tolist()
         if self.group_column:
             self.groups = table.frame[table.column(self.group_column)].tolist()
         self.remarks.notes += table.notes
-        self.note(f"The text is the column “{column}” of", source.name)
+        self.note(f"The text is the column “{column}” of", table.name)
         if blank := texts.count(""):
-            self.remarks.notes.append(f"{source.name}: {counted(blank, 'row')} without text.")
+            self.remarks.notes.append(f"{table.name}: {counted(blank, 'row')} without text.")
         return texts
 
     def _plain(self, name: str, text: str) -> list[str]:

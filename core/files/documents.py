@@ -7,6 +7,7 @@ import zipfile
 from core.errors import InputError
 from core.files.source import Source, check_packed_size, damaged
 
+SUFFIXES = frozenset({".pdf", ".docx", ".md", ".markdown", ".html", ".htm"})
 _HTML_BLOCKS = "p div li br tr td th h1 h2 h3 h4 h5 h6 blockquote pre title".split()
 
 

@@ -22,7 +22,7 @@ _SPACED_HYPHEN = re.compile(r"(?<=\w) - (?=\w)")
 _TYPOGRAPHY = str.maketrans("’‘\u200b", "'' ", "\u00ad\u200e\u200f\u2060\ufeff")
 _LATIN = "a-zß-öø-ɏ"
 # Where a sign is part of a name. It is none in "a+b", "18+" or "order# 12".
-_SIGNED = re.compile(
+SIGNED = re.compile(
     rf"""[{_LATIN}]\d*(?:[+＋]{{2,}}|[+＋](?![{_LATIN}\d]))  # C++17, A+++, S21+, Disney+
     | (?<![{_LATIN}\d])[a-z][#＃♯♭](?![#＃])  # C#, B♭
     | (?<![\w-])(?:ab|[a-fo])[-−](?![\w-])  # Grades and blood groups: B-, AB-
@@ -62,7 +62,7 @@ class Tokenizer:
     def segments(self, text: str) -> list[str]:
         """Cuts a text at its words' boundaries. Joined again, the segments are the text."""
         segments = list(WordBreaker(text, "und"))
-        names = _SIGNED.finditer(text) if self.signs else ()
+        names = SIGNED.finditer(text) if self.signs else ()
         if not (inside := {n for name in names for n in range(name.start() + 1, name.end())}):
             return segments
         bounds = (n for n in accumulate(map(len, segments), initial=0) if n not in inside)
