@@ -56,12 +56,15 @@ class Run:
     ) -> pd.DataFrame:
         """Put the model to work on whole files, and write the result if `to` is given."""
         run, remarks = self._open(), Remarks()
-        table = run.apply(_paths(files), remarks, model, options)
+        files = _paths(files)
+        if to is not None:
+            run.check_output(Path(to), files)
+        applied = run.apply(files, remarks, model, options)
         for warning in remarks.warnings:
             warnings.warn(warning, stacklevel=2)
         if to is not None:
-            run.task.write_applied(table, Path(to))
-        return table
+            run.task.write_applied(applied, Path(to))
+        return applied.frame
 
     def export(self, to: AnyPath, *, model: str | None = None, format: str | None = None) -> None:
         """Write the run's own result, its report (.html) or the whole run (.zip)."""

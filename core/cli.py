@@ -130,11 +130,12 @@ def score_answers(
     to: Annotated[Path | None, typer.Option(metavar="OUT", help="For every answer.")] = None,
 ) -> None:
     """Score the reader by exact match and F1."""
-    from core.files.write import table_format, write_table
+    from core.files.write import refuse_overwriting, table_format, write_table
     from core.search import answers
 
     if to:
         table_format(to)  # Refuses a wrong name before the wait.
+        refuse_overwriting(to, [file])
     with terminal.progress_bar("Reading") as report:
         table = answers.scored(file, _searchable(run, model) if run else None, report)
     if to:
@@ -167,11 +168,10 @@ def apply(
     ] = None,
 ) -> None:
     """Put a model to work on whole files."""
-    if to.resolve() in (file.resolve() for file in files):
-        raise InputError(to.name, "the result would overwrite its input", "Name another file.")
     opened, remarks = Run(run), Remarks()
-    table = opened.apply(tuple(files), remarks, model, dict(map(_assignment, assignments or ())))
-    opened.task.write_applied(table, to)
+    opened.check_output(to, files)
+    applied = opened.apply(tuple(files), remarks, model, dict(map(_assignment, assignments or ())))
+    opened.task.write_applied(applied, to)
     terminal.remarks(remarks.notes, remarks.warnings)
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
+    from core.files.applied import Applied
     from core.files.journal import Journal
 
 Scores = dict[str, dict[str, float]]  # model → metric → value
@@ -56,6 +57,7 @@ class Evaluation:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # Stored beside the model.
     speed: float | None = None  # Records answered in a second.
     built_on: tuple[str, ...] = ()  # Models of the run whose training time is part of its own.
+    tuned: dict[str, Any] = field(default_factory=dict)  # The options that tuning chose.
 
 
 @dataclass(frozen=True)
@@ -190,20 +192,20 @@ class Task(ABC, Generic[SettingsT, DataT]):
     def ask(self, trained: Trained, text: str) -> Answer: ...
 
     @abstractmethod
-    def apply(
-        self, trained: Trained, files: tuple[Path, ...], remarks: Remarks
-    ) -> pd.DataFrame: ...
+    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> Applied: ...
 
-    def write_applied(self, table: pd.DataFrame, to: Path) -> None:
-        from core.files.write import write_table
-
-        write_table(table, to)
+    def write_applied(self, applied: Applied, to: Path) -> None:
+        applied.write(to)
 
     @abstractmethod
     def export(self, trained: Trained, to: Path, file_format: str | None) -> None: ...
 
     @abstractmethod
     def report(self, trained: Trained) -> list[Section]: ...
+
+    def unfit(self, trained: Trained) -> str | None:
+        """Why the model is not fit to use, and what to try; None if nothing shows that."""
+        return None
 
     def verdict(self, trained: Trained) -> list[str]:
         """Warnings about the finished run as a whole, given its best model."""

@@ -14,6 +14,7 @@ from core.errors import InputError, counted, some_of, unknown_choice
 from core.files import structured
 from core.files.delimited import NumberedRows, split_rows
 from core.files.header import Row, find_header, has_usual_name, name_words
+from core.files.origin import Origin
 from core.files.source import Source, check_row_count, open_source, open_sources
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
@@ -31,6 +32,7 @@ class Table:
     frame: pd.DataFrame  # Indexed by the row numbers that the user sees in their own program.
     notes: tuple[str, ...] = ()
     has_header: bool = True
+    origin: Origin | None = None  # A table that was made of several files has none.
 
     @property
     def columns(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Tables out, in the format that the file's name asks for. Text never becomes a formula."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +10,7 @@ import xlsxwriter
 from core.errors import InputError, unknown_choice
 from core.files.atomic import replacing
 from core.files.header import name_words
+from core.files.source import files_at
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
 
@@ -25,6 +26,16 @@ def table_format(to: Path) -> str:
     if (suffix := to.suffix.lower()) not in TABLE_FORMATS:
         raise unknown_choice(to.name, "table format", suffix, TABLE_FORMATS)
     return suffix
+
+
+def refuse_overwriting(to: Path, inputs: Sequence[Path]) -> None:
+    files = (file for path in inputs for _, file in files_at(path))
+    if to.is_file() and any(map(to.samefile, files)):
+        raise overwrites_input(to)
+
+
+def overwrites_input(to: Path) -> InputError:
+    return InputError(to.name, "the result would overwrite its input", "Name another file.")
 
 
 def write_table(table: pd.DataFrame, to: Path, file_format: str | None = None) -> None:

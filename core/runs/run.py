@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,13 +16,13 @@ from core.errors import InputError, unknown_choice
 from core.files.atomic import write_text
 from core.remarks import Remarks
 from core.runs.jobs import Job
-from core.runs.manifest import Manifest, cut_short, editing, read_manifest
+from core.runs.manifest import MANIFEST, Manifest, cut_short, editing, read_manifest
 from core.runs.trained import StoredModel
 from core.task import Answer, Task
 from core.tasks import task_spec
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from core.files.applied import Applied
 
 _NUMBERED_COLUMN = re.compile(r"column \d+")  # It says nothing about another file's columns.
 
@@ -76,7 +78,7 @@ class Run:
         remarks: Remarks,
         model: str | None = None,
         values: Mapping[str, object] | None = None,
-    ) -> pd.DataFrame:
+    ) -> Applied:
         """`values` are settings for these files, which need not be saved as the first were."""
         stored = {
             name: value
@@ -86,7 +88,29 @@ class Run:
         task: Task = self.spec.load()(self.spec.settings.filled({**stored, **(values or {})}))
         return task.apply(self.trained(model), files, remarks)
 
+    def check_output(self, to: Path, inputs: Sequence[Path] = ()) -> None:
+        """Refuse to write over the run's own files, those it learnt from, or other `inputs`."""
+        from core.files.write import overwrites_input, refuse_overwriting
+
+        refuse_overwriting(to, inputs)
+        if not to.is_file():
+            return
+        stored = (self.folder / name for name in (MANIFEST, *self.manifest.files))
+        if self._was_trained_on(to):
+            raise overwrites_input(to)
+        if any(to.samefile(file) for file in chain(stored, self.folder.glob("*.jsonl"))):
+            raise InputError(to.name, "it is a part of the run", "Name another file.")
+
+    def _was_trained_on(self, file: Path) -> bool:
+        """The manifest knows its inputs by their contents, wherever they have been moved."""
+        size = file.stat().st_size
+        if not (digests := {known.sha256 for known in self.manifest.inputs if known.bytes == size}):
+            return False
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest() in digests
+
     def export(self, to: Path, model: str | None = None, file_format: str | None = None) -> None:
+        self.check_output(to)
         suffix = to.suffix.lower()
         is_page = suffix in {".html", ".htm"}
         if is_page and file_format not in (None, "html"):

@@ -11,6 +11,7 @@ import pandas as pd
 import streamlit as st
 
 from core.catalogue import FileSettings
+from core.files.applied import Applied
 from core.files.table import column_names
 from core.remarks import Remarks
 from core.runs.run import Run
@@ -80,15 +81,17 @@ def apply_to_upload(
     with text.refusals_shown():
         with st.expander("Column, encoding, sheet and header", type="compact"):
             form.draw(_column_names(files, run.spec.settings.filled(form.changes())))
-        table, remarks = _applied(run.folder, model, files, {**(values or {}), **form.changes()})
+        chosen = {**(values or {}), **form.changes()}
+        journal_size = run.trained(model).journal.size
+        applied, remarks = _applied(run.folder, model, files, chosen, journal_size)
         text.warnings(remarks.warnings)
         text.notes(remarks.notes)
-        _preview(table.head(200))
+        _preview(applied.frame.head(200))
         with st.container(horizontal=True):
             for kind, suffix in filter(None, [("XLSX", "xlsx"), ("CSV", "csv"), own_format]):
                 name = f"{files[0].stem}-{ending}.{suffix}"
                 title = f"{ending.capitalize()} file ({kind})"
-                download(title, name, partial(run.task.write_applied, table), f"applied-{suffix}")
+                download(title, name, partial(run.task.write_applied, applied), f"applied-{suffix}")
 
 
 def _preview(rows: pd.DataFrame) -> None:
@@ -108,8 +111,9 @@ def _column_names(files: tuple[Path, ...], settings: FileSettings) -> list[list[
 
 @st.cache_data(max_entries=4, ttl=900, show_spinner="Working through the file…")
 def _applied(
-    folder: Path, model: str, files: tuple[Path, ...], values: dict[str, object]
-) -> tuple[pd.DataFrame, Remarks]:
+    folder: Path, model: str, files: tuple[Path, ...], values: dict[str, object], journal_size: int
+) -> tuple[Applied, Remarks]:
+    """The journal's size is a part of the cache's key, so that a new decision shows."""
     remarks = Remarks()
     with in_turn(files):
         return Run(folder).apply(files, remarks, model, values), remarks
