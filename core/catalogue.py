@@ -223,6 +223,7 @@ class TaskSpec:
     metrics: tuple[Metric, ...]
     ranked_by: tuple[Metric, ...]  # The first of these that a run has picks its best model.
     implementation: str
+    rescoring: str = ""  # "module:function", if people's answers change the scores after training.
     bytes_each: int = 0  # The least memory that a job needs for each unit of its data.
     # Sets of models that the setting `preset` can name, besides "recommended".
     presets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

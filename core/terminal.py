@@ -70,6 +70,8 @@ class TrainingDisplay:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._bar.stop()
         if kind is not InputError and self._said:
+            if unfit := read_manifest(self._folder).unfit:  # Only now: a later model may do better.
+                remarks([], [unfit])
             self._say_new_remarks()
         if kind is KeyboardInterrupt:
             print(printable(f"To go on later: wordbench resume {self._folder}"), file=sys.stderr)
@@ -78,7 +80,7 @@ class TrainingDisplay:
         manifest = read_manifest(self._folder)
         remarks(
             (note for note in manifest.notes if note not in self._said),
-            (warning for warning in manifest.warnings if warning not in self._said),
+            (warning for warning in manifest.other_warnings if warning not in self._said),
         )
         self._said.update(manifest.notes, manifest.warnings)
 
@@ -101,12 +103,13 @@ def scores(manifest: Manifest) -> None:
 def summary(manifest: Manifest) -> None:
     device = DEVICE_NAMES.get(manifest.device, manifest.device)
     lines = [
+        *([f"Warning: {manifest.unfit}"] if manifest.unfit else []),
         f"{manifest.name}: a {manifest.task} run on {device}, {manifest.status}",
         *filter(None, [manifest.error]),
         "Files: " + ", ".join(file.name for file in manifest.inputs),
         ", ".join(f"{name}: {count:,}" for name, count in manifest.counts.items()),
         *manifest.notes,
-        *(f"Warning: {warning}" for warning in manifest.warnings),
+        *(f"Warning: {warning}" for warning in manifest.other_warnings),
     ]
     print(printable("\n".join(lines)))
     scores(manifest)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue, ValidationError
@@ -40,9 +40,11 @@ class Manifest(BaseModel):
     planned: list[str] = []
     chosen: list[str] = []  # By the user. None chosen means the recommended ones.
     best: str | None = None
+    shown: str | None = None  # The model that the user chose on the run's page.
     given: dict[str, JsonValue] = {}  # Settings and options as the user gave them.
     settings: dict[str, JsonValue] = {}
     options: dict[str, dict[str, JsonValue]] = {}
+    tuned: dict[str, dict[str, JsonValue]] = {}  # By model, the values that tuning chose.
     seed: int = 0
     inputs: list[InputFile] = []
     origins: list[str] = []  # Sentences on the runs that it took vectors or anything else from.
@@ -54,6 +56,7 @@ class Manifest(BaseModel):
     refitted: str | None = None  # The model that was trained again on all the records.
     device: str = "cpu"
     notes: list[str] = []
+    unfit: str | None = None  # Why the best model is not fit to use. It is the first warning too.
     warnings: list[str] = []
     versions: dict[str, str] = {}
     files: dict[str, int] = {}  # The size of each stored file, to notice one that is cut short.
@@ -62,14 +65,32 @@ class Manifest(BaseModel):
     def is_active(self) -> bool:
         return self.status in ("queued", "running")
 
+    @property
+    def other_warnings(self) -> list[str]:
+        return [warning for warning in self.warnings if warning != self.unfit]
+
+    def with_unfit(self, reason: str | None) -> Self:
+        """Return a copy whose warnings start with this reason, in place of any earlier one."""
+        warnings = list(dict.fromkeys(filter(None, [reason, *self.other_warnings])))
+        return self.model_copy(update={"unfit": reason, "warnings": warnings})
+
+    def values_used(self, model: str) -> tuple[dict[str, JsonValue], dict[str, JsonValue]]:
+        """Return a model's options and the run's settings, as tuning left them."""
+        tuned = self.tuned.get(model, {})
+        settings = {name: value for name, value in tuned.items() if name in self.settings}
+        options = {name: value for name, value in tuned.items() if name not in settings}
+        return self.options.get(model, {}) | options, self.settings | settings
+
 
 def read_manifest(folder: Path) -> Manifest:
     try:
         return parse_manifest(folder.name, (folder / MANIFEST).read_bytes())
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError):
         is_packed = folder.suffix.lower() == ".zip"
         remedy = "Unzip it first." if is_packed else "Give a folder that Wordbench trained into."
         raise InputError(str(folder), f"it is not a run: it has no {MANIFEST}", remedy) from None
+    except OSError as error:
+        raise unreadable(folder.name, MANIFEST, error) from error
 
 
 def parse_manifest(run_name: str, data: bytes) -> Manifest:
@@ -88,6 +109,8 @@ def parse_manifest(run_name: str, data: bytes) -> Manifest:
         raise _from_later_version(run_name, f"has the model “{min(strangers)}”")
     if (manifest.best or manifest.models) and manifest.best not in manifest.models:
         raise cut_short(run_name, MANIFEST)
+    if manifest.shown not in manifest.models:
+        manifest.shown = None
     return manifest
 
 
@@ -104,9 +127,19 @@ def editing(folder: Path) -> Iterator[Manifest]:
         write_manifest(folder, manifest)
 
 
+def keep_shown(folder: Path, model: str) -> None:
+    with editing(folder) as manifest:
+        manifest.shown = model
+
+
 def cut_short(run_name: str, file: str) -> InputError:
     cause = f"the run's {file} is missing, damaged or cut short"
     return InputError(run_name, cause, "Copy or download the run again, or train it anew.")
+
+
+def unreadable(run_name: str, file: str, error: OSError) -> InputError:
+    cause = f"the run's {file} cannot be read ({error.strerror})"
+    return InputError(run_name, cause, "Check the folder's permissions and its disk.")
 
 
 def _from_later_version(run_name: str, detail: str) -> InputError:

@@ -15,7 +15,7 @@ from core.tasks import task_spec
 
 
 def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
-    manifest = trained.manifest
+    manifest = trained.manifest.with_unfit(task.unfit(trained))
     spec = task_spec(manifest.task)
     counts = ", ".join(f"{name}: {count:,}" for name, count in manifest.counts.items())
     inputs = pd.DataFrame([file.model_dump() for file in manifest.inputs])
@@ -23,6 +23,8 @@ def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
         [(key, spec.model(key).paper, _listed(manifest.options[key])) for key in manifest.models],
         columns=["model", "after", "options"],
     )
+    if manifest.tuned:
+        options["chosen by tuning"] = [_listed(manifest.tuned.get(k, {})) for k in manifest.models]
     sections = [
         Section("Scores", spec.scores_help, trained.leaderboard()),
         *task.report(trained),
@@ -39,7 +41,7 @@ def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
         to,
         title=manifest.name,
         subtitle=f"{spec.title}. Trained on {device}, {manifest.created:%Y-%m-%d %H:%M} UTC.",
-        warnings=[*filter(None, [manifest.error]), *manifest.warnings],
+        warnings=[*filter(None, [manifest.unfit, manifest.error]), *manifest.other_warnings],
         sections=[(section.title, section.text, section.table) for section in sections],
         curves=curves,
     )
@@ -55,15 +57,17 @@ def methods(trained: StoredModel) -> str:
         joined = hashlib.sha256("".join(hashes).encode()).hexdigest()
         identity = f"SHA-256 of the {len(hashes)} files' own hashes, sorted and joined, {joined}"
     counts = ", ".join(f"{name} {count:,}" for name, count in manifest.counts.items())
-    used = dict(manifest.options[spec.key])
+    used, settings = manifest.values_used(spec.key)
     if used.get("minutes") and used.get("epochs") == MOST_EPOCHS:
         del used["epochs"]  # The minutes alone decided.
     options = _listed(used) or "no options"
     source = "; ".join(filter(None, [spec.title, spec.paper]))
+    tuned = _listed(manifest.tuned.get(spec.key, {}))
+    tuning = f"Tuning chose {tuned}. " if tuned else ""
     return (
         f"We used Wordbench's {spec.key} model ({source}) "
         f"with {options}, on {DEVICE_NAMES.get(manifest.device, manifest.device)}. "
-        f"The data: {counts}; {identity}. Settings: {_listed(manifest.settings)}. "
+        f"{tuning}The data: {counts}; {identity}. Settings: {_listed(settings)}. "
         + " ".join([*manifest.origins, f"Versions: {_listed(manifest.versions)}."])
     )
 

@@ -5,25 +5,30 @@ Pandas is imported only with the first table, since Home and the start of a job 
 
 from __future__ import annotations
 
+import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from cachetools import LRUCache, cached
 from safetensors import SafetensorError
 
 from core.catalogue import ModelSpec, Options
 from core.config import MEGABYTE, config
+from core.errors import InputError
 from core.files.journal import JOURNAL, Journal
+from core.model import State
 from core.runs import store
-from core.runs.manifest import Manifest, cut_short
+from core.runs.manifest import Manifest, cut_short, unreadable
 from core.tasks import task_spec
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError)
+_log = logging.getLogger(__name__)
 _CACHED_SHARE = 0.1  # Of the memory, for models; and as much again for tables.
 
 
@@ -56,18 +61,14 @@ class StoredModel:
     def model(self) -> Any:
         is_refitted = self.manifest.refitted == self.spec.key
         folder = self.folder / store.REFIT if is_refitted else self.folder
-        try:
+        with _explained(self.run_folder.name, f"model {self.spec.key}"):
             return _restore(folder, self.manifest.created, self.spec, self.options)[0]
-        except _DAMAGE:
-            raise cut_short(self.run_folder.name, f"model {self.spec.key}") from None
 
     def table(self, name: str) -> pd.DataFrame:
         path = self._path_of(name)
-        try:
+        with _explained(self.run_folder.name, path.name):
             # Pandas copies on write, so a shallow copy keeps the cached table safe.
             return _read_table(path, self.manifest.created)[0].copy(deep=False)
-        except _DAMAGE:
-            raise cut_short(self.run_folder.name, path.name) from None
 
     def has_table(self, name: str) -> bool:
         return self._path_of(name).exists()
@@ -114,6 +115,44 @@ def _costs(manifest: Manifest, key: str) -> dict[str, float]:
     return {"per_second": manifest.speeds[key], "megabytes": round(size / MEGABYTE, 3)}
 
 
+class _DamageError(KeyError):
+    """A stored file is not what was written: it is gone, cannot be parsed, or lacks an entry."""
+
+
+class _Stored(dict[str, Any]):
+    def __missing__(self, name: str) -> NoReturn:
+        raise _DamageError(name)
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        # Arrow reports bad bytes as an OSError too, but one without the system's number.
+        if getattr(error, "errno", None) and not isinstance(error, FileNotFoundError):
+            raise
+        raise _DamageError from error
+
+
+@contextmanager
+def _explained(run_name: str, part: str) -> Iterator[None]:
+    """Log why a part of a run did not load, and refuse with that cause."""
+    try:
+        yield
+    except Exception as error:
+        _log.exception("%s: %s could not be loaded", run_name, part)
+        if isinstance(error, InputError):  # Such as a failed download.
+            raise
+        if isinstance(error, _DamageError):
+            raise cut_short(run_name, part) from error
+        if isinstance(error, PermissionError):
+            raise unreadable(run_name, part, error) from error
+        cause = f"the run's {part} could not be loaded ({type(error).__name__}: {error})"
+        remedy = "Close other programs." if isinstance(error, MemoryError) else "See the log."
+        raise InputError(run_name, cause, remedy) from error
+
+
 def _bounded_cache(most_entries: int) -> LRUCache[Any, tuple[Any, int]]:
     """Of values with their bytes. Two always fit, so a large one is not read for every click."""
 
@@ -127,8 +166,11 @@ def _bounded_cache(most_entries: int) -> LRUCache[Any, tuple[Any, int]]:
 # `created` is in each key because a folder may be deleted and trained into again.
 @cached(_bounded_cache(16), condition=threading.Condition())
 def _restore(folder: Path, created: object, spec: ModelSpec, options: Options) -> tuple[Any, int]:
-    size = sum((folder / name).stat().st_size for name in (store.ARRAYS, store.STRINGS))
-    return spec.load().restore(store.load_state(folder), options), size
+    with _parsing():
+        size = sum((folder / name).stat().st_size for name in (store.ARRAYS, store.STRINGS))
+        (folder / store.ARRAYS).open("rb").close()  # safetensors calls a forbidden file missing.
+        state = store.load_state(folder)
+    return spec.load().restore(State(_Stored(state.arrays), _Stored(state.strings)), options), size
 
 
 @cached(_bounded_cache(128), condition=threading.Condition())
@@ -136,5 +178,6 @@ def _read_table(path: Path, created: object) -> tuple[pd.DataFrame, int]:
     import pyarrow.parquet as pq
 
     # Pandas' metadata can name types to look up, so a stranger's is not read.
-    table = pq.read_table(path)
+    with _parsing():
+        table = pq.read_table(path)
     return table.to_pandas(ignore_metadata=True), table.nbytes

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from core.catalogue import Ability, ModelSpec, Options, TaskSpec
+from core.catalogue import ModelSpec, Options
 from core.config import VERSION, config
 from core.device import pick_device, threads_for
 from core.errors import InputError, is_disk_full
@@ -22,6 +22,7 @@ from core.runs.manifest import Manifest, editing
 from core.runs.progress import ProgressWriter
 from core.runs.request import Request
 from core.runs.run import Run
+from core.runs.standing import best_model
 
 
 def carry_out(job: Job) -> None:
@@ -147,6 +148,11 @@ class _Training:
         with editing(self.folder) as manifest:
             manifest.models.append(spec.key)
             manifest.metrics[spec.key] = evaluation.metrics
+            if tuned := evaluation.tuned:
+                manifest.tuned[spec.key] = tuned
+                manifest.options[spec.key] |= {
+                    name: tuned[name] for name in spec.options.model_fields if name in tuned
+                }
             if evaluation.test_metrics:
                 manifest.test_metrics[spec.key] = evaluation.test_metrics
             if evaluation.speed:
@@ -161,6 +167,13 @@ class _Training:
             manifest.files |= sizes
             manifest.best = best_model(self.request.spec, manifest)
         shutil.rmtree(self.job.checkpoints(spec.key), ignore_errors=True)
+        self._judge_fitness()
+
+    def _judge_fitness(self) -> None:
+        """This follows every model, since a run that is cancelled never concludes."""
+        reason = self.task.unfit(Run(self.folder).trained())
+        with editing(self.folder) as manifest:
+            manifest.warnings, manifest.unfit = manifest.with_unfit(reason).warnings, reason
 
     def conclude(self) -> None:
         if len(self.refusals) == len(self.plan):
@@ -174,6 +187,7 @@ class _Training:
         with editing(self.folder) as manifest:
             said = [*manifest.warnings, *warnings, *self.task.verdict(best)]
             manifest.warnings = list(dict.fromkeys(said))
+        self._judge_fitness()
         self.progress.begin("Finishing")
         with threadpool_limits(context.threads):
             if manifest.refitted is None:
@@ -195,15 +209,3 @@ class _Training:
             manifest.files |= {f"{key}/{name}": size for name, size in sizes.items()}
             manifest.refitted = key
             manifest.notes.append(f"{key} was trained again with the held-out records.")
-
-
-def best_model(task: TaskSpec, manifest: Manifest) -> str:
-    """By validation score. Ties, and runs with no score, go by the catalogue's order."""
-    models = [model for model in task.models if model.key in manifest.models]
-    models.sort(key=lambda model: (Ability.LEARNS not in model.abilities, not model.recommended))
-    metric = task.ranking({name for scores in manifest.metrics.values() for name in scores})
-    scored = [model.key for model in models if metric and metric.key in manifest.metrics[model.key]]
-    if metric is None or not scored:
-        return models[0].key
-    pick = max if metric.higher_is_better else min
-    return pick(scored, key=lambda key: manifest.metrics[key][metric.key])

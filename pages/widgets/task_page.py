@@ -8,6 +8,7 @@ import streamlit as st
 
 from core.catalogue import TaskSpec
 from core.device import DEVICE_NAMES
+from core.runs.manifest import keep_shown
 from core.runs.run import Run
 from core.runs.workspace import Workspace
 from core.tasks import task_spec
@@ -92,6 +93,9 @@ def _choose_run(task: TaskSpec, workspace: Workspace) -> str:
 def _status(run: Run) -> None:
     manifest = run.manifest
     with st.container():
+        if manifest.models and not manifest.is_active:
+            with text.refusals_shown():
+                manifest = manifest.with_unfit(_say_if_unfit(run, None))
         if manifest.is_active:
             job.training_progress(run)
         elif manifest.status == "failed":
@@ -105,7 +109,13 @@ def _status(run: Run) -> None:
             st.info(f"This run was cancelled. {kept}", icon=":material/stop_circle:")
         if run.can_resume:
             _offer_to_resume(run)
-        text.warnings(manifest.warnings)
+        text.warnings(manifest.other_warnings)
+
+
+def _say_if_unfit(run: Run, model: str | None) -> str | None:
+    if reason := run.task.unfit(run.trained(model)):
+        st.warning(text.plain(reason), icon=":material/report:")
+    return reason
 
 
 def _offer_to_resume(run: Run) -> None:
@@ -122,6 +132,9 @@ def _results(run: Run, summary: View, tabs: Mapping[str, View], take_away: View)
     summary(run, run.trained().spec.key)
     st.header("Explore", anchor=False)
     model = _choose_model(run)
+    with st.container(), text.refusals_shown():
+        if model != run.manifest.best and not run.manifest.is_active:
+            _say_if_unfit(run, model)
     views = {**tabs, "Training": _training_details}
     panes = st.tabs(list(views), key="view", on_change="rerun", bind="query-params")
     for pane, view in zip(panes, views.values(), strict=True):
@@ -141,19 +154,31 @@ def _results(run: Run, summary: View, tabs: Mapping[str, View], take_away: View)
 
 
 def _choose_model(run: Run) -> str:
+    """The user's choice is kept with the run. Until there is one, the best model is shown."""
     manifest = run.manifest
     best = run.trained().spec.key
     if len(manifest.models) == 1:
         return best
     is_ranked = run.spec.ranking(manifest.metrics[best])
+    # The labels change with the best model, and a browser knows its choice by the label.
+    key = f"{run.id}-model-{len(manifest.models)}-{best}-{bool(is_ranked)}"
+    st.session_state[key] = shown = manifest.shown or best
+
+    def keep() -> None:
+        with text.refusals_shown():
+            keep_shown(run.folder, st.session_state[key])
+
     shared: dict[str, Any] = {
-        "format_func": lambda key: f"{key} (best)" if key == best and is_ranked else key,
-        "key": f"{run.id}-model-{len(manifest.models)}",
+        "format_func": lambda model: f"{model} (best)" if model == best and is_ranked else model,
+        "key": key,
+        "on_change": keep,
         "label_visibility": "collapsed",
     }
-    if len(keys := manifest.models) > _MOST_BUTTONS:
-        return st.selectbox("Model", keys, keys.index(best), width=300, **shared) or best
-    return st.segmented_control("Model", keys, default=best, required=True, **shared) or best
+    if len(manifest.models) > _MOST_BUTTONS:
+        st.selectbox("Model", manifest.models, width=300, **shared)
+    else:
+        st.segmented_control("Model", manifest.models, required=True, **shared)
+    return shown
 
 
 def _training_details(run: Run, model: str) -> None:
@@ -165,7 +190,8 @@ def _training_details(run: Run, model: str) -> None:
     )
     if len(curve := trained.table("curve")):
         charts.show(charts.loss_curves({model: curve}), "The loss during training", key="curve")
-    values = manifest.options.get(model, {}) | manifest.settings
+    options, settings = manifest.values_used(model)
+    values = options | settings
     chosen = [(name, str(value)) for name, value in values.items() if value is not None]
     files = pd.DataFrame([file.model_dump() for file in manifest.inputs])
     with st.grid(2, min_column_width=300):

@@ -3,7 +3,7 @@ import pytest
 from core.errors import InputError
 from core.runs.manifest import Manifest
 from core.runs.request import Request
-from core.runs.training import best_model
+from core.runs.standing import best_model
 from core.task import Inputs
 from core.tasks import TASKS
 from tests import fixtures
