@@ -121,6 +121,12 @@ class FileSettings(Form):
         None, ge=0, description="The row of column names, or 0 for none; found by default."
     )
 
+    @classmethod
+    def how_saved(cls) -> list[str]:
+        """The names of these settings, and of any such as `left_sheet` that hold for one file."""
+        endings = tuple(f"_{name}" for name in FileSettings.model_fields)
+        return [name for name in cls.model_fields if f"_{name}".endswith(endings)]
+
 
 class Settings(FileSettings):
     """What applies to a whole run. Each task adds its own."""
