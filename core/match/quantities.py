@@ -1,6 +1,7 @@
 """Sizes and pack counts in a product's name, and whether two products agree on them."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 _TOLERANCE = 0.03  # 12 inches are sold as 30 cm.
@@ -19,6 +20,7 @@ _UNITS: dict[str, dict[str, float]] = {
         "cl": 10,
         "l lt ltr litre liter": 1000,
         "oz ounce floz": 29.57,
+        "pint": 473.2,
         "qt quart": 946.4,
         "gal gallon": 3785,
     },
@@ -34,6 +36,11 @@ _UNITS: dict[str, dict[str, float]] = {
     "power": {"w watt": 1, "kw": 1000},
     "voltage": {"v volt": 1},
     "charge": {"mah": 1, "ah": 1000},
+    "current": {"amp ampere": 1},
+    "frequency": {"hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9},
+    "resolution": {"mp megapixel": 1},
+    "rotation": {"rpm": 1},
+    "brightness": {"lm lumen": 1},
     "pack size": {"pack pk pck ct count pc piece pce stk stück er": 1, "dozen": 12},
     "users": {"user seat": 1},
 }
@@ -44,7 +51,7 @@ _READINGS = [
     for unit in spellings.split()
 ]
 
-_AMOUNT = r"\d+[ -]\d/\d{1,2}|\d/\d{1,2}|\d{1,3}(?:,\d{3})+|\d+(?:[.,]\d+)?|\.\d+"
+_AMOUNT = r"\d{1,3}(?:,\d{3})+|\d+(?:[.,]\d+)?|\.\d+"
 _UNIT = "|".join(unit for unit, _, _ in _READINGS).replace("floz", r"fl\.?\s?oz")
 _QUANTITY = re.compile(
     rf"""(?<![\w.,/])(?<!\w-)(?:
@@ -53,6 +60,22 @@ _QUANTITY = re.compile(
     )(?!\w|-\d|(?<=in)\s1\b)  # Not the start of a code, and not "3 in 1".
     """,
     re.VERBOSE | re.IGNORECASE,
+)
+
+_BEFORE_A_UNIT = rf"(?=[\s-]?(?:{_UNIT})s?(?!\w))"
+_NOT_WITHIN_A_CODE = r"(?:(?<![\w.,/])(?<!\w-)|(?<=[\d\"”″¼-¾⅐-⅞][x×]))"
+_FRACTION = re.compile(
+    rf"""(?:{_NOT_WITHIN_A_CODE}(?P<whole>\d{{1,3}})[\s-]?)?
+        (?P<glyphs>[¼-¾⅐-⅞] | [⁰¹²³⁴-⁹]{{1,2}}[/⁄∕][₀-₉]{{1,2}})
+    | {_NOT_WITHIN_A_CODE}(?:(?P<units>\d{{1,2}})[\s-])?(?P<over>\d{{1,2}})\s?[/⁄∕]\s?
+        (?P<under>[23458]|16|32|64|\d{{1,2}}{_BEFORE_A_UNIT})(?![\d/]|[.,]\d)
+    | \b(?:(?P<count>\d{{1,3}})\sand\s)?(?:(?:a|one)[\s-])?(?P<word>half|quarter)(?:\sof)?(?:\san?)?
+        (?=[\s-](?!in\b)(?:{_UNIT})s?(?!\w))
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_UNTIDY_DECIMAL = re.compile(
+    rf"{_NOT_WITHIN_A_CODE}(?:\.\d+|\d+[.,]\d0|0[.,]\d+0){_BEFORE_A_UNIT}", re.IGNORECASE
 )
 
 
@@ -68,11 +91,19 @@ class Comparison(NamedTuple):
     converted: int = 0  # Of those, how many are written with other numbers: 1 l and 1000 ml.
     conflict: tuple[Quantity, Quantity] | None = None
     conversion: tuple[Quantity, Quantity] | None = None  # The first of those.
+    unlike: int = 0  # Sizes that cannot be set against each other: 12 in and 500 g.
+    coinciding: int = 0  # Numbers that both have, but of different measures: 12 in and 12 V.
+
+
+def with_decimals(text: str) -> str:
+    """The text with amounts spelt in one way: 2½, 2 1/2, 2-1/2 and 2.50 lb all become 2.5."""
+    text = _FRACTION.sub(_as_decimal, text)
+    return _UNTIDY_DECIMAL.sub(lambda found: f"{_amount(found[0]):.12g}", text)
 
 
 def read_quantities(text: str) -> tuple[Quantity, ...]:
     found = []
-    for match in _QUANTITY.finditer(text):
+    for match in _QUANTITY.finditer(with_decimals(text)):
         if match["count"]:
             found.append(Quantity("pack size", count := int(match["count"]), count, match[0]))
             continue
@@ -99,7 +130,21 @@ def compare(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> Compari
     written = {(a.number, b.number) for a, b in alike}
     conversion = next(((a, b) for a, b in alike if a.number != b.number), None)
     converted = sum(a != b for a, b in written)
-    return Comparison(len(written), converted, next(conflicts, None), conversion)
+    a_only, b_only = _of_other_measures(ours, theirs), _of_other_measures(theirs, ours)
+    return Comparison(
+        agreeing=len(written),
+        converted=converted,
+        conflict=next(conflicts, None),
+        conversion=conversion,
+        unlike=min(len(a_only - b_only), len(b_only - a_only)),
+        coinciding=len(a_only & b_only),
+    )
+
+
+def _of_other_measures(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> set[float]:
+    """Our numbers that, however their unit is read, measure nothing that theirs do."""
+    measures = {quantity.measure for quantity in theirs}
+    return {q.number for q in ours} - {q.number for q in ours if q.measure in measures}
 
 
 def _are_equal(a: Quantity, b: Quantity) -> bool:
@@ -107,8 +152,22 @@ def _are_equal(a: Quantity, b: Quantity) -> bool:
     return a.measure == b.measure and abs(a.size - b.size) <= tolerance * max(a.size, b.size)
 
 
+def _as_decimal(fraction: re.Match[str]) -> str:
+    if fraction["word"]:
+        over, under = 1, 2 if fraction["word"].lower() == "half" else 4
+    elif fraction["glyphs"]:
+        over, under = map(int, re.split("[/⁄∕]", unicodedata.normalize("NFKC", fraction["glyphs"])))
+    else:
+        over, under = int(fraction["over"]), int(fraction["under"])
+    if not 0 < over < under:  # 5/2 is a date or a choice of two.
+        return fraction[0]
+    whole = int(fraction["whole"] or fraction["units"] or fraction["count"] or 0)
+    gap = " " * bool(
+        re.match(r"[^\W\dx×]", fraction.string[fraction.start() - 1 : fraction.start()])
+    )
+    return f"{gap}{round(whole + over / under, 6):.12g}"
+
+
 def _amount(written: str) -> float:
-    if fraction := re.fullmatch(r"(?:(\d+)[ -])?(\d)/(\d+)", written):
-        return int(fraction[1] or 0) + int(fraction[2]) / max(int(fraction[3]), 1)
     is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", written)
     return float(written.replace(",", "" if is_grouped or written.count(",") > 1 else "."))

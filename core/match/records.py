@@ -11,6 +11,7 @@ import pandas as pd
 SIDES = ("left", "right")
 VARIANT = "variant "  # Opens the name of a field such as a size or a colour,
 SHARED = "column "  # and of any other that both tables have.
+FAMILY = "family"  # The field that ties a product's variants together, such as Shopify's handle.
 
 T = TypeVar("T")
 
@@ -29,9 +30,11 @@ class Records:
     def ids(self) -> np.ndarray:
         return self.fields["id"].to_numpy(object)
 
-    @property
+    @cached_property
     def has_own_ids(self) -> bool:
-        return self.ids.tolist() != [str(n + 1) for n in range(len(self))]
+        """False where the table has none, and its rows were numbered."""
+        is_a_column = any(self.fields["id"].equals(self.original[c]) for c in self.original)
+        return is_a_column or self.ids.tolist() != [str(n + 1) for n in range(len(self))]
 
     @cached_property
     def titles(self) -> list[str]:
@@ -74,6 +77,7 @@ class Records:
 
     @cached_property
     def is_blank(self) -> np.ndarray:
+        """The rows that name no product, such as those of a further picture, and are set aside."""
         parts = zip(self.texts, self.field("barcode"), strict=True)
         return np.array([not (text or barcode) for text, barcode in parts])
 
@@ -96,6 +100,16 @@ class Tables:
     @property
     def shared_fields(self) -> list[str]:
         return [str(name) for name in self.left.fields if str(name).startswith(SHARED)]
+
+    def are_variants(self, pairs: np.ndarray) -> np.ndarray:
+        """For each pair, whether its one table lists it as two variants of a product."""
+        fields = self.left.fields
+        if not self.is_single or FAMILY not in fields:
+            return np.zeros(len(pairs), bool)
+        options = [str(name) for name in fields if str(name).startswith(VARIANT)]
+        a, b = (fields[[FAMILY, *options]].to_numpy(object)[rows] for rows in pairs.T)
+        differ = (a != b) & (a != "") & (b != "")
+        return np.asarray((a[:, 0] == b[:, 0]) & (a[:, 0] != "") & differ.any(axis=1))
 
 
 def once_per_tables(derive: Callable[[Tables], T]) -> Callable[[Tables], T]:
