@@ -154,7 +154,10 @@ class TextReader:
         if source.suffix == ".docx":
             return _tidy(documents.docx_paragraphs(source))
         if documents.is_pdf(source):
-            return self._plain(source.name, "\n".join(documents.pdf_pages(source)))
+            pages = documents.pdf_pages(source)
+            if blank := [number for number, page in enumerate(pages, 1) if not page.strip()]:
+                self.remarks.notes.append(f"{source.name}: no text on page {some_of(blank)}.")
+            return self._plain(source.name, "\n".join(page.strip("\n") for page in pages))
 
         text = source.text(self.settings.encoding, self.remarks.notes)
         if source.suffix in {".md", ".markdown"}:

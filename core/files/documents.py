@@ -2,13 +2,17 @@
 
 import io
 import logging
-import zipfile
+import unicodedata
 
 from core.errors import InputError
-from core.files.source import Source, check_packed_size, damaged
+from core.files.hyphens import PAGE_BREAK, mend_hyphens
+from core.files.source import Source, damaged
 
 SUFFIXES = frozenset({".pdf", ".docx", ".md", ".markdown", ".html", ".htm"})
 _HTML_BLOCKS = "p div li br tr td th h1 h2 h3 h4 h5 h6 blockquote pre title".split()
+# Ligatures such as ﬁ become their letters. NFKC on the whole text would also turn m² into m2.
+_PLAIN_LETTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_PLAIN_LETTERS[ord(PAGE_BREAK)] = "\n"
 
 
 def is_pdf(source: Source) -> bool:
@@ -16,32 +20,28 @@ def is_pdf(source: Source) -> bool:
 
 
 def pdf_pages(source: Source) -> list[str]:
+    """Each page's text. A PDF that forbids printing or copying opens without a password."""
     import pypdf
 
     logging.getLogger("pypdf").setLevel(logging.ERROR)  # It reports each harmless oddity.
     try:
         pages = [page.extract_text() for page in pypdf.PdfReader(io.BytesIO(source.data)).pages]
-    except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
+    except pypdf.errors.FileNotDecryptedError:
         raise InputError(source.name, "it is encrypted", "Save it without a password.") from None
     except Exception:  # A broken PDF can fail anywhere inside the parser, with any error.
         raise damaged(source.name, "PDF") from None
     if not any(map(str.strip, pages)):
         cause = "it has no text, only pictures of pages"
         raise InputError(source.name, cause, "Run it through text recognition (OCR) first.")
-    return [page.encode(errors="replace").decode() for page in pages]
+    text = PAGE_BREAK.join(page.translate(_PLAIN_LETTERS) for page in pages)
+    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return mend_hyphens(text).replace("\xad", "").split(PAGE_BREAK)
 
 
 def docx_paragraphs(source: Source) -> list[str]:
-    """In reading order, including those inside tables."""
-    import docx
-    from docx.text.paragraph import Paragraph
+    from core.files import word
 
-    check_packed_size(source)
-    try:
-        document = docx.Document(io.BytesIO(source.data))
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
-        raise damaged(source.name, "Word document") from None
-    return [Paragraph(element, document).text for element in document.element.xpath("//w:p")]
+    return [unicodedata.normalize("NFC", text) for text in word.paragraphs(source)]
 
 
 def markdown_paragraphs(text: str) -> list[str]:

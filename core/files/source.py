@@ -9,12 +9,13 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, islice
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import chardet
 
@@ -27,6 +28,15 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+_LITTER = re.compile(
+    r"""(^|/)(
+        $ | \.[^./] | ~\$ | ~\w+\.tmp$ | Icon\r$ | desktop\.ini$ | (eh)?thumbs(_vista)?\.db$
+        | (__MACOSX | \$RECYCLE\.BIN | System[ ]Volume[ ]Information | @eaDir)/
+    ) | Zone\.Identifier$ | \.\w+~$""",
+    flags=re.IGNORECASE | re.VERBOSE,
+)
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # Flags of a file in a ZIP.
+_File = TypeVar("_File")
 PIECE_BYTES = 8 * MEGABYTE
 UNPACKING_ERRORS = (
     OSError,
@@ -218,8 +228,8 @@ def files_at(path: Path) -> list[tuple[str, Path]]:
         raise InputError(str(path), "there is no such file or folder", "Check the path.")
     if not path.is_dir():
         return [(path.name, path)]
-    below = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
-    return [(name, below[name]) for name in _visible(path.name, list(below))]
+    below = filter(Path.is_file, path.rglob("*"))
+    return _visible(path.name, [(file.relative_to(path).as_posix(), file) for file in below])
 
 
 def check_packed_size(source: Source) -> None:
@@ -235,22 +245,32 @@ def check_packed_size(source: Source) -> None:
 def _unzip(source: Source, budget: SizeBudget) -> Iterator[Source]:
     try:
         with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-            members = {item.filename: item for item in archive.infolist() if not item.is_dir()}
-            names = _visible(source.name, list(members))
-            if any(members[name].flag_bits & 1 for name in names):
+            members = _visible(source.name, [(_name_of(item), item) for item in archive.infolist()])
+            if any(item.flag_bits & _ENCRYPTED for _, item in members):
                 raise InputError(source.name, "it needs a password", "Zip it again without one.")
-            unpacked = sum(members[name].file_size for name in names)
-            budget.spend(source.name, unpacked - len(source.data))
-            for name in names:
-                yield Source(name, archive.read(name), bundled=True)
+            budget.spend(source.name, sum(item.file_size for _, item in members) - len(source.data))
+            for name, item in members:
+                yield Source(name, archive.read(item), bundled=True)
+    except NotImplementedError:
+        cause = "it is packed by a method that cannot be read here, such as Deflate64"
+        raise InputError(source.name, cause, "Unpack it, and give its files.") from None
     except UNPACKING_ERRORS:
         raise damaged(source.name, "ZIP file") from None
 
 
-def _visible(container: str, names: list[str]) -> list[str]:
-    """Sorted, without what macOS, Office and git leave behind."""
-    litter = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$)")
-    visible = sorted(name for name in names if not litter.search(name))
+def _name_of(item: zipfile.ZipInfo) -> str:
+    """macOS and Linux write UTF-8 without its flag, and some Windows programs write backslashes."""
+    name = item.filename
+    if not item.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return re.sub(r"^(\.?/)+", "", name.replace("\\", "/"))
+
+
+def _visible(container: str, files: list[tuple[str, _File]]) -> list[tuple[str, _File]]:
+    """By their composed names, sorted, and without folders and what programs leave behind."""
+    named = [(unicodedata.normalize("NFC", name), file) for name, file in files]
+    visible = [(name, file) for name, file in named if not _LITTER.search(name)]
     if not visible:
         raise InputError(container, "it holds no files", "Put your files in it.")
-    return visible
+    return sorted(visible, key=itemgetter(0))

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from core.files.hyphens import mend_hyphens
+
 _SENTENCE_END = re.compile(r"""[.!?。！？।]["'”’)]*$""")
 _SENTENCE_BREAK = re.compile(r"""[.!?।]["'”’)]* \S|[。！？]\S""")
 
@@ -27,14 +29,6 @@ def is_hard_wrapped(text: str) -> bool:
 
 
 def unwrap(text: str) -> list[str]:
-    """Paragraphs. A word broken at a line's end is mended if it also occurs whole."""
-    broken = re.compile(r"\b([^\W\d]+)-[ \t]*\n[ \t]*([^\W\d]+)")
-    if "-\n" in text or "- \n" in text:
-        words = set(re.findall(r"[^\W\d]+", text.lower()))
-
-        def mend(parts: re.Match[str]) -> str:
-            whole = parts[1] + parts[2]
-            return whole if whole.lower() in words else f"{parts[1]}-{parts[2]}"
-
-        text = broken.sub(mend, text)
-    return [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text)]
+    """Paragraphs, with the words that are broken at a line's end mended."""
+    paragraphs = re.split(r"\n\s*\n", mend_hyphens(text))
+    return [" ".join(paragraph.split()) for paragraph in paragraphs]
