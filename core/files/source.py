@@ -57,6 +57,9 @@ class Source:
 
     @property
     def suffix(self) -> str:
+        """The ending that tells the format. A run's kept table is Parquet under the user's name."""
+        if self.data.startswith(b"PAR1") and self.data.endswith(b"PAR1"):
+            return ".parquet"
         return PurePosixPath(self.name).suffix.lower()
 
     def text(self, encoding: str | None, notes: list[str]) -> str:
