@@ -91,8 +91,13 @@ class Comparison(NamedTuple):
     converted: int = 0  # Of those, how many are written with other numbers: 1 l and 1000 ml.
     conflict: tuple[Quantity, Quantity] | None = None
     conversion: tuple[Quantity, Quantity] | None = None  # The first of those.
-    unlike: int = 0  # Sizes that cannot be set against each other: 12 in and 500 g.
-    coinciding: int = 0  # Numbers that both have, but of different measures: 12 in and 12 V.
+
+
+class UnlikeMeasures(NamedTuple):
+    """Counts of numbers that cannot be set against each other, as they measure other things."""
+
+    differing: int = 0  # 12 in and 500 g
+    coinciding: int = 0  # 12 in and 12 V
 
 
 def with_decimals(text: str) -> str:
@@ -130,15 +135,12 @@ def compare(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> Compari
     written = {(a.number, b.number) for a, b in alike}
     conversion = next(((a, b) for a, b in alike if a.number != b.number), None)
     converted = sum(a != b for a, b in written)
-    a_only, b_only = _of_other_measures(ours, theirs), _of_other_measures(theirs, ours)
-    return Comparison(
-        agreeing=len(written),
-        converted=converted,
-        conflict=next(conflicts, None),
-        conversion=conversion,
-        unlike=min(len(a_only - b_only), len(b_only - a_only)),
-        coinciding=len(a_only & b_only),
-    )
+    return Comparison(len(written), converted, next(conflicts, None), conversion)
+
+
+def unlike_measures(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> UnlikeMeasures:
+    a, b = _of_other_measures(ours, theirs), _of_other_measures(theirs, ours)
+    return UnlikeMeasures(min(len(a - b), len(b - a)), len(a & b))
 
 
 def _of_other_measures(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> set[float]:
