@@ -40,6 +40,41 @@ class LstmVariant(nn.Module):
         return torch.stack(states, dim=1), h
 
 
+class StackedLstm(nn.LSTM):
+    """Torch's LSTM of several layers, batch first, with the dropout between them applied here.
+
+    On Apple's MPS, torch's own dropout between layers gives wrong gradients.
+    """
+
+    def __init__(self, width_in: int, hidden: int, layers: int, dropout: float) -> None:
+        between_layers = dropout if layers > 1 else 0
+        super().__init__(width_in, hidden, layers, batch_first=True, dropout=between_layers)
+
+    def forward(  # type: ignore[override]
+        self, x: Tensor, memory: tuple[Tensor, Tensor] | None = None
+    ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+        # cuDNN is right, and is faster with all the layers' weights in one block.
+        if not self.dropout or x.is_cuda:
+            return super().forward(x, memory)
+        h, c = memory or x.new_zeros(2, self.num_layers, len(x), self.hidden_size)
+        last_h, last_c = [], []
+        for n, weights in enumerate(self.all_weights):
+            x, layer_h, layer_c = torch.lstm(
+                nn.functional.dropout(x, self.dropout, self.training) if n else x,
+                (h[n : n + 1], c[n : n + 1]),
+                weights,
+                has_biases=True,
+                num_layers=1,
+                dropout=0.0,
+                train=self.training,
+                bidirectional=False,
+                batch_first=True,
+            )
+            last_h.append(layer_h)
+            last_c.append(layer_c)
+        return x, (torch.cat(last_h), torch.cat(last_c))
+
+
 _CELLS: dict[str, Callable[[int, int], nn.Module]] = {
     "rnn": partial(nn.RNN, batch_first=True),
     "gru": partial(nn.GRU, batch_first=True),

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from core.catalogue import NetworkOptions, TrainingOptions
+from core.cores import sharing_the_cores
 from core.errors import InputError
 from core.model import Context, Schedule, State, Step
 from core.nn.batches import Batches
@@ -65,11 +66,12 @@ def train(
     elif is_trained and validate and not at.steps:
         loop.judge(validate)
     was_over = at.is_over
-    while not at.is_over:
-        loop.finish_epoch()
-        if validate:
-            context.report(Step(at.done, validation_loss=loop.judge(validate).loss))
-        at.is_over |= at.done == 1
+    with sharing_the_cores():
+        while not at.is_over:
+            loop.finish_epoch()
+            if validate:
+                context.report(Step(at.done, validation_loss=loop.judge(validate).loss))
+            at.is_over |= at.done == 1
     network.cpu().with_arrays(loop.checkpoint.best or network.arrays())
     if not was_over:
         loop.checkpoint.save_the_end()
