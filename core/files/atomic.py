@@ -1,13 +1,21 @@
 """Writing so that a reader sees the whole of a file or none of it."""
 
 import os
+import shutil
+import tempfile
+import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from core.config import config
 from core.errors import InputError, full_disk, is_disk_full
+
+Result = TypeVar("Result")
+
+_PAUSES = [0.002 * 1.5**n for n in range(16)]  # Seconds, and 2.6 in all.
 
 
 @contextmanager
@@ -25,17 +33,77 @@ def writing(name: str) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft beside `path`, which takes its place once the block has finished."""
-    draft = path.with_name(f".draft-{uuid.uuid4().hex[:8]}{path.suffix}")
-    try:
-        with writing(path.name if config().hosted else str(path)):
+    """Yield a draft of a user's output, which takes its place once the block has finished.
+
+    An earlier file keeps its permissions and its owner, and a symbolic link keeps pointing at it.
+    """
+    with writing(_shown(path)):
+        if path.exists() and not path.is_file():  # A pipe or a device must stay what it is.
+            with tempfile.TemporaryDirectory() as folder:
+                yield (draft := Path(folder) / path.name)
+                with draft.open("rb") as whole, path.open("wb") as stream:
+                    shutil.copyfileobj(whole, stream)
+            return
+        target = Path(os.path.realpath(path))
+        with _draft_of(target, path.suffix) as draft:
+            if is_there := target.exists():
+                draft.touch(0o600)  # It may be private, even while it is being written.
             yield draft
-            os.replace(draft, path)
-    finally:
-        if draft.exists():
-            draft.unlink()
+            if is_there:
+                _copy_permissions(target, draft)
+
+
+@contextmanager
+def swapping(path: Path) -> Iterator[Path]:
+    """Yield a draft of one of Wordbench's working files, which then takes its place.
+
+    A link is not followed, since one in a stranger's run could point at any of the user's files.
+    """
+    with writing(_shown(path)), _draft_of(path, path.suffix) as draft:
+        yield draft
 
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def swap_text(path: Path, text: str) -> None:
+    with swapping(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def patiently(action: Callable[[], Result]) -> Result:
+    """Try again for a moment: Windows refuses to rename a file that a reader has open, and to open
+    one that is being replaced."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
+
+
+@contextmanager
+def _draft_of(path: Path, suffix: str) -> Iterator[Path]:
+    draft = path.with_name(f".draft-{uuid.uuid4().hex[:8]}{suffix}")
+    try:
+        yield draft
+        patiently(lambda: os.replace(draft, path))
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def _copy_permissions(earlier: Path, draft: Path) -> None:
+    if hasattr(os, "chown"):
+        status = earlier.stat()
+        with suppress(OSError):  # The group needs a member, and the owner needs root.
+            os.chown(draft, -1, status.st_gid)
+            os.chown(draft, status.st_uid, -1)
+    with suppress(OSError):  # Some disks, such as FAT, keep no permissions.
+        shutil.copystat(earlier, draft)  # With access lists, and with its times too.
+    os.utime(draft)
+
+
+def _shown(path: Path) -> str:
+    return path.name if config().hosted else str(path)

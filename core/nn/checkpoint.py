@@ -10,7 +10,7 @@ import numpy as np
 import safetensors.numpy
 import torch
 
-from core.files.atomic import replacing
+from core.files.atomic import swapping
 from core.nn.network import Network
 
 Arrays = dict[str, np.ndarray]
@@ -74,7 +74,7 @@ class Checkpoint:
         for number, moments in self._optimizer.state_dict()["state"].items():
             arrays |= {f"optimizer/{number}/{n}": own.cpu().numpy() for n, own in moments.items()}
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self._path) as draft:
+        with swapping(self._path) as draft:
             contiguous = {name: np.asarray(own, order="C") for name, own in arrays.items()}
             draft.write_bytes(safetensors.numpy.save(contiguous))
 

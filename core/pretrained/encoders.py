@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from core.cores import sharing_the_cores
 from core.pretrained import hub
 
 _PIECES_AT_ONCE = 2048
@@ -38,6 +39,12 @@ class Encoder:
     def tokenizer(self) -> Any:
         return hub.load_tokenizer(self.checkpoint.name)
 
+    @cached_property
+    def most_pieces(self) -> int:
+        """The length that its makers give it, beyond which it was never trained to read."""
+        settings = hub.load_settings(self.checkpoint.name, "sentence_bert_config.json")
+        return int(settings["max_seq_length"])
+
     def new_transformer(self, layers: int | None = None) -> Any:
         model = hub.load_model(self.checkpoint.name)
         model.encoder.layer = model.encoder.layer[:layers]
@@ -66,14 +73,14 @@ class Encoder:
         lengths = np.array(list(map(len, rows)))
         vectors = np.zeros((len(rows), 3 * model.config.hidden_size), np.float32)
         done = 0
-        for numbers in _batches(lengths):
-            ids = torch.tensor([rows[n] for n in numbers], device=device)
-            with torch.inference_mode():
+        with sharing_the_cores(), torch.inference_mode():
+            for numbers in _batches(lengths):
+                ids = torch.tensor([rows[n] for n in numbers], device=device)
                 states = model(ids, output_hidden_states=True).hidden_states
-            means = [states[-(-layers * third // 3)].mean(dim=1) for third in (1, 2, 3)]
-            vectors[numbers] = torch.cat(means, dim=1).cpu().numpy()
-            done += ids.numel()
-            report(done / lengths.sum())
+                means = [states[-(-layers * third // 3)].mean(dim=1) for third in (1, 2, 3)]
+                vectors[numbers] = torch.cat(means, dim=1).cpu().numpy()
+                done += ids.numel()
+                report(done / lengths.sum())
         return vectors
 
     def sentence_vectors(
@@ -81,9 +88,10 @@ class Encoder:
         texts: Sequence[str],
         device: str = "cpu",
         report: Callable[[float], None] = lambda done: None,
+        most: int | None = None,
     ) -> np.ndarray:
         """The last layer's mean state, which is what it was trained to compare."""
-        states = self.embed(texts, self.checkpoint.layers, hub.MOST_PIECES, device, report)
+        states = self.embed(texts, self.checkpoint.layers, most or self.most_pieces, device, report)
         return np.split(states, 3, axis=1)[-1]
 
 

@@ -1,41 +1,87 @@
 """Models from Hugging Face, downloaded on first use. Only weights and JSON are fetched."""
 
+import json
+import os
+import shutil
+from pathlib import Path
 from typing import Any
 
-from core.files.download import unreachable
+from core.config import config
+from core.files.atomic import swapping
+from core.files.download import failed_download
 
+# Stored runs depend on these very weights, so newer ones must be listed as another model.
+REVISIONS = {
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
+}
 MOST_PIECES = 510
+
+_used: set[str] = set()
+
+
+def revisions_used() -> dict[str, str]:
+    """The revision of each model whose files this process has read, by the model's name."""
+    return {name: REVISIONS[name] for name in sorted(_used)}
+
+
+def load_settings(name: str, file: str) -> dict[str, Any]:
+    return dict(json.loads(fetched(name, file).read_bytes()))
 
 
 def load_tokenizer(name: str) -> Any:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(_fetched(name, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(fetched(name, "tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
 
 
 def load_model(name: str, loader: str = "AutoModel") -> Any:
-    for file in ("config.json", "model.safetensors"):
-        _fetched(name, file)
+    fetched(name, "config.json")
+    folder = fetched(name, "model.safetensors").parent
 
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    # Kernels are code from the hub, and those chosen for inference have no gradients.
     model = getattr(transformers, loader).from_pretrained(
-        name, local_files_only=True, use_safetensors=True
+        folder, local_files_only=True, use_safetensors=True, use_kernels=False
     )
     return model.eval().requires_grad_(False)
 
 
-def _fetched(name: str, file: str) -> str:
+def fetched(name: str, file: str) -> Path:
+    """The path in Wordbench's cache of one of a model's files, at its pinned revision."""
+    folder = config().cache / "models" / name.replace("/", "--") / REVISIONS[name]
+    if not (folder / file).exists():
+        try:
+            _fetch(name, file, folder)
+        except Exception as error:  # The hub's client passes on its HTTP library's many errors.
+            raise failed_download(name, error) from error
+    _used.add(name)
+    return folder / file
+
+
+def _fetch(name: str, file: str, folder: Path) -> None:
+    """A copy in Hugging Face's shared cache saves the download, and works offline."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(name, file), str):
-        return cached
-    try:
-        return hf_hub_download(name, file)
-    except Exception:  # The hub's client passes on its HTTP library's many errors.
-        raise unreachable(name) from None
+    folder.mkdir(parents=True, exist_ok=True)
+    shared = try_to_load_from_cache(name, file, revision=REVISIONS[name])
+    if not isinstance(shared, str):
+        hf_hub_download(name, file, revision=REVISIONS[name], local_dir=folder)
+        return
+    with swapping(folder / file) as draft:
+        try:
+            os.link(os.path.realpath(shared), draft)
+        except OSError:  # It is on another disk.
+            shutil.copyfile(shared, draft)

@@ -7,10 +7,11 @@ from pathlib import Path
 import safetensors
 
 from core.config import config
-from core.files.download import download, unreachable
+from core.files.download import download
 from core.files.source import Source
 from core.files.vectors import parse_vectors, write_vectors
 from core.model import WordVectors
+from core.pretrained import hub
 from core.remarks import Remarks
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -25,13 +26,8 @@ def minilm_words() -> Path:
     """The whole words among MiniLM's input embeddings."""
     path = _cached("minilm-words.bin")
     if not path.exists():
-        from huggingface_hub import hf_hub_download
-
-        try:
-            pieces = Path(hf_hub_download(_MINILM, "vocab.txt")).read_text("utf-8").split("\n")
-            weights = hf_hub_download(_MINILM, "model.safetensors")
-        except Exception:  # The hub's client passes on its HTTP library's many errors.
-            raise unreachable(_MINILM) from None
+        pieces = hub.fetched(_MINILM, "vocab.txt").read_text("utf-8").split("\n")
+        weights = hub.fetched(_MINILM, "model.safetensors")
         with safetensors.safe_open(weights, "numpy") as file:
             matrix = file.get_tensor("embeddings.word_embeddings.weight")
         rows = [n for n, piece in enumerate(pieces) if _is_whole_word(piece)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from core.config import config
 from core.errors import InputError
-from core.files.download import unreachable
+from core.files.download import failed_download
 
 _DEBIANS = Path("/usr/share/wordnet")
 _KINDS = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
@@ -53,8 +53,11 @@ def _reader(folder: Path | None) -> Any:
     if folder is None:
         folder = config().cache / "wordnet"
         archive = folder / "corpora" / "wordnet.zip"
-        if not archive.exists() and not nltk.download("wordnet", str(folder), quiet=True):
-            raise unreachable("WordNet")
+        try:
+            if not archive.exists():
+                nltk.download("wordnet", str(folder), quiet=True, raise_on_error=True)
+        except (OSError, ValueError) as error:
+            raise failed_download("WordNet", error) from error
         root = partial(nltk.data.ZipFilePathPointer, str(archive), "wordnet/")
     elif (folder / "index.noun").exists():
         root = partial(nltk.data.FileSystemPathPointer, str(folder))

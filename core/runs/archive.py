@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from core.config import MEGABYTE, config
 from core.errors import InputError, full_disk, is_disk_full
-from core.files.atomic import replacing
+from core.files.atomic import patiently, replacing
 from core.files.journal import JOURNAL
 from core.files.source import UNPACKING_ERRORS, damaged
 from core.runs.manifest import MANIFEST, Manifest, cut_short, parse_manifest, write_manifest
@@ -16,6 +16,7 @@ from core.runs.run import leaves_folder
 from core.runs.store import FINDINGS, SHARED_TABLES
 
 _MOST_MANIFEST_BYTES = 20 * MEGABYTE
+_ENCRYPTED = 0x1
 
 
 def pack(folder: Path, manifest: Manifest, to: Path) -> None:
@@ -40,11 +41,14 @@ def unpack(name: str, data: bytes, folder: Path, make_room: Callable[[int], None
                 with archive.open(member) as packed, (draft / file).open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
         write_manifest(draft, _at_rest(manifest))
-        draft.rename(folder)
-    except (*UNPACKING_ERRORS, RuntimeError) as error:  # zipfile asks for a password by the last.
+        patiently(lambda: draft.rename(folder))
+    except UNPACKING_ERRORS as error:
         if is_disk_full(error):
             raise full_disk(name) from None
-        raise damaged(name, "ZIP file") from None
+        if isinstance(error, PermissionError):
+            cause = f"it cannot be unpacked into the workspace ({error.strerror})"
+            raise InputError(name, cause, "Check the permissions of WORDBENCH_HOME.") from error
+        raise damaged(name, "ZIP file") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -53,6 +57,8 @@ def _inspect(name: str, archive: zipfile.ZipFile) -> tuple[Manifest, dict[str, z
     items = {item.filename: item for item in archive.infolist()}
     for path in filter(_escapes, items):
         raise leaves_folder(name, path)
+    if any(item.flag_bits & _ENCRYPTED for item in items.values()):
+        raise InputError(name, "it has a password", "Unzip it, and zip it again without one.")
     if sum(item.file_size for item in items.values()) > (limit := config().max_run_mb) * MEGABYTE:
         cause = f"the run passes the limit of {limit:,} MB once unpacked"
         raise InputError(name, cause, "Open it on your own machine, or raise WORDBENCH_MAX_RUN_MB.")

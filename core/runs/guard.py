@@ -1,6 +1,7 @@
 """Watching a worker, so that a job which outgrows a limit is stopped and the server lives."""
 
 import os
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,9 @@ from typing import Self
 import psutil
 
 from core.config import MEGABYTE, config
+from core.runs import storage
+
+CROWDED = "because the server's memory was nearly full"
 
 _NEARLY_FULL = 0.95  # Of the memory. The rest is what a worker can take between two looks.
 _SECONDS_BETWEEN_DISK_LOOKS = 2
@@ -18,7 +22,7 @@ _workers: set[int] = set()  # The process ids of all that are being watched.
 
 class Guard:
     def __init__(self, pid: int, workspace: Path | None) -> None:
-        self._limits, self._pid, self._workspace = config(), pid, workspace
+        self._pid, self._workspace = pid, workspace
         self._started = self._disk_seen = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -29,43 +33,57 @@ class Guard:
         _workers.remove(self._pid)
 
     def breach(self) -> str | None:
-        """Why the job must end now, if it must."""
-        limits = self._limits
-        if 0 < limits.max_job_minutes < self._minutes():
+        """Why the job must end now, if it must, and what to do about it."""
+        if cause := self.excess():
+            remedy = "Resume it, or try less data, a smaller model or fewer epochs."
+            return f"The job was stopped {cause}. {remedy}"
+        if cause := self._lack_of_room():
             return (
-                f"The job was stopped at this host's limit of {limits.max_job_minutes:g} minutes. "
-                "Resume it, or try fewer models or epochs."
-            )
-        if limits.max_job_mb and _megabytes(self._pid) > limits.max_job_mb:
-            return (
-                f"The job was stopped at this host's limit of {limits.max_job_mb:,} MB of memory. "
-                "Try less data or a smaller model."
-            )
-        if limits.hosted and self._is_crowding_the_server():
-            return "The job was stopped because the server's memory was nearly full. Try it again."
-        if self._has_filled_its_workspace():
-            return (
-                f"The job was stopped at the workspace's limit of {limits.max_workspace_mb:,} MB. "
-                "Download and delete some runs, and then resume it."
+                f"The job was stopped {cause}. Download and delete some runs, and then resume it."
             )
         return None
 
-    def _minutes(self) -> float:
-        return (time.monotonic() - self._started) / 60
+    def excess(self) -> str | None:
+        """The limit on time or memory that the worker has passed, if any."""
+        cause = past_a_limit(time.monotonic() - self._started, megabytes(self._pid))
+        if not cause and is_memory_past(_NEARLY_FULL):  # Of two jobs at once, the larger goes.
+            return CROWDED if max(_workers.copy(), key=megabytes) == self._pid else None
+        return cause
 
-    def _is_crowding_the_server(self) -> bool:
-        """Of two jobs at once, the larger goes."""
-        workers = {pid: _megabytes(pid) for pid in _workers.copy()}
-        in_all = _megabytes(os.getpid()) + sum(workers.values())
-        is_full = in_all > _NEARLY_FULL * self._limits.memory_mb
-        return is_full and max(workers, key=workers.__getitem__) == self._pid
+    def _lack_of_room(self) -> str | None:
+        if not self._workspace or time.monotonic() - self._disk_seen < _SECONDS_BETWEEN_DISK_LOOKS:
+            return None
+        cause = None
+        limit = config().max_workspace_mb
+        if limit and storage.megabytes_in(self._workspace) > limit:
+            cause = f"at the workspace's limit of {limit:,} MB"
+        elif storage.is_server_full():
+            cause = "because the server's disk was full"
+        self._disk_seen = time.monotonic()
+        return cause
 
-    def _has_filled_its_workspace(self) -> bool:
-        now, limit = time.monotonic(), self._limits.max_workspace_mb
-        if not limit or not self._workspace or now - self._disk_seen < _SECONDS_BETWEEN_DISK_LOOKS:
-            return False
-        self._disk_seen = now
-        return megabytes_in(self._workspace) > limit
+
+def past_a_limit(seconds: float, megabytes_taken: float) -> str | None:
+    limits = config()
+    if 0 < limits.max_job_minutes < seconds / 60:
+        return f"at this host's limit of {limits.max_job_minutes:g} minutes"
+    if 0 < limits.max_job_mb < megabytes_taken:
+        return f"at this host's limit of {limits.max_job_mb:,} MB of memory"
+    return None
+
+
+def is_memory_past(share: float) -> bool:
+    """Whether a host's server and workers together hold more than that share of its memory."""
+    limits, processes = config(), (os.getpid(), *_workers.copy())
+    return limits.hosted and sum(map(megabytes, processes)) > share * limits.memory_mb
+
+
+def megabytes(pid: int) -> float:
+    """Without the libraries' own pages, which the system can drop and read again."""
+    with suppress(psutil.Error):
+        memory = psutil.Process(pid).memory_info()
+        return float(memory.rss - getattr(memory, "shared", 0)) / MEGABYTE
+    return 0
 
 
 def give_way_to_the_server() -> None:
@@ -76,18 +94,14 @@ def give_way_to_the_server() -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
-def megabytes_in(folder: Path) -> float:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):  # A draft that has just been renamed.
-                total += os.lstat(os.path.join(parent, name)).st_size
-    return total / MEGABYTE
+def exit_when_orphaned() -> None:
+    """Called by a worker, whose standard input ends when the process that started it dies."""
+    # It is moved aside first: on Windows, loading a library waits for any read pending on it.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
+    def watch() -> None:
+        os.read(pipe, 1)
+        os._exit(1)
 
-def _megabytes(pid: int) -> float:
-    """Without the libraries' own pages, which the system can drop and read again."""
-    with suppress(psutil.Error):
-        memory = psutil.Process(pid).memory_info()
-        return float(memory.rss - getattr(memory, "shared", 0)) / MEGABYTE
-    return 0
+    threading.Thread(target=watch, daemon=True).start()

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from core.config import config
 from core.device import BRIEF_SPINNING
 from core.errors import InputError
-from core.files.atomic import write_text, writing
+from core.files.atomic import swap_text, writing
 from core.runs.guard import Guard
 from core.runs.manifest import JOBS, editing
 from core.runs.progress import Progress, read_progress
@@ -38,6 +38,7 @@ class Job:
     def __init__(self, run_folder: Path, name: str = TRAINING) -> None:
         self.run_folder, self.name = run_folder, name
         self.folder = run_folder / JOBS / name
+        self.order_file = self.folder / "order.json"
         # Held by the process that watches over the job, so a crash releases it.
         self._alive = FileLock(run_folder / JOBS / f"{name}.lock", thread_local=False)
 
@@ -50,7 +51,7 @@ class Job:
         with self._claimed():
             shutil.rmtree(self.folder, ignore_errors=True)
             self.folder.mkdir()
-            write_text(self.folder / "order.json", order.model_dump_json())
+            swap_text(self.order_file, order.model_dump_json())
 
     def reopen(self) -> None:
         """With its order and its checkpoints, but none of how it ended."""
@@ -80,13 +81,13 @@ class Job:
         self._alive.release()
 
     def has_order(self) -> bool:
-        return (self.folder / "order.json").exists()
+        return self.order_file.exists()
 
     def checkpoints(self, name: str = "") -> Path:
         return self.folder / "checkpoints" / name
 
     def order(self) -> dict[str, object]:
-        return dict(json.loads((self.folder / "order.json").read_bytes()))
+        return dict(json.loads(self.order_file.read_bytes()))
 
     def is_alive(self) -> bool:
         if not self.folder.exists():
@@ -108,7 +109,7 @@ class Job:
 
     def record(self, outcome: Outcome) -> None:
         (self.folder / _RESERVE).unlink(missing_ok=True)
-        write_text(self.folder / "outcome.json", outcome.model_dump_json())
+        swap_text(self.folder / "outcome.json", outcome.model_dump_json())
 
     def cancel(self) -> None:
         with suppress(FileNotFoundError):
@@ -137,6 +138,8 @@ class Job:
                 outcome = self._supervise(watch)
         except OSError as error:
             outcome = Outcome(status="failed", message=f"The job could not start: {error}.")
+        except InputError as refusal:  # A host's settings have been changed for the worse.
+            outcome = Outcome(status="failed", message=str(refusal))
         finally:
             with suppress(OSError, InputError):  # The run may have been deleted meanwhile.
                 self._conclude(outcome)
@@ -144,24 +147,16 @@ class Job:
         return outcome
 
     def _supervise(self, watch: Callable[[Progress], None]) -> Outcome:
-        # -P keeps a folder called `core` in the user's directory from standing in for ours.
-        command = [sys.executable, "-P", "-m", "core.runs.worker", str(self.run_folder), self.name]
-        paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
-        environment = (
-            BRIEF_SPINNING | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
-        )
         with (
             (self.folder / "log.txt").open("wb") as log,
-            subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment
-            ) as worker,
+            python_process("core.runs.worker", str(self.run_folder), self.name, log=log) as worker,
             Guard(worker.pid, self.workspace) as guard,
         ):
             try:
                 while not self.is_cancelled():
                     with suppress(subprocess.TimeoutExpired):
                         exit_code = worker.wait(_POLL_SECONDS)
-                        return self.outcome() or _death(exit_code)
+                        return self.outcome() or Outcome(status="failed", message=death(exit_code))
                     if breach := guard.breach():
                         return Outcome(status="failed", message=breach)
                     watch(self.progress())
@@ -183,12 +178,21 @@ class Job:
                 manifest.error = outcome.message or None
 
 
-def _death(exit_code: int) -> Outcome:
+def python_process(
+    module: str, *arguments: str, log: IO[bytes] | None = None
+) -> "subprocess.Popen[bytes]":
+    """Start one of our modules, with a pipe by which it can tell that this process has died."""
+    # -P keeps a folder called `core` in the user's directory from standing in for ours.
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
+    environment = BRIEF_SPINNING | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment)
+
+
+def death(exit_code: int) -> str:
     if exit_code == -9:
-        message = (
+        return (
             "The system stopped the job, most likely because memory ran out. "
             "Try less data or a smaller model."
         )
-    else:
-        message = f"The job ended unexpectedly, with exit code {exit_code}. Try it again."
-    return Outcome(status="failed", message=message)
+    return f"The job ended unexpectedly, with exit code {exit_code}. Try it again."

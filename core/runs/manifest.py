@@ -11,7 +11,7 @@ from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue, ValidationError
 
 from core.errors import InputError
-from core.files.atomic import write_text
+from core.files.atomic import patiently, swap_text
 from core.task import Scores
 from core.tasks import TASKS
 
@@ -59,11 +59,17 @@ class Manifest(BaseModel):
     unfit: str | None = None  # Why the best model is not fit to use. It is the first warning too.
     warnings: list[str] = []
     versions: dict[str, str] = {}
+    pretrained: dict[str, str] = {}  # The revision of each downloaded model, by its name.
     files: dict[str, int] = {}  # The size of each stored file, to notice one that is cut short.
 
     @property
     def is_active(self) -> bool:
         return self.status in ("queued", "running")
+
+    @property
+    def on_page(self) -> str | None:
+        """The model that the user chose, once it has finished; or else the best."""
+        return self.shown if self.shown in self.models else self.best
 
     @property
     def other_warnings(self) -> list[str]:
@@ -84,7 +90,7 @@ class Manifest(BaseModel):
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        return parse_manifest(folder.name, (folder / MANIFEST).read_bytes())
+        return parse_manifest(folder.name, patiently((folder / MANIFEST).read_bytes))
     except (FileNotFoundError, NotADirectoryError):
         is_packed = folder.suffix.lower() == ".zip"
         remedy = "Unzip it first." if is_packed else "Give a folder that Wordbench trained into."
@@ -109,13 +115,13 @@ def parse_manifest(run_name: str, data: bytes) -> Manifest:
         raise _from_later_version(run_name, f"has the model “{min(strangers)}”")
     if (manifest.best or manifest.models) and manifest.best not in manifest.models:
         raise cut_short(run_name, MANIFEST)
-    if manifest.shown not in manifest.models:
+    if manifest.shown not in known:
         manifest.shown = None
     return manifest
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_text(folder / MANIFEST, manifest.model_dump_json(indent=2))
+    swap_text(folder / MANIFEST, manifest.model_dump_json(indent=2))
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from core.config import config
 from core.errors import InputError
 from core.runs.jobs import Job
+from core.runs.storage import check_room
 
 _POLL_SECONDS = 0.2
 
@@ -48,6 +49,8 @@ class JobQueue:
         """Start it, unless another tab just has."""
         with self._changed:
             if not job.is_alive():
+                if job.workspace:
+                    check_room(job.workspace)
                 self.submit(job, lambda: job.prepare(order))
 
     def jobs_ahead(self, job: Job) -> int:

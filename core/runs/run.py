@@ -11,12 +11,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.catalogue import FileSettings, TaskSpec
+from core.catalogue import TaskSpec
 from core.errors import InputError, unknown_choice
 from core.files.atomic import write_text
 from core.remarks import Remarks
 from core.runs.jobs import Job
 from core.runs.manifest import MANIFEST, Manifest, cut_short, editing, read_manifest
+from core.runs.standing import up_to_date
 from core.runs.trained import StoredModel
 from core.task import Answer, Task
 from core.tasks import task_spec
@@ -42,6 +43,7 @@ class Run:
                 raise leaves_folder(folder.name, name)
             if not file.is_file() or file.stat().st_size != size:
                 raise cut_short(folder.name, name)
+        self.manifest = up_to_date(folder, self.manifest)
 
     @property
     def id(self) -> str:
@@ -83,7 +85,8 @@ class Run:
         stored = {
             name: value
             for name, value in self.manifest.settings.items()
-            if name not in FileSettings.model_fields and not _NUMBERED_COLUMN.fullmatch(str(value))
+            if name not in self.spec.settings.how_saved()
+            and not _NUMBERED_COLUMN.fullmatch(str(value))
         }
         task: Task = self.spec.load()(self.spec.settings.filled({**stored, **(values or {})}))
         return task.apply(self.trained(model), files, remarks)

@@ -5,16 +5,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
+from core.config import config
 from core.errors import InputError
 from core.files.atomic import writing
-from core.files.journal import JOURNAL
+from core.files.journal import JOURNAL, Journal
 from core.runs.jobs import Job
 from core.runs.manifest import Manifest, editing, read_manifest, write_manifest
 from core.runs.progress import Progress
 from core.runs.queue import training_queue
 from core.runs.request import Request
 from core.runs.run import Run
+from core.task import Trained
 
 Watch = Callable[[Progress], None]
 
@@ -28,6 +31,7 @@ def enqueue(request: Request, folder: Path, name: str) -> None:
 
 def train_now(request: Request, folder: Path, watch: Watch) -> None:
     """Train and wait. A refusal before any model has finished leaves the disk as it was."""
+    config()  # Refuses a setting that cannot be read, before there is a folder.
     request.check()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(str(folder), "it already exists", "Name a new folder for the run.")
@@ -57,6 +61,7 @@ def enqueue_again(run: Run) -> None:
 
 
 def resume_now(run: Run, watch: Watch) -> None:
+    config()
     _reopen(job := Job(run.folder.resolve()))
     if refusal := job.run(watch).refusal:
         raise InputError(*refusal)
@@ -76,14 +81,32 @@ def _prepare(job: Job, request: Request, name: str) -> None:
         raise
 
 
+@runtime_checkable
+class HandsOn(Protocol):
+    """A task whose next run needs more of an earlier run than its journal."""
+
+    def handed_on(self, trained: Trained) -> list[dict[str, Any]]:
+        """Return further entries for the journal that the next run reads."""
+
+
 def _with_its_own_journal(request: Request, job: Job) -> Request:
     """The earlier run's may grow, or be deleted, before this one starts or resumes."""
-    if not request.inputs.journal:
+    handed_on = _handed_on(Run(request.earlier_run)) if request.earlier_run else []
+    if not request.inputs.journal and not handed_on:
         return request
+    copy = (job.folder.parent / JOURNAL).absolute()
     with writing(JOURNAL):
         job.folder.mkdir(parents=True, exist_ok=True)
-        copy = Path(shutil.copy(request.inputs.journal[0], job.folder.parent)).absolute()
+        for journal in request.inputs.journal:
+            shutil.copyfile(journal, copy)
+    Journal(copy).append(handed_on)
     return request.model_copy(update={"inputs": replace(request.inputs, journal=(copy,))})
+
+
+def _handed_on(run: Run) -> list[dict[str, Any]]:
+    if run.manifest.models and isinstance(run.task, HandsOn):
+        return run.task.handed_on(run.trained())
+    return []
 
 
 def _reopen(job: Job) -> None:

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from core.analysis.maps import tsne
 from core.config import config
 from core.device import threads_for
-from core.files.atomic import replacing
+from core.files.atomic import swapping
 from core.model import Context
 from core.parallel import spread_over
 from core.runs.jobs import Job
@@ -57,5 +57,5 @@ def carry_out(job: Job) -> None:
     else:
         with threadpool_limits(context.threads), spread_over(config().scheduler, context.threads):
             table = run.task.study(trained, order.kind, order.choices, context)
-    with replacing(trained.folder / f"{order.name}.parquet") as draft:
+    with swapping(trained.folder / f"{order.name}.parquet") as draft:
         table.to_parquet(draft, index=False, compression="zstd")

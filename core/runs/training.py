@@ -16,6 +16,7 @@ from core.errors import InputError, is_disk_full
 from core.files.journal import JOURNAL, Journal
 from core.model import Context, Step
 from core.parallel import spread_over
+from core.pretrained import hub
 from core.runs import origins, store
 from core.runs.jobs import Job
 from core.runs.manifest import Manifest, editing
@@ -49,7 +50,7 @@ class _Training:
         self.finished = manifest.models  # Before the job was interrupted.
         self.progress.begin("Reading the files")
         started = time.perf_counter()
-        self.fingerprints = list(origins.fingerprints(request.inputs))
+        self.fingerprints = list(request.stands_for or origins.fingerprints(request.inputs))
         origins.check_unchanged(manifest, self.fingerprints)
         self._clear_unlisted(manifest)
         if self.task.settings.device != "auto":
@@ -162,6 +163,7 @@ class _Training:
             )
             seconds += sum(manifest.timings.get(key, 0) for key in evaluation.built_on)
             manifest.timings[spec.key] = round(seconds, 3)
+            manifest.pretrained |= hub.revisions_used()
             manifest.device = context.device if context.device != "cpu" else manifest.device
             manifest.notes += [f"{spec.key}: {note}" for note in dict.fromkeys(context.notes)]
             manifest.files |= sizes

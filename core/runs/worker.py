@@ -2,13 +2,12 @@
 
 import os
 import sys
-import threading
 import traceback
 from pathlib import Path
 
 from core.config import config
 from core.errors import InputError, is_disk_full
-from core.runs.guard import give_way_to_the_server
+from core.runs.guard import exit_when_orphaned, give_way_to_the_server
 from core.runs.jobs import TRAINING, Job, Outcome
 
 
@@ -31,6 +30,8 @@ def _ended_by(error: Exception, job: Job) -> Outcome:
     if is_disk_full(error):
         return Outcome(status="failed", message="The disk is full. Make room, and then resume.")
     if isinstance(error, InputError):
+        if error.__cause__:
+            traceback.print_exc()
         parts = (error.subject, error.cause, error.remedy)
         return Outcome(status="refused", message=str(error), refusal=parts)
     if isinstance(error, MemoryError):
@@ -40,21 +41,8 @@ def _ended_by(error: Exception, job: Job) -> Outcome:
     return Outcome(status="failed", message=f"{stage} failed: {type(error).__name__}: {error}")
 
 
-def _exit_when_orphaned() -> None:
-    """Our standard input ends when the process that started us dies."""
-    # It is moved aside first: on Windows, loading a library waits for any read pending on it.
-    pipe = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-
-    def watch() -> None:
-        os.read(pipe, 1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 if __name__ == "__main__":
-    _exit_when_orphaned()
+    exit_when_orphaned()
     if config().hosted:
         give_way_to_the_server()
     this_job = Job(Path(sys.argv[1]), sys.argv[2])

@@ -1,31 +1,37 @@
 """One person's runs and uploads."""
 
-import hashlib
 import json
 import os
-import re
 import secrets
 import shutil
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Self
+
+from cachetools import LRUCache
 
 from core.config import MEGABYTE, config
 from core.errors import InputError
-from core.files.atomic import replacing, writing
-from core.runs import archive
-from core.runs.guard import megabytes_in
+from core.files.atomic import swapping, writing
+from core.runs import archive, storage, uploads
 from core.runs.queue import training_queue, view_queue
 from core.runs.request import Request
 from core.runs.run import Run
 from core.runs.start import enqueue, enqueue_again
+from core.runs.uploads import digest, seconds_idle
 
 _VISITORS, _PEOPLE = "visitors", "people"
 _LAST_USED = "last-used"
-_MINUTE, _DAY = 60, 24 * 3600
+_MINUTE, _HOUR, _DAY = 60, 3600, 24 * 3600
+_DOUBLE_CLICK_SECONDS = 5
+
+# Two sessions must not both take the last room, start the same run or delete the same one.
+_storing, _starting, _deleting = threading.Lock(), threading.Lock(), threading.Lock()
+_lately_started: LRUCache[tuple[object, ...], tuple[str, float]] = LRUCache(256)
 
 
 @dataclass(frozen=True)
@@ -39,12 +45,12 @@ class Workspace:
     @classmethod
     def private(cls, token: str) -> Self:
         """Named by a hash, so that a folder's name does not give its token away."""
-        return cls(config().home / _VISITORS / _digest(token.encode()))
+        return cls(config().home / _VISITORS / digest(token.encode()))
 
     @classmethod
     def of_person(cls, issuer: str, subject: str) -> Self:
         """An OpenID provider never gives a subject to anyone else, as it may an email address."""
-        return cls(config().home / _PEOPLE / _digest(json.dumps([issuer, subject]).encode()))
+        return cls(config().home / _PEOPLE / digest(json.dumps([issuer, subject]).encode()))
 
     @property
     def days_kept(self) -> float:
@@ -56,9 +62,13 @@ class Workspace:
         with suppress(OSError):
             (self.folder / _LAST_USED).touch()
 
-    def keep_longer(self, uploads: Sequence[Path]) -> None:
-        for path in uploads:
-            os.utime(path.parent)
+    def keep_longer(self, files: Sequence[Path], run_id: str = "") -> None:
+        """Mark uploads as in use. Those given to a run are deleted with it."""
+        for path in files:
+            with suppress(FileNotFoundError):  # Another tab has just deleted its run.
+                os.utime(path.parent)
+        if files and run_id in self.run_ids():
+            uploads.attach(self.folder / "runs" / run_id, files)
 
     def run_ids(self) -> list[str]:
         return sorted((path.name for path in (self.folder / "runs").glob("[!.]*/")), reverse=True)
@@ -85,60 +95,80 @@ class Workspace:
         enqueue(request, folder, name)
         return folder.name
 
+    def start_once(self, request: Request, name: str) -> str:
+        """Start a run, unless the very same one is under way or has only just been asked for."""
+        request.check()
+        files = [(path.stat().st_size, path.stat().st_mtime_ns) for path in request.paths()]
+        key = (self.folder, request.model_dump_json(), *files)
+        with _starting:
+            run_id, started = _lately_started.get(key, ("", 0))
+            if run_id in self.run_ids():
+                is_fresh = time.monotonic() - started < _DOUBLE_CLICK_SECONDS
+                if is_fresh or self.run(run_id).manifest.is_active:
+                    return run_id
+            run_id = self.start(request, name)
+            _lately_started[key] = run_id, time.monotonic()
+            return run_id
+
     def resume(self, run_id: str) -> None:
         self._make_room(0)
         enqueue_again(self.run(run_id))
 
     def import_run(self, name: str, data: bytes) -> str:
         folder = self._new_run_folder()
-        archive.unpack(name, data, folder, self._make_room)
+        with _storing:
+            archive.unpack(name, data, folder, lambda size: self._make_room(size / MEGABYTE))
         return folder.name
 
     def discard(self, run_id: str) -> None:
-        """Delete a run, even one that cannot be opened."""
-        try:
-            self.run(run_id).delete()
-        except InputError:
-            if run_id in self.run_ids():
-                shutil.rmtree(self.folder / "runs" / run_id)
+        """Delete a run, even one that cannot be opened, and the uploads that no other run uses."""
+        with _deleting:
+            if run_id not in self.run_ids():
+                return
+            used = uploads.used_by(folder := self.folder / "runs" / run_id)
+            try:
+                self.run(run_id).delete()
+            except InputError:
+                shutil.rmtree(folder)
+            for other in self.run_ids():
+                used -= uploads.used_by(self.folder / "runs" / other)
+            uploads.remove(self.folder, used)
 
-    def keep_uploads(self, uploads: Sequence[tuple[str, bytes]]) -> tuple[Path, ...]:
+    def keep_uploads(self, files: Sequence[tuple[str, bytes]]) -> tuple[Path, ...]:
         """Each is stored under its content's hash, and cleared a day after it was last given."""
-        paths = [self.folder / "uploads" / _digest(data) / _safe_name(n) for n, data in uploads]
+        if sum(len(data) for _, data in files) > (limit := config().max_input_mb) * MEGABYTE:
+            cause = f"it passes the limit of {limit:,} MB for files that are read together"
+            raise InputError("The upload", cause, "Give less, or raise WORDBENCH_MAX_INPUT_MB.")
+        paths = [uploads.place_for(self.folder, name, data) for name, data in files]
         self._clear_uploads(_DAY, spared=paths)
-        new = {path: own[1] for path, own in zip(paths, uploads, strict=True) if not path.exists()}
-        if new:
-            self._make_room(sum(map(len, new.values())), spared=paths)
-        for path, data in new.items():
-            with writing(path.name):
-                path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as draft:
-                draft.write_bytes(data)
+        with _storing:
+            new = {p: data for p, (_, data) in zip(paths, files, strict=True) if not p.exists()}
+            if new:
+                self._make_room(sum(storage.megabytes_of(len(d)) for d in new.values()), paths)
+            for path, data in new.items():
+                with writing(path.name):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                with swapping(path) as draft:
+                    draft.write_bytes(data)
         self.keep_longer(paths)
         return tuple(paths)
 
-    def _make_room(self, size: int, spared: Sequence[Path] = ()) -> None:
-        def is_full() -> bool:
-            return bool(limit) and megabytes_in(self.folder) + size / MEGABYTE > limit
+    def _make_room(self, megabytes: float, spared: Sequence[Path] = ()) -> None:
+        with suppress(InputError):
+            return storage.check_room(self.folder, megabytes)
+        self._clear_uploads(_MINUTE, spared)
+        if storage.is_server_full(megabytes):
+            for workspace in _hosted_workspaces():
+                workspace._clear_uploads(_HOUR, spared)
+        return storage.check_room(self.folder, megabytes)
 
-        limit = config().max_workspace_mb
-        if is_full():
-            self._clear_uploads(_MINUTE, spared)
-        if is_full():
-            remedy = "On the Runs page, download and delete the runs that you no longer need."
-            raise InputError("Your workspace", f"it would pass its limit of {limit:,} MB", remedy)
-
-    def _clear_uploads(self, seconds_unused: float, spared: Sequence[Path]) -> None:
+    def _clear_uploads(self, seconds_unused: float, spared: Sequence[Path] = ()) -> None:
         """But not those that a run has yet to read, or would read again to resume."""
-        unused = [f for f in self.folder.glob("uploads/*") if _seconds_idle(f) > seconds_unused]
-        if not unused:
-            return
-        unfinished = [r for r in self.runs()[0] if r.can_resume or r.manifest.is_active]
-        orders = (Request.model_validate(run.job.order()) for run in unfinished)
-        needed = {path.parent.name for path in (*spared, *(p for o in orders for p in o.paths()))}
-        for folder in unused:
-            if folder.name not in needed:
-                shutil.rmtree(folder, ignore_errors=True)
+        unused = uploads.unused_for(self.folder, seconds_unused) - {p.parent.name for p in spared}
+        for run in self.runs()[0] if unused else ():
+            if run.can_resume or run.manifest.is_active:
+                unused -= uploads.ordered_by(run.folder)
+        uploads.remove(self.folder, unused)
 
     def _new_run_folder(self) -> Path:
         """Its name sorts by time."""
@@ -146,24 +176,15 @@ class Workspace:
 
 
 def clear_idle_workspaces() -> None:
+    """Delete the workspaces that have been idle for too long, and the others' old uploads."""
     busy = training_queue.workspaces() | view_queue.workspaces()
-    for folder in (own for kind in (_VISITORS, _PEOPLE) for own in config().home.glob(f"{kind}/*")):
-        if not (marker := folder / _LAST_USED).exists() or folder in busy:
-            Workspace(folder).mark_used()
-        elif 0 < Workspace(folder).days_kept * _DAY < _seconds_idle(marker):
-            shutil.rmtree(folder, ignore_errors=True)
+    for workspace in _hosted_workspaces():
+        if not (marker := workspace.folder / _LAST_USED).exists() or workspace.folder in busy:
+            workspace.mark_used()
+        elif 0 < workspace.days_kept * _DAY < seconds_idle(marker):
+            shutil.rmtree(workspace.folder, ignore_errors=True)
+        workspace._clear_uploads(_DAY)
 
 
-def _seconds_idle(path: Path) -> float:
-    with suppress(FileNotFoundError):
-        return time.time() - path.stat().st_mtime
-    return 0
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-def _safe_name(name: str) -> str:
-    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(name).name).strip(". ")
-    return name.encode()[-200:].decode(errors="ignore") or "upload.txt"
+def _hosted_workspaces() -> Iterator[Workspace]:
+    return (Workspace(f) for kind in (_VISITORS, _PEOPLE) for f in config().home.glob(f"{kind}/*"))

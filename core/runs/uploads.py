@@ -1,0 +1,70 @@
+"""A workspace's copies of the files that were uploaded, each in a folder named by its hash."""
+
+import hashlib
+import json
+import re
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
+
+from core.errors import InputError
+from core.runs.jobs import Job
+from core.runs.manifest import JOBS, read_manifest
+
+UPLOADS = "uploads"
+_DIGITS = 32
+_ATTACHED = "upload-"  # Starts the name of an empty file among a run's jobs.
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:_DIGITS]
+
+
+def place_for(workspace: Path, name: str, data: bytes) -> Path:
+    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(name).name).strip(". ")
+    safe_name = name.encode()[-200:].decode(errors="ignore") or "upload.txt"
+    return workspace / UPLOADS / digest(data) / safe_name
+
+
+def attach(run_folder: Path, uploads: Iterable[Path]) -> None:
+    """Note that these were given to a finished run, so that they are deleted with it."""
+    with suppress(OSError):
+        for upload in uploads:
+            (run_folder / JOBS).mkdir(exist_ok=True)
+            (run_folder / JOBS / f"{_ATTACHED}{upload.parent.name}").touch()
+
+
+def ordered_by(run_folder: Path) -> set[str]:
+    """The hashes of the uploads that a run's training reads, and would read again to resume."""
+    with suppress(OSError, ValueError, LookupError):
+        roles = json.loads(Job(run_folder).order_file.read_bytes())["inputs"]
+        return {Path(path).parent.name for paths in roles.values() for path in paths}
+    return set()
+
+
+def used_by(run_folder: Path) -> set[str]:
+    """The hashes of all the uploads that a run was given, even one that cannot be opened."""
+    marks = (run_folder / JOBS).glob(f"{_ATTACHED}*")
+    hashes = ordered_by(run_folder) | {mark.name.removeprefix(_ATTACHED) for mark in marks}
+    with suppress(InputError):
+        hashes |= {file.sha256[:_DIGITS] for file in read_manifest(run_folder).inputs}
+    return hashes
+
+
+def unused_for(workspace: Path, seconds: float) -> set[str]:
+    return {path.name for path in workspace.glob(f"{UPLOADS}/*") if seconds_idle(path) > seconds}
+
+
+def remove(workspace: Path, hashes: set[str]) -> None:
+    # Only what is listed here goes, since a stranger's run can give any text as a hash.
+    for folder in list(workspace.glob(f"{UPLOADS}/*")):
+        if folder.name in hashes:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def seconds_idle(path: Path) -> float:
+    with suppress(FileNotFoundError):
+        return time.time() - path.stat().st_mtime
+    return 0
