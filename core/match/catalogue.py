@@ -37,6 +37,16 @@ class MatchSettings(Rules, Settings):
     left_code: str | None = _role(0, "model codes")
     left_barcode: str | None = _role(0, "barcodes")
     left_price: str | None = _role(0, "prices")
+    left_sale_price: str | None = _role(0, "sale prices, used where they are filled in")
+    left_encoding: str | None = Field(
+        None, description="The first table's encoding; detected by default."
+    )
+    left_sheet: str | None = Field(None, description="The first table's sheet; found by default.")
+    left_header_row: int | None = Field(
+        None,
+        ge=0,
+        description="The first table's row of column names, or 0 for none; found by default.",
+    )
     right_id: str | None = _role(1, "ids")
     right_title: str | None = _role(1, "product names", may_be_none=False)
     right_description: str | None = _role(1, "longer texts")
@@ -44,6 +54,16 @@ class MatchSettings(Rules, Settings):
     right_code: str | None = _role(1, "model codes")
     right_barcode: str | None = _role(1, "barcodes")
     right_price: str | None = _role(1, "prices")
+    right_sale_price: str | None = _role(1, "sale prices, used where they are filled in")
+    right_encoding: str | None = Field(
+        None, description="The second table's encoding; detected by default."
+    )
+    right_sheet: str | None = Field(None, description="The second table's sheet; found by default.")
+    right_header_row: int | None = Field(
+        None,
+        ge=0,
+        description="The second table's row of column names, or 0 for none; found by default.",
+    )
     ignore: str | None = Field(None, description="Columns not to compare, with commas between.")
     relation: Literal["auto", Relation] = Field(
         "auto", description="In one-to-many, a record of the first table may have many partners."
