@@ -29,6 +29,7 @@ _GUTENBERG_MARK = re.compile(r"\*\*\* ?(?:START|END) OF TH(?:E|IS) PROJECT GUTEN
 class Corpus:
     texts: list[str]
     files: list[tuple[str, int]]  # Each file's name, and how many of the texts are its own.
+    column: str | None = None  # The column of texts, if all its tables have the same one.
 
     @property
     def name(self) -> str:
@@ -64,7 +65,9 @@ def read_corpus(
     parts = list(corpus_parts(paths, settings, remarks, keep_blank=keep_blank))
     by_file = groupby(parts, lambda part: (part.input, part.file))
     files = [(file, sum(len(part.texts) for part in own)) for (_, file), own in by_file]
-    return Corpus([text for part in parts for text in part.texts], files)
+    columns = {part.column for part in parts} - {None}
+    texts = [text for part in parts for text in part.texts]
+    return Corpus(texts, files, columns.pop() if len(columns) == 1 else None)
 
 
 def corpus_parts(
