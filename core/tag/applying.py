@@ -1,147 +1,114 @@
-"""Tagging whole files. Tokens gain a last column, and texts a column for each type of span."""
+"""Tagging whole files. Tokens gain their tags, and texts a column for each type of span."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from core.catalogue import CorpusSettings
-from core.errors import InputError
+from core.errors import counted
+from core.files.applied import Applied
 from core.files.atomic import write_text
-from core.files.corpus import TextReader, is_table_in_disguise
-from core.files.source import Source, open_sources
-from core.files.table import TABLE_SUFFIXES, Table, parse_table
-from core.files.write import with_columns, write_table
+from core.files.source import open_sources
+from core.files.table import Table
 from core.remarks import Remarks
-from core.tag import conll
+from core.tag import conll, conllu
 from core.tag.catalogue import TagSettings
-from core.tag.reading import TOKEN_NAMES, TokenFile, read_tokens
+from core.tag.new_files import holds_tokens, new_texts, new_tokens
+from core.tag.reading import TokenFile
 from core.tag.texts import has_spans, span_columns, tag_texts
 from core.task import Trained
-from core.text.tokenizer import Tokenizer
 
-# What the table carries with it: the result as CoNLL, and whether the input was that too.
-_AS_CONLL, _WAS_CONLL = "as_conll", "was_conll"
-_DOCUMENTS = (".pdf", ".docx", ".md", ".html", ".htm")
-_NEARLY_ALL = 0.9
+
+@dataclass(frozen=True)
+class TaggedFile:
+    """One file's sentences with their tags, and its own lines if it is CoNLL."""
+
+    sentences: list[list[tuple[str, str]]]
+    given: conll.Conll | None = None
+
+    def as_conll(self, field: str, *, is_universal: bool, id_prefix: str) -> str:
+        tags = [tag for sentence in self.sentences for _, tag in sentence]
+        if self.given and conllu.is_conllu(self.given):
+            return conllu.with_tags(self.given, tags, field)
+        if is_universal:
+            return conllu.of_sentences(self.sentences, field, id_prefix)
+        if self.given:
+            return self.given.with_last_column(tags)
+        lines = ([f"{token}\t{tag}\n" for token, tag in sentence] for sentence in self.sentences)
+        return "\n".join(map("".join, lines))
+
+
+@dataclass(frozen=True)
+class Tagged(Applied):
+    """Besides the table, it can be written as CoNLL or CoNLL-U."""
+
+    files: Sequence[TaggedFile] = ()
+    conllu_field: str = ""
+
+    def write(self, to: Path) -> None:
+        suffix, was_conll = to.suffix.lower(), all(file.given for file in self.files)
+        if suffix in ("", *conll.SUFFIXES) or (was_conll and suffix in (".txt", ".tsv")):
+            write_text(to, self._as_conll(is_universal=suffix == ".conllu"))
+        else:
+            super().write(to)
+
+    def _as_conll(self, *, is_universal: bool) -> str:
+        text = ""
+        for number, file in enumerate(self.files, 1):
+            text += "\n" * (text != "" and not text.endswith("\n\n"))
+            prefix = f"{number}-" * (len(self.files) > 1)
+            text += file.as_conll(self.conllu_field, is_universal=is_universal, id_prefix=prefix)
+        return text
 
 
 def tag_files(
     trained: Trained, files: tuple[Path, ...], settings: TagSettings, remarks: Remarks
-) -> pd.DataFrame:
+) -> Tagged:
+    tags = trained.table("files")["tag"].unique().tolist()
+    field = conllu.field_for(tags, has_spans(trained), settings.tag_column)
     parts = [
-        _with_tags(trained, _tokens(source, settings, remarks))
-        if _holds_tokens(source, settings)
-        else _with_spans(trained, _texts(source, settings, remarks), settings)
+        _with_tags(trained, new_tokens(source, settings, remarks), field, remarks)
+        if holds_tokens(source, settings)
+        else _with_spans(trained, *new_texts(trained, source, settings, remarks), settings)
         for source in open_sources(files)
     ]
-    table = pd.concat(parts, ignore_index=True).fillna("")
-    table.attrs = {
-        _AS_CONLL: "\n".join(part.attrs[_AS_CONLL] for part in parts),
-        _WAS_CONLL: all(part.attrs[_WAS_CONLL] for part in parts),
-    }
-    return table
+    if len(parts) == 1:
+        return replace(parts[0], conllu_field=field)
+    frame = pd.concat([part.frame for part in parts], ignore_index=True).fillna("")
+    return Tagged(frame, files=[part.files[0] for part in parts], conllu_field=field)
 
 
-def write(table: pd.DataFrame, to: Path) -> None:
-    suffix = to.suffix.lower()
-    if (
-        suffix in conll.SUFFIXES
-        or not suffix
-        or (table.attrs[_WAS_CONLL] and suffix in (".txt", ".tsv"))
-    ):
-        write_text(to, table.attrs[_AS_CONLL])
-    else:
-        write_table(pd.DataFrame(dict(table.items())), to)  # Or Parquet would keep what it carries.
-
-
-def _holds_tokens(source: Source, settings: TagSettings) -> bool:
-    if settings.layout != "auto" or source.suffix in conll.SUFFIXES:
-        return settings.layout != "texts"
-    if source.suffix in _DOCUMENTS or settings.text_column:
-        return False
-    if source.suffix in TABLE_SUFFIXES - {".tsv", ".tab"}:
-        table = parse_table(source, settings)
-        named = filter(None, map(table.find, TOKEN_NAMES))
-        is_listed = any(table.frame[name].iloc[0].startswith("[") for name in named)
-        return is_listed or not _running_texts(table)
-    lines = source.text(settings.encoding, [])[:100_000].strip().split("\n")
-    filled = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
-    rows = [conll.cells_of(line) for line in filled]
-    widths = pd.Series(map(len, rows)).value_counts(normalize=True)
-    if widths.iloc[0] < _NEARLY_ALL or np.mean([" " in "".join(own) for own in rows]) > 0.1:
-        return False
-    has_sentences = 0 < len(lines) - len(rows) < len(rows) / 2  # And is not just double-spaced.
-    return widths.index[0] == 1 or "\t" in filled[0] or has_sentences
-
-
-def _running_texts(table: Table) -> list[str]:
-    """The columns with several words in a cell, and not the same in every row of a sentence."""
-
-    def is_running(cells: pd.Series) -> bool:
-        cells = cells[cells != ""].head(500)
-        is_long = cells.str.contains(r"[^\W\d]\S* +\S*[^\W\d]") | (cells.map(_unspaced_words) > 1)
-        return bool(is_long.mean() > 1 - _NEARLY_ALL and (cells != cells.shift()).mean() > 0.5)
-
-    return [name for name in table.columns if is_running(table.frame[name])]
-
-
-def _unspaced_words(cell: str) -> int:
-    return 0 if cell.isascii() else len(Tokenizer(punctuation=False)(cell))
-
-
-def _text_column(table: Table, settings: TagSettings) -> str:
-    return table.text_column(settings.text_column, _running_texts(table) or None)
-
-
-def _tokens(source: Source, settings: TagSettings, remarks: Remarks) -> TokenFile:
-    try:
-        return read_tokens(source, settings, remarks)
-    except InputError:  # A new file need not have the columns that were chosen for training.
-        return read_tokens(source, settings.guessing_columns(), remarks)
-
-
-def _texts(source: Source, settings: TagSettings, remarks: Remarks) -> Table:
-    is_plain = source.suffix not in (*_DOCUMENTS, *TABLE_SUFFIXES)
-    if source.suffix in TABLE_SUFFIXES or (
-        is_plain and is_table_in_disguise(source.text(settings.encoding, []))
-    ):
-        table = parse_table(source, settings)
-        column = _text_column(table, settings)
-        remarks.notes += [*table.notes, f"{source.name}: tagged the column “{column}”."]
-        return table
-    as_corpus = CorpusSettings(encoding=settings.encoding, layout="lines" if is_plain else "auto")
-    texts = TextReader(as_corpus, remarks).texts(source)
-    return Table(source.name, pd.DataFrame({settings.text_column or "text": texts}, dtype="str"))
-
-
-def _with_tags(trained: Trained, file: TokenFile) -> pd.DataFrame:
+def _with_tags(trained: Trained, file: TokenFile, field: str, remarks: Remarks) -> Tagged:
     sentences = file.sentences(file.token_column)
     tagged = trained.model.tag(sentences)
-    tags = [tag for own in tagged for tag in own]
-    table = with_columns(file.table.frame, {"predicted": tags})
-    if file.sentence_column is None and "sentence" not in table:
-        table.insert(0, "sentence", np.cumsum(file.opens))
-    pairs = [list(zip(*own, strict=True)) for own in zip(sentences, tagged, strict=True)]
-    text = file.conll.with_last_column(tags) if file.conll else _as_conll(pairs)
-    table.attrs = {_AS_CONLL: text, _WAS_CONLL: file.conll is not None}
-    return table
+    table, predicted = file.given, file.by_row([tag for sentence in tagged for tag in sentence])
+    if file.conll:
+        if conllu.is_conllu(file.conll):
+            remarks.notes.append(_where_tags_go(table, predicted, field))
+        numbered = table.frame.assign(sentence=np.cumsum(file.opens))
+        table = replace(table, frame=numbered[["sentence", *table.columns]])
+    pairs = [list(zip(*sides, strict=True)) for sides in zip(sentences, tagged, strict=True)]
+    result = Tagged.of(table, {"predicted": predicted})
+    return replace(result, files=[TaggedFile(pairs, file.conll)])
 
 
-def _with_spans(trained: Trained, texts: Table, settings: TagSettings) -> pd.DataFrame:
-    column = _text_column(texts, settings)
-    tagged = tag_texts(trained, settings, texts.frame[column].tolist())
+def _where_tags_go(table: Table, tags: list[str], field: str) -> str:
+    if field not in table.columns:
+        return f"{table.name}: in CoNLL-U, the tags are in MISC, as {field}=."
+    changed = int(((table.frame[field] != "_") & (table.frame[field] != tags)).sum())
+    replaced = f", in place of {counted(changed, 'other tag')}" if changed else ""
+    return f"{table.name}: in CoNLL-U, the tags are in {field.upper()}{replaced}."
+
+
+def _with_spans(trained: Trained, table: Table, column: str, settings: TagSettings) -> Tagged:
+    tagged = tag_texts(trained, settings, table.frame[column].tolist())
     columns = span_columns(tagged, trained.table("types")["type"].tolist())
     if not has_spans(trained):
         words = (
-            [f"{word}/{tag}" for pairs in own.pairs() for word, tag in pairs] for own in tagged
+            [f"{word}/{tag}" for pairs in text.pairs() for word, tag in pairs] for text in tagged
         )
         columns = {"tagged": list(map(" ".join, words))} | columns
-    table = with_columns(texts.frame, columns)
-    text = _as_conll([sentence for own in tagged for sentence in own.pairs()])
-    table.attrs = {_AS_CONLL: text, _WAS_CONLL: False}
-    return table
-
-
-def _as_conll(sentences: list[list[tuple[str, str]]]) -> str:
-    return "\n".join("".join(f"{token}\t{tag}\n" for token, tag in own) for own in sentences)
+    sentences = [sentence for text in tagged for sentence in text.pairs()]
+    return replace(Tagged.of(table, columns), files=[TaggedFile(sentences)])

@@ -23,6 +23,9 @@ from core.catalogue import (
 class TagSettings(Settings):
     token_column: str | None = column_choice("The column of tokens. In CoNLL, the first.")
     tag_column: str | None = column_choice("The column of tags. In CoNLL, the last.")
+    tag_names: str | None = Field(
+        None, description="For tags stored as numbers, their names from 0 up: O, B-PER, I-PER."
+    )
     sentence_column: str | None = column_choice(
         "In a table of tokens, the column that numbers the sentences.", may_be_none=True
     )

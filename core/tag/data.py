@@ -1,20 +1,21 @@
 """Tagged sentences to learn from and to score on, under one scheme of tags."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from itertools import chain
 from typing import NamedTuple
 
 import pandas as pd
 
 from core.analysis.splits import hold_out
 from core.errors import InputError, counted, some_of
-from core.files.source import open_sources
+from core.files.source import Source, open_sources
 from core.remarks import Remarks
 from core.tag import spans
 from core.tag.catalogue import TagSettings
+from core.tag.names import TagNames, is_description
 from core.tag.reading import read_tokens
 from core.tag.spans import OUTSIDE
 from core.task import Data, Inputs
@@ -45,20 +46,20 @@ class TagData(Data):
 
 def read_data(inputs: Inputs, settings: TagSettings) -> TagData:
     remarks, name = Remarks(), inputs.files[0].name
-    given = [_read(paths, settings, remarks) for paths in (inputs.files, inputs.valid, inputs.test)]
+    sources = [list(open_sources(paths)) for paths in (inputs.files, inputs.valid, inputs.test)]
+    reader = _Reader(settings, TagNames(list(chain(*sources)), settings), remarks)
+    given = [reader.sentences(of_role) for of_role in sources]
     counts = Counter(tag for sentence in given[0] for tag in sentence.tags)
     respelt, is_bio = _scheme(counts, remarks)
     train, valid, test = (_tidied(own, respelt, is_bio, remarks) for own in given)
     train = sorted(train)  # So that the order of the file changes nothing.
 
+    if not train:
+        raise InputError(name, "it holds no tagged sentences", "Give the files that it describes.")
     tags = Counter(tag for sentence in train for tag in sentence.tags)
     if not 1 < len(tags) <= _MOST_TAGS:
         cause = f"it has {counted(len(tags), 'different tag')} ({some_of(tags)})"
         raise InputError(name, cause, f"Choose a tag_column that has from 2 to {_MOST_TAGS}.")
-    if all(map(str.isdecimal, tags)):
-        remarks.warnings.append(
-            "The tags are numbers, so spans cannot be told. Replace them with names such as B-PER."
-        )
     contents = [_content(sentence) for sentence in train]
     if (distinct := len(set(contents))) < _FEWEST_SENTENCES:
         cause = f"it has {counted(distinct, 'sentence')}, and {_FEWEST_SENTENCES} are the fewest"
@@ -79,6 +80,7 @@ def read_data(inputs: Inputs, settings: TagSettings) -> TagData:
         | ({"test sentences": len(test)} if test else {})
         | {"tokens": size, "tags": len(tags)},
         remarks=remarks,
+        guesses=reader.guesses,
         previews={
             "Tokens": token_table(some),
             "Tags": pd.DataFrame(tags.most_common(), columns=["tag", "tokens"]),
@@ -103,22 +105,29 @@ def _content(sentence: Sentence) -> str:
     return " ".join(sentence.tokens).casefold()
 
 
-def _read(paths: Sequence[Path], settings: TagSettings, remarks: Remarks) -> list[Sentence]:
-    sentences: list[Sentence] = []
-    for source in open_sources(paths):
-        if source.bundled and Path(source.name).stem.upper() in ("README", "LICENSE", "LICENCE"):
-            continue
-        file = read_tokens(source, settings, remarks)
-        column = file.tag_column(settings.tag_column)
-        remarks.notes.append(f"Tokens are in “{file.token_column}”, and tags in “{column}”.")
+@dataclass
+class _Reader:
+    settings: TagSettings
+    names: TagNames
+    remarks: Remarks
+    guesses: dict[str, str] = field(default_factory=dict)  # Of the first table.
+
+    def sentences(self, sources: Sequence[Source]) -> list[Sentence]:
+        tagged = (source for source in sources if not is_description(source))
+        return [sentence for source in tagged for sentence in self._of_file(source)]
+
+    def _of_file(self, source: Source) -> Iterator[Sentence]:
+        file = read_tokens(source, self.settings, self.remarks)
+        column = file.tag_column(self.settings.tag_column)
+        self.remarks.notes.append(f"Tokens are in “{file.token_column}”, and tags in “{column}”.")
+        if file.table.has_header:
+            self.guesses.setdefault("token_column", file.token_column)
         for row in (file.table.frame[column] == "").to_numpy().nonzero()[0].tolist():
             cause = f"{file.place(row)} has a token but no tag"
             raise InputError(source.name, cause, "Fill it in: O stands for none.")
-        places = (f"{source.name}, {file.place(n)}" for n, own in enumerate(file.opens) if own)
-        sentences += map(
-            Sentence, file.sentences(file.token_column), file.sentences(column), places
-        )
-    return sentences
+        places = (f"{source.name}, {file.place(n)}" for n, opens in enumerate(file.opens) if opens)
+        tags = self.names.spelt_out(file.sentences(column), source, column, self.remarks)
+        return map(Sentence, file.sentences(file.token_column), tags, places)
 
 
 def _scheme(counts: Counter[str], remarks: Remarks) -> tuple[Callable[[str], str | None], bool]:

@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
-from icu4py.breakers import WordBreaker
-
-from core.text.tokenizer import sentences
+from core.text.tokenizer import SIGNED, Tokenizer, sentences
 
 Place = tuple[int, int]
 
@@ -18,11 +16,24 @@ _LONGEST_UNSPLIT = 40  # Words. A product's title has full stops that end no sen
 _MOST_JOINED, _LONGEST_ADDRESS = 12, 500
 
 
+def keeps_signs(tokenized: Iterable[Sequence[str]]) -> bool:
+    """Whether a file has names such as C# as one token at least as often as it has them as two."""
+    whole = parted = 0
+    for tokens in tokenized:
+        whole += sum(token[-1] in "+#" and bool(SIGNED.search(token)) for token in tokens)
+        parted += sum(
+            sign in ("+", "++", "#") and len(name) == 1 and name.isalpha()
+            for name, sign in pairwise(tokens)
+        )
+    return whole >= parted
+
+
 class Splitter:
     """Files differ on "t-shirt", "#tag" and "don't", so it follows the one that was trained on."""
 
-    def __init__(self, counts: Mapping[str, int], *, only_spaces: bool = False) -> None:
-        self._known, self._only_spaces = {token.lower() for token in counts}, only_spaces
+    def __init__(self, counts: Mapping[str, int], tokenizer: Tokenizer) -> None:
+        self._known = {token.lower() for token in counts}
+        self._segments, self._only_spaces = tokenizer.segments, tokenizer.kind == "spaces"
         within = Counter[str]()
         for token, count in counts.items():
             if any(map(str.isalnum, token)):
@@ -47,8 +58,8 @@ class Splitter:
     def _tokens(self, piece: str, is_last: bool) -> list[str]:
         if address := _ADDRESS.search(piece[:_LONGEST_ADDRESS]):
             before, after = piece[: address.start()], piece[address.end() :]
-            return [*WordBreaker(before, "und"), address[0], *WordBreaker(after, "und")]
-        segments, tokens = list(WordBreaker(piece, "und")), []
+            return [*self._segments(before), address[0], *self._segments(after)]
+        segments, tokens = self._segments(piece), []
         # "No." is an abbreviation in the file, but seldom at the end of a sentence.
         stop = [segments.pop()] if is_last and len(segments) > 1 and segments[-1] == "." else []
         while segments:

@@ -1,21 +1,27 @@
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 
 import pandas as pd
 
-from core.catalogue import Ability
 from core.errors import InputError
+from core.files.applied import Applied
 from core.files.source import open_sources
 from core.files.write import write_table
 from core.remarks import Remarks
 from core.tag import applying, scores
-from core.tag.catalogue import TagSettings
+from core.tag.catalogue import ACCURACY, SPAN_F1, TagSettings
 from core.tag.data import TagData, read_data, token_table
 from core.tag.model import Tagger
+from core.tag.names import is_description
 from core.tag.reading import read_tokens
 from core.tag.spans import spans_of
+from core.tag.splitting import keeps_signs
 from core.tag.texts import has_spans, tag_texts
 from core.task import Answer, Evaluation, Inputs, Section, Task, Trained
+
+_BASELINE = "most-frequent"
+_LEAST_F1, _LEAST_ACCURACY, _FLAWLESS = 0.5, 0.7, 0.99
 
 
 class TagTask(Task[TagSettings, TagData]):
@@ -24,8 +30,9 @@ class TagTask(Task[TagSettings, TagData]):
 
     def columns(self, files: tuple[Path, ...]) -> list[list[str]]:
         with suppress(InputError):
-            source, guessing = next(open_sources(files)), self.settings.guessing_columns()
-            return [read_tokens(source, guessing, Remarks()).table.columns]
+            for source in filterfalse(is_description, open_sources(files)):
+                file = read_tokens(source, self.settings.guessing_columns(), Remarks())
+                return [file.table.columns]
         return []
 
     def keep(self, data: TagData) -> dict[str, pd.DataFrame]:
@@ -34,6 +41,7 @@ class TagTask(Task[TagSettings, TagData]):
             "files": token_table(data.train),
             "spellings": pd.DataFrame(data.spellings.items(), columns=["token", "count"]),
             "types": pd.DataFrame({"type": sorted(kinds)}),
+            "tokenizer": pd.DataFrame({"signs": [keeps_signs(s.tokens for s in data.train)]}),
         }
 
     def evaluate(self, model: Tagger, data: TagData) -> Evaluation:
@@ -44,10 +52,21 @@ class TagTask(Task[TagSettings, TagData]):
             test_metrics = scores.overall(tables["test_predictions"], data.has_spans)
         return Evaluation(scores.overall(valid, data.has_spans), test_metrics, tables)
 
-    def verdict(self, trained: Trained) -> list[str]:
-        if len(trained.leaderboard()) > 1 and Ability.LEARNS not in trained.spec.abilities:
-            return ["No network beat the most frequent tag. They need more sentences or more time."]
-        return []
+    def unfit(self, trained: Trained) -> str | None:
+        metric, least = (SPAN_F1, _LEAST_F1) if has_spans(trained) else (ACCURACY, _LEAST_ACCURACY)
+        key, score, board = trained.spec.key, trained.metrics[metric.key], trained.leaderboard()
+        if score >= _FLAWLESS:
+            return None
+        scored = f"its held-out {metric.title} is {metric.format(score)}"
+        remedy = "Give it more sentences, more epochs or minutes, or word vectors to start from."
+        if key == _BASELINE:
+            if len(board) > 1 and score >= board[metric.key].max():
+                return f"No network beat {key}, which only remembers words: {scored}. {remedy}"
+            remedy = "Use a network."
+        elif score <= (baseline := trained.sibling(_BASELINE).metrics.get(metric.key, -1)):
+            against = f"{scored}, against {metric.format(baseline)}"
+            return f"{key} is no better than each word's most frequent tag: {against}. {remedy}"
+        return f"{key} is too often wrong: {scored}. {remedy}" if score < least else None
 
     def ask(self, trained: Trained, text: str) -> Answer:
         sentences = tag_texts(trained, self.settings, [text])[0].pairs()
@@ -55,11 +74,8 @@ class TagTask(Task[TagSettings, TagData]):
             raise InputError("The text", "it is blank", "Give a sentence to tag.")
         return Answer([pair for sentence in sentences for pair in sentence])
 
-    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
+    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> Applied:
         return applying.tag_files(trained, files, self.settings, remarks)
-
-    def write_applied(self, table: pd.DataFrame, to: Path) -> None:
-        applying.write(table, to)
 
     def export(self, trained: Trained, to: Path, file_format: str | None) -> None:
         write_table(trained.leaderboard(), to, file_format)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, islice, pairwise
-from typing import Self
+from typing import Literal, Self
 
 from core.tag.catalogue import SPAN_F1, TagSettings
 from core.tag.spans import spans_of
 from core.tag.splitting import Place, Splitter
 from core.task import Trained
+from core.text.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,14 @@ def has_spans(trained: Trained) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _splitter(trained: Trained, only_spaces: bool) -> Splitter:
-    return Splitter(dict(trained.table("spellings").to_numpy()), only_spaces=only_spaces)
+def _splitter(trained: Trained, kind: Literal["unicode", "spaces"]) -> Splitter:
+    """A run that kept no tokenizer parts C# into two tokens, unless it was trained on that one."""
+    signs = trained.has_table("tokenizer") and bool(trained.table("tokenizer")["signs"].iloc[0])
+    return Splitter(dict(trained.table("spellings").to_numpy()), Tokenizer(kind, signs=signs))
 
 
 def tag_texts(trained: Trained, settings: TagSettings, texts: Sequence[str]) -> list[TaggedText]:
-    splitter = _splitter(trained, settings.tokenizer == "spaces")
+    splitter = _splitter(trained, settings.tokenizer)
     places = [splitter.sentences(text) for text in texts]
     sentences = [
         [text[start:end] for start, end in sentence]

@@ -1,6 +1,9 @@
 import json
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from core.errors import InputError
@@ -92,6 +95,12 @@ SAVED = {
     ),
     "workbook": lambda p: in_workbook(p / "a.xlsx"),
     "lists": lambda p: write_lines(p / "a.jsonl", map(as_lists, SENTENCES)),
+    "Python's lists": lambda p: write_csv(
+        p / "a.csv", [("tokens", "tags"), *(map(list, zip(*s, strict=True)) for s in SENTENCES)]
+    ),
+    "NumPy's lists": lambda p: write_csv(
+        p / "a.csv", [("tokens", "tags"), *(map(np.array, zip(*s, strict=True)) for s in SENTENCES)]
+    ),
     "another order": lambda p: conll_file(p, SENTENCES[::-1], "a.conll"),
 }
 
@@ -158,5 +167,71 @@ def test_what_cannot_be_learned_from_is_refused(sentences, cause, tmp_path):
 
 
 def test_a_column_can_be_chosen_by_its_number(tmp_path):
-    path = write_lines(tmp_path / "a.conll", as_lines(lambda n, w, t: f"{w} {len(w) % 2} {t}"))
-    assert set(read(path, tag_column="2").previews["Tags"]["tag"]) == {"0", "1"}
+    path = write_lines(tmp_path / "a.conll", as_lines(lambda n, w, t: f"{w} n{len(w) % 2} {t}"))
+    assert set(read(path, tag_column="2").previews["Tags"]["tag"]) == {"n0", "n1"}
+
+
+@pytest.mark.parametrize("between", ["\t", " "])
+@pytest.mark.parametrize(
+    "title",
+    [
+        ["Tagged product titles, version 2"],
+        ["Titles", ""],
+        ["Shop titles"],
+        ["Shop titles\t", "Exported:\t1 May", ""],
+    ],
+)
+def test_a_title_above_the_tokens_is_skipped(title, between, tmp_path):
+    lines = as_lines(lambda n, w, t: f"{w}{between}{t}")
+    data = read(write_lines(tmp_path / "a.conll", [*title, *lines]))
+    assert held(data) == held(read(conll_file(tmp_path, SENTENCES)))
+    assert "above the tokens" in data.remarks.notes[0]
+
+
+@pytest.mark.parametrize("line", ["apple", "apple NN O"])
+def test_a_ragged_first_token_is_no_title(line, tmp_path):
+    with pytest.raises(InputError, match="line 1 has"):
+        read(write_lines(tmp_path / "a.conll", [line, *as_lines(lambda n, w, t: f"{w} {t}")]))
+
+
+NAMES = sorted({tag for sentence in SENTENCES for _, tag in sentence}, reverse=True)
+NUMBERED = [
+    {
+        "tokens": [word for word, _ in sentence],
+        "pos_tags": [1] * len(sentence),
+        "ner_tags": [NAMES.index(tag) for _, tag in sentence],
+    }
+    for sentence in SENTENCES
+]
+FEATURES = {
+    name: {"feature": {"names": names, "_type": "ClassLabel"}, "_type": "Sequence"}
+    for name, names in (("pos_tags", ["DT", "NN"]), ("ner_tags", NAMES))
+}
+
+
+@pytest.fixture
+def numbers(tmp_path):
+    (tmp_path / "set").mkdir()
+    return write_lines(tmp_path / "set/train.jsonl", map(json.dumps, NUMBERED))
+
+
+def test_numbered_tags_take_their_names_from_a_parquet_file(tmp_path):
+    about = {"huggingface": json.dumps({"info": {"features": FEATURES}})}
+    pq.write_table(pa.Table.from_pylist(NUMBERED, metadata=about), tmp_path / "a.parquet")
+    data = read(tmp_path / "a.parquet")
+    assert data.has_spans
+    assert held(data) == held(read(conll_file(tmp_path, SENTENCES)))
+
+
+def test_numbered_tags_take_their_names_from_a_description_or_a_setting(numbers, tmp_path):
+    clean = held(read(conll_file(tmp_path, SENTENCES)))
+    (tmp_path / "set/dataset_info.json").write_text(json.dumps({"features": FEATURES}))
+    assert held(read(tmp_path / "set")) == clean
+    assert held(read(numbers, tag_names=", ".join(NAMES))) == clean
+
+
+def test_numbered_tags_without_enough_names_are_refused(numbers):
+    with pytest.raises(InputError, match=r"“ner_tags” are numbers.*tag_names"):
+        read(numbers)
+    with pytest.raises(InputError, match="names for 0 to 1 only"):
+        read(numbers, tag_names="O,B-fruit")

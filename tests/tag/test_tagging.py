@@ -4,9 +4,12 @@ import pandas as pd
 import pytest
 from seqeval.metrics import classification_report
 
+import core
+from core.runs.run import Run
 from core.tag import scores
 from core.tag.splitting import Splitter
-from tests.fixtures import HOSTILE, write_csv, write_lines
+from core.text.tokenizer import Tokenizer
+from tests.fixtures import HOSTILE, conll_file, tagged_sentences, write_csv, write_lines
 
 TEXT = "the apple pear not saw some robin"
 TAGS = ["O", "B-fruit", "I-fruit", "O", "O", "O", "B-birds"]
@@ -45,13 +48,13 @@ def test_unseen_words_and_confusions_are_those_counted_by_hand():
 )
 def test_raw_text_is_split_as_the_training_file_was(counts, tokens):
     text = "I don't like t-shirts (e-mail) #sale."
-    (places,) = Splitter(counts).sentences(text)
+    (places,) = Splitter(counts, Tokenizer()).sentences(text)
     assert "|".join(text[start:end] for start, end in places) == tokens
 
 
 def test_places_survive_emoji_and_many_sentences():
     text = "😀 Nice one. See http://a.b/c?d=1, then. " * 12
-    sentences = Splitter({}).sentences(text)
+    sentences = Splitter({}, Tokenizer()).sentences(text)
     assert len(sentences) > 12
     assert "".join(text[a:b] for own in sentences for a, b in own) == text.replace(" ", "")
     assert "http://a.b/c?d=1" in {text[a:b] for own in sentences for a, b in own}
@@ -86,7 +89,7 @@ def test_a_tables_texts_gain_a_column_for_each_type(runs, tmp_path):
     assert list(table) == ["sku", "title", "birds", "fruit", "tools"]
     assert table["title"].tolist() == texts
     assert table.iloc[:2, 2:].to_numpy().tolist() == [["robin", "Apple  pear; plum", ""], [""] * 3]
-    assert not pd.read_parquet(tmp_path / "out.parquet").attrs
+    assert pd.read_parquet(tmp_path / "out.parquet")["fruit"][0] == "Apple  pear; plum"
 
 
 def test_lines_of_as_many_words_are_still_texts(runs, tmp_path):
@@ -106,3 +109,25 @@ def test_a_tables_titles_are_tagged_whatever_its_other_columns(name, cell, runs,
     rows = [(f"the {word} pear", cell.format(word)) for word in ("apple", "plum", "lemon")]
     table = runs["tag"].apply(write_csv(tmp_path / "t.csv", [("title", name), *rows]))
     assert table["fruit"].tolist() == ["apple pear", "plum pear", "lemon pear"]
+
+
+@pytest.mark.parametrize(("known", "tokens"), [(["C#"], ["F#"]), (["C", "#"], ["F", "#"])])
+def test_a_name_keeps_its_sign_if_such_names_did_in_training(known, tokens, tmp_path):
+    sentences = [*tagged_sentences(30), *([(t, "O") for t in (*known, w)] for w in "abc")]
+    files, out = conll_file(tmp_path, sentences), tmp_path / "run"
+    run = core.train("tag", files, out=out, models="most-frequent")
+    assert [token for token, _ in run.ask("F# G++ apple")][: len(tokens) + 1] == [
+        *tokens,
+        "G++" if tokens == ["F#"] else "G",
+    ]
+
+
+def test_a_network_that_is_no_better_than_the_baseline_is_unfit(runs, tmp_path):
+    options = {"epochs": 1, "hidden": 8, "learning_rate": 1e-5, "threads": 1}
+    poor = Run(
+        core.train("tag", conll_file(tmp_path), out=tmp_path / "run", options=options).folder
+    )
+    assert "No network beat" in poor.task.unfit(poor.trained())
+    assert "bilstm-crf is no better" in poor.task.unfit(poor.trained("bilstm-crf"))
+    good = Run(runs["tag"].folder)
+    assert good.task.unfit(good.trained()) is None
