@@ -2,8 +2,9 @@ import streamlit as st
 
 from core.catalogue import Ability
 from core.runs.run import Run
+from core.translate.applying import troubles
 from core.translate.catalogue import TRANSLATE
-from core.translate.task import lengths_compared, troubles
+from core.translate.task import lengths_compared
 from pages.widgets import charts, downloads, scores, text
 from pages.widgets.carry_on import carry_on
 from pages.widgets.task_page import task_page
@@ -91,7 +92,8 @@ def rewards(run: Run, model: str) -> None:
         reward = st.selectbox("Reward", _METRICS, 1, lambda key: _METRICS[key].title, width=160)
         minutes = st.number_input("Minutes at most", 0.1, 10_080.0, 2.0, 1.0, "%g", width=160)
         if st.button("Fine-tune by reward", icon=":material/trophy:"):
-            sides = {"source_column": "source", "target_column": "target", "reverse": False}
+            source, target = run.trained().table("files").columns
+            sides = {"source_column": source, "target_column": target, "reverse": False}
             # The first training's options, such as its learning rate, would not suit this one.
             options = dict(run.spec.model(_REINFORCE).options()) | {
                 "reward": reward,

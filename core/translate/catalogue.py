@@ -19,6 +19,11 @@ class TranslationSettings(Settings):
         None, ge=100, le=64_000, description="Subwords on each side. It grows with the data."
     )
 
+    @property
+    def input_column(self) -> str | None:
+        """The column that the model reads, whichever way round the run is."""
+        return self.target_column if self.reverse else self.source_column
+
 
 BLEU = Metric("bleu", "BLEU", is_share=False)
 CHRF = Metric("chrf", "chrF", is_share=False)

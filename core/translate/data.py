@@ -13,6 +13,7 @@ from core.remarks import Remarks
 from core.task import Data, Inputs
 from core.translate.catalogue import TranslationSettings
 from core.translate.pairs import read_pairs
+from core.translate.scores import USUAL_TOKENIZER, bleu_tokenizer
 from core.translate.units import Units
 
 LONGEST = {"characters": 300, "subwords": 1000}  # Characters on either side of a training pair.
@@ -28,6 +29,8 @@ class TranslationData(Data):
     valid: pd.DataFrame
     test: pd.DataFrame | None
     subwords: int  # 0 for characters.
+    columns: list[str]  # The user's names for the source and the target, or else their numbers.
+    bleu_tokenizer: str
 
     @cached_property
     def units(self) -> tuple[Units, Units]:
@@ -38,9 +41,9 @@ class TranslationData(Data):
 
 def read_data(inputs: Inputs, settings: TranslationSettings) -> TranslationData:
     remarks = Remarks()
-    train, sides = read_pairs(inputs.files, settings, remarks)
+    train, sides, are_columns = read_pairs(inputs.files, settings, remarks)
     valid, test = (
-        read_pairs(paths, settings, remarks, sides)[0] if paths else None
+        read_pairs(paths, settings, remarks, sides).frame if paths else None
         for paths in (inputs.valid, inputs.test)
     )
     kind = _suitable_units(train) if settings.units == "auto" else settings.units
@@ -67,6 +70,9 @@ def read_data(inputs: Inputs, settings: TranslationSettings) -> TranslationData:
     subwords = settings.subwords or int(np.clip(round(2.5 * characters**0.5, -2), 300, 16_000))
     is_spelt = kind == "characters"
     remarks.notes.append(f"It is read and written in {kind}.")
+    if (tokenizer := bleu_tokenizer(train["target"].tolist())) != USUAL_TOKENIZER:
+        remarks.notes.append(f"BLEU counts words with sacreBLEU's {tokenizer} tokenizer.")
+    named = dict(zip(("source_column", "target_column"), sides, strict=True)) if are_columns else {}
     train, valid = (own[["source", "target"]].reset_index(drop=True) for own in (train, valid))
     return TranslationData(
         size=characters if is_spelt else characters // _CHARACTERS_IN_A_SUBWORD,
@@ -75,11 +81,13 @@ def read_data(inputs: Inputs, settings: TranslationSettings) -> TranslationData:
         | ({} if test is None else {"test pairs": len(test)}),
         remarks=remarks,
         previews={"Pairs": train.iloc[:: -(-len(train) // 50)]},
-        guesses={"units": kind} | ({} if is_spelt else {"subwords": subwords}),
+        guesses=named | {"units": kind} | ({} if is_spelt else {"subwords": subwords}),
         train=train,
         valid=valid,
         test=None if test is None else test[["source", "target"]],
         subwords=0 if is_spelt else subwords,
+        columns=sides[:: -1 if settings.reverse else 1] if named else ["column 1", "column 2"],
+        bleu_tokenizer=tokenizer,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -18,13 +19,19 @@ _TARGET_NAMES = "target tgt trg output to translation clean cleaned normalized a
 _ID_NAMES = "id sku key index no number row".split()
 
 
+class Pairs(NamedTuple):
+    frame: pd.DataFrame  # The columns source, target and place.
+    sides: list[str]  # The names of the two files or columns, before any reversal.
+    are_columns: bool
+
+
 def read_pairs(
     paths: Sequence[Path], settings: TranslationSettings, remarks: Remarks, like: Sequence[str] = ()
-) -> tuple[pd.DataFrame, list[str]]:
-    """The columns source, target and place; and the names of the two files or columns.
-    `like` are those of the training data, whose order is followed where it can be told."""
+) -> Pairs:
+    """`like` are the sides of the training data, whose order is followed where it can be told."""
     sources = list(open_sources(paths))
-    if len(sources) == 2 and not all(_is_two_sided(source, settings) for source in sources):
+    are_columns = len(sources) != 2 or all(_is_two_sided(source, settings) for source in sources)
+    if not are_columns:
         pairs, sides = _aligned(sources, settings, remarks)
         if like and _telling_parts(sides) == _telling_parts(like)[::-1] != [set(), set()]:
             pairs, sides = _swapped(pairs), sides[::-1]
@@ -34,7 +41,8 @@ def read_pairs(
         pairs, sides = _of_table(table, settings, like)
     first, second = sides[:: -1 if settings.reverse else 1]
     remarks.notes.append(f"Translating from “{first}” to “{second}”.")
-    return _whole(_swapped(pairs) if settings.reverse else pairs, sides[0], remarks), sides
+    pairs = _whole(_swapped(pairs) if settings.reverse else pairs, sides[0], remarks)
+    return Pairs(pairs, sides, are_columns)
 
 
 def _telling_parts(names: Sequence[str]) -> list[set[str]]:
@@ -58,7 +66,7 @@ def _has_tabs(text: str) -> bool:
 
 
 def _is_two_sided(source: Source, settings: TranslationSettings) -> bool:
-    return is_table(source, settings) and len(_text_columns(parse_table(source, settings))) > 1
+    return is_table(source, settings) and len(text_columns(parse_table(source, settings))) > 1
 
 
 def is_table(source: Source, settings: TranslationSettings) -> bool:
@@ -71,7 +79,7 @@ def _keyed(source: Source, settings: TranslationSettings, remarks: Remarks) -> p
         return pd.Series(lines_of(source, settings, remarks), dtype="str")
     table = parse_table(source, settings)
     remarks.notes += table.notes
-    column = table.text_column(None, _text_columns(table) or None)
+    column = table.text_column(None, text_columns(table) or None)
     keys = [name for name in table.columns if name != column and table.frame[name].is_unique]
     texts = table.frame[column]
     if keys:
@@ -101,7 +109,7 @@ def _aligned(
 
 def _two_sided(source: Source, settings: TranslationSettings) -> Table:
     table = read_columns(source, settings)
-    if len(_text_columns(table)) < 2 and not (settings.source_column and settings.target_column):
+    if len(text_columns(table)) < 2 and not (settings.source_column and settings.target_column):
         remedy = "Give its translations too, as a second file or a second column."
         raise InputError(source.name, "it has only one column of text", remedy)
     return table
@@ -112,13 +120,13 @@ def read_columns(source: Source, settings: TranslationSettings) -> Table:
     is_named = table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
     # Two short texts can pass for names, but names seldom have long numbers or many words.
     texts = r"\d\d|(\S+ ){3}" if source.suffix in TABLE_SUFFIXES else r"\d\d|(\S+ ){2}"
-    is_pair = all(re.search(texts, name) for name in _text_columns(table)[:2])
+    is_pair = all(re.search(texts, name) for name in text_columns(table)[:2])
     if table.has_header and is_pair and not is_named and settings.header_row is None:
         return parse_table(source, settings.model_copy(update={"header_row": 0}))
     return table
 
 
-def _text_columns(table: Table) -> list[str]:
+def text_columns(table: Table) -> list[str]:
     """Not ids, nor a column that says the same on every row."""
     frame, sides = table.frame.head(1000), table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
     named = table.named_like(_ID_NAMES)  # "id" also stands for Indonesian.
@@ -151,7 +159,7 @@ def _of_table(
 
 def _sides(table: Table, settings: TranslationSettings) -> tuple[str, str]:
     chosen = [n and table.column(n) for n in (settings.source_column, settings.target_column)]
-    free = [name for name in _text_columns(table) if name not in chosen]
+    free = [name for name in text_columns(table) if name not in chosen]
     for side, names in enumerate((SOURCE_NAMES, _TARGET_NAMES)):
         opening = [name for name in free if re.split(r"[\W_]", name.lower())[0] in names]
         chosen[side] = chosen[side] or next(iter(table.named_like(names, free) + opening), None)

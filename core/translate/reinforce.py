@@ -57,7 +57,7 @@ class Reinforced(NeuralTranslator):
             start, context = _from_scratch(data, context), context.part(0.7, 1)
         seed_torch(context)
         model = cls.restore(start, options)
-        critic = SelfCritic(model, scores.of_one(options.reward))
+        critic = SelfCritic(model, scores.of_one(options.reward, data.bleu_tokenizer))
         train(critic, model.batches(data.train, options.batch_size), None, options, context)
 
         model.before = NeuralTranslator.restore(start, options)

@@ -1,39 +1,63 @@
 """sacreBLEU's scores, for a whole file and for one output."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 from sacrebleu import BLEU, CHRF
 
+USUAL_TOKENIZER = "13a"
 _BANDS, _FEWEST_IN_A_BAND = 6, 20
+_HAN, _KANA = re.compile("[\u3400-\u9fff]"), re.compile("[\u3041-\u30fa\uff66-\uff9d]")
+_OTHER_UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]")  # Thai and its like.
+# Titles mix in Latin brands and codes, and Chinese ones the odd kana.
+_SAMPLED_TEXTS, _UNSPACED_SHARE, _KANA_SHARE = 2000, 0.15, 0.05
 
 
-def of_corpus(outputs: Sequence[str], right: Sequence[str]) -> dict[str, float]:
-    outputs, right = list(outputs), list(right)
+def bleu_tokenizer(targets: Sequence[str]) -> str:
+    """The name of sacreBLEU's tokenizer for the language that the texts are written in."""
+    text = "".join(targets[:: 1 + len(targets) // _SAMPLED_TEXTS])
+    han, kana, others = (len(script.findall(text)) for script in (_HAN, _KANA, _OTHER_UNSPACED))
+    if han + kana + others <= _UNSPACED_SHARE * sum(map(str.isalpha, text)):
+        return USUAL_TOKENIZER
+    if others > han + kana:
+        return "char"
+    return "ja-mecab" if kana > _KANA_SHARE * han else "zh"
+
+
+def chrf(outputs: Sequence[str], right: Sequence[str]) -> float:
+    return CHRF().corpus_score(outputs, [right]).score
+
+
+def of_table(translated: pd.DataFrame, tokenizer: str) -> dict[str, float]:
+    """Scores the column `translation` against the column `target`."""
+    outputs, right = translated["translation"].tolist(), translated["target"].tolist()
+    bleu = BLEU(lowercase=True, force=True, tokenize=tokenizer)
     return {
-        "bleu": BLEU(lowercase=True, force=True).corpus_score(outputs, [right]).score,
-        "chrf": CHRF().corpus_score(outputs, [right]).score,
+        "bleu": bleu.corpus_score(outputs, [right]).score,
+        "chrf": chrf(outputs, right),
         "exact_match": float(np.mean([a == b for a, b in zip(outputs, right, strict=True)])),
     }
 
 
-def of_one(name: str) -> Callable[[str, str], float]:
+def of_one(name: str, tokenizer: str) -> Callable[[str, str], float]:
     """From an output and the right one to a score from 0 to 1."""
     if name == "exact_match":
         return lambda output, right: float(output == right)
-    metric = CHRF() if name == "chrf" else BLEU(lowercase=True, effective_order=True)
+    bleu = BLEU(lowercase=True, effective_order=True, tokenize=tokenizer)
+    metric = CHRF() if name == "chrf" else bleu
     return lambda output, right: metric.sentence_score(output, [right]).score / 100
 
 
-def by_length(translated: pd.DataFrame) -> pd.DataFrame:
+def by_length(translated: pd.DataFrame, tokenizer: str) -> pd.DataFrame:
     """The scores in bands of the inputs' length in characters, of about as many pairs each."""
     lengths = translated["source"].str.len()
     bands = int(np.clip(len(translated) // _FEWEST_IN_A_BAND, 1, _BANDS))
     edges = np.unique(np.quantile(lengths, np.linspace(0, 1, bands + 1)[1:], method="higher"))
     rows = [
         {"length": round(lengths[own.index].mean(), 1), "pairs": len(own)}
-        | of_corpus(own["translation"].tolist(), own["target"].tolist())
+        | of_table(own, tokenizer)
         for _, own in translated.groupby(np.searchsorted(edges, lengths))
     ]
     return pd.DataFrame(rows)

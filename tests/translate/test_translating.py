@@ -73,12 +73,11 @@ def test_attention_is_its_equation():
 def test_scores_are_sacrebleus_and_bands_hold_every_pair():
     right = [f"A dog runs over the {'green ' * n}field." for n in range(60)]
     outputs = [own.lower().replace("runs", "walks", n % 2) for n, own in enumerate(right)]
-    measured = scores.of_corpus(outputs, right)
+    translated = pd.DataFrame({"source": right, "target": right, "translation": outputs})
+    measured = scores.of_table(translated, "13a")
     assert measured["bleu"] == sacrebleu.corpus_bleu(outputs, [right], lowercase=True).score
     assert measured["exact_match"] == 0
-    bands = scores.by_length(
-        pd.DataFrame({"source": right, "target": right, "translation": outputs})
-    )
+    bands = scores.by_length(translated, "13a")
     assert bands["pairs"].sum() == 60
     assert len(bands) == 3
     assert bands["bleu"].is_monotonic_increasing
@@ -100,12 +99,6 @@ def test_a_line_comes_back_for_each_line_and_nothing_is_cut_in_silence(runs, tmp
     assert (lines[:3], len(lines)) == (["CBA", "", "CBA HED DAB"], 5)
     assert "in pieces: line 3." in str(warned[0].message)
     assert "(é): line 4." in str(warned[1].message)
-
-
-def test_a_table_keeps_its_columns_and_the_likest_is_translated(runs, tmp_path):
-    rows = [("sku", "note", "word"), ("007", "quite long, so it is wordy", "abc"), ("8", "", "")]
-    table = runs["translate"].apply(write_csv(tmp_path / "new.csv", rows), model="attention")
-    assert table.to_numpy().tolist() == [[*rows[1], "CBA"], ["8", "", "", ""]]
 
 
 def test_rewards_start_from_the_runs_best_and_report_before_and_after(runs, tmp_path):
@@ -140,12 +133,35 @@ def test_the_self_critic_teaches_whatever_is_rewarded(runs):
 
 
 @pytest.mark.parametrize(
-    ("name", "lines"),
+    ("sentence", "changed", "tokenizer"),
     [
-        ("t.txt", ["ab cd e\tE DC BA", "ba cd e\tE DC AB", "cd cd e\tE DC DC"]),
-        ("t.csv", ["German,source", "ab cd e,web", "ba cd e,web", "cd cd e,web"]),
+        ("今天有{}个人在公园里{}散步", ("慢慢地", "快乐地"), "zh"),
+        ("今日は{}人が公園で{}散歩しています", ("ゆっくり", "楽しく"), "ja-mecab"),
+        ("วันนี้มีคน{}คน{}ในสวน", ("เดิน", "วิ่ง"), "char"),
+        ("Today {} people {} in the 北京 park", ("walk", "run"), "13a"),
     ],
 )
-def test_every_row_of_the_right_column_is_translated(name, lines, runs, tmp_path):
-    table = runs["translate"].apply(write_lines(tmp_path / name, lines), model="copy")
-    assert table["translation"].tolist() == ["ab cd e", "ba cd e", "cd cd e"]
+def test_bleu_splits_words_as_suits_the_language(sentence, changed, tokenizer, tmp_path):
+    pairs = [[sentence.format(n, word) for word in changed] for n in range(40)]
+    train, test = (
+        write_csv(tmp_path / name, [("source", "target"), *part])
+        for name, part in (("train.csv", pairs[:30]), ("test.csv", pairs[30:]))
+    )
+    run = core.train("translate", train, test=test, out=tmp_path / "run", models="copy")
+    outputs, right = map(list, zip(*pairs[30:], strict=True))
+    expected = sacrebleu.corpus_bleu(outputs, [right], lowercase=True, tokenize=tokenizer).score
+    assert run.manifest["test_metrics"]["copy"]["bleu"] == pytest.approx(expected)
+    assert expected > 20
+
+
+def test_a_network_that_is_worse_than_copying_is_unfit(runs, tmp_path):
+    rows = [
+        ("source", "target"),
+        *((f"item {n} of steel", f"Item {n} of steel") for n in range(40)),
+    ]
+    options = {"epochs": 1, "hidden": 8, "layers": 1, "threads": 1}
+    files, out = write_csv(tmp_path / "a.csv", rows), tmp_path / "run"
+    poor = Run(core.train("translate", files, out=out, models="attention", options=options).folder)
+    assert "no better than copying" in poor.task.unfit(poor.trained())
+    good = Run(runs["translate"].folder)
+    assert good.task.unfit(good.trained("attention")) is None
