@@ -18,8 +18,7 @@ test-all: test
 	$(BIN)/pytest -m "$(NEEDS_MORE)"
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' \
-		|| { echo "Wordbench needs Python 3.11 to 3.13. Try: make PYTHON=python3.13"; exit 1; }
+	@$(PYTHON) deploy/check_platform.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -r requirements.txt -e .
 	touch $@

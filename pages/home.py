@@ -81,6 +81,6 @@ if chosen:
     with text.refusals_shown():
         with st.spinner("Fetching the sample…"):
             request = Request(task=chosen.task, inputs=chosen.fetch(), values=chosen.values)
-        shell.open_run(chosen.task, workspace.start(request, chosen.title))
+        shell.train(request, chosen.title)
 
 visitors.account(workspace)

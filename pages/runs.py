@@ -77,6 +77,14 @@ def comparison(runs: list[Run]) -> None:
                 ["These runs had different files or splits, so their scores are not comparable."]
             )
         scores.score_table(task, compared.scores)
+        if len(compared.figures):
+            st.dataframe(
+                compared.figures,
+                hide_index=True,
+                placeholder="",
+                height="content",
+                alt="Each run's results",
+            )
         if len(compared.differences):
             st.dataframe(
                 compared.differences, hide_index=True, placeholder="", alt="Options that differ"

@@ -157,3 +157,11 @@ def _interrupted(manifest: Manifest) -> Manifest:
 def leaves_folder(run_name: str, path: str) -> InputError:
     cause = f"it has a path that leaves its folder ({path})"
     return InputError(run_name, cause, "Use a run just as Wordbench saved it.")
+
+
+def apply_with_remarks(
+    folder: Path, model: str, files: tuple[Path, ...], values: Mapping[str, object]
+) -> tuple[Applied, Remarks]:
+    """Apply a run's model, in a form that can be handed to another process."""
+    remarks = Remarks()
+    return Run(folder).apply(files, remarks, model, values), remarks

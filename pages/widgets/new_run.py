@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from core.catalogue import Settings, TaskSpec
-from core.device import may_have_gpu
+from core.catalogue import TaskSpec
+from core.device import lacks_gpu_build, may_have_gpu
 from core.errors import InputError
 from core.files.source import files_at
+from core.runs.bounded import within_limits
 from core.runs.request import Request
 from core.runs.workspace import Workspace
 from core.task import Data, Inputs
-from core.tasks import task_spec
 from pages.widgets import model_choice, shell, text
 from pages.widgets.forms import FormInputs
 from pages.widgets.upload import choose_inputs, in_turn
@@ -70,25 +71,25 @@ def _fingerprint(inputs: Inputs) -> str:
 
 
 @st.cache_resource(max_entries=2, ttl=900, show_spinner="Reading…")
-def _read(key: str, settings_json: str, _task: str, _inputs: Inputs, _settings: Settings) -> Data:
-    with in_turn(_inputs.files):
-        data: Data = task_spec(_task).load()(_settings).read(_inputs)
+def _read(key: str, settings_json: str, _request: Request) -> Data:
+    with in_turn(files := _request.paths()):
+        data: Data = within_limits(partial(_request.open_task().read, _request.inputs), files)
     return data
 
 
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)
 def _columns(key: str, settings_json: str, _request: Request) -> list[list[str]]:
     with in_turn(files := _request.inputs.files):
-        return _request.open_task().columns(files)
+        return within_limits(partial(_request.open_task().columns, files), files)
 
 
 def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Data | None:
     data, columns = None, []
     with st.container(), text.refusals_shown():
         settings = request.settings()
-        how_saved = settings.model_dump_json(include={"encoding", "sheet", "header_row"})
+        how_saved = settings.model_dump_json(include=set(settings.how_saved()))
         columns = _columns(form.key, how_saved, request)
-        data = _read(form.key, settings.model_dump_json(), request.task, request.inputs, settings)
+        data = _read(form.key, settings.model_dump_json(), request)
         with st.container(horizontal=True, gap="medium"):
             for name, count in data.counts.items():
                 st.metric(name.capitalize(), f"{count:,}", width="content")
@@ -122,10 +123,12 @@ def _train(request: Request, data: Data, name: str, workspace: Workspace, form: 
             clicked = st.button("Train", type="primary", icon=":material/play_arrow:")
             st.caption(f"{', '.join(plan)} · about {duration} {_where(request)}")
         if clicked:
-            shell.open_run(request.task, workspace.start(request, name))
+            shell.train(request, name)
 
 
 def _where(request: Request) -> str:
-    if request.settings().device == "cpu" or not may_have_gpu():
+    if request.settings().device == "cpu":
         return "on the CPU"
-    return "on the CPU, or less where a model can use this machine's GPU"
+    if lacks_gpu_build():
+        return "on the CPU, as this PyTorch was built without CUDA and cannot use the NVIDIA card"
+    return "on the CPU" + ", or less if PyTorch can use this machine's GPU" * may_have_gpu()

@@ -6,12 +6,11 @@ from pathlib import Path
 import streamlit as st
 
 from core.device import BRIEF_SPINNING
+from core.runs.request import Request
 from core.runs.workspace import Workspace
 from core.tasks import TASKS
-from pages.widgets import visitors
+from pages.widgets import server, visitors
 
-# `streamlit run` listens on every interface, so the app assumes strangers unless told otherwise.
-os.environ["WORDBENCH_HOSTED"] = os.environ.get("WORDBENCH_HOSTED") or "true"
 os.environ.update(BRIEF_SPINNING | os.environ)
 
 ICONS = {
@@ -43,8 +42,18 @@ def navigation() -> st.Page:
     st.set_page_config("Wordbench" if chosen.title == "Home" else f"{chosen.title} · Wordbench")
     st.logo(_LOGO)
     st.html(_FOLDER / "widgets" / "style.css")
+    server.check()
+    _forget_uploads_on_leaving(chosen.title, st.query_params.get("run"))
     st.session_state["workspace"] = visitors.own_workspace()
     return chosen
+
+
+def _forget_uploads_on_leaving(title: str, run: str | None) -> None:
+    """An address without a run may show the same one as an address with it."""
+    last_title, last_run = st.session_state.get("last_place", (title, run))
+    if last_title != title or (last_run and run and last_run != run):
+        server.forget_uploads()
+    st.session_state["last_place"] = title, run
 
 
 def workspace() -> Workspace:
@@ -59,3 +68,8 @@ def workspace() -> Workspace:
 
 def open_run(task: str, run_id: str) -> None:
     st.switch_page(page(task), query_params={"run": run_id})
+
+
+def train(request: Request, name: str) -> None:
+    """Start the run and go to its page. A double click starts it once."""
+    open_run(request.task, workspace().start_once(request, name))

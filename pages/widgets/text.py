@@ -9,6 +9,7 @@ from html import escape
 import streamlit as st
 
 from core.errors import InputError
+from core.runs.bounded import watched
 from core.runs.run import Run
 
 _BLUE, _ORANGE = "86, 180, 233", "230, 159, 0"
@@ -37,8 +38,10 @@ def refusal(problem: InputError) -> None:
 
 @contextmanager
 def refusals_shown() -> Iterator[None]:
+    """Show a refusal in place of the rest of the block, which a host's limits may also end."""
     try:
-        yield
+        with watched():
+            yield
     except InputError as problem:
         refusal(problem)
 
