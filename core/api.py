@@ -34,16 +34,17 @@ class Run:
 
     @property
     def manifest(self) -> dict[str, Any]:
-        return self._open().manifest.model_dump(mode="json")
+        return self._open().judged_manifest().model_dump(mode="json")
 
     def leaderboard(self) -> pd.DataFrame:
         return self._open().trained().leaderboard()
 
     def ask(self, text: str, *, model: str | None = None) -> list[tuple[str | float, ...]]:
         """The rows that `wordbench ask` prints."""
-        answer = self._open().ask(text, model)
-        if answer.note:
-            warnings.warn(answer.note, stacklevel=2)
+        run = self._open()
+        answer = run.ask(text, model)
+        for warning in filter(None, [run.unfit(model), answer.note]):
+            warnings.warn(warning, stacklevel=2)
         return answer.rows
 
     def apply(
@@ -60,7 +61,7 @@ class Run:
         if to is not None:
             run.check_output(Path(to), files)
         applied = run.apply(files, remarks, model, options)
-        for warning in remarks.warnings:
+        for warning in filter(None, [run.unfit(model), *remarks.warnings]):
             warnings.warn(warning, stacklevel=2)
         if to is not None:
             run.task.write_applied(applied, Path(to))

@@ -116,10 +116,19 @@ class FileSettings(Form):
     encoding: str | None = Field(
         None, description="The files' encoding, such as utf-8 or cp1251; detected by default."
     )
-    sheet: str | None = Field(None, description="A workbook's sheet; the fullest by default.")
+    sheet: str | None = Field(None, description="A workbook's sheet, where several hold tables.")
     header_row: int | None = Field(
         None, ge=0, description="The row of column names, or 0 for none; found by default."
     )
+
+    def named_columns(self) -> list[str]:
+        """The columns that these settings expect a table to have."""
+        fields = type(self).model_fields.items()
+        extras = {name: field.json_schema_extra for name, field in fields}
+        chosen = (
+            getattr(self, n) for n, e in extras.items() if isinstance(e, dict) and "column_of" in e
+        )
+        return [column for column in chosen if isinstance(column, str)]
 
     @classmethod
     def how_saved(cls) -> list[str]:

@@ -4,6 +4,9 @@ import io
 import json
 import os
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -13,9 +16,8 @@ from core import api, launcher, terminal
 from core.catalogue import TaskSpec
 from core.config import VERSION
 from core.device import BRIEF_SPINNING
-from core.errors import InputError
+from core.errors import InputError, OutputWarning
 from core.remarks import Remarks
-from core.runs.manifest import read_manifest
 from core.runs.run import Run
 from core.task import Answer, Trained
 from core.tasks import TASKS
@@ -88,7 +90,7 @@ def _add_training_command(task: TaskSpec) -> None:
                 options=dict(map(_assignment, assignments or ())),
                 progress=progress,
             )
-        terminal.scores(read_manifest(out))
+        terminal.scores(Run(out).manifest)
 
 
 for _task in TASKS.values():
@@ -100,7 +102,12 @@ def ask(
     run: RunFolder, text: Annotated[str, typer.Argument(metavar="TEXT")], model: OneModel = None
 ) -> None:
     """Answer one question."""
-    _print_answer(Run(run).ask(text, model))
+    _print_answer(_warned_if_unfit(Run(run), model).ask(text, model))
+
+
+def _warned_if_unfit(run: Run, model: str | None) -> Run:
+    terminal.remarks([], filter(None, [run.unfit(model)]))
+    return run
 
 
 @app.command()
@@ -139,7 +146,8 @@ def score_answers(
     with terminal.progress_bar("Reading") as report:
         table = answers.scored(file, _searchable(run, model) if run else None, report)
     if to:
-        write_table(table, to)
+        with _output_warnings_printed():
+            write_table(table, to)
     print(Answer([(name, float(table[name].mean())) for name in ("exact_match", "f1")]))
 
 
@@ -170,9 +178,19 @@ def apply(
     """Put a model to work on whole files."""
     opened, remarks = Run(run), Remarks()
     opened.check_output(to, files)
+    _warned_if_unfit(opened, model)
     applied = opened.apply(tuple(files), remarks, model, dict(map(_assignment, assignments or ())))
-    opened.task.write_applied(applied, to)
     terminal.remarks(remarks.notes, remarks.warnings)
+    with _output_warnings_printed():
+        opened.task.write_applied(applied, to)
+
+
+@contextmanager
+def _output_warnings_printed() -> Iterator[None]:
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    ours = (str(warning.message) for warning in caught if warning.category is OutputWarning)
+    terminal.remarks([], ours)
 
 
 @app.command()
@@ -192,7 +210,8 @@ def export(
     ] = None,
 ) -> None:
     """Write the run's own result, its report (.html) or the whole run (.zip)."""
-    Run(run).export(to, model, file_format)
+    with _output_warnings_printed():
+        Run(run).export(to, model, file_format)
 
 
 @app.command()
@@ -209,13 +228,13 @@ def resume(run: RunFolder) -> None:
     """Finish a run that was cancelled or interrupted, from its last checkpoint."""
     with terminal.TrainingDisplay(run) as progress:
         api.Run(run).resume(progress=progress)
-    terminal.scores(read_manifest(run))
+    terminal.scores(Run(run).manifest)
 
 
 @app.command()
 def show(run: RunFolder, as_json: AsJson = False) -> None:
     """Print a run's manifest."""
-    manifest = Run(run).manifest
+    manifest = Run(run).judged_manifest()
     if as_json:
         print(manifest.model_dump_json(indent=2))
     else:

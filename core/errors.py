@@ -16,6 +16,10 @@ class InputError(ValueError):
         return f"{self.subject}: {self.cause}. {self.remedy}"
 
 
+class OutputWarning(UserWarning):
+    """A file was written, but its format made something in it differ from the result."""
+
+
 def is_disk_full(error: BaseException | None) -> bool:
     """Whether that is its cause, however it was reworded on the way."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

@@ -8,10 +8,11 @@ from tests import fixtures
 
 
 @pytest.fixture(autouse=True)
-def isolated_settings(monkeypatch, tmp_path):
+def isolated_settings(monkeypatch, tmp_path, request):
     monkeypatch.setenv("WORDBENCH_HOSTED", "false")
     monkeypatch.setenv("WORDBENCH_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("WORDBENCH_CACHE", str(tmp_path / "cache"))
+    if not request.node.get_closest_marker("download"):  # A model is fetched only once.
+        monkeypatch.setenv("WORDBENCH_CACHE", str(tmp_path / "cache"))
 
 
 @pytest.fixture(scope="session")

@@ -18,18 +18,25 @@ NumberedRows = list[tuple[int, Row]]
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\0"  # Decoding drops NULs, so this parts nothing.
+_MOST_NOTES = 5
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 csv.field_size_limit(2**31 - 1)
 
 
-def split_rows(name: str, text: str) -> NumberedRows:
-    """Rows of cells, each with the number of the line that it starts on."""
+def split_rows(name: str, text: str, notes: list[str]) -> tuple[NumberedRows, str | None]:
+    """Rows of cells, each with the number of the line that it starts on; and their separator."""
     # A code fence or a `sep=` line is blanked rather than cut, to keep the line numbers true.
-    text = re.sub(r"\A\s*?```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
+    text = re.sub(r"\A\s*?```\w*$|^```\s*\Z", _line_ends, text, flags=re.MULTILINE)
     if declared := re.match(r'"?sep=(.)"?.*', text, flags=re.IGNORECASE):
-        return _parse(name, text[declared.end() :], declared[1])
-    return _parse(name, text, find_separator(text) or _NO_SEPARATOR)
+        text = text[declared.end() :]
+    separator = declared[1] if declared else find_separator(text)
+    rows = _parse(name, text, separator or _NO_SEPARATOR)
+    return _unswallowed(name, text, separator or _NO_SEPARATOR, rows, notes), separator
+
+
+def _line_ends(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")
 
 
 def find_separator(text: str) -> str | None:
@@ -101,6 +108,51 @@ def _parse(name: str, text: str, separator: str) -> NumberedRows:
         return rows
     cause = f'a quotation mark (") at or after line {min(spanning)} is never closed'
     raise InputError(name, cause, "Remove or double it, or save the table as XLSX.")
+
+
+def _unswallowed(
+    name: str, text: str, separator: str, rows: NumberedRows, notes: list[str]
+) -> NumberedRows:
+    """A quote opened by mistake, and closed by a later 12", makes one cell of several rows."""
+    spanning = {line: row for line, row in rows if any("\n" in cell for cell in row)}
+    if not spanning:
+        return rows
+    lines, plain = text.split("\n"), [row for line, row in rows if row and line not in spanning]
+    width = Counter(map(len, plain or spanning.values())).most_common(1)[0][0]
+    columns = [{_shape(row[n]) for row in plain if len(row) == width} - {""} for n in range(width)]
+    found: dict[int, NumberedRows] = {}
+    said = []
+    for start, row in spanning.items():
+        end = start + sum(cell.count("\n") for cell in row)
+        opened = next(place for place, cell in enumerate(row) if "\n" in cell)
+        apart = [lines[start - 1].split(separator)]
+        apart += [
+            next(_read(line, separator, strict=False))[1] for line in lines[start:end] if line
+        ]
+        if any(len(cells) != width for cells in apart):
+            continue
+        others = [(n, cell) for cells in apart for n, cell in enumerate(cells) if n != opened]
+        if len(row) != width or any(
+            all(_shape(cell) in columns[n] for n, cell in others if n == place)
+            for place, _ in others
+        ):
+            numbers = [n for n in range(start, end + 1) if lines[n - 1]]
+            found[start] = list(zip(numbers, apart, strict=True))
+            said.append(
+                f"{name}: a stray quotation mark in row {start} would have joined it to the rows "
+                f"up to {end}. They were read apart."
+            )
+        elif (width > 1 and len(apart) > 2) or row[opened][-1].isdigit():
+            said.append(
+                f"{name}: quotation marks make one row of lines {start} to {end}. If these are "
+                f"rows of their own, remove the mark that opens in line {start}."
+            )
+    notes += said[:_MOST_NOTES]
+    return [split for line, row in rows for split in found.get(line, [(line, row)])]
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell.strip())
 
 
 def _read(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, Row]]:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -26,6 +27,15 @@ def read_numbers(cells: Iterable[str]) -> np.ndarray:
     return np.array(values, dtype=np.float64)
 
 
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that most of the numbers among the cells have, if any shows one."""
+    digits = (amount["digits"] for cell in cells if (amount := _AMOUNT.fullmatch(cell)))
+    # Dates and versions have several marks too, but not before groups of three digits.
+    numbers = (number for number in digits if not re.search(r"[.,]\d\d?[.,]", number))
+    marks = Counter(filter(None, map(_decimal_mark, numbers)))
+    return marks.most_common(1)[0][0] if marks else None
+
+
 def _decimal_mark(digits: str) -> str | None:
     """What one number shows of the convention. `1,299` and `12` show nothing."""
     marks = re.findall(r"[.,]", digits)
@@ -38,8 +48,8 @@ def _decimal_mark(digits: str) -> str | None:
     return None if could_be_thousands else last
 
 
-def _value(amount: re.Match[str], decimal_mark: str) -> float:
-    plain = re.sub(rf"[^\d{decimal_mark}]", "", amount["digits"]).replace(",", ".")
+def _value(amount: re.Match[str], mark: str) -> float:
+    plain = re.sub(rf"[^\d{mark}]", "", amount["digits"]).replace(",", ".")
     try:
         size = float(plain + (amount["exponent"] or ""))
     except ValueError:

@@ -1,69 +1,35 @@
-"""Tables in formats that know their own cells: workbooks, JSON Lines and Parquet."""
+"""Tables in formats that know their own cells: JSON and Parquet."""
 
 import datetime
 import io
 import json
 import math
+import re
 import unicodedata
+from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
 
-from core.errors import InputError, unknown_choice
+from core.errors import InputError
 from core.files.delimited import NumberedRows
-from core.files.header import SCANNED_ROWS, Row, name_words
-from core.files.source import SizeBudget, Source, check_packed_size, check_row_count, damaged
+from core.files.header import Row
+from core.files.source import SizeBudget, Source, check_row_count, damaged
 
 
-def sheet_names(source: Source) -> list[str]:
-    return list(_sheets(source, None))
+@dataclass(frozen=True)
+class JsonRecord:
+    line: int
+    start: int  # The places of its two braces in the text.
+    end: int
+    values: dict[str, Any]
 
 
-def _sheets(source: Source, even_if_hidden: str | None) -> dict[str, CalamineSheet]:
-    check_packed_size(source)
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-        return {
-            about.name: book.get_sheet_by_name(about.name)
-            for about in book.sheets_metadata
-            if about.typ == SheetTypeEnum.WorkSheet
-            and (about.visible == SheetVisibleEnum.Visible or about.name == even_if_hidden)
-        }
-    except PasswordError:
-        raise InputError(source.name, "it needs a password", "Save it without one.") from None
-    except CalamineError:
-        raise damaged(source.name, "workbook") from None
-
-
-def workbook_rows(source: Source, sheet: str | None, notes: list[str]) -> NumberedRows:
-    if not (sheets := _sheets(source, sheet)):
-        return []
-    chosen = max(sheets, key=lambda name: sheets[name].height * sheets[name].width)
-    if len(sheets) > 1:
-        if sheet is not None:
-            named = [name for name in sheets if name_words(name) == name_words(sheet)]
-            if not named:
-                raise unknown_choice(source.name, "sheet", sheet, sheets)
-            chosen = named[0]
-        notes.append(f"{source.name}: read the sheet “{chosen}”, of {', '.join(sheets)}.")
-    rows = sheets[chosen].to_python(skip_empty_area=False)
-    check_row_count(source.name, sum(map(any, rows[SCANNED_ROWS:])))  # Before the slow part.
-    return [(number, list(map(_as_text, row))) for number, row in enumerate(rows, 1)]
-
-
-def json_rows(name: str, text: str) -> tuple[Row, NumberedRows]:
+def json_records(name: str, text: str) -> list[JsonRecord]:
     """One object a line, or one array of objects. Numbers stay exactly as they were written."""
-    records: list[tuple[int, Any]] = []
-    text = "\n".join("" if line.startswith("```") else line for line in text.split("\n"))
+    records = []
+    text = re.sub(r"^```.*", lambda fence: " " * len(fence[0]), text, flags=re.MULTILINE)
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
     position = line = counted_to = 0
     while position < len(text):
@@ -79,10 +45,16 @@ def json_rows(name: str, text: str) -> tuple[Row, NumberedRows]:
         if not isinstance(record, dict):
             remedy = 'Write each record as an object, such as {"text": "…"}.'
             raise InputError(name, f"line {line + 1} is not a valid JSON object", remedy)
-        records.append((line + 1, record))
+        records.append(JsonRecord(line + 1, counted_to, position - 1, record))
         if len(records) % 10_000 == 0:
             check_row_count(name, len(records))
+    return records
 
+
+def json_rows(name: str, text: str) -> tuple[Row, NumberedRows]:
+    """Records are numbered by their lines, or in order where several share a line."""
+    found = json_records(name, text)
+    records = list(zip(record_numbers(found), (record.values for record in found), strict=True))
     names: dict[str, str] = {}
     for _, record in records:
         for key in record:
@@ -90,8 +62,13 @@ def json_rows(name: str, text: str) -> tuple[Row, NumberedRows]:
     rows = []
     for number, record in records:
         values = {key.strip().casefold(): value for key, value in record.items()}
-        rows.append((number, [_as_text(values.get(key)) for key in names]))
-    return list(map(_as_text, names.values())), rows
+        rows.append((number, [as_text(values.get(key)) for key in names]))
+    return list(map(as_text, names.values())), rows
+
+
+def record_numbers(records: list[JsonRecord]) -> list[int]:
+    lines = [record.line for record in records]
+    return lines if len(set(lines)) == len(lines) else list(range(1, len(lines) + 1))
 
 
 def parquet_rows(source: Source) -> tuple[Row, NumberedRows]:
@@ -104,11 +81,18 @@ def parquet_rows(source: Source) -> tuple[Row, NumberedRows]:
         table = file.read()
     except (pa.ArrowException, OSError):
         raise damaged(source.name, "Parquet file") from None
-    columns = [list(map(_as_text, column.to_pylist())) for column in table.columns]
+    columns = [list(map(as_text, _values(column))) for column in table.columns]
     return table.column_names, list(enumerate(map(list, zip(*columns, strict=True)), 1))
 
 
-def _as_text(value: object) -> str:
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    if pa.types.is_float32(column.type) or pa.types.is_float16(column.type):
+        # NumPy writes the fewest digits that tell a short float apart: 19.99, not 19.9899997.
+        return [float(str(value)) for value in column.to_numpy()]
+    return list(column.to_pylist())
+
+
+def as_text(value: object) -> str:
     """A typed cell as the user would see it in a CSV."""
     match value:
         case None:
@@ -130,5 +114,5 @@ def _as_text(value: object) -> str:
         case bytes():
             return value.decode(errors="replace")
         case list() | dict():
-            return _as_text(json.dumps(value, ensure_ascii=False, default=str))
+            return as_text(json.dumps(value, ensure_ascii=False, default=str))
     return str(value)

@@ -1,6 +1,5 @@
-"""Any table as named columns of text. Only an empty cell is missing, and nothing is converted."""
+"""Any table as named columns of text. Only an empty cell or an error is missing."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,19 +9,21 @@ from pathlib import Path
 import pandas as pd
 
 from core.catalogue import FileSettings
-from core.errors import InputError, counted, some_of, unknown_choice
-from core.files import structured
-from core.files.delimited import NumberedRows, split_rows
-from core.files.header import Row, find_header, has_usual_name, name_words
+from core.errors import InputError, some_of, unknown_choice
+from core.files import layout
+from core.files.cells import as_meant, cell_notes, refuse_unsaved_columns
+from core.files.delimited import NumberedRows
+from core.files.formulas import unguarded
+from core.files.grid import JSON_SUFFIXES as JSON_SUFFIXES
+from core.files.grid import read_grid
+from core.files.header import Row, name_words
 from core.files.origin import Origin
 from core.files.source import Source, check_row_count, open_source, open_sources
+from core.files.workbook.sheets import Workbook, is_workbook
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
-JSON_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json"})
 TABLE_SUFFIXES = WORKBOOK_SUFFIXES | JSON_SUFFIXES | {".csv", ".tsv", ".tab", ".parquet"}
 
-_DOCUMENT_SUFFIXES = frozenset({".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx"})
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TEXT_NAMES = "text message body content review sentence comment comments description".split()
 
 
@@ -33,10 +34,21 @@ class Table:
     notes: tuple[str, ...] = ()
     has_header: bool = True
     origin: Origin | None = None  # A table that was made of several files has none.
+    written: pd.DataFrame | None = None  # The frame before HTML and errors were taken out.
 
     @property
     def columns(self) -> list[str]:
         return list(self.frame.columns)
+
+    def as_written(self) -> pd.DataFrame:
+        """The frame with its cells as the user wrote them, to be given back."""
+        written = self.written
+        if written is None or written is self.frame or not set(self.frame) <= set(written):
+            return self.frame
+        if written.index.equals(self.frame.index):
+            return written[self.columns]
+        is_a_selection = written.index.is_unique and self.frame.index.is_unique
+        return written.reindex(self.frame.index)[self.columns] if is_a_selection else self.frame
 
     def find(self, name: str) -> str | None:
         """The column of this name, however it is cased or spaced."""
@@ -120,113 +132,98 @@ def column_names(paths: Sequence[Path], settings: FileSettings) -> list[list[str
 
 
 def parse_table(source: Source, settings: FileSettings, *, keeps_totals: bool = False) -> Table:
+    """The columns that `settings` name help to choose among a workbook's sheets."""
     notes: list[str] = []
-    names: Row | None = None
-    if source.suffix in _DOCUMENT_SUFFIXES:
-        raise _not_a_table(source)
-    if source.data.startswith(_WORKBOOK_SIGNATURES):
-        rows = structured.workbook_rows(source, settings.sheet, notes)
-    elif source.suffix == ".parquet":
-        names, rows = structured.parquet_rows(source)
-    else:
-        text = source.text(settings.encoding, notes)
-        if re.match(r"\s*(<!doctype|<html|<\?xml|<table|%PDF)", text, flags=re.IGNORECASE):
-            raise _not_a_table(source)
-        if source.suffix in JSON_SUFFIXES:
-            names, rows = structured.json_rows(source.name, text)
-        else:
-            check_row_count(source.name, text.count("\n") // 10)  # Spare the parsing.
-            rows = split_rows(source.name, text)
-
-    stripped = [(number, [cell.strip() for cell in row]) for number, row in rows]
+    grid = read_grid(source, settings, notes)
+    stripped = [(number, [cell.strip() for cell in row]) for number, row in grid.rows]
     rows = [(number, row) for number, row in stripped if any(row)]
     if not rows:
         raise InputError(source.name, "the table is empty", "Save or export it again.")
-    if names is None:
-        names, rows = _take_header(source.name, rows, settings.header_row, notes)
-        rows = rows if keeps_totals else _without_total(source.name, rows, notes)
+
+    header_row, names = None, grid.names or []
+    if grid.names is None:
+        header, rows = layout.take_header(source.name, rows, settings.header_row, notes)
+        header_row, names = header or (None, [])
+        rows = layout.without_units(source.name, rows, notes) if header else rows
+        rows = rows if keeps_totals else layout.without_totals(source.name, rows, notes)
+    refuse_unsaved_columns(source.name, grid.display, names, rows, settings.named_columns())
     if not rows:
         raise InputError(source.name, "it has a header but no rows", "Add the rows below it.")
-    if all(len(row) <= 1 for _, row in stripped):  # In one column, an empty cell is a whole row.
+
+    is_one_column = all(len(row) <= 1 for _, row in stripped)
+    if is_one_column:  # There, an empty cell is a whole row.
         blanks = [(n, row) for n, row in stripped if row == [""] and rows[0][0] < n < rows[-1][0]]
         rows = sorted(rows + blanks)
     check_row_count(source.name, len(rows))
-    return Table(source.name, _frame(source.name, names, rows), tuple(notes), bool(names))
+    written, places = _frame(source.name, names, rows)
+    notes += cell_notes(source.name, written, places, grid.display)
+
+    first = header_row or (0 if len(places) == 1 else rows[0][0])
+    last = max(rows[-1][0], grid.last_row if len(places) == 1 else 0)
+    filled = {number for number, row in stripped if any(row)} | {number for number, _ in rows}
+    blank = [n for n, row in stripped if first < n <= last and (row or is_one_column)]
+    origin = Origin(
+        source,
+        grid.kind,
+        places,
+        header_row,
+        tuple(number for number in blank if number not in filled),
+        grid.sheet,
+        settings.encoding,
+        grid.separator,
+    )
+    frame = as_meant(written, is_delimited=grid.kind == "delimited")
+    return Table(source.name, frame, tuple(notes), bool(names), origin, written)
 
 
 def every_sheet(source: Source) -> list[Table]:
     """A workbook's tables, each named with its sheet; or the one table of any other file."""
-    if not source.data.startswith(_WORKBOOK_SIGNATURES):
+    if not is_workbook(source):
         return [parse_table(source, FileSettings())]
     tables = []
-    for sheet in structured.sheet_names(source):
+    for sheet in Workbook(source).visible:
         with suppress(InputError):  # An empty sheet, or one of notes.
             table = parse_table(source, FileSettings(sheet=sheet))
             tables.append(replace(table, name=f"{source.name}, {sheet}", notes=()))
     return tables
 
 
-def _not_a_table(source: Source) -> InputError:
-    cause = "it is a web page or a document, not a table"
-    return InputError(source.name, cause, "Export the table as CSV or XLSX.")
-
-
 def stack(tables: Sequence[Table]) -> Table:
     first = tables[0]
-    frames = []
+    if len(tables) == 1:
+        return first
+    frames, written = [], []
     for table in tables:
-        names = {own: name for name in first.columns if (own := table.find(name))}
+        names = {theirs: name for name in first.columns if (theirs := table.find(name))}
         if len(names) < min(len(first.columns), len(table.columns)):
             cause = f"its columns are not those of {first.name} ({some_of(first.columns)})"
             raise InputError(table.name, cause, "Name the columns alike in every file.")
         frames.append(table.frame.rename(columns=names))
-    frame = pd.concat(frames).fillna("")
-    check_row_count(first.name, len(frame))
-    return replace(first, frame=frame, notes=tuple(n for table in tables for n in table.notes))
+        written.append(table.as_written().rename(columns=names))
+    check_row_count(first.name, sum(map(len, frames)))
+    return replace(
+        first,
+        frame=pd.concat(frames).fillna(""),
+        notes=tuple(note for table in tables for note in table.notes),
+        origin=None,
+        written=pd.concat(written).fillna(""),
+    )
 
 
-def _take_header(
-    name: str, rows: NumberedRows, header_row: int | None, notes: list[str]
-) -> tuple[Row, NumberedRows]:
-    if header_row is None:
-        start, has_names = find_header([row for _, row in rows])
-    else:
-        start = next((n for n, (line, _) in enumerate(rows) if line >= header_row), len(rows) - 1)
-        has_names = header_row > 0
-    if start:
-        notes.append(f"{name}: skipped {counted(start, 'row')} above the table.")
-    if not has_names:
-        notes.append(f"{name}: found no row of column names, so the columns are numbered.")
-        return [], rows[start:]
-    names = rows[start][1]
-    if len(names) == 1 and not has_usual_name(names):
-        notes.append(f"{name}: took the first row, “{names[0]}”, for the column's name.")
-    return names, [(number, row) for number, row in rows[start + 1 :] if row != names]
-
-
-def _without_total(name: str, rows: NumberedRows, notes: list[str]) -> NumberedRows:
-    if not rows or len(rows[-1][1]) == 1:
-        return rows
-    first, *others = filter(None, rows[-1][1])
-    is_total = re.fullmatch(r"(grand )?totals?:?|sum|summe|gesamt", first, flags=re.IGNORECASE)
-    if not is_total or any(re.search(r"[^\W\d]{4}", cell) for cell in others):
-        return rows
-    notes.append(f"{name}: skipped the totals in row {rows[-1][0]}.")
-    return rows[:-1]
-
-
-def _frame(name: str, names: Row, rows: NumberedRows) -> pd.DataFrame:
+def _frame(name: str, names: Row, rows: NumberedRows) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The cells under distinct names, and the place of each column in the file."""
     width = len(names) or max(len(row) for _, row in rows)
     for number, row in rows:
         if any(row[width:]):
             cause = f"row {number} has {len(row)} cells, but the header names {width}"
             raise InputError(name, cause, "Put quotes round any text that contains the separator.")
 
-    columns: dict[str, list[str]] = {}
+    columns, places = {}, dict[str, int]()
     for place in range(width):
         cells = [row[place] if place < len(row) else "" for _, row in rows]
-        given = " ".join(names[place].split()) if names else ""
+        given = " ".join(unguarded(names[place]).split()) if names else ""
         if given or any(cells):
             title = given or f"column {place + 1}"
-            columns[f"{title} ({place + 1})" if title in columns else title] = cells
-    return pd.DataFrame(columns, index=[number for number, _ in rows], dtype="str")
+            title = f"{title} ({place + 1})" if title in places else title
+            columns[title], places[title] = cells, place
+    return pd.DataFrame(columns, index=[number for number, _ in rows], dtype="str"), places

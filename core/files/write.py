@@ -1,25 +1,45 @@
 """Tables out, in the format that the file's name asks for. Text never becomes a formula."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import xlsxwriter
+from pandas.api.types import is_numeric_dtype
 
-from core.errors import InputError, unknown_choice
+from core.errors import InputError, OutputWarning, counted, unknown_choice
 from core.files.atomic import replacing
+from core.files.formulas import guarded, is_formula
 from core.files.header import name_words
 from core.files.source import files_at
+from core.files.workbook.cells import Value
+from core.files.workbook.long_texts import LONG_TEXTS, LongTexts
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
 
-_FORMULA = re.compile(r"[=+\-@\t\r]")
-_SIGNED_NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
 # No leading zero and few digits: Excel shows such a number as it was written.
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,5})?")
 _ID_WORDS = {"id", "sku", "code", "no", "number", "ref", "label", "predicted"}
-_SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
+_SHEET_ROWS = 1_048_575
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a CSV file parts its cells and writes a fraction."""
+
+    separator: str = ","
+    decimal_mark: str = "."
+
+    def text(self, value: Value) -> str:
+        if isinstance(value, float):
+            return repr(value).replace(".", self.decimal_mark)
+        return "" if value is None else str(value)
 
 
 def table_format(to: Path) -> str:
@@ -38,7 +58,9 @@ def overwrites_input(to: Path) -> InputError:
     return InputError(to.name, "the result would overwrite its input", "Name another file.")
 
 
-def write_table(table: pd.DataFrame, to: Path, file_format: str | None = None) -> None:
+def write_table(
+    table: pd.DataFrame, to: Path, file_format: str | None = None, dialect: Dialect | None = None
+) -> None:
     suffix = table_format(to.with_suffix(f".{file_format.lstrip('.')}") if file_format else to)
     if suffix == ".xlsx":
         write_workbook({"Results": table}, to)
@@ -49,60 +71,137 @@ def write_table(table: pd.DataFrame, to: Path, file_format: str | None = None) -
         elif suffix == ".jsonl":
             table.to_json(draft, orient="records", lines=True, force_ascii=False)
         else:
-            separator = "," if suffix == ".csv" else "\t"
-            inert = table.map(_inert).rename(columns=_inert)
-            text = inert.to_csv(index=False, sep=separator, lineterminator="\n")
-            # Excel takes a CSV for UTF-8 only if it opens with a byte-order mark.
-            draft.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+            dialect = dialect or Dialect("," if suffix == ".csv" else "\t")
+            warn_of_guards(to, texts_in(table))
+            inert = table.rename(columns=_inert)
+            for place in np.flatnonzero([not is_numeric_dtype(kind) for kind in table.dtypes]):
+                inert.isetitem(int(place), table.iloc[:, place].map(_inert).array)
+            text = inert.to_csv(
+                index=False,
+                sep=dialect.separator,
+                decimal=dialect.decimal_mark,
+                lineterminator="\n",
+            )
+            draft.write_bytes(csv_bytes(text))
+
+
+def csv_bytes(text: str, *, has_mark: bool = False) -> bytes:
+    """Excel takes a CSV file for UTF-8 only if it opens with a byte-order mark."""
+    return text.encode("utf-8-sig" if has_mark or not text.isascii() else "utf-8")
+
+
+def texts_in(table: pd.DataFrame) -> Iterator[str]:
+    columns = (cells.tolist() for _, cells in table.items() if not is_numeric_dtype(cells))
+    return (cell for cell in chain(table.columns, *columns) if isinstance(cell, str))
+
+
+def guards(texts: Iterable[str]) -> str | None:
+    """A sentence on the texts that a CSV file has to guard, if there are any."""
+    if not (formulas := list(filter(is_formula, texts))):
+        return None
+    return (
+        f"An apostrophe guards {counted(len(formulas), 'cell')} that a spreadsheet would run as a "
+        f"formula, such as “{formulas[0].strip()[:40]}”. XLSX needs none."
+    )
+
+
+def warn_of_guards(to: Path, texts: Iterable[str]) -> None:
+    if sentence := guards(texts):
+        warnings.warn(f"{to.name}: {sentence}", OutputWarning, stacklevel=3)
+
+
+def values_of(table: pd.DataFrame) -> list[list[Value]]:
+    """Rows of plain values, with None where a cell is empty."""
+
+    def values(cells: pd.Series) -> list[Value]:
+        if (
+            cells.dtype == np.float32
+        ):  # Its shortest digits, not those of the double that it equals.
+            cells = cells.astype(str).astype(float)
+        return list(map(_value, cells.tolist()))
+
+    columns = [values(cells) for _, cells in table.items()]
+    return [list(row) for row in zip(*columns, strict=True)] or [[] for _ in table.index]
+
+
+def _value(cell: object) -> Value:
+    if isinstance(cell, np.generic):
+        cell = cell.item()
+    if cell is None or cell is pd.NA or cell is pd.NaT or cell == "":
+        return None
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return None if math.isnan(cell) else str(cell)
+    return cell if isinstance(cell, str | int | float) else str(cell)
 
 
 def write_workbook(
     sheets: Mapping[str, pd.DataFrame], to: Path, choices: Mapping[str, list[str]] | None = None
 ) -> None:
     """`choices` are offered in a drop-down list in the columns of those names."""
+    long = LongTexts()
     with replacing(to) as draft, draft.open("wb") as file:
         book = xlsxwriter.Workbook(file, {"constant_memory": True})
-        bold = book.add_format({"bold": True})
         for title, table in sheets.items():
-            _check_fits(table, to)
-            sheet = book.add_worksheet(title)
-            sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
-            columns = [_typed(table[name]) for name in table.columns]
-            for place, (name, cells) in enumerate(zip(table.columns, columns, strict=True)):
-                longest = max(len(str(cell)) for cell in [name, *cells[:200]])
-                places = _decimals(table[name]) * any(isinstance(c, float) for c in cells)
-                style = book.add_format({"num_format": f"0.{'0' * places}"}) if places else None
-                sheet.set_column(place, place, min(longest + 3, 60), style)
-                sheet.write_string(0, place, name, bold)
-                if choices and name in choices:
-                    offer = {"validate": "list", "source": choices[name], "show_error": False}
-                    sheet.data_validation(1, place, max(len(table), 1), place, offer)
-            for number, row in enumerate(zip(*columns, strict=True), 1):
-                for place, cell in enumerate(row):
-                    if cell == "" or pd.isna(cell):
-                        continue
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write_number
-                    write(number, place, cell)
+            if len(table) > _SHEET_ROWS:
+                cause = f"a sheet holds at most {_SHEET_ROWS:,} rows"
+                raise InputError(to.name, cause, "Save the result as CSV.")
+            _write_sheet(book, title, table, choices or {}, long)
+        if long.rows:
+            names, *rows = long.sheet()
+            _write_sheet(book, LONG_TEXTS, pd.DataFrame(rows, columns=names), {}, long)
+            warnings.warn(long.warning(to.name, LONG_TEXTS), OutputWarning, stacklevel=2)
         book.close()
 
 
+def _write_sheet(
+    book: xlsxwriter.Workbook,
+    title: str,
+    table: pd.DataFrame,
+    choices: Mapping[str, list[str]],
+    long: LongTexts,
+) -> None:
+    sheet, bold = book.add_worksheet(title), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
+    columns = [_typed(table[name]) for name in table.columns]
+    for place, (name, cells) in enumerate(zip(table.columns, columns, strict=True)):
+        longest = max(len(str(cell)) for cell in [name, *cells[:200]])
+        places = _decimals(table[name]) * any(isinstance(c, float) for c in cells)
+        style = book.add_format({"num_format": f"0.{'0' * places}"}) if places else None
+        sheet.set_column(place, place, min(longest + 3, 60), style)
+        sheet.write_string(0, place, name, bold)
+        if name in choices:
+            offer = {"validate": "list", "source": choices[name], "show_error": False}
+            sheet.data_validation(1, place, max(len(table), 1), place, offer)
+    for number, row in enumerate(zip(*columns, strict=True), 1):
+        for place, cell in enumerate(map(_value, row)):
+            if isinstance(cell, str):
+                sheet.write_string(number, place, long.cut(title, number + 1, place, cell))
+            elif cell is not None:
+                sheet.write_number(number, place, cell)
+
+
 def with_columns(table: pd.DataFrame, added: Mapping[str, object]) -> pd.DataFrame:
-    """The user's table and ours beside it. A column of theirs with one of our names is kept."""
-    renamed = {}
-    for name in added:
-        free = name
-        while free in table.columns:
-            free = f"{free}_original"
-        renamed[name] = free
-    return table.rename(columns=renamed).assign(**added)  # type: ignore[arg-type]
+    """The user's table and ours beside it. Their columns keep their names."""
+    ours = pd.DataFrame(added, index=table.index).set_axis(free_names(added, table), axis=1)
+    return pd.concat([table, ours], axis=1)
+
+
+def free_names(names: Iterable[str], taken: Iterable[object]) -> list[str]:
+    names, used = list(names), {str(name) for name in taken}
+    return [free_name(name, [*used, *names]) if name in used else name for name in names]
+
+
+def free_name(name: str, taken: Iterable[object], *, ignore_case: bool = False) -> str:
+    """The name, or else the first of `name_2`, `name_3`… that is not taken."""
+    fold = str.casefold if ignore_case else str
+    used = {fold(str(other)) for other in taken}
+    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(free for free in names if fold(free) not in used)
 
 
 def _inert(cell: object) -> object:
-    is_formula = (
-        isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell)
-    )
-    return f"'{cell}" if is_formula else cell
+    return guarded(cell) if isinstance(cell, str) else cell
 
 
 def _typed(column: pd.Series) -> list[str | float]:
@@ -122,14 +221,3 @@ def _decimals(column: pd.Series) -> int:
     """The places that all of a column of text shows, as in 10.10 and 11.00; else 0."""
     places = {len(c.partition(".")[2]) for c in column.tolist() if isinstance(c, str) and c}
     return places.pop() if len(places) == 1 else 0
-
-
-def _check_fits(table: pd.DataFrame, to: Path) -> None:
-    cells = (cell for name in table.columns for cell in table[name].tolist())
-    if len(table) > _SHEET_ROWS:
-        cause = f"a sheet holds at most {_SHEET_ROWS:,} rows"
-    elif any(isinstance(cell, str) and len(cell) > _CELL_CHARACTERS for cell in cells):
-        cause = f"a cell holds at most {_CELL_CHARACTERS:,} characters, and a text is longer"
-    else:
-        return
-    raise InputError(to.name, cause, "Save the result as CSV.")

@@ -71,6 +71,15 @@ class Run:
             raise unknown_choice(self.manifest.name, "finished model", model, self.manifest.models)
         return StoredModel(self.folder, self.manifest, self.spec.model(model or self.manifest.best))
 
+    def unfit(self, model: str | None = None) -> str | None:
+        """Why the named model, or the best, is not fit to use, if anything shows that."""
+        return self.task.unfit(self.trained(model))
+
+    def judged_manifest(self) -> Manifest:
+        """The manifest, with the best model's fitness judged by today's rules and answers."""
+        is_finished = self.manifest.models and not self.manifest.is_active
+        return self.manifest.with_unfit(self.unfit()) if is_finished else self.manifest
+
     def ask(self, text: str, model: str | None = None) -> Answer:
         return self.task.ask(self.trained(model), text)
 

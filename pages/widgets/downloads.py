@@ -14,7 +14,8 @@ from core.catalogue import FileSettings
 from core.files.applied import Applied
 from core.files.table import column_names
 from core.remarks import Remarks
-from core.runs.run import Run
+from core.runs.bounded import watched, within_limits
+from core.runs.run import Run, apply_with_remarks
 from pages.widgets import shell, text
 from pages.widgets.forms import FormInputs
 from pages.widgets.upload import in_turn, uploaded
@@ -28,7 +29,7 @@ def download(
     help_text: str | None = None,
 ) -> None:
     def contents() -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, watched():
             write(path := Path(folder) / file_name)
             return path.read_bytes()
 
@@ -76,7 +77,7 @@ def apply_to_upload(
     files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
     if not files:
         return
-    choices = [*["text_column"] * has_text_column, *more_choices, *FileSettings.model_fields]
+    choices = [*["text_column"] * has_text_column, *more_choices, *run.spec.settings.how_saved()]
     form = FormInputs(run.spec.settings, f"{run.id}-{files[0].parent.name}", only=choices)
     with text.refusals_shown():
         with st.expander("Column, encoding, sheet and header", type="compact"):
@@ -87,11 +88,20 @@ def apply_to_upload(
         text.warnings(remarks.warnings)
         text.notes(remarks.notes)
         _preview(applied.frame.head(200))
+
+        def write(to: Path) -> None:
+            within_limits(partial(run.task.write_applied, applied, to), files)
+
+        # The first is the user's own file, given back whole.
+        suffixes = dict.fromkeys(filter(None, [applied.own_suffix, ".xlsx", ".csv"]))
+        formats = {suffix[1:]: suffix[1:].upper() for suffix in suffixes}
+        formats |= {own_format[1]: own_format[0]} if own_format else {}
         with st.container(horizontal=True):
-            for kind, suffix in filter(None, [("XLSX", "xlsx"), ("CSV", "csv"), own_format]):
+            for suffix, kind in formats.items():
                 name = f"{files[0].stem}-{ending}.{suffix}"
                 title = f"{ending.capitalize()} file ({kind})"
-                download(title, name, partial(run.task.write_applied, applied), f"applied-{suffix}")
+                download(title, name, write, f"applied-{suffix}")
+        text.notes(applied.format_notes)
 
 
 def _preview(rows: pd.DataFrame) -> None:
@@ -106,7 +116,7 @@ def _preview(rows: pd.DataFrame) -> None:
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)
 def _column_names(files: tuple[Path, ...], settings: FileSettings) -> list[list[str]]:
     with in_turn(files):
-        return column_names(files, settings)
+        return within_limits(partial(column_names, files, settings), files)
 
 
 @st.cache_data(max_entries=4, ttl=900, show_spinner="Working through the file…")
@@ -114,6 +124,5 @@ def _applied(
     folder: Path, model: str, files: tuple[Path, ...], values: dict[str, object], journal_size: int
 ) -> tuple[Applied, Remarks]:
     """The journal's size is a part of the cache's key, so that a new decision shows."""
-    remarks = Remarks()
     with in_turn(files):
-        return Run(folder).apply(files, remarks, model, values), remarks
+        return within_limits(partial(apply_with_remarks, folder, model, files, values), files)

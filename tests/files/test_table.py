@@ -64,9 +64,9 @@ def test_any_way_of_saving_reads_as_the_clean_file(tmp_path, name, content):
     assert cells(table_of(tmp_path, content, name)) == [NAMES, *ROWS]
 
 
-@pytest.mark.parametrize("name", ["book.xlsx", "book.ods"])
-def test_a_workbook_is_read_from_its_fullest_sheet_below_its_title(tmp_path, name):
-    with pd.ExcelWriter(tmp_path / name) as book:
+@pytest.mark.parametrize(("name", "engine"), [("book.xlsx", "openpyxl"), ("book.ods", "odf")])
+def test_a_workbook_is_read_from_its_sheet_of_records_below_its_title(tmp_path, name, engine):
+    with pd.ExcelWriter(tmp_path / name, engine=engine) as book:
         pd.DataFrame({"note": ["Read me"]}).to_excel(book, sheet_name="About", index=False)
         FRAME.to_excel(book, sheet_name="Orders", index=False, startrow=2, startcol=1)
     assert cells(read_table(tmp_path / name, Settings())) == [NAMES, *ROWS]

@@ -24,7 +24,10 @@ def test_a_workbook_shows_numbers_as_written_and_keeps_ids_as_text(tmp_path):
 
 
 def test_a_csv_has_no_live_formula_but_keeps_signed_numbers(tmp_path):
-    write_table(pd.DataFrame({"text": ["=1+1", "@SUM(A1)", "-2.5", "0017"]}), tmp_path / "t.csv")
+    with pytest.warns(UserWarning, match="guards 2 cells"):
+        write_table(
+            pd.DataFrame({"text": ["=1+1", "@SUM(A1)", "-2.5", "0017"]}), tmp_path / "t.csv"
+        )
     assert (tmp_path / "t.csv").read_text().split() == [
         "text",
         "'=1+1",
@@ -41,11 +44,19 @@ def test_korean_in_a_csv_carries_the_mark_that_excel_needs(tmp_path):
 
 def test_a_refused_write_leaves_the_earlier_file(tmp_path):
     (path := tmp_path / "t.xlsx").write_text("earlier")
-    with pytest.raises(InputError, match="32,767 characters"):
-        write_table(pd.DataFrame({"text": ["x" * 40_000]}), path)
+    with pytest.raises(InputError, match="1,048,575 rows"):
+        write_table(pd.DataFrame({"n": range(1_048_576)}), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
 
 
-def test_our_columns_never_replace_the_users():
+def test_a_text_too_long_for_a_cell_is_named_and_kept_on_another_sheet(tmp_path):
+    with pytest.warns(UserWarning, match="Results!A3"):
+        write_table(pd.DataFrame({"text": ["short", "x" * 40_000]}), tmp_path / "t.xlsx")
+    sheets = pd.read_excel(tmp_path / "t.xlsx", sheet_name=None, engine="openpyxl")
+    assert sheets["Results"]["text"].str.len().tolist() == [5, 32_767]
+    assert "".join(sheets["Long texts"]["text"]) == "x" * 40_000
+
+
+def test_the_users_column_keeps_its_name():
     table = with_columns(pd.DataFrame({"predicted": ["theirs"]}), {"predicted": ["ours"]})
-    assert table.to_dict("list") == {"predicted_original": ["theirs"], "predicted": ["ours"]}
+    assert table.to_dict("list") == {"predicted": ["theirs"], "predicted_2": ["ours"]}
