@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from core.errors import InputError, counted
 from core.files.header import name_words
-from core.files.numbers import read_numbers
 from core.files.table import Table
-from core.match.barcodes import is_gtin
+from core.match.barcodes import has_check_digit
+from core.match.prices import PRICE_NAMES, guess_price, guess_sale_price
 from core.remarks import Remarks
 
-ROLES = ("id", "title", "description", "brand", "code", "barcode", "price")
+ROLES = ("id", "title", "description", "brand", "code", "barcode", "price", "sale_price")
 NO_COLUMN = "none"
 
 _NAMES = {
@@ -23,8 +21,9 @@ _NAMES = {
     "brand": "brand brandname manufacturer make maker mfr vendor marke hersteller marque marca",
     "code": """model modelno modelnumber modelcode mpn partno partnumber mfrpart mfrpartno
         manufacturerpartnumber mfrcode manufacturercode modell herstellernummer""",
-    "barcode": "barcode ean ean13 upc gtin gtin13 gtin14 isbn isbn13 eancode upccode",
-    "price": "price cost unitprice rrp msrp preis prix precio",
+    "barcode": """barcode ean ean13 upc gtin gtin13 gtin14 isbn isbn13 eancode upccode isbn10 upca
+        upce ean8 gtin8 gtin12""",
+    "price": " ".join(PRICE_NAMES),
 }
 _OTHER_THINGS = frozenset(
     """category subcategory department group type class collection supplier seller store shop
@@ -53,13 +52,19 @@ def guess_roles(table: Table, chosen: Mapping[str, str | None], remarks: Remarks
         elif role == "barcode":
             column = _guess_barcode(table, remarks)
         elif role == "price":
-            column = _guess_price(table, free())
+            column = guess_price(table, free())
         elif role == "title":
             column = _guess_title(table, free())
         else:
             column = next(iter(table.named_like(_NAMES[role].split(), free())), None)
         if column:
             roles[role] = column
+
+    # One who chose the price's column meant that column alone.
+    if "price" in roles and not chosen.get("price") and not chosen.get("sale_price"):
+        spare = [column for column in table.columns if column not in roles.values()]
+        if column := guess_sale_price(table, roles["price"], spare):
+            roles["sale_price"] = column
 
     if "title" not in roles:
         wordy = [column for column in free() if _has_words(table, column)]
@@ -115,7 +120,7 @@ def _fault_as_id(table: Table, column: str) -> str | None:
 def _guess_barcode(table: Table, remarks: Remarks) -> str | None:
     """By name, or else by the check digits of what a column holds."""
     filled = {c: [cell for cell in table.frame[c].head(500) if cell] for c in table.columns}
-    checked = [c for c, cells in filled.items() if sum(map(is_gtin, cells)) > 0.8 * len(cells) > 1]
+    checked = [column for column, cells in filled.items() if _are_barcodes(cells)]
     named = table.named_like(_NAMES["barcode"].split(), [c for c in filled if filled[c]])
     column = next(iter(named + checked), None)
     if column and (rounded := table.frame[column].str.fullmatch(r"\d[.,]\d+[eE]\+\d+")).any():
@@ -126,14 +131,8 @@ def _guess_barcode(table: Table, remarks: Remarks) -> str | None:
     return column
 
 
-def _guess_price(table: Table, columns: list[str]) -> str | None:
-    names = _NAMES["price"].split()
-    named = table.named_like(names, columns) + [
-        c for c in columns if set(name_words(c)) & set(names)
-    ]
-    return next((column for column in named if is_numeric(table.frame[column].tolist())), None)
-
-
-def is_numeric(cells: list[str]) -> bool:
-    numbers = read_numbers([cell for cell in cells if cell][:500])
-    return bool(len(numbers)) and float(np.isfinite(numbers).mean()) >= 0.5
+def _are_barcodes(cells: list[str]) -> bool:
+    """One number in ten has a right check digit by chance, and short numbers are common."""
+    valid = set(filter(has_check_digit, cells))
+    is_enough = len(valid) > 4 or (len(cells) > 1 and all(len(cell) > 10 for cell in valid))
+    return is_enough and len(valid) > 0.8 * len(set(cells))

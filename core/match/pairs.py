@@ -15,13 +15,19 @@ from core.files.table import Table, read_tables
 from core.match.records import SIDES, Tables
 from core.remarks import Remarks
 
-_YES = (
-    "1 1.0 1,0 yes y true t match same correct ok accept accepted x ✓ ✔ ja oui sí wahr vrai".split()
-)
-_NO = """0 0.0 0,0 -1 no n false f nomatch nonmatch mismatch different wrong incorrect
-    reject rejected nein non falsch faux""".split()
+_YES = """1 1.0 1,0 yes y true t match matched same equal correct ok accept accepted duplicate x
+    ✓ ✔ ✅ ja j oui sí si sì sim tak да 是 はい wahr vrai verdadero vero waar gleich
+    richtig""".split()
+_NO = """0 0.0 0,0 -1 no n false f nomatch nonmatch notamatch mismatch unmatched different notsame
+    wrong incorrect reject rejected ✗ ✘ ❌ nein non nee nej não nie нет 否 いいえ falsch faux
+    falso onwaar ungleich verschieden""".split()
 _ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
-_LABEL_NAMES = "label gold decision ismatch match matches matched same duplicate y".split()
+_LABEL_NAMES = """label gold decision ismatch match matches matched same duplicate y sameproduct
+    übereinstimmung treffer gleich duplikat correspondance identique doublon coincidencia
+    igual""".split()
+_OPPOSITES = frozenset(  # In a column of such a name, yes may well mean no match.
+    "not no non different differ differs distinct mismatch wrong rejected verschieden".split()
+)
 _SIDE_WORDS = ({"left", "ltable", "l", "a", "1", "id1"}, {"right", "rtable", "r", "b", "2", "id2"})
 _MOST_UNKNOWN = 0.2  # More than this, and the file is probably about other tables.
 
@@ -53,10 +59,13 @@ class Pairs:
         return Pairs(np.vstack([self.rows, other.rows]), np.append(self.is_match, other.is_match))
 
 
-def read_pair_file(paths: tuple[Path, ...], tables: Tables) -> "PairFile":
-    table, ids = read_tables(paths, FileSettings()), {*tables.left.ids, *tables.right.ids}
+def read_pair_file(
+    paths: tuple[Path, ...], tables: Tables, settings: FileSettings | None = None
+) -> "PairFile":
+    settings = settings or FileSettings()
+    table, ids = read_tables(paths, settings), {*tables.left.ids, *tables.right.ids}
     if table.has_header and sum(name in ids for name in table.columns) >= 2:  # No header, a pair.
-        table = read_tables(paths, FileSettings(header_row=0))
+        table = read_tables(paths, settings.model_copy(update={"header_row": 0}))
     return PairFile(table, tables)
 
 
@@ -70,7 +79,7 @@ def read_answers(table: Table, column: str) -> pd.Series:
 
 
 def _as_words(cells: pd.Series) -> pd.Series:
-    return cells.str.casefold().str.replace(r"[\s_]+|\b-|[.!]$", "", regex=True)
+    return cells.str.casefold().str.replace("[\\s_\ufe0f]+|\\b-|[.!]$", "", regex=True)
 
 
 class PairFile:
@@ -147,25 +156,52 @@ class PairFile:
 
     def _answers(self, remarks: Remarks) -> pd.Series:
         frame, name = self.table.frame, self.table.name
-        others = [column for column in self.table.columns if column not in self.columns]
-        words = {column: _as_words(frame[column]) for column in others}
-        filled = {column: cells[cells != ""] for column, cells in words.items()}
-        answering = [c for c in others if filled[c].isin(list(_ANSWERS)).sum() > len(filled[c]) / 2]
-        column = next(iter(self.table.named_like(_LABEL_NAMES, others) + answering), None)
         pair = f"{name}: pairs of “{self.columns[0]}” and “{self.columns[1]}”"
-        if column is None:
+        if (column := self._label_column()) is None:
             remarks.notes.append(f"{pair}, all taken as matches.")
-            remarks.warnings += [
-                f"{name}: “{other}” was not read. If it holds the labels, write them as 1 and 0."
-                for other in others
-                if len(frame) > 4 and words[other].nunique() == 2
-            ]
             return pd.Series(True, index=frame.index)
         remarks.notes.append(f"{pair}, labelled by “{column}”.")
-        if self.table.has_header and not self.table.named_like(_LABEL_NAMES, [column]):
-            remarks.warnings.append(
-                f"{name}: “{column}” was taken to say which pairs match. If all do, remove it."
-            )
-        if blank := int((words[column] == "").sum()):
+        if blank := int((frame[column] == "").sum()):
             remarks.notes.append(f"{name}: left out {counted(blank, 'pair')} without a label.")
         return read_answers(self.table, column)
+
+    def _label_column(self) -> str | None:
+        """By its name, or else by its values. One that only may hold the labels is refused."""
+        others = [column for column in self.table.columns if column not in self.columns]
+        words = {column: _as_words(self.table.frame[column]) for column in others}
+        filled = {column: cells[cells != ""] for column, cells in words.items()}
+        named = self.table.named_like(_LABEL_NAMES, others)
+        others = [c for c in others if c in named or not self._describes_a_record(c)]
+        answering = [c for c in others if filled[c].isin(list(_ANSWERS)).sum() > len(filled[c]) / 2]
+        columns = [c for c in named if c in answering][:1] or named[:1] or answering
+        if len(columns) == 1 and _OPPOSITES.isdisjoint(name_words(columns[0])):
+            return columns[0]
+
+        def may_be_labels(column: str) -> bool:
+            values = filled[column].nunique()
+            is_a_choice = 1 < values <= 3 and len(filled[column]) > values
+            is_a_tick = values == 1 and len(filled[column]) < len(words[column])
+            return is_a_choice or is_a_tick or (values > 0 and column.endswith("?"))
+
+        if doubtful := columns or list(filter(may_be_labels, others)):
+            names = " or ".join(f"“{column}”" for column in doubtful[:5])
+            cause = f"it is not clear from {names} which pairs match"
+            remedy = (
+                "Give a column called “label”, with 1 for a match and 0 otherwise. "
+                "If every pair is a match, keep only the two columns of ids."
+            )
+            raise InputError(self.table.name, cause, remedy)
+        return None
+
+    def _describes_a_record(self, column: str) -> bool:
+        """Whether the column was copied from one of the tables, as a brand or “in stock” is."""
+        cells = self.table.frame[column].to_numpy(object)
+        for records, rows in zip(
+            (self._tables.left, self._tables.right), self.rows().T, strict=True
+        ):
+            theirs = records.original.iloc[rows[rows >= 0]]
+            for name in theirs.columns[(cells[rows >= 0] == theirs.to_numpy(object).T).all(axis=1)]:
+                # A few yeses and noes may agree with another column's by chance.
+                if set(name_words(str(name))) <= set(name_words(column)) or len(theirs) > 20:
+                    return True
+        return False

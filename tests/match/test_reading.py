@@ -1,6 +1,9 @@
+import openpyxl
 import pytest
 
 from core.errors import InputError
+from core.runs.request import Request
+from core.task import Inputs
 from tests import fixtures
 from tests.match.tables import tables_of
 
@@ -131,3 +134,74 @@ def test_shopifys_variant_rows_take_their_products_title(tmp_path):
 def test_ids_that_lost_their_zeros_in_a_spreadsheet_are_explained(tmp_path, tables):
     with pytest.raises(InputError, match="Excel drops the leading zeros"):
         labelled(tmp_path, tables, [("sku", "ref"), ("17", "R17")])
+
+
+def answered(name, yes, no, count=6):
+    return [("sku", "ref", name), *((f"{n:04}", f"R{n}", (yes, no)[n % 2]) for n in range(count))]
+
+
+@pytest.mark.parametrize("count", [2, 6])
+@pytest.mark.parametrize(
+    "column",
+    [
+        ("same?", "Y", "N"),
+        ("Übereinstimmung", "ja", "nein"),
+        ("Übereinstimmung", "J", "N"),
+        ("Совпадение", "да", "нет"),
+        ("checked", "✓", "✗"),
+    ],
+    ids=" ".join,
+)
+def test_a_label_column_of_any_name_is_found_by_its_values(tmp_path, tables, column, count):
+    data, pairs = labelled(tmp_path, tables, answered(*column, count))
+    assert [answer for _, answer in pairs] == [True, False] * (count // 2)
+    assert data.remarks.warnings == []
+
+
+@pytest.mark.parametrize(
+    "column",
+    [("Osuma", "kyllä", "ei"), ("verdict", "good", ""), ("different?", "yes", "no")],
+    ids=" ".join,
+)
+def test_a_column_that_may_hold_the_labels_is_refused_by_name(tmp_path, tables, column):
+    with pytest.raises(InputError, match=f"not clear from “{column[0]}"):
+        labelled(tmp_path, tables, answered(*column))
+
+
+def test_a_column_copied_from_a_table_holds_no_labels(tmp_path):
+    rows = [["id", "name", "in stock"], *([f"A{n}", "pan", ("yes", "no")[n % 2]] for n in range(6))]
+    path = fixtures.write_csv(tmp_path / "t.csv", rows)
+    pairs = [("ours", "theirs", "our in stock"), *((id, id, stock) for id, _, stock in rows[1:])]
+    assert all(answer for _, answer in labelled(tmp_path, [path, path], pairs)[1])
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_each_table_has_its_own_sheet_and_header_row(tmp_path):
+    old = [["sku", "name"], *([f"X{n}", "discontinued"] for n in range(9))]
+    files = [
+        workbook(tmp_path / "a.xlsx", Old=old, Shop=[["sku", "name"], ["A1", "pan"]]),
+        workbook(tmp_path / "b.xlsx", Old=old, List=[*old[:2], ["ref", "ware"], ["B1", "pot"]]),
+    ]
+    values = {"left_sheet": "Shop", "right_sheet": "List", "right_header_row": 3}
+    task = Request(task="match", inputs=Inputs(), values=values).open_task()
+    tables = task.read(Inputs(tuple(files))).tables
+    assert (tables.left.titles, tables.right.titles) == (["pan"], ["pot"])
+    assert task.columns(tuple(files)) == [["sku", "name"], ["ref", "ware"]]
+
+
+def test_a_tables_own_encoding_overrides_the_shared_one(tmp_path):
+    (left := tmp_path / "a.csv").write_text("sku,name\nA1,чайник\n", "koi8-r")
+    (right := tmp_path / "b.csv").write_text("sku,name\nB1,чайник\n", "cp1251")
+    values = {"encoding": "koi8-r", "right_encoding": "cp1251"}
+    tables = fixtures.read("match", left, right, values=values).tables
+    assert tables.left.titles == tables.right.titles == ["чайник"]
