@@ -5,6 +5,7 @@ from core.catalogue import Ability
 from core.match.outcome import stored_tables
 from core.runs.run import Run
 from pages.widgets import charts, downloads, maps, review, scores, text
+from pages.widgets.filled_in import upload_decisions
 from pages.widgets.piles import SCORE, piles
 from pages.widgets.task_page import NEW, task_page
 
@@ -68,7 +69,7 @@ def take_away(run: Run, model: str) -> None:
             on_click=lambda: st.query_params.from_dict({"run": NEW, "from": run.id}),
         )
     with st.expander("Upload a filled-in workbook"):
-        review.upload_decisions(run, model)
+        upload_decisions(run, model)
     with st.expander(f"Use {model} on other files, without training"):
         hint = "A file of id pairs from these tables; or two new tables, the left one first."
         downloads.apply_to_upload(run, model, "Id pairs, or two new tables", hint, "matched")

@@ -11,13 +11,16 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
+from core.errors import counted, some_of
+from core.files.journal import Journal
 from core.match.records import Records, Tables, once_per_tables
+from core.match.rewording import is_reworded, is_same_name
 
 # labels and valid come from files of pairs. The others are a reviewer's own decisions.
 Source = Literal["labels", "valid", "review", "audit", "workbook"]
 FROM_FILES = ("labels", "valid")
 
-_MOST_COPIES = 20
+_MOST_COPIES, _LONGEST_TITLE = 20, 200
 
 
 class Mention(BaseModel, frozen=True):
@@ -58,12 +61,18 @@ def decisions_in(entries: Iterable[Mapping[str, Any]]) -> list[Decision]:
     return decisions
 
 
+def undone_in(journal: Journal) -> list[Decision]:
+    """The decisions that were undone, without their answers. Put before all others they decide
+    nothing, but they keep an older workbook from bringing the answers back."""
+    return [d.model_copy(update={"answer": None}) for d in decisions_in(journal.undone())]
+
+
 def standing(decisions: Sequence[Decision], tables: Tables) -> pd.DataFrame:
     """`left`, `right`, `answer` and `source`: the last word on each pair that is in these tables,
     oldest first."""
     latest: dict[tuple[int, int], Decision] = {}
     for decision in decisions:
-        for pair in _pairs_of(decision, tables):
+        for pair in pairs_of(decision, tables):
             latest.pop(pair, None)
             latest[pair] = decision
     rows = [(*pair, d.answer, d.source) for pair, d in latest.items() if d.answer is not None]
@@ -71,7 +80,31 @@ def standing(decisions: Sequence[Decision], tables: Tables) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
-def _pairs_of(decision: Decision, tables: Tables) -> list[tuple[int, int]]:
+def unplaced(decisions: Sequence[Decision], tables: Tables) -> pd.DataFrame:
+    """A row for each reviewer's decision whose records these tables do not both have."""
+    latest = {(d.left, d.right): d for d in decisions if d.source not in FROM_FILES}
+    rows = []
+    for d in (d for d in latest.values() if d.answer is not None and not pairs_of(d, tables)):
+        finders = zip(("left", "right"), _finders(tables), (d.left, d.right), strict=True)
+        missing = " and ".join(side for side, finder, record in finders if not finder.rows(record))
+        answer = "yes" if d.answer else "no"
+        rows.append((d.left.id, d.left.title, d.right.id, d.right.title, answer, missing))
+    columns = ["left_id", "left_title", "right_id", "right_title", "decided", "not_found"]
+    return pd.DataFrame(rows, columns=columns, dtype="str")
+
+
+def unplaced_warnings(decisions: Sequence[Decision], tables: Tables) -> list[str]:
+    if (lost := unplaced(decisions, tables)).empty:
+        return []
+    pairs = "“" + lost["left_title"] + "” with “" + lost["right_title"] + "”"
+    return [
+        f"{counted(len(lost), 'earlier decision')} cannot be placed, as a record is gone or has "
+        f"become another product: {some_of(pairs)}."
+    ]
+
+
+def pairs_of(decision: Decision, tables: Tables) -> list[tuple[int, int]]:
+    """The rows of these tables that a decision is about."""
     left, right = _finders(tables)
     pairs = list(product(left.rows(decision.left), right.rows(decision.right)))
     if tables.is_single:
@@ -84,12 +117,13 @@ class _Finder:
         self._records = records
         self._titles, self._barcodes = records.field("title"), records.field("barcode")
         self._rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self._row_of = {name: row for row, name in enumerate(records.ids)}
 
     def mention(self, row: int) -> Mention:
         records, barcode = self._records, self._barcodes[row].lstrip("0")
         return Mention(
             id=records.ids[row],
-            title=self._titles[row][:200],
+            title=self._titles[row][:_LONGEST_TITLE],
             headline=_digest(f"headline {records.headlines[row]} {barcode}"),
             text=_digest(f"text {records.texts[row]} {barcode}"),
         )
@@ -100,6 +134,17 @@ class _Finder:
             for row in range(len(self._records)):
                 for key in self.mention(row).clues():
                     self._rows[key].append(row)
+        found = self._by_clues(mention)
+        if (row := self._row_of.get(mention.id)) is None or row in found:
+            return found
+        old, new = mention.title, self._titles[row][:_LONGEST_TITLE]
+        if not self._records.has_own_ids:  # Row numbers shift, so they vouch for little.
+            return found or [row] * (old != new and is_same_name(old, new))
+        if old != new and is_same_name(old, new):  # Even if a twin still has the old title.
+            return [row]
+        return found or [row] * is_reworded(old, new)
+
+    def _by_clues(self, mention: Mention) -> list[int]:
         for key in mention.clues():
             rows = self._rows.get(key, [])
             if 0 < len(rows) <= (_MOST_COPIES if key == (mention.text,) else 1):

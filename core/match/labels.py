@@ -1,24 +1,44 @@
 """What a new run is told about pairs: by an earlier run, label files and filled-in workbooks."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from rapidfuzz import fuzz, process
 
 from core.errors import counted, some_of
 from core.files.journal import Journal
 from core.files.source import open_sources
 from core.files.table import Table, every_sheet
-from core.match.decisions import FROM_FILES, Decision, decide, decisions_in, standing
+from core.match.decisions import (
+    FROM_FILES,
+    Decision,
+    decide,
+    decisions_in,
+    pairs_of,
+    standing,
+    undone_in,
+    unplaced_warnings,
+)
 from core.match.pairs import Pairs, read_answers, read_pair_file
 from core.match.records import SIDES, Records, Tables
+from core.match.rewording import is_reworded, is_same_name
 from core.match.words import plain_text
 from core.remarks import Remarks
 from core.task import Inputs
 
 DECISION = "decision"  # The exported column that a reviewer fills in.
-_REWORDED = 80  # With the same id, a name this alike is the same record's.
+AS_EXPORTED = "decision_as_exported"  # What that column held, to tell what has been changed since.
+YES_OR_NO = {True: "yes", False: "no"}
+
+
+class FilledIn(NamedTuple):
+    """What a workbook adds to a run's decisions, and the rows that a newer decision overrules."""
+
+    decisions: list[Decision]
+    conflicts: pd.DataFrame  # `left`, `right`, the workbook's `answer`, `now` in words, `place`
 
 
 def gather_decisions(inputs: Inputs, tables: Tables, remarks: Remarks) -> list[Decision]:
@@ -27,12 +47,14 @@ def gather_decisions(inputs: Inputs, tables: Tables, remarks: Remarks) -> list[D
     if earlier:
         found = counted(len(standing(earlier, tables)), "pair")
         remarks.notes.append(f"The earlier run's labels and decisions cover {found} here.")
+        remarks.warnings += unplaced_warnings(earlier, tables)
     # An audit is a sample of one run's matches, and a new validation file replaces the old.
     renamed = {"audit": "review"} | ({"valid": "labels"} if inputs.valid else {})
     earlier = [d.model_copy(update={"source": renamed.get(d.source, d.source)}) for d in earlier]
 
     sheets = {path: exported_sheets(path) for path in inputs.labels}
-    decisions = [d for d in earlier if d.source in FROM_FILES]
+    decisions = [d for path in inputs.journal for d in undone_in(Journal(path))]
+    decisions += [d for d in earlier if d.source in FROM_FILES]
     if label_files := tuple(path for path in sheets if not sheets[path]):
         pairs = read_pair_file(label_files, tables).labelled(remarks)
         decisions += decide(tables, pairs.rows, pairs.is_match.tolist(), "labels")
@@ -41,7 +63,7 @@ def gather_decisions(inputs: Inputs, tables: Tables, remarks: Remarks) -> list[D
         decisions += decide(tables, pairs.rows, pairs.is_match.tolist(), "valid")
     decisions += [d for d in earlier if d.source not in FROM_FILES]
     for exported in filter(None, sheets.values()):
-        decisions += workbook_decisions(exported, tables, standing(decisions, tables), remarks)
+        decisions += read_workbook(exported, tables, decisions, remarks).decisions
     return list(reversed(dict.fromkeys(reversed(decisions))))
 
 
@@ -52,22 +74,58 @@ def exported_sheets(path: Path) -> list[Table]:
     return [table for table in sheets if all(map(table.find, ours))]
 
 
-def workbook_decisions(
-    sheets: list[Table], tables: Tables, known: pd.DataFrame, remarks: Remarks
-) -> list[Decision]:
-    """Those that are not `known` already, since the export shows those too."""
-    filled = pd.concat([_filled_rows(sheet, tables, remarks) for sheet in sheets])
+def read_workbook(
+    sheets: list[Table], tables: Tables, history: Sequence[Decision], remarks: Remarks
+) -> FilledIn:
+    """A row counts unless its pair has been decided otherwise since the workbook was exported."""
+    filled = pd.concat(
+        [_filled_rows(sheet, tables, remarks) for sheet in sheets], ignore_index=True
+    )
     if filled.empty:
         remarks.warnings.append(
             f"{sheets[0].name}: no “{DECISION}” is filled in for a pair of these tables."
         )
-        return []
-    filled = filled.drop_duplicates([*SIDES, "answer"]).merge(
-        known, how="left", on=[*SIDES, "answer"]
-    )
-    changed = Pairs.of(filled[filled["source"].isna()])
+        return FilledIn([], filled.assign(now=""))
+    filled = _each_pair_once(filled, remarks)
+    said: dict[tuple[int, int], list[Decision]] = defaultdict(list)
+    for decision in history:
+        for pair in pairs_of(decision, tables):
+            said[pair].append(decision)
+
+    pasts = [said[a, b] for a, b in filled[list(SIDES)].to_numpy().tolist()]
+    now = [past[-1].answer if past else None for past in pasts]
+    differs = np.array([a != b for a, b in zip(filled["answer"], now, strict=True)], bool)
+    is_stale = np.array(list(map(_is_stale, filled["answer"], filled["exported"], pasts)), bool)
+    filled["now"] = ["undone" if answer is None else YES_OR_NO[answer] for answer in now]
+    changed, conflicts = Pairs.of(filled[differs & ~is_stale]), filled[differs & is_stale]
+
     remarks.notes.append(f"Read {counted(len(changed), 'new decision')} from the workbook.")
-    return decide(tables, changed.rows, changed.is_match.tolist(), "workbook")
+    if len(conflicts):
+        rows = conflicts["place"] + " says " + conflicts["answer"].map(YES_OR_NO)
+        remarks.warnings.append(
+            f"Kept {counted(len(conflicts), 'newer decision')} in conflict with the workbook: "
+            f"{some_of(rows + ' (now ' + conflicts['now'] + ')')}."
+        )
+    return FilledIn(decide(tables, changed.rows, changed.is_match.tolist(), "workbook"), conflicts)
+
+
+def _is_stale(answer: bool, exported: str | None, past: list[Decision]) -> bool:
+    """`exported` is what the row's cell held at first, or None if the sheet does not say."""
+    if not past or (last := past[-1]).source in FROM_FILES:
+        return False
+    if exported == ("" if last.answer is None else YES_OR_NO[last.answer]):
+        return False
+    # Someone who uploads one workbook twice may have changed a row in between.
+    return last.source != "workbook" or any(decision.answer == answer for decision in past)
+
+
+def _each_pair_once(filled: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
+    """An unmatched pair may be on the sheets of both its records."""
+    filled = filled.drop_duplicates([*SIDES, "answer"])
+    if (is_torn := filled.duplicated(list(SIDES), keep=False)).any():
+        places = some_of(filled["place"][is_torn])
+        remarks.warnings.append(f"Left out pairs that are decided both ways: {places}.")
+    return filled[~is_torn]
 
 
 def _filled_rows(sheet: Table, tables: Tables, remarks: Remarks) -> pd.DataFrame:
@@ -82,7 +140,9 @@ def _filled_rows(sheet: Table, tables: Tables, remarks: Remarks) -> pd.DataFrame
         )
     rows = np.sort(rows) if tables.is_single else rows
     columns = {"left": rows[:, 0], "right": rows[:, 1], "answer": answers.to_numpy(bool)}
-    return pd.DataFrame(columns)[~is_lost]
+    exported = sheet.frame[found][answers.index] if (found := sheet.find(AS_EXPORTED)) else None
+    about = {"exported": exported, "place": [f"{sheet.name}, row {n}" for n in answers.index]}
+    return pd.DataFrame(columns, answers.index).assign(**about)[~is_lost]
 
 
 def _rows_meant(sheet: Table, lines: pd.Index, side: str, records: Records) -> np.ndarray:
@@ -98,9 +158,14 @@ def _rows_meant(sheet: Table, lines: pd.Index, side: str, records: Records) -> n
         return np.array([plain_text(" ".join(cells)) for cells in table.to_numpy()], object)
 
     ours = names(records.original[list(columns)])
-    written = names(sheet.frame.loc[lines, list(columns.values())])
+    written = names(sheet.as_written().loc[lines, list(columns.values())])
     once = pd.Series(ours).drop_duplicates(keep=False)
     by_name = np.append(once.index, -1)[pd.Index(once).get_indexer(pd.Index(written))]
-    likeness = process.cpdist(ours[by_id], written, scorer=fuzz.token_sort_ratio) * (by_id >= 0)
-    is_reworded = (likeness >= _REWORDED) & (by_name < 0) & records.has_own_ids
-    return np.where((likeness == 100) | is_reworded, by_id, by_name)
+
+    def fits(old: str, new: str, is_elsewhere: bool) -> bool:
+        if not records.has_own_ids:
+            return old == new or (is_same_name(old, new) and not is_elsewhere)
+        return is_same_name(old, new) or (is_reworded(old, new) and not is_elsewhere)
+
+    is_by_id = np.array(list(map(fits, written, ours[by_id], by_name >= 0)), bool) & (by_id >= 0)
+    return np.where(is_by_id, by_id, by_name)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.match.decisions import FROM_FILES
 from core.match.groups import group_table
-from core.match.labels import DECISION
+from core.match.labels import AS_EXPORTED, DECISION
 from core.match.records import SIDES, Records, Tables
 
 _ANSWERS = {1.0: "yes", 0.0: "no"}
@@ -27,18 +27,43 @@ def rejected(pairs: pd.DataFrame) -> pd.DataFrame:
 def unmatched(pairs: pd.DataFrame, tables: Tables, side: str) -> pd.DataFrame:
     """A row for each record of one side that is in neither other pile: its closest pair that
     nobody has refused, or else -1 for the other record. `pairs` come best first."""
-    if tables.is_single:
-        turned = pairs.rename(columns={"left": "right", "right": "left"})
-        turned = turned.assign(left_price=pairs["right_price"], right_price=pairs["left_price"])
-        pairs = pd.concat([pairs, turned]).sort_values("score", ascending=False, kind="stable")
+    pairs = _from_both_records(pairs, tables)
     taken = pairs[side][(pairs["is_match"] == 1) | (pairs["needs_review"] == 1)]
-    alone = pd.DataFrame({side: np.setdiff1d(np.arange(len(tables.sides[side])), taken)})
+    alone = pd.DataFrame({side: np.setdiff1d(np.flatnonzero(~tables.sides[side].is_blank), taken)})
     closest = alone.merge(
         pairs[pairs["decision"].isna()].drop_duplicates(side), how="left", on=side
     )
     blanks = dict.fromkeys(SIDES, -1) | {"is_match": 0, "needs_review": 0}
     closest = closest.fillna(blanks).astype(dict.fromkeys(blanks, int))
     return closest.sort_values("score", ascending=False, kind="stable")
+
+
+def piles(pairs: pd.DataFrame, tables: Tables) -> dict[str, pd.DataFrame]:
+    """The matched and the doubtful pairs, and each table's unmatched records, by title."""
+    titles = {"left": "Unmatched"} if tables.is_single else {s: f"Unmatched {s}" for s in SIDES}
+    alone = {title: unmatched(pairs, tables, side) for side, title in titles.items()}
+    return {"Matched": matched(pairs), "To review": to_review(pairs)} | alone
+
+
+def best_matches(pairs: pd.DataFrame, tables: Tables) -> dict[str, pd.Series]:
+    """Columns for the left table: each record's best match, or else its best doubtful pair."""
+    pairs = _from_both_records(pairs, tables)
+    pairs = pairs[(pairs["is_match"] == 1) | (pairs["needs_review"] == 1)]
+    ranks = ["is_match", "needs_review", "score"]
+    best = pairs.sort_values(ranks, ascending=[False, True, False], kind="stable")
+    rows = pd.RangeIndex(len(tables.left))
+    best = best.drop_duplicates("left").set_index("left").reindex(rows)
+    partners = best["right"].fillna(-1).astype(int)
+    columns = {
+        "match_id": pd.Series(_cells(tables.right.ids, partners), dtype="str"),
+        "match_title": pd.Series(_cells(tables.right.titles, partners), dtype="str"),
+        "score": best["score"].round(4),
+        "is_match": best["is_match"].fillna(0).astype(int),
+        "needs_review": best["needs_review"].fillna(0).astype(int),
+    }
+    if all("price" in records.fields for records in tables.sides.values()):
+        columns["price_difference"] = (best["right_price"] - best["left_price"]).round(2)
+    return columns
 
 
 def worth_listing(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -69,7 +94,8 @@ def with_records(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
             original = original.drop(columns="id")
         rows = original.reindex(pairs[side], fill_value="").reset_index(drop=True)
         parts.append(rows.rename(columns={"id": "id_original"}).add_prefix(f"{side}_"))
-    return pd.concat(parts, axis=1).assign(**_for_reviewers(pairs))
+    added = _for_reviewers(pairs)
+    return pd.concat(parts, axis=1).assign(**added, **{AS_EXPORTED: added[DECISION]})
 
 
 def groups(pairs: pd.DataFrame, records: Records) -> pd.DataFrame:
@@ -90,6 +116,15 @@ def _for_reviewers(pairs: pd.DataFrame) -> dict[str, np.ndarray]:
         "reason": pairs["reason"].fillna(_ALONE).to_numpy(object),
         "price_difference": (pairs["right_price"] - pairs["left_price"]).round(2).to_numpy(),
     }
+
+
+def _from_both_records(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    """In one table a pair is stored once, but either of its records may be the left."""
+    if not tables.is_single:
+        return pairs
+    turned = pairs.rename(columns={"left": "right", "right": "left"})
+    turned = turned.assign(left_price=pairs["right_price"], right_price=pairs["left_price"])
+    return pd.concat([pairs, turned]).sort_values("score", ascending=False, kind="stable")
 
 
 def _both(tables: Tables) -> list[tuple[str, Records]]:

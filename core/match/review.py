@@ -8,6 +8,8 @@ import pandas as pd
 from scipy.special import logit
 
 from core.analysis.intervals import wilson_interval
+from core.files.journal import Entry, Line
+from core.match.decisions import Source, decisions_in, pairs_of
 from core.match.outcome import Outcome
 from core.match.records import SIDES, find_pairs, pair_keys
 from core.match.resolver import FAINTEST, rows_of
@@ -27,10 +29,19 @@ def review_queue(outcome: Outcome, skipped: Collection[Pair] = ()) -> pd.DataFra
     return pairs.iloc[np.lexsort([is_repeat, 1 - pairs["needs_review"]])]
 
 
-def last_decision(outcome: Outcome) -> Pair | None:
-    """The one that undo takes back."""
-    own = outcome.known[outcome.known["source"].isin(["review", "audit"])]
-    return None if own.empty else (int(own["left"].iloc[-1]), int(own["right"].iloc[-1]))
+def to_undo(outcome: Outcome, source: Source) -> Line | None:
+    """The latest of the decisions from one source that still have the last word on their pairs."""
+    pairs = {(a, b) for a, b in rows_of(outcome.known[outcome.known["source"] == source]).tolist()}
+
+    def stands(entry: Entry) -> bool:
+        found = (d for d in decisions_in([entry]) if d.source == source and d.answer is not None)
+        return any(pair in pairs for d in found for pair in pairs_of(d, outcome.tables))
+
+    return outcome.trained.journal.to_undo(stands) if pairs else None
+
+
+def to_redo(outcome: Outcome, source: Source) -> Line | None:
+    return outcome.trained.journal.to_redo(lambda entry: entry.get("source") == source)
 
 
 class Audit(NamedTuple):

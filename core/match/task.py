@@ -1,26 +1,23 @@
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from core.errors import counted
-from core.files.table import Table
+from core.files.applied import Applied
 from core.files.write import write_table
 from core.match import results
-from core.match.barcodes import read_barcode
+from core.match.applying import applied
+from core.match.barcodes import barcode_readings, barcodes_of
 from core.match.candidates import index_of
 from core.match.catalogue import BASELINE, MatchSettings
-from core.match.columns import NO_COLUMN, ROLES
 from core.match.data import MatchData, read_data
+from core.match.figures import figures_of
 from core.match.metrics import pair_metrics, with_gains
 from core.match.model import RecordEmbedder, Scorer
 from core.match.outcome import outcome_of, stored_tables, tables_to_keep
-from core.match.pairs import read_pair_file
-from core.match.products import stock_of
-from core.match.reading import line_up, read_product_tables
+from core.match.reading import column_names
 from core.match.record_map import embeddings
-from core.match.records import SIDES
 from core.match.resolver import look_up, resolve, with_decisions
 from core.match.scoring import fit_policy, scored_candidates, scored_pairs
 from core.match.workbook import export_workbook
@@ -34,6 +31,9 @@ _REPORTED_PAIRS = 25
 class MatchTask(Task[MatchSettings, MatchData]):
     def read(self, inputs: Inputs) -> MatchData:
         return read_data(inputs, self.settings)
+
+    def columns(self, files: tuple[Path, ...]) -> list[list[str]]:
+        return column_names(files, self.settings)
 
     def keep(self, data: MatchData) -> dict[str, pd.DataFrame]:
         return tables_to_keep(data.tables) | {"embeddings": embeddings(data.tables)}
@@ -55,7 +55,10 @@ class MatchTask(Task[MatchSettings, MatchData]):
             verdicts = look_up(labelled, resolve(scored, tables, policy), tables, policy)
             return pair_metrics(verdicts["is_match"].to_numpy(bool), labelled["label"].to_numpy())
 
-        return Evaluation(metrics(kept["validation"]), metrics(kept["test"]), kept)
+        left_open = {"relation": self.settings.relation == "auto" and not tables.is_single}
+        left_open["threshold"] = self.settings.threshold is None
+        tuned = {name: getattr(policy, name) for name, is_open in left_open.items() if is_open}
+        return Evaluation(metrics(kept["validation"]), metrics(kept["test"]), kept, tuned=tuned)
 
     def compared(self, valid: Scores, test: Scores, data: MatchData) -> tuple[Scores, Scores]:
         return with_gains(valid, BASELINE), with_gains(test, BASELINE)
@@ -63,12 +66,13 @@ class MatchTask(Task[MatchSettings, MatchData]):
     def ask(self, trained: Trained, text: str) -> Answer:
         """By barcode or shared n-grams: a bare description has no columns for a model to weigh."""
         tables = stored_tables(trained)
-        index, barcode = index_of(tables), read_barcode(text)
+        index, asked = index_of(tables), [gtin for gtin in barcode_readings(text) if gtin]
         rows: list[tuple[str | float, ...]] = []
-        for side, records in tables.sides.items():
+        for (side, records), barcodes in zip(
+            tables.sides.items(), barcodes_of(tables), strict=False
+        ):
             cosines = (getattr(index, side) @ index.vector(text).toarray()[0]).clip(max=1)
-            if barcode:
-                cosines[getattr(stock_of(tables), side).barcodes == barcode] = 1
+            cosines[np.isin(barcodes, asked)] = 1
             titles = records.titles
             for row in np.argsort(-cosines, kind="stable")[:_ANSWERS]:
                 if cosines[row] > 0:
@@ -76,35 +80,11 @@ class MatchTask(Task[MatchSettings, MatchData]):
         rows.sort(key=lambda row: row[1], reverse=True)
         return Answer(rows, "" if rows else "No record has anything in common with this text.")
 
-    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        outcome = outcome_of(trained)
-        known = outcome.tables
-        given = read_product_tables(files, self.settings)
-        is_new_table = known.is_single and given[0].find(known.left.title_column)
-        if len(given) == 1 and not is_new_table:
-            pairs = read_pair_file(files, known)
-            if pairs.unknown_ids():
-                raise pairs.refusal()
-            asked = scored_pairs(trained.model, known, pairs.rows())
-            return results.with_ids(outcome.judge(asked), known)
+    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> Applied:
+        return applied(outcome_of(trained), files, self.settings, remarks)
 
-        tables, _ = line_up(given, self._settings_for(given), remarks)
-        outcome = replace(outcome, tables=tables, scored=scored_candidates(trained.model, tables))
-        return results.with_ids(results.worth_listing(outcome.pairs), tables)
-
-    def _settings_for(self, tables: list[Table]) -> MatchSettings:
-        """The run's column choices where the new tables have those columns; else new guesses."""
-        changes: dict[str, str | None] = {}
-        for side, table in zip(SIDES, tables, strict=False):
-            is_alike = table.find(getattr(self.settings, f"{side}_title") or "")
-            for name in (f"{side}_{role}" for role in ROLES):
-                column = getattr(self.settings, name) or ""
-                changes[name] = (
-                    NO_COLUMN if column == NO_COLUMN and is_alike else table.find(column)
-                )
-        ignored = (self.settings.ignore or "").split(",")
-        changes["ignore"] = ",".join(n for n in ignored if any(t.find(n) for t in tables))
-        return self.settings.model_copy(update=changes)
+    def figures(self, trained: Trained) -> dict[str, str]:
+        return figures_of(outcome_of(trained))
 
     def export(self, trained: Trained, to: Path, file_format: str | None) -> None:
         outcome = outcome_of(trained)
@@ -122,15 +102,13 @@ class MatchTask(Task[MatchSettings, MatchData]):
     def report(self, trained: Trained) -> list[Section]:
         outcome = outcome_of(trained)
         pairs, tables = outcome.pairs, outcome.tables
-        piles = {"Matched": results.matched(pairs), "To review": results.to_review(pairs)}
-        piles |= {f"Unmatched, {s}": results.unmatched(pairs, tables, s) for s in tables.sides}
         return [
             Section(
                 name,
                 f"{counted(len(pile), 'row')}, by {trained.spec.key}. The first:",
                 results.with_titles(pile.head(_REPORTED_PAIRS), tables),
             )
-            for name, pile in piles.items()
+            for name, pile in results.piles(pairs, tables).items()
         ]
 
     def points(self, trained: Trained) -> Points:

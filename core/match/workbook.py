@@ -6,7 +6,8 @@ import pandas as pd
 
 from core.files.write import with_columns, write_workbook
 from core.match import results
-from core.match.labels import DECISION
+from core.match.decisions import unplaced
+from core.match.labels import AS_EXPORTED, DECISION
 from core.match.outcome import Outcome
 from core.match.records import Tables
 
@@ -26,6 +27,12 @@ def export_workbook(outcome: Outcome, to: Path) -> None:
         )
     if len(refused := results.rejected(pairs)):
         sheets["Rejected"] = _of_pairs(refused, tables)
+    for side, records in tables.sides.items():
+        if records.is_blank.any():
+            name = "Set aside" if tables.is_single else f"Set aside {side}"
+            sheets[name] = records.original[records.is_blank]
+    if len(lost := unplaced(outcome.decisions, tables)):
+        sheets["Unplaced decisions"] = lost
     if tables.is_single:
         groups = results.groups(pairs, tables.left)
         members = tables.left.original.iloc[groups.pop("row")].reset_index(drop=True)
@@ -52,6 +59,7 @@ def _of_records(outcome: Outcome, side: str) -> pd.DataFrame:
         "score",
         "reason",
         DECISION,
+        AS_EXPORTED,
     ]
     original = tables.sides[side].original.iloc[closest[side]].reset_index(drop=True)
     return with_columns(original, {name: wide[name] for name in added})

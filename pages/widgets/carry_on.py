@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from core.errors import some_of
 from core.runs.request import Request
 from core.runs.run import Run
 from core.task import Inputs
@@ -11,15 +12,25 @@ from pages.widgets import shell
 
 
 def carry_on(
-    run: Run, values: Mapping[str, Any], name_ending: str, models: Sequence[str] = ()
+    run: Run,
+    values: Mapping[str, Any],
+    name_ending: str,
+    models: Sequence[str] = (),
+    originals: Mapping[str, tuple[str, bytes]] | None = None,
 ) -> None:
+    """`originals` are, by role, the names and bytes of files to use in place of kept tables."""
     workspace, trained, task = shell.workspace(), run.trained(), run.manifest.task
-    names = {file.role: Path(file.name).stem for file in run.manifest.inputs}
-    roles = {
-        role: workspace.keep_uploads([(f"{names.get(role, role)}.parquet", table.to_parquet())])
-        for role in ("files", "valid", "test", "labels", "queries", "links")
-        if trained.has_table(role) and len(table := trained.table(role))
-    }
+    files = dict(originals or {})
+    for role in {"files", "valid", "test", "labels", "queries", "links"} - files.keys():
+        if trained.has_table(role) and len(table := trained.table(role)):
+            files[role] = name_given(run, role), table.to_parquet()
+    roles = {role: workspace.keep_uploads([file]) for role, file in files.items()}
     request = Request(task=task, inputs=Inputs(**roles), models=tuple(models), values=dict(values))
     name = run.manifest.name.removesuffix(name_ending) + name_ending
-    shell.open_run(task, workspace.start(request.carrying_on(run.folder), name))
+    shell.train(request.carrying_on(run.folder), name)
+
+
+def name_given(run: Run, role: str) -> str:
+    """What the user called the file of some role, for a kept table to go by."""
+    names = [Path(file.name).name for file in run.manifest.inputs if file.role == role]
+    return some_of(names, shown=1) or role

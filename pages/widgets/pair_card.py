@@ -13,31 +13,44 @@ from core.match.reasons import Marked, marked_words
 from core.match.records import Records
 from core.match.resolver import rows_of
 from core.runs.run import Run
-from pages.widgets import text
 
 _MOST_COLUMNS, _LONGEST_CELL = 12, 320
 _LEGEND = {"same": "in both", "alike": "alike", "spare": "only here", "conflict": "conflict"}
 
 
 def pair_card(run: Run, outcome: Outcome, pairs: pd.DataFrame) -> None:
-    """Of the first of the pairs."""
-    tables, pair, rows = outcome.tables, pairs.iloc[0], rows_of(pairs.head(1))
-    key = _explaining_model(run, outcome.trained.spec.key)
+    """Draws the first of the pairs."""
     with st.spinner("Comparing the words…"):
-        marked = next(marked_words(tables, rows))
-        explainer: PairExplainer | None = run.trained(key).model if key else None
-        saliency = explainer.explain(tables, *rows[0]) if explainer else [[], []]
-    largest = max((abs(weight) for words in saliency for _, weight in words), default=0) or 1
+        card = cards(run, outcome, pairs.head(1))[0]
+    st.html(card)
 
-    sides = [
-        _side(records, rows[0, n], _headline(marked[n], saliency[n], largest))
-        for n, records in enumerate((tables.left, tables.right))
-    ]
+
+def cards(run: Run, outcome: Outcome, pairs: pd.DataFrame) -> list[str]:
+    """The HTML of each pair, in which all of the user's text is escaped."""
+    if pairs.empty:
+        return []
+    tables, rows = outcome.tables, rows_of(pairs)
+    key = _explaining_model(run, outcome.trained.spec.key)
+    explainer: PairExplainer | None = run.trained(key).model if key else None
     legend = "".join(f'<span class="wb-word {k}">{name}</span>' for k, name in _LEGEND.items())
     if explainer:
         legend += f"The bar under a word is its saliency, by {key}: how much it sways the score."
-    text.paragraph(pair["reason"], opening=f"Score {pair['score']:.2f}.")
-    st.html(f'<div class="wb-pair">{"".join(sides)}</div><p class="wb-muted">{legend}</p>')
+
+    drawn = []
+    for pair, marked, score, reason in zip(
+        rows, marked_words(tables, rows), pairs["score"], pairs["reason"], strict=True
+    ):
+        saliency = explainer.explain(tables, *pair) if explainer else [[], []]
+        largest = max((abs(weight) for words in saliency for _, weight in words), default=0) or 1
+        sides = [
+            _side(records, pair[n], _headline(marked[n], saliency[n], largest))
+            for n, records in enumerate((tables.left, tables.right))
+        ]
+        drawn.append(
+            f'<p class="wb-text wb-why"><strong>Score {score:.2f}.</strong> {escape(reason)}</p>'
+            f'<div class="wb-pair">{"".join(sides)}</div><p class="wb-muted">{legend}</p>'
+        )
+    return drawn
 
 
 def _explaining_model(run: Run, model: str) -> str | None:

@@ -29,13 +29,13 @@ _MOST_ROWS = 5_000
 def piles(run: Run, model: str) -> None:
     outcome = outcome_of(run.trained(model))
     pairs, tables = outcome.pairs, outcome.tables
-    shown = {"Matched": results.matched(pairs), "To review": results.to_review(pairs)}
-    for side in tables.sides:
-        name = "Unmatched" if tables.is_single else f"Unmatched {side}"
-        shown[name] = results.unmatched(pairs, tables, side)
+    shown = results.piles(pairs, tables)
     with st.container(horizontal=True, gap="medium"):
         for name, pile in shown.items():
             st.metric(name, f"{len(pile):,}", width="content")
+        if aside := sum(int(records.is_blank.sum()) for records in tables.sides.values()):
+            hint = "Rows that name no product, such as those with only a picture."
+            st.metric("Set aside", f"{aside:,}", help=hint, width="content")
         for name in ("precision", "recall") if outcome.expected else ():
             hint = "On the held-out labelled pairs, with the best guess for the doubtful ones."
             st.metric(

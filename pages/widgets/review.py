@@ -1,99 +1,115 @@
 """Deciding pairs one at a time, and learning from those decisions."""
 
-from pathlib import Path
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from core.errors import InputError, counted
-from core.match.decisions import Source
-from core.match.labels import exported_sheets, workbook_decisions
-from core.match.outcome import Outcome, outcome_of, stored_inputs
-from core.match.review import Pair, audit, last_decision, review_queue
-from core.remarks import Remarks
+from core.errors import counted
+from core.match.decisions import Source, unplaced
+from core.match.outcome import Outcome, outcome_of
+from core.match.relearning import stored_inputs
+from core.match.review import Pair, audit, review_queue, to_redo
+from core.match.reviewer import Reviewer
 from core.runs.request import Request
 from core.runs.run import Run
 from core.task import Inputs
 from pages.widgets import shell, text
-from pages.widgets.pair_card import pair_card
-from pages.widgets.upload import in_turn, uploaded
+from pages.widgets.carry_on import name_given
+from pages.widgets.deck import Press, deck, take_presses
+from pages.widgets.pair_card import cards
 
 _AUDIT_SIZE = 30
+_CARDS_AHEAD = 8
 _LEARNED = ", with decisions"
 
 
 def review(run: Run, model: str) -> None:
+    reviewer = _caught_up(run, model, "review")
     outcome = outcome_of(run.trained(model))
-    queue = review_queue(outcome, _skipped(run))
+    queue = reviewer.in_order(review_queue(outcome, reviewer.skipped))
     doubtful = int(outcome.pairs["needs_review"].sum())
     status = f"{doubtful:,} to review · {counted(len(outcome.reviewed), 'decision')} saved"
-    if len(queue) and not queue["needs_review"].iloc[0]:
+    if len(queue) and not queue["needs_review"].any():
         status += " · these are the least certain of the other pairs"
     st.caption(status)
-    _ask(run, outcome, queue, "review")
+    _ask(run, outcome, queue, reviewer)
+    _unplaced(outcome)
 
 
 def audit_matches(run: Run, model: str) -> None:
+    reviewer = _caught_up(run, model, "audit")
     outcome = outcome_of(run.trained(model))
-    found = audit(outcome, _skipped(run))
-    if found.checked:
-        low, high = found.interval
-        text.paragraph(
-            f"The pile's precision is between {low:.0%} and {high:.0%}, with 95% confidence.",
-            opening=f"{found.right} of {found.checked} were right.",
-        )
-    if found.checked < _AUDIT_SIZE:
-        st.caption(
-            f"Pair {found.checked + 1} of {_AUDIT_SIZE}, drawn at random from the matched pile, to "
-            "learn how far you can trust the rest of it."
-        )
-    else:
-        st.caption("That is enough for an estimate. Going on narrows it.")
-    _ask(run, outcome, found.waiting, "audit")
+    found = audit(outcome, reviewer.skipped)
+    with st.container():  # One element however much it says, so that the deck keeps its place.
+        if found.checked:
+            low, high = found.interval
+            text.paragraph(
+                f"The pile's precision is between {low:.0%} and {high:.0%}, with 95% confidence.",
+                opening=f"{found.right} of {found.checked} were right.",
+            )
+        if found.checked < _AUDIT_SIZE:
+            st.caption(
+                f"Pair {found.checked + 1} of {_AUDIT_SIZE}, drawn at random from the matched "
+                "pile, to learn how far you can trust the rest of it."
+            )
+        else:
+            st.caption("That is enough for an estimate. Going on narrows it.")
+    _ask(run, outcome, reviewer.in_order(found.waiting), reviewer)
 
 
-def _skipped(run: Run) -> dict[Pair, int]:
-    """In this visit, each with the journal's size at that moment."""
-    skipped: dict[Pair, int] = st.session_state.setdefault(f"{run.id}-skipped", {})
-    return skipped
+def _caught_up(run: Run, model: str, source: Source) -> Reviewer:
+    """This visit's reviewer for one tab, once every key that was pressed there has been saved."""
+    reviewer: Reviewer = st.session_state.setdefault(f"{run.id}-{source}", Reviewer(source))
+
+    def act(press: Press) -> None:
+        outcome, pair = outcome_of(run.trained(model)), _pair_of(press.card)
+        reviewer.on_screen = _pair_of(press.next)
+        if pair and press.action == "skip":
+            reviewer.skip(outcome, pair)
+        elif pair:
+            reviewer.answer(outcome, pair, press.action == "yes")
+        else:
+            (reviewer.undo if press.action == "undo" else reviewer.redo)(outcome)
+
+    take_presses(f"{run.id}-{model}-{source}-deck", act)
+    return reviewer
 
 
-def _ask(run: Run, outcome: Outcome, queue: pd.DataFrame, source: Source) -> None:
-    skipped, size = _skipped(run), outcome.trained.journal.size
-    pair = (int(queue["left"].iloc[0]), int(queue["right"].iloc[0])) if len(queue) else None
-    was_skip, last = size in skipped.values(), last_decision(outcome)
+def _pair_of(card: str | None) -> Pair | None:
+    left, _, right = (card or "").partition(" ")
+    return (int(left), int(right)) if card else None
 
-    def button(label: str, icon: str, shortcut: str, is_possible: object) -> bool:
-        # Named by the pair, so that a second key press cannot answer one that is not yet shown.
-        key = f"{source}-{label}-{pair}-{size}"
-        return st.button(
-            label, key, icon=f":material/{icon}:", shortcut=shortcut, disabled=not is_possible
-        )
 
-    with st.container(horizontal=True):
-        yes, no = button("Yes", "check", "Y", pair), button("No", "close", "N", pair)
-        skip, undo = (
-            button("Skip", "redo", "S", pair),
-            button("Undo", "undo", "U", was_skip or last),
-        )
-        st.space("stretch")
+def _ask(run: Run, outcome: Outcome, queue: pd.DataFrame, reviewer: Reviewer) -> None:
+    model, source, ahead = outcome.trained.spec.key, reviewer.source, queue.head(_CARDS_AHEAD)
+    keys = [f"{left} {right}" for left, right in zip(ahead["left"], ahead["right"], strict=True)]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading = "Are these the same product?" if keys else "No pair is left to look at."
+        st.subheader(heading, anchor=False, width="stretch")
         _learn_button(run, outcome)
-    if pair and (yes or no):
-        outcome.record(*pair, yes, source)
-    elif pair and skip:
-        skipped[pair] = size
-    elif undo and was_skip:
-        skipped.popitem()
-    elif undo and last:
-        outcome.record(*last, None)
-    if yes or no or skip or undo:
-        st.rerun()
+    with st.container():
+        if reviewer.report:
+            st.info(text.plain(reviewer.report), icon=":material/undo:")
+    with st.container(), st.spinner("Comparing the words…"):
+        drawn = dict(zip(keys, cards(run, outcome, ahead), strict=True))
+    can = {"undo": reviewer.can_undo(outcome), "redo": to_redo(outcome, source) is not None}
+    # As a callback too, so that a press is saved even if this tab is not drawn again.
+    deck(f"{run.id}-{model}-{source}-deck", drawn, can, partial(_save, run, model, source))
 
-    if pair:
-        st.subheader("Are these the same product?", anchor=False)
-        pair_card(run, outcome, queue)
-    else:
-        st.success("No pair is left to look at.", icon=":material/done_all:")
+
+def _save(run: Run, model: str, source: Source) -> None:
+    with text.refusals_shown():
+        _caught_up(run, model, source)
+
+
+def _unplaced(outcome: Outcome) -> None:
+    if len(lost := unplaced(outcome.decisions, outcome.tables)):
+        with st.expander(f"{counted(len(lost), 'earlier decision')} that cannot be placed"):
+            st.caption(
+                "A record is gone, or has become another product. They count again if it returns."
+            )
+            st.dataframe(lost, hide_index=True, alt="Decisions that cannot be placed")
 
 
 def _learn_button(run: Run, outcome: Outcome) -> None:
@@ -104,34 +120,8 @@ def _learn_button(run: Run, outcome: Outcome) -> None:
         help=hint,
         disabled=outcome.reviewed.empty,
     ):
-        workspace = shell.workspace()
-        roles = {
-            role: workspace.keep_uploads(files) for role, files in stored_inputs(outcome).items()
-        }
+        workspace, stored = shell.workspace(), stored_inputs(outcome, name_given(run, "test"))
+        roles = {role: workspace.keep_uploads(files) for role, files in stored.items()}
         request = Request(task="match", inputs=Inputs(**roles)).carrying_on(run.folder)
         name = run.manifest.name.removesuffix(_LEARNED) + _LEARNED
-        shell.open_run("match", workspace.start(request, name))
-
-
-def upload_decisions(run: Run, model: str) -> None:
-    label = "The workbook, with yes or no in its decision column"
-    files, key = (
-        uploaded(shell.workspace(), label, f"{run.id}-workbook", many=False),
-        f"{run.id}-read",
-    )
-    read: dict[tuple[Path, ...], Remarks] = st.session_state.setdefault(key, {})
-    if not files:
-        read.clear()
-    elif files in read:
-        text.warnings(read[files].warnings)
-        for note in read[files].notes:
-            st.success(text.plain(note), icon=":material/done_all:")
-    else:
-        with text.refusals_shown(), in_turn(files):
-            if not (sheets := exported_sheets(files[0])):
-                cause = "no sheet has the columns left_id, right_id, score and decision"
-                raise InputError(files[0].name, cause, "Fill in the workbook that this page gives.")
-            outcome, remarks = outcome_of(run.trained(model)), Remarks()
-            outcome.save(workbook_decisions(sheets, outcome.tables, outcome.known, remarks))
-            read[files] = remarks
-            st.rerun()
+        shell.train(request, name)

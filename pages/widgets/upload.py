@@ -24,7 +24,7 @@ _OPTIONAL_FILES = {
 _TWO_FILES: dict[str, list[tuple[str, str | None]]] = {
     "match": [
         ("Your catalogue", None),
-        ("The other catalogue", "Leave it out to find duplicates in the first."),
+        ("The other catalogue", "Not needed to find the duplicates in one table."),
     ],
     "translate": [
         ("Texts to translate, or a table of pairs", "A text on each line, or two columns."),
@@ -70,7 +70,8 @@ def uploaded(
     if identity != [file.file_id for file in files] or not all(path.exists() for path in kept):
         kept = workspace.keep_uploads([(file.name, file.getvalue()) for file in files])
         st.session_state[f"{key}-kept"] = [file.file_id for file in files], kept
-    workspace.keep_longer(kept)
+    # A finished run's uploaders have keys that start with its id.
+    workspace.keep_longer(kept, run_id=key.rpartition("-")[0])
     return tuple(kept)
 
 
@@ -121,10 +122,21 @@ def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
         with st.expander(f"{title} (optional)"), st.grid(2, min_column_width=260):
             for role, (label, hint) in optional.items():
                 roles[role] = uploaded(workspace, label, f"{task.key}-{role}", hint)
-    if not files:
+    if not files or (task.key == "match" and not _is_ready_to_match(files)):
         return None
     name = " and ".join(file.name for file in files) if len(files) < 3 else f"{len(files)} files"
     return Chosen(Inputs(files, **roles), name)
+
+
+def _is_ready_to_match(files: tuple[Path, ...]) -> bool:
+    """With one catalogue, the other may be still to come. An archive may hold both."""
+    if len(files) > 1 or files[0].suffix.lower() == ".zip":
+        return True
+    st.info(
+        "That is one catalogue. Add the other to match them, or look for duplicates in this one.",
+        icon=":material/help:",
+    )
+    return st.checkbox("Find duplicates in this table", key=f"alone-{files[0].parent.name}")
 
 
 def _pasted(task: TaskSpec, workspace: Workspace) -> Chosen | None:

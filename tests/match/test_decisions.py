@@ -5,9 +5,10 @@ import pytest
 import core
 from core.errors import InputError
 from core.match import results
-from core.match.labels import exported_sheets, workbook_decisions
+from core.match.labels import exported_sheets, read_workbook
 from core.match.outcome import outcome_of
-from core.match.review import audit, last_decision, review_queue
+from core.match.review import audit, review_queue
+from core.match.reviewer import Reviewer
 from core.match.workbook import export_workbook
 from core.remarks import Remarks
 from core.runs.run import Run
@@ -46,8 +47,8 @@ def test_a_decision_overrides_the_model_until_it_is_undone(trained):
     outcome_of(trained).record(3, 3, True)
     assert set(matches_of(outcome_of(trained))) == set(before) - {(0, 0)} | {(3, 3)} != set(before)
     for expected in [(3, 3), (0, 0)]:
-        assert last_decision(outcome_of(trained)) == expected
-        outcome_of(trained).record(*expected, None)
+        (reviewer := Reviewer("review")).undo(outcome_of(trained))
+        assert reviewer.on_screen == expected
     assert matches_of(outcome_of(trained)) == before
 
 
@@ -119,7 +120,7 @@ def test_a_workbook_adds_only_what_is_new_and_names_what_is_unclear(trained, tmp
             exported_sheets(filled_in(trained, tmp_path / "b.xlsx", answers)),
             outcome_of(trained),
         )
-        return workbook_decisions(sheets, outcome.tables, outcome.known, Remarks())
+        return read_workbook(sheets, outcome.tables, outcome.decisions, Remarks()).decisions
 
     assert read({}) == []
     with pytest.raises(InputError, match="Review: row 2 has the label “perhaps”"):
