@@ -8,32 +8,24 @@ import pandas as pd
 from core.catalogue import FileSettings
 from core.classify.brackets import Parsed, parse_tree
 from core.classify.labels import folded
+from core.classify.line_files import table_of_lines
 from core.classify.settings import ClassifySettings
 from core.errors import InputError, some_of
-from core.files.source import check_row_count, open_sources
-from core.files.table import Table, read_tables
+from core.files.source import open_sources
+from core.files.table import Table, read_tables, stack
+from core.remarks import Remarks
 
 _LABEL_NAMES = "label labels class category target sentiment intent topic team tag type".split()
 
 
 def read_texts(paths: Sequence[Path], settings: FileSettings) -> Table:
-    """A table, or files with a bracketed tree on each line."""
-    lines: list[str] = []
+    """Return a table, or files with a labelled text on each line, as one table."""
+    tables = []
     for source in open_sources(paths):
-        if b"(" not in source.data[:8]:
+        if (table := table_of_lines(source, settings.encoding)) is None:
             return read_tables(paths, settings)
-        lines += filter(None, map(str.strip, source.text(settings.encoding, []).split("\n")))
-    if not lines or not parse_tree(lines[0]):
-        return read_tables(paths, settings)
-    name, labels = paths[0].name, []
-    check_row_count(name, len(lines))
-    for line in lines:
-        if (tree := parse_tree(line)) is None:
-            cause = f"the tree that starts “{line[:40]}” has brackets that do not pair up"
-            raise InputError(name, cause, "Put one whole tree on each line.")
-        labels.append(tree.root_label)
-    frame = pd.DataFrame({"text": lines, "label": labels}, range(1, len(lines) + 1), dtype="str")
-    return Table(name, frame, (f"{name}: each line is a tree, labelled at its root.",))
+        tables.append(table)
+    return stack(tables)
 
 
 def texts_of(table: Table, text_column: str, extra_columns: Sequence[str]) -> list[str]:
@@ -85,11 +77,40 @@ def _guess_label(table: Table, candidates: list[str]) -> str:
     raise InputError(table.name, cause, "Choose the label column (label_column=NAME).")
 
 
-def text_column_of_new(table: Table, trained_on: str) -> str:
-    if column := table.find(trained_on):
+def text_column_of_new(table: Table, settings: ClassifySettings, remarks: Remarks) -> str:
+    """Return a further file's text column, or refuse a file that lacks one that the model reads."""
+    if lacking := [f"“{name}”" for name in settings.extra_columns if not table.find(name)]:
+        cause = f"it has no column {some_of(lacking)}, which the model reads with the text"
+        raise InputError(table.name, cause, "Add it, or name it as the training file does.")
+    if column := settings.text_column and table.find(settings.text_column):
         return column
-    column = table.text_column(None)
-    if not table.frame[column].str.contains(r"[^\d\s.,:/-]").any():
-        cause = f"it has no column “{trained_on}”, nor any other with text"
-        raise InputError(table.name, cause, "Check that it is the right file.")
-    return column
+    extras = set(map(table.find, settings.extra_columns))
+    free = [column for column in table.columns if column not in extras]
+    worded = [c for c in free if table.frame[c].str.contains(r"[^\d\s.,:/-]").any()]
+    if len(worded) == 1 and (len(free) == 1 or not settings.text_column):
+        return worded[0]
+    if worded and not settings.text_column:  # Training's columns had no names to go by.
+        column = table.text_column(None, worded)
+        remarks.warnings.append(f"Of {some_of(worded)}, took “{column}” for the text.")
+        return column
+    named = f" “{settings.text_column}”" if settings.text_column else " of texts"
+    remedy = f"Choose the text column (text_column=NAME) from: {some_of(table.columns, 12)}."
+    raise InputError(table.name, f"it has no column{named}, which the model reads", remedy)
+
+
+def columns_beside(
+    table: Table, text_column: str, label_column: str, settings: ClassifySettings, remarks: Remarks
+) -> tuple[str, str]:
+    """Return a validation or test file's text and label columns, given the training file's."""
+    found = {"text_column": table.find(text_column), "label_column": table.find(label_column)}
+    if not found["text_column"] and len(table.columns) > 2 + len(settings.extra_columns):
+        cause = f"it has no column “{text_column}”, which holds the training file's text"
+        raise InputError(table.name, cause, "Name the columns alike in every file.")
+    unneeded = {"date_column": None, "group_column": None}
+    text, label = choose_columns(table, settings.model_copy(update=found | unneeded))
+    if not all(found.values()):
+        remarks.warnings.append(
+            f"{table.name} names its columns otherwise than the training file: the text is "
+            f"“{text}” and the label is “{label}”."
+        )
+    return text, label

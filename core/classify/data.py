@@ -5,24 +5,33 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from core.analysis.splits import shuffle_key
-from core.catalogue import FileSettings, Need
-from core.classify.columns import choose_columns, read_texts, texts_of
-from core.classify.corrections import Correction, corrections_in, entry, text_key
+from core.catalogue import Need
+from core.classify.columns import choose_columns, columns_beside, read_texts, texts_of
+from core.classify.corrections import (
+    Correction,
+    corrections_in,
+    entry,
+    in_present_classes,
+    text_key,
+)
+from core.classify.earlier import EarlierRun, comparison
 from core.classify.examples import Examples, Lesson
-from core.classify.labels import check_classes, classes_of, folded, renamed, several_in
+from core.classify.labels import check_classes, classes_of, renamed, several_in
 from core.classify.memo import Memo
 from core.classify.ngrams import hashed
-from core.classify.repeats import content, exact_groups, merged, near_groups
+from core.classify.repeats import content, exact_groups, merged
+from core.classify.review import ORIGINAL_FILE
 from core.classify.settings import ClassifySettings
 from core.classify.splitting import TRAINING, choose_folds
+from core.classify.templates import Templates
 from core.errors import InputError, counted, some_of
+from core.files.applied import as_kept
 from core.files.journal import Journal
 from core.files.table import Table
 from core.remarks import Remarks
@@ -34,7 +43,6 @@ if TYPE_CHECKING:
 
 _SHORTEST_BODY = 20  # Letters. A shorter one, such as “see above”, identifies nothing.
 _SPREADSHEET_ERROR = r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!)"
-_LARGEST_GROUP = 0.25  # Beyond this share, near-repeats are a template that all texts follow.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,9 +56,10 @@ class ClassifyData(Data):
     test: Examples
     classes: Counter[str]  # Before any is renamed.
     has_several_labels: bool
-    sources: dict[str, pd.DataFrame]  # The files' tables, by role.
+    kept: dict[str, pd.DataFrame]  # The files' tables by role, and what else the run stores.
     source_rows: np.ndarray  # Where each row stands in the training table, or -1.
-    uncorrected: list[str]  # Each row's class before any correction.
+    uncorrected: list[str]  # Each row's class as its file gives it.
+    original: list[str]  # And before any correction, which a corrected file no longer shows.
     memo: Memo
     trials: dict[str, Trial] = field(default_factory=dict)  # Filled as models finish.
 
@@ -77,26 +86,46 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
     tables = {"files": (table, text_column, label_column)}
     for name, paths in (("valid", inputs.valid), ("test", inputs.test)):
         if paths:
-            tables[name] = _read_beside(paths, text_column, label_column, settings)
+            other = read_texts(paths, _beside(settings, text_column, label_column))
+            columns = columns_beside(other, text_column, label_column, settings, remarks)
+            tables[name] = (other, *columns)
     rows = pd.concat(
         _rows_of(*found, settings, remarks).assign(role=role) for role, found in tables.items()
     )
 
-    corrections = corrections_in(map(Journal, inputs.journal))
+    journals = list(map(Journal, inputs.journal))
+    corrections, earlier = corrections_in(journals), EarlierRun.in_journals(journals)
     has_several_labels = bool(several_in(set(rows["label"])))
-    rows, classes = _with_classes(rows, corrections, settings, remarks)
+    rows, classes = _with_classes(rows, settings, remarks)
+    rows["key"] = list(map(text_key, rows["text"])) if journals else ""
+    new_names = earlier.class_names(rows["key"].tolist(), rows["label"].tolist()) if earlier else {}
+    if corrections:
+        rows, corrections = _corrected(rows, corrections, earlier, new_names, remarks)
+    rows = rows[rows["label"] != ""]
     sizes = Counter(rows["label"][rows["role"] == "files"])
     check_classes(table.name, label_column, sizes, remarks)
     labels = sorted(set(rows["label"]), key=lambda label: (-sizes[label], label))
     rows = _in_seeded_order(rows, settings.seed)
     exact = exact_groups(rows["content"].tolist())
     role, texts = rows["role"].to_numpy(), rows["text"].tolist()
-    groups = _repeats(rows, hashed(texts, tokenizer, memo), exact, remarks)
-    examples = Examples(texts, pd.Index(labels).get_indexer(pd.Index(rows["label"])), groups)
+    y = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
+    groups = _repeats(rows, Templates.of(texts, exact, y, tokenizer, memo), remarks)
+    examples = Examples(texts, y, groups)
     _check_other_files(rows.assign(group=groups), tables, remarks)
 
     own = role != "test"
-    fold, is_scored = choose_folds(rows[own], examples[own], table, settings, remarks)
+    folds = earlier.folds(rows["key"][own].tolist(), settings) if earlier else None
+    fold, is_scored = choose_folds(rows[own], examples[own], table, settings, remarks, folds)
+    kept = {name: found[0].frame for name, found in tables.items()}
+    if (original := as_kept(table)) is not None:
+        kept[ORIGINAL_FILE] = original
+    if earlier:
+        held_out = rows[own][is_scored][["key", "label"]].assign(row=np.flatnonzero(is_scored))
+        if len(answers := earlier.answers(held_out, new_names)):
+            kept["earlier"] = answers
+            remarks.notes.append(comparison(answers, len(held_out)))
+        else:
+            remarks.notes.append("The earlier run's scores are on other texts.")
     previews = {
         "Rows": rows[role == "files"].sort_values("place")[["label", "text"]].head(50).astype(str),
         "Classes": pd.DataFrame(sizes.most_common(), columns=["label", "texts"]),
@@ -131,20 +160,18 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
         test=examples[~own],
         classes=classes,
         has_several_labels=has_several_labels,
-        sources={role: found[0].frame for role, found in tables.items()},
+        kept=kept,
         source_rows=np.where(role == "files", rows["place"], -1)[own],
         uncorrected=rows["uncorrected"][own].tolist(),
+        original=rows["original"][own].tolist(),
         memo=memo,
     )
 
 
-def _read_beside(
-    paths: tuple[Path, ...], text_column: str, label_column: str, settings: ClassifySettings
-) -> tuple[Table, str, str]:
-    table = read_texts(paths, FileSettings(encoding=settings.encoding))
-    found = {"text_column": table.find(text_column), "label_column": table.find(label_column)}
-    unneeded = {"date_column": None, "group_column": None}
-    return table, *choose_columns(table, settings.model_copy(update=found | unneeded))
+def _beside(settings: ClassifySettings, text_column: str, label_column: str) -> ClassifySettings:
+    """A validation or test file has the training file's columns, but its own sheet and header."""
+    columns = {"text_column": text_column, "label_column": label_column}
+    return settings.model_copy(update=columns | {"sheet": None, "header_row": None})
 
 
 def _rows_of(
@@ -167,40 +194,44 @@ def _rows_of(
 
 
 def _with_classes(
-    rows: pd.DataFrame,
-    corrections: dict[str, Correction],
-    settings: ClassifySettings,
-    remarks: Remarks,
+    rows: pd.DataFrame, settings: ClassifySettings, remarks: Remarks
 ) -> tuple[pd.DataFrame, Counter[str]]:
+    """Return the rows with each `cell`'s class, and the classes' sizes before any is renamed."""
     is_training = (rows["role"] == "files").to_numpy()
     cells = Counter(dict.fromkeys(rows["label"].unique(), 0))
     cells.update(rows["label"][is_training])
     classes = rows["label"].map(classes_of(cells, settings.several_labels, remarks))
-    names = renamed(classes.unique(), settings.rename, remarks)
-    rows = rows.assign(uncorrected=(labels := classes.map(names)), label=labels)
-    if corrections:
-        rows["label"] = _corrected(rows, corrections, names, remarks)
-    return rows[rows["label"] != ""], Counter(filter(None, classes[is_training]))
+    labels = classes.map(renamed(classes.unique(), settings.rename, remarks))
+    rows = rows.assign(cell=rows["label"], uncorrected=labels, original=labels, label=labels)
+    return rows.reset_index(drop=True), Counter(filter(None, classes[is_training]))
 
 
 def _corrected(
-    rows: pd.DataFrame, corrections: dict[str, Correction], names: dict[str, str], remarks: Remarks
-) -> list[str]:
-    now = {folded(new): new for new in names.values()}
-    renamed_to = {folded(old): new for old, new in names.items()}
-    keys, labels = list(map(text_key, rows["text"])), rows["label"].tolist()
-    for n, (key, role) in enumerate(zip(keys, rows["role"], strict=True)):
-        if role != "test" and key in corrections:
-            label, in_file = corrections[key]
-            labels[n] = renamed_to.get(folded(in_file), now.get(folded(label), label))
-    if changed := int((rows["label"] != labels).sum()):
-        remarks.notes.append(
-            f"Your corrections changed {counted(changed, 'label')}. Labels that a model "
-            "disputed now agree with it, so the scores may rise for that reason alone."
-        )
-    if unused := len(corrections.keys() - keys):
+    rows: pd.DataFrame,
+    corrections: dict[str, Correction],
+    earlier: EarlierRun | None,
+    new_names: dict[str, str],
+    remarks: Remarks,
+) -> tuple[pd.DataFrame, dict[str, Correction]]:
+    """Return the rows with the corrections made, and the corrections in this run's classes."""
+    classes = dict(zip(rows["cell"], rows["label"], strict=True))
+    present = in_present_classes(corrections, classes, new_names)
+    is_given = (rows["role"] != "test") & rows["key"].isin(present)
+    given = rows["key"][is_given].map({key: given.label for key, given in present.items()})
+    rows.loc[is_given, "label"] = given
+    is_changed = rows["label"] != rows["uncorrected"]
+    if changed := int(is_changed.sum()):
+        remarks.notes.append(f"Your corrections changed {counted(changed, 'label')}.")
+    if unused := len(corrections.keys() - set(rows["key"])):
         remarks.notes.append(f"No row has the text of {counted(unused, 'earlier correction')}.")
-    return labels
+    if earlier:
+        in_file = rows["key"][is_given & ~rows["key"].isin(rows["key"][is_changed])]
+        originals = earlier.originals(set(in_file))
+        for row, key in in_file.items():
+            before = {new_names.get(label, label) for label in originals.get(key, ())}
+            rows.loc[row, "original"] = min(before - {given[row], ""}, default=given[row])
+    # A correction into a class that is left out waits, as it was, for the class to come back.
+    return rows, corrections | {key: given for key, given in present.items() if given.label}
 
 
 def _in_seeded_order(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -213,28 +244,24 @@ def _in_seeded_order(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     return rows.iloc[sorted(range(len(keys)), key=keys.__getitem__)].reset_index(drop=True)
 
 
-def _repeats(
-    rows: pd.DataFrame, words: list[np.ndarray], exact: np.ndarray, remarks: Remarks
-) -> np.ndarray:
+def _repeats(rows: pd.DataFrame, templates: Templates, remarks: Remarks) -> np.ndarray:
     """Training rows come first. They are grouped alone, so that no other file alters the split."""
     count = int((rows["role"] == "files").sum())
 
     def groups_among(first: int) -> np.ndarray:
-        groups = near_groups(words[:first], exact[:first])
+        groups = templates.groups(first)
         if "body" in rows:  # One message under two subject lines is a repeat too.
             bodies = map(content, rows["body"][:first])
             own = [b if len(b) >= _SHORTEST_BODY else f"\n{n}" for n, b in enumerate(bodies)]
             groups = merged(groups, exact_groups(own))
-        distinct = np.bincount(groups[np.unique(exact[:first], return_index=True)[1]])
-        is_template = distinct[groups] > max(_LARGEST_GROUP * distinct.sum(), 5)
-        if first == count and is_template.any():
-            remarks.warnings.append(
-                f"{is_template.sum():,} texts follow one template, so among them only exact "
-                "repeats are kept on one side of the split. That may flatter the scores."
-            )
-        return np.where(is_template, first + exact[:first], groups)
+        return groups
 
     groups = groups_among(count)
+    if templates.parted:
+        remarks.warnings.append(
+            f"{len(templates.parted):,} texts of several classes follow one template. The held-out "
+            "ones test the words or numbers that differ, and not new wordings."
+        )
     if count == len(rows):
         return groups
     joined = groups_among(len(rows))

@@ -11,7 +11,7 @@ from core.classify import splitting
 from core.classify.calibration import choose_members
 from core.classify.catalogue import CLASSIFY
 from core.classify.data import ClassifyData
-from core.classify.repeats import content
+from core.classify.repeats import content, exact_groups
 from core.classify.trials import calibrated, fitted, log_probabilities
 from core.model import Context
 
@@ -20,24 +20,40 @@ Learner = tuple[ModelSpec, Options]
 _MOST_SUSPECTS = 5000
 _MANY_ROWS = 20_000
 _MAP_WIDTH = 50
+_FEWEST_TO_CHECK = 2  # A class needs more examples than this for one of them to be disputed.
 
 
 def findings(data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
     rows = data.rows
-    fold = splitting.cross_validate(rows.groups, rows.y, 5 if len(rows) < _MANY_ROWS else 3)
-    folds = np.unique(fold)
-    if len(folds) < 2 or any(len(set(rows.y[fold != n].tolist())) < 2 for n in folds):
+    fold = _folds(rows.groups, rows.y)
+    # Without its template a class may be unknown, and all its rows would then seem mislabelled.
+    templates = np.bincount(np.unique([rows.y, rows.groups], axis=1)[0])
+    is_narrow = (templates <= _FEWEST_TO_CHECK) & (np.bincount(rows.y) > _FEWEST_TO_CHECK)
+    exact = exact_groups(list(map(content, rows.texts))) if is_narrow.any() else None
+    checked = fold if exact is None else _folds(exact, rows.y)
+    if checked is None:
         return {}
     context = context.part(0, 0, with_losses=False)
     learners = [_learner(key, data) for key in ("svm", "naive-bayes")]
     learners += [_learner("encoder", data)] if "encoder" in data.trials else []
-    logs = np.stack([_out_of_fold(learner, data, fold, context) for learner in learners])
+    logs = np.stack([_out_of_fold(learner, data, checked, context) for learner in learners])
     best = int((logs.argmax(axis=2) == rows.y).mean(axis=1).argmax())
     blended = np.tensordot(choose_members(logs, rows.y, len(logs)), logs, axes=1)
+    points = []
+    if fold is not None and data.is_scored.any():
+        whole = logs[best] if exact is None else _out_of_fold(learners[best], data, fold, context)
+        points = _learning_curve(learners[best], whole, data, fold, context)
     return {
         "suspects": _suspects(softmax(blended, axis=1), data),
-        "learning": _learning_curve(learners[best], logs[best], data, fold, context),
+        "learning": pd.DataFrame(points, columns=["model", "texts", "accuracy", "scored"]),
     } | ({"map": _map(data, context)} if data.is_scored.any() else {})
+
+
+def _folds(groups: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    """Return a fold for each row, or None if one of them would leave a single class to learn."""
+    fold = splitting.cross_validate(groups, y, 5 if len(y) < _MANY_ROWS else 3)
+    can_learn = all(len(set(y[fold != n].tolist())) > 1 for n in np.unique(fold))
+    return fold if can_learn else None
 
 
 def _learner(key: str, data: ClassifyData) -> Learner:
@@ -63,7 +79,7 @@ def _suspects(probabilities: np.ndarray, data: ClassifyData) -> pd.DataFrame:
     first: what else the text is matters less than that it cannot be this."""
     own = probabilities[np.arange(len(data.rows)), data.rows.y]
     suggested, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    is_disputed = (confidence > own) & (np.bincount(data.rows.y)[data.rows.y] > 2)
+    is_disputed = (confidence > own) & (np.bincount(data.rows.y)[data.rows.y] > _FEWEST_TO_CHECK)
     distinct = {(content(data.rows.texts[n]), data.rows.y[n]): n for n in is_disputed.nonzero()[0]}
     rows = np.fromiter(distinct.values(), np.int64)
     rows = rows[np.argsort(own[rows], kind="stable")][:_MOST_SUSPECTS]
@@ -73,7 +89,7 @@ def _suspects(probabilities: np.ndarray, data: ClassifyData) -> pd.DataFrame:
 
 def _learning_curve(
     learner: Learner, logs: np.ndarray, data: ClassifyData, fold: np.ndarray, context: Context
-) -> pd.DataFrame:
+) -> list[tuple[str, int, float, int]]:
     """Rows are in a seeded order with repeats together, so the first n are a fair sample."""
     folds = np.unique(fold)[: 5 if len(fold) < 2000 else 2 if len(fold) < _MANY_ROWS else 1]
     is_asked = np.isin(fold, folds)
@@ -88,7 +104,7 @@ def _learning_curve(
             predicted[fold == number] = log_probabilities(model, texts, data.labels).argmax(axis=1)
         accuracy = (predicted == data.rows.y)[is_asked].mean()
         points.append((learner[0].key, len(samples[0]), accuracy, int(is_asked.sum())))
-    return pd.DataFrame(points, columns=["model", "texts", "accuracy", "scored"])
+    return points
 
 
 def _map(data: ClassifyData, context: Context) -> pd.DataFrame:

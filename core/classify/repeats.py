@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -24,8 +24,8 @@ def content(text: str) -> str:
     return _INCIDENTAL.sub("", unicodedata.normalize("NFKC", text).casefold()) or text
 
 
-def exact_groups(contents: Sequence[str]) -> np.ndarray:
-    numbers: dict[str, int] = {}
+def exact_groups(contents: Sequence[Hashable]) -> np.ndarray:
+    numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(own, len(numbers)) for own in contents], np.int64)
 
 

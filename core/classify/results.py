@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.intervals import wilson_interval
-from core.classify.corrections import corrections_in, text_key
+from core.classify.earlier import comparison
+from core.classify.review import with_yours
+from core.classify.scores import paired_p
 from core.task import Trained
 
 SIGNIFICANT = 0.05
 _FEWEST_ABOVE_A_CUTOFF = 20
+_LEAST_USEFUL = 0.5  # Under this accuracy, a label is more often wrong than right.
 
 
 def predictions(trained: Trained) -> pd.DataFrame:
@@ -98,33 +101,53 @@ def cutoff(predictions: pd.DataFrame, precision: float) -> Cutoff:
     return Cutoff(precision, float(reached.index[-1]), count / len(predictions), interval)
 
 
-def _with_yours(trained: Trained, rows: pd.DataFrame) -> pd.DataFrame:
-    """With the label that the user has given each row, if any, and the file's name for it."""
-    corrections = corrections_in([trained.journal])
-    keys = map(text_key, rows["text"]) if corrections else [""] * len(rows)
-    given = [corrections.get(key, (None, None)) for key in keys]
-    return rows.join(pd.DataFrame(given, rows.index, ["yours", "in_file"], dtype="str"))
-
-
 def suspects(trained: Trained) -> pd.DataFrame:
     """Likely wrong labels, the likeliest first, with any label that the user has given since."""
     found = trained.table("suspects").set_index("row")
     rows = trained.table("rows").iloc[found.index][["text", "label"]].join(found)
-    return _with_yours(trained, rows).drop(columns="in_file").reset_index(drop=True)
+    return with_yours(trained, rows).reset_index(drop=True)
 
 
-def changed_labels(trained: Trained) -> int:
-    """How many rows the user has corrected since the run was trained."""
-    rows = _with_yours(trained, trained.table("rows")).dropna()
-    return int((rows["yours"] != rows["label"]).sum())
+def against_earlier(trained: Trained) -> str:
+    """Return how the model did beside the run that this one carries on from, if there is one."""
+    if not trained.has_table("earlier"):
+        return ""
+    answers, held_out = trained.table("earlier"), predictions(trained)
+    shared = held_out.loc[answers["row"]]
+    is_right = (shared["label"] == shared["predicted"]).to_numpy()
+    p = paired_p(is_right, answers["is_right"].to_numpy(), shared["group"].to_numpy())
+    gap = "within chance of it" if p > SIGNIFICANT else "a gap that chance does not explain"
+    here = f"Here {trained.spec.key} scores {is_right.mean():.1%} on them, {gap}."
+    return f"{comparison(answers, len(held_out))} {here}"
 
 
-def corrected_table(trained: Trained, label_column: str) -> pd.DataFrame:
-    """The training file, in which only the corrected cells have changed."""
-    table, rows = trained.table("files"), _with_yours(trained, trained.table("rows")).dropna()
-    rows = rows[(rows["source_row"] >= 0) & (rows["yours"] != rows["uncorrected"])]
-    table.loc[rows["source_row"].to_numpy(), label_column] = rows["in_file"].to_numpy()
-    return table
+def unfit(trained: Trained) -> str | None:
+    """Return why the model should not label new texts, if its held-out texts show that."""
+    key, held_out = trained.spec.key, predictions(trained)
+    if held_out.empty:
+        return None
+    is_right = (held_out["label"] == held_out["predicted"]).to_numpy()
+    is_commonest = (held_out["label"] == held_out["label"].mode()[0]).to_numpy()
+    accuracy, baseline = is_right.mean(), is_commonest.mean()
+    # Where one class is most of the texts, only the paired test can show a real lead.
+    leads = trained.metrics["accuracy_low"] > baseline or (
+        accuracy > baseline
+        and paired_p(is_right, is_commonest, held_out["group"].to_numpy()) <= SIGNIFICANT
+    )
+    if not leads:
+        return (
+            f"{key} is not fit to use: at {accuracy:.1%} of {len(held_out):,} held-out texts, it "
+            f"does not beat the baseline of always giving the commonest label ({baseline:.1%}) by "
+            "more than chance. Check the text and label columns, label more texts, or set folds=5 "
+            "to score every row."
+        )
+    if accuracy < _LEAST_USEFUL:
+        return (
+            f"{key} is not fit to use unchecked: it is wrong on {1 - accuracy:.1%} of the held-out "
+            "texts. Merge the classes that it confuses, label more texts, try a model with an "
+            "encoder, or set a precision so that its doubtful rows go to a person."
+        )
+    return None
 
 
 def lead(board: pd.DataFrame) -> str:

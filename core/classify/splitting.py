@@ -1,7 +1,6 @@
 """Which rows are held out, and in which fold. Rows come in their seeded order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,13 @@ from core.classify.examples import Examples
 from core.classify.labels import folded
 from core.classify.repeats import exact_groups
 from core.classify.settings import ClassifySettings
-from core.errors import InputError, counted
+from core.errors import InputError, counted, some_of
 from core.files.dates import order_of_dates
 from core.files.table import Table
 from core.remarks import Remarks
 
 TRAINING = -1  # The fold of rows that are never held out.
+_FEWEST_IN_A_TEMPLATE = 5
 
 
 def choose_folds(
@@ -24,8 +24,9 @@ def choose_folds(
     table: Table,
     settings: ClassifySettings,
     remarks: Remarks,
+    earlier_folds: pd.Series | None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's fold, and whether it is scored there."""
+    """Return each row's fold, and whether it is scored there."""
     is_valid = (rows["role"] == "valid").to_numpy()
     ways = {
         "a validation file": is_valid.any(),
@@ -55,17 +56,50 @@ def choose_folds(
             names = zip(cells(settings.group_column), groups, strict=True)
             groups = exact_groups([folded(name) or f"\n{repeat}" for name, repeat in names])
         fold = _dealt(groups, examples.y, table.name, settings)
+        if earlier_folds is not None:
+            fold = _carried_over(fold, earlier_folds, groups)
 
     is_held = fold != TRAINING
     is_leaked = is_held & _straddling(examples.groups, fold)
     if is_leaked.any():
         leaked = counted(int(is_leaked.sum()), "held-out text")
         remarks.notes.append(f"Not scored, for having a repeat in training: {leaked}.")
-    if not (is_held & ~is_leaked).any():
-        few = "There are too few texts to hold any out"
-        cause = "Training repeats every held-out text" if is_held.any() else few
-        remarks.warnings.append(f"{cause}, so nothing is scored.")
-    return fold, is_held & ~is_leaked
+    is_scored = is_held & ~is_leaked
+    if not is_scored.any():
+        remarks.warnings.append(_why_nothing_is_scored(examples, is_held))
+    elif settings.folds or not chosen:
+        _remark_on_uniform_classes(rows["label"], examples.groups, remarks)
+    return fold, is_scored
+
+
+def _why_nothing_is_scored(examples: Examples, is_held: np.ndarray) -> str:
+    if is_held.any():
+        return "Training repeats every held-out text, so nothing is scored."
+    if (wordings := len(np.unique(examples.groups))) > len(examples) / 2:
+        return "There are too few texts to hold any out, so nothing is scored."
+    return (
+        f"Nothing is scored: the {len(examples):,} texts repeat {counted(wordings, 'template')}, "
+        "so none could be held out that is unlike the training texts. Add texts in other words."
+    )
+
+
+def _remark_on_uniform_classes(labels: pd.Series, groups: np.ndarray, remarks: Remarks) -> None:
+    found = pd.Series(groups).groupby(labels.to_numpy()).agg(["nunique", "size"])
+    uniform = found.index[(found["nunique"] == 1) & (found["size"] >= _FEWEST_IN_A_TEMPLATE)]
+    if len(uniform):
+        remarks.warnings.append(
+            f"All the texts of {some_of(f'“{label}”' for label in uniform)} follow one template, "
+            "so the scores cannot show whether other wordings would be recognised."
+        )
+
+
+def _carried_over(fold: np.ndarray, earlier: pd.Series, groups: np.ndarray) -> np.ndarray:
+    """Each group stays where most of it was in the earlier run. New ones keep their `fold`."""
+    known = pd.DataFrame({"group": groups, "fold": earlier}).dropna()
+    commonest = known.value_counts().reset_index().drop_duplicates("group").set_index("group")
+    before = commonest["fold"].reindex(groups).to_numpy()
+    carried = np.where(np.isnan(before), fold, before).astype(np.int64)
+    return carried if set(carried.tolist()) >= set(fold.tolist()) else fold
 
 
 def _dealt(groups: np.ndarray, y: np.ndarray, name: str, settings: ClassifySettings) -> np.ndarray:
@@ -81,32 +115,48 @@ def _dealt(groups: np.ndarray, y: np.ndarray, name: str, settings: ClassifySetti
     return fold
 
 
-def deal(groups: np.ndarray, y: np.ndarray, shares: Sequence[float]) -> np.ndarray:
-    """A part for each row, so that groups stay whole and each class is divided by `shares`.
-
-    Each group goes to the part that is furthest short of its class, as Sainte-Laguë deals seats.
-    """
+def _labels_by_group(groups: np.ndarray, y: np.ndarray) -> dict[int, list[int]]:
     members: dict[int, list[int]] = defaultdict(list)
     for group, label in zip(groups.tolist(), y.tolist(), strict=True):
         members[group].append(label)
-    dealt: list[Counter[int]] = [Counter() for _ in shares]
-    sizes, part_of = [0] * len(shares), {}
-    for group, labels in members.items():
-        label = labels[0] if len(labels) == 1 else Counter(labels).most_common(1)[0][0]
-        half = labels.count(label) / 2
-        claims = [((dealt[n][label] + half) / share, sizes[n], n) for n, share in enumerate(shares)]
-        part_of[group] = part = min(claims)[2]
-        dealt[part].update(labels)
-        sizes[part] += len(labels)
-    return np.array([part_of[group] for group in groups.tolist()], np.int64)
+    return members
+
+
+def _commonest(labels: list[int]) -> int:
+    return labels[0] if len(labels) == 1 else Counter(labels).most_common(1)[0][0]
 
 
 def hold_out(groups: np.ndarray, y: np.ndarray, share: float) -> np.ndarray:
-    return np.where(deal(groups, y, [1 - share, share]) == 1, 0, TRAINING)
+    """Return folds in which the first groups of each class, up to its share, are held out.
+
+    Labels do not decide the order, so a changed label moves only the last of those in or out.
+    """
+    members, wanted = _labels_by_group(groups, y), (share * np.bincount(y)).tolist()
+    taken: Counter[int] = Counter()
+    held, too_large = [], defaultdict(list)
+    for group, labels in members.items():
+        label = _commonest(labels)
+        if taken[label] + labels.count(label) / 2 < wanted[label]:
+            held.append(group)
+            taken.update(labels)
+        elif wanted[label] >= 1:
+            too_large[label].append(group)
+    if not held:  # One of two large groups is more than the share, but it gives a score.
+        choices = (found for found in too_large.values() if len(found) > 1)
+        held = [min(found, key=lambda group: len(members[group])) for found in choices]
+    return np.where(np.isin(groups, held), 0, TRAINING)
 
 
 def cross_validate(groups: np.ndarray, y: np.ndarray, folds: int) -> np.ndarray:
-    return deal(groups, y, [1] * folds)
+    """Return a fold for each row, so that groups stay whole and each class is divided evenly."""
+    dealt: list[Counter[int]] = [Counter() for _ in range(folds)]
+    sizes, fold_of = [0] * folds, {}
+    for group, labels in _labels_by_group(groups, y).items():
+        label = _commonest(labels)
+        fold_of[group] = fold = min((dealt[n][label], sizes[n], n) for n in range(folds))[2]
+        dealt[fold].update(labels)
+        sizes[fold] += len(labels)
+    return np.array([fold_of[group] for group in groups.tolist()], np.int64)
 
 
 def _hold_out_latest(dates: np.ndarray, share: float) -> np.ndarray:

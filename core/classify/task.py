@@ -1,20 +1,27 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Hashable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from core.catalogue import Ability, ModelSpec, Need, Options
 from core.classify import results, scores
-from core.classify.columns import read_texts, text_column_of_new, texts_of
+from core.classify.columns import read_texts
+from core.classify.corrections import text_key
 from core.classify.data import ClassifyData, read_data
+from core.classify.earlier import handed_on
+from core.classify.labelling import label_file
 from core.classify.model import Classifier, predict
+from core.classify.review import Review
 from core.classify.settings import ClassifySettings
-from core.errors import InputError, counted, unknown_choice
-from core.files.write import TABLE_FORMATS, with_columns, write_table
+from core.errors import InputError, unknown_choice
+from core.files.applied import Applied
+from core.files.write import TABLE_FORMATS, write_table
 from core.model import Context
 from core.parallel import is_on_cluster
 from core.remarks import Remarks
@@ -40,9 +47,22 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
 
     def keep(self, data: ClassifyData) -> dict[str, pd.DataFrame]:
         texts = {"text": data.rows.texts, "label": [data.labels[n] for n in data.rows.y]}
-        texts["uncorrected"] = data.uncorrected
+        texts |= {"uncorrected": data.uncorrected, "original": data.original}
         numbers = {"group": data.rows.groups, "fold": data.fold, "source_row": data.source_rows}
-        return data.sources | {"rows": pd.DataFrame(texts, dtype="str").assign(**numbers)}
+        return data.kept | {"rows": pd.DataFrame(texts, dtype="str").assign(**numbers)}
+
+    def handed_on(self, trained: Trained) -> list[dict[str, Any]]:
+        return [handed_on(trained, self.settings)]
+
+    def scored_on(self, trained: Trained) -> Hashable:
+        """Return what two runs share if they were scored on the same texts."""
+        tested = trained.table("test").to_csv(index=False) if trained.has_table("test") else ""
+        return frozenset(map(text_key, results.predictions(trained)["text"])), tested
+
+    def columns(self, files: tuple[Path, ...]) -> list[list[str]]:
+        with suppress(InputError):
+            return [read_texts(files, self.settings).columns]
+        return []
 
     def _tunes(self, spec: ModelSpec, data: ClassifyData) -> bool:
         if self.settings.tune != "auto":
@@ -114,6 +134,7 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
             },
             _speed(model, data),
             built_on=tuple(model.strings.get("members", ())),
+            tuned={name: tuned[name] for name, _ in trial.changes},
         )
 
     def compared(self, valid: Scores, test: Scores, data: ClassifyData) -> tuple[Scores, Scores]:
@@ -148,42 +169,12 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
         ]
         return Answer(rows, "" if recognised else UNRECOGNISED)
 
-    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        settings, table = self.settings, read_texts(files, self.settings)
-        if not table.has_header and settings.text_column in table.frame.iloc[0].tolist():
-            named = settings.model_copy(update={"header_row": int(table.frame.index[0])})
-            table = read_texts(files, named)
-        column = text_column_of_new(table, settings.text_column or "")
-        remarks.notes += [*table.notes, f"The text is the column “{column}”."]
-        for name in settings.extra_columns:
-            if not table.find(name):
-                remarks.warnings.append(f"The model also read “{name}”, which this file lacks.")
-        texts = texts_of(table, column, list(filter(table.find, settings.extra_columns)))
-        model: Classifier = trained.model
-        probabilities, recognised = predict(model, texts)
-
-        is_blank = np.array([not text for text in texts])
-        if blank := int(is_blank.sum()):
-            remarks.notes.append(f"{counted(blank, 'row')} without text got no label.")
-        if unknown := int((~recognised & ~is_blank).sum()):
-            remarks.warnings.append(
-                f"{counted(unknown, 'text')} with no known word got the commonest label, "
-                "at the lowest possible confidence."
-            )
-        confidence = np.where(is_blank, np.nan, probabilities.max(axis=1).round(4))
-        predicted = np.array(model.labels)[probabilities.argmax(axis=1)]
-        added = {"predicted": np.where(is_blank, "", predicted), "confidence": confidence}
-        if settings.precision:
-            cutoff = results.cutoff(results.predictions(trained), settings.precision)
-            is_sure = recognised & (confidence >= cutoff.confidence)
-            added["needs_review"] = (~is_sure).astype(int)
-            left = f"In this file {(~is_sure).sum():,} of {len(texts):,} are left for review."
-            remarks.notes.append(f"{cutoff} {left}")
-        return with_columns(table.frame.reset_index(drop=True), added)
+    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> Applied:
+        return label_file(trained, files, self.settings, remarks)
 
     def export(self, trained: Trained, to: Path, file_format: str | None) -> None:
         if file_format == "corrected":
-            write_table(results.corrected_table(trained, str(self.settings.label_column)), to)
+            Review(trained, self.settings).corrected_file().write(to)
         elif file_format == "suspects":
             if not trained.has_table("suspects"):
                 cause = "its labels were not checked"
@@ -207,6 +198,8 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
             Section("Confusion matrix", "Off the diagonal are the mistakes.", matrix.reset_index()),
             Section("Confidence", str(cutoff), results.reliability(predictions)),
         ]
+        if earlier := results.against_earlier(trained):
+            sections.insert(0, Section("Beside the earlier run", earlier))
         if trained.has_table("suspects"):
             curve, disputed = trained.table("learning"), "Models that never saw a row dispute it."
             sections += [
@@ -215,16 +208,8 @@ class ClassifyTask(Task[ClassifySettings, ClassifyData]):
             ]
         return sections
 
-    def verdict(self, trained: Trained) -> list[str]:
-        if (predictions := results.predictions(trained)).empty:
-            return []
-        baseline = predictions["label"].value_counts(normalize=True).iloc[0]
-        if trained.metrics["accuracy_low"] > baseline:
-            return []
-        return [
-            f"Nothing beat the baseline of always giving the commonest label ({baseline:.1%}) by "
-            "more than chance. The labels may not follow from the texts, or the texts are too few."
-        ]
+    def unfit(self, trained: Trained) -> str | None:
+        return results.unfit(trained)
 
     def points(self, trained: Trained) -> Points:
         vectors = trained.table("map").set_index("row")

@@ -37,6 +37,7 @@ class Trial:
     model: Classifier  # The one that the run keeps.
     has_seen_all: bool
     held_out: np.ndarray  # (held-out texts, labels): calibrated log-probabilities.
+    changes: Changes = ()  # Those that tuning chose.
 
 
 def fitted(
@@ -153,7 +154,7 @@ def try_model(
     held_out = logs[data.is_scored]
     if Ability.LEARNS in spec.abilities:
         held_out, model.scale = calibrated(held_out, data.held_out.y)
-    return Trial(spec, model, last.fold is None, held_out)
+    return Trial(spec, model, last.fold is None, held_out, changes)
 
 
 def _prepare(spec: ModelSpec, options: Options, data: ClassifyData, context: Context) -> None:

@@ -1,3 +1,7 @@
+import datetime
+
+import openpyxl
+
 import core
 from tests import fixtures
 
@@ -23,3 +27,34 @@ def labels_of(data):
 
 def folds_of(data):
     return dict(zip(data.rows.texts, data.fold.tolist(), strict=True))
+
+
+def workbook(tmp_path, rows):
+    """The rows in columns B and C, with a title, a blank row, formats, totals and another sheet."""
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Tickets"
+    for row in (["Tickets of March"], [], ["zip", "text", "label", "opened", "share", "paid"]):
+        sheet.append(row)
+    for n, (text, label) in enumerate(rows):
+        if n == 4:
+            sheet.append([])
+        sheet.append(
+            [650 + n, text, label, datetime.date(2026, 3, 1 + n % 28), n / 100, n % 2 == 0]
+        )
+        for column, form in (("A", "00000"), ("D", "dd mmm yyyy"), ("E", "0%")):
+            sheet[f"{column}{sheet.max_row}"].number_format = form
+    sheet.append(["Total", None, None, None, f"=SUM(E4:E{sheet.max_row})"])
+    book.create_sheet("Notes").append(["Rows", "=COUNTA(Tickets!B:B)"])
+    book.save(path := tmp_path / "tickets.xlsx")
+    return path
+
+
+def cells_of(path):
+    return {
+        (sheet.title, cell.coordinate): (cell.value, cell.data_type, cell.number_format)
+        for sheet in openpyxl.load_workbook(path)
+        for row in sheet.iter_rows()
+        for cell in row
+        if cell.value is not None
+    }

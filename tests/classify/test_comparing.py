@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -84,7 +85,7 @@ def test_repeated_texts_with_random_labels_score_at_chance_and_warn(tmp_path):
     rows = [(spell(text), label) for text, label in texts for spell in spellings]
     manifest = trained(tmp_path, rows, ["naive-bayes", "svm", "blend"]).manifest
     assert all(own["accuracy"] < 0.75 for own in manifest["metrics"].values())
-    assert "Nothing beat the baseline" in manifest["warnings"][-1]
+    assert "does not beat the baseline" in manifest["warnings"][0]
 
 
 def test_a_class_that_a_fold_lacks_is_a_mistake_and_no_failure(tmp_path):
@@ -109,3 +110,40 @@ def test_without_a_network_recommended_runs_what_it_can_and_says_so(tmp_path, mo
     ).manifest
     assert set(manifest["planned"]) - set(manifest["models"]) == {"encoder"}
     assert manifest["warnings"][0].startswith("Left out encoder, because of intfloat/e5-small-v2")
+
+
+def test_a_model_that_is_no_better_than_the_baseline_says_so_before_all_else(tmp_path):
+    rng = random.Random(0)
+    rows = [(text, rng.choice("ab")) for text, _ in fixtures.topic_rows(200)]
+    run = trained(tmp_path, [*rows, ("a lone stone", "rocks")])
+    first, *others = run.manifest["warnings"]
+    assert first.startswith("naive-bayes is not fit to use")
+    assert any("“rocks” (1)" in warning for warning in others)
+    with pytest.warns(UserWarning, match="naive-bayes is not fit to use"):
+        run.apply(tmp_path / "t.csv")
+
+
+def test_a_model_that_beats_the_baseline_but_is_mostly_wrong_is_unfit(tmp_path):
+    rng = random.Random(0)
+    rows = [(text, f"{topic} {rng.randrange(4)}") for text, topic in fixtures.topic_rows(900)]
+    assert "it is wrong on 7" in trained(tmp_path, rows).manifest["warnings"][0]
+
+
+def test_a_good_model_is_fit_though_the_baseline_beside_it_is_not(runs):
+    run = runs["classify"]._open()
+    assert run.task.unfit(run.trained("nbsvm")) is None
+    assert run.task.unfit(run.trained("majority")).startswith("majority is not fit to use")
+
+
+def test_the_manifest_the_methods_and_the_report_give_the_value_that_tuning_chose(tmp_path):
+    rng = random.Random(0)
+    words = {label: [f"{label}{n}" for n in range(size)] for label, size in (("a", 40), ("b", 300))}
+    labels = rng.choices("ab", [9, 1], k=600)
+    run = trained(tmp_path, [(" ".join(rng.choices(words[c], k=3)), c) for c in labels], folds=2)
+    (chosen,) = re.findall(r"Tuning chose smoothing=([\d.]+)\.", str(run.manifest["notes"]))
+    assert run.manifest["options"]["naive-bayes"]["smoothing"] == float(chosen) != 0.5
+    run.export(tmp_path / "methods.txt", format="methods")
+    run.export(tmp_path / "report.html")
+    for name in ("methods.txt", "report.html"):
+        found = re.findall(r"smoothing=(\d+\.\d+)", (tmp_path / name).read_text("utf-8"))
+        assert set(found) == {chosen}

@@ -1,10 +1,11 @@
 import pytest
 
+import core
 from core.classify.brackets import parse_tree
 from core.classify.repeats import content
 from core.errors import InputError
 from tests import fixtures
-from tests.classify.tables import folds_of, labels_of, read
+from tests.classify.tables import folds_of, labels_of, read, written
 
 
 def numbered(labels):
@@ -130,3 +131,56 @@ def test_signs_emoji_and_marks_tell_texts_apart_but_punctuation_does_not():
 
 def test_a_merge_reaches_combined_classes_and_spreadsheet_errors_are_no_labels(tmp_path):
     assert read(tmp_path, numbered(["a; b", "#N/A", *"abcc"]), rename="a=b").labels == ["b", "c"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "__label__{1} {0}",
+        "__label__{1}\t{0}",
+        "__label__{1} , {0}",
+        "{0} __label__{1}",
+        '"__label__{1} {0}"',
+    ],
+)
+def test_fasttexts_lines_are_texts_and_labels(tmp_path, form, encoding):
+    rows = [("my bill, again; why?", "billing"), ("café closed", "shop-hours"), ("pay", "billing")]
+    lines = [form.format(*row) for row in rows]
+    (path := tmp_path / "tickets.train").write_text("\r\n\r\n".join(lines), encoding, newline="")
+    assert labels_of(fixtures.read("classify", path)) == dict(rows)
+
+
+def test_a_fasttext_line_may_have_several_labels_or_none(tmp_path):
+    lines = ["__label__a one", "__label__b two", "__label__b __label__a both", "neither"]
+    data = fixtures.read("classify", fixtures.write_lines(tmp_path / "t.txt", lines))
+    assert labels_of(data) == {"one": "a", "two": "b", "both": "a + b"}
+    assert "t.txt: left out 1 row without a label." in data.remarks.notes
+
+
+def test_a_table_with_fasttexts_labels_in_a_column_stays_a_table(tmp_path):
+    lines = ["id\ttext\tlabel", *(f"{n}\ttext{n}\t__label__{'ab'[n % 2]}" for n in range(6))]
+    data = fixtures.read("classify", fixtures.write_lines(tmp_path / "t.tsv", lines))
+    assert labels_of(data)["text1"] == "__label__b"
+
+
+def test_fasttexts_lines_serve_for_training_validation_testing_and_labelling(tmp_path):
+    rows = fixtures.topic_rows(120)
+    train, valid, test = (
+        fixtures.write_lines(tmp_path / f"{name}.txt", (f"__label__{c} {t}" for t, c in part))
+        for name, part in (("train", rows[:90]), ("valid", rows[90:105]), ("test", rows[105:]))
+    )
+    run = core.train(
+        "classify", train, valid=valid, test=test, out=tmp_path / "run", models="naive-bayes"
+    )
+    assert run.leaderboard().loc[0, ["accuracy", "test_accuracy"]].tolist() == [1, 1]
+    table = run.apply(test)
+    assert list(zip(table["text"], table["predicted"], strict=True)) == rows[105:]
+
+
+def test_a_test_file_without_the_text_column_is_refused(tmp_path):
+    rows = fixtures.topic_rows(30)
+    others = [("Ann Crow of the north", *row) for row in rows[:6]]
+    test = written(tmp_path, others, ("Customer", "Request", "label"), "test.csv")
+    with pytest.raises(InputError, match=r"test\.csv: it has no column “text”"):
+        fixtures.read("classify", written(tmp_path, rows), test=test)

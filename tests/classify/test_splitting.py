@@ -5,7 +5,7 @@ import pytest
 
 from core.errors import InputError
 from tests import fixtures
-from tests.classify.tables import folds_of, read, written
+from tests.classify.tables import folds_of, read, trained, written
 
 
 def unrelated(count, labels="ab", words=14):
@@ -107,3 +107,53 @@ def test_a_test_text_that_is_in_the_validation_file_is_named(tmp_path):
     files = {role: written(tmp_path, own, name=f"{role}.csv") for role, own in parts.items()}
     data = fixtures.read("classify", written(tmp_path, rows[:40]), **files)
     assert "3 test texts" in data.remarks.warnings[0]
+
+
+SLOTS = [
+    "order {}".format,
+    "on {0}/3/2026 for ${0}.50".format,
+    "ref INV-A{}".format,
+    "from user{}@example.com".format,
+    "订单{}号".format,
+]
+
+
+@pytest.mark.parametrize("slot", SLOTS)
+def test_short_texts_that_differ_in_a_slot_stay_on_one_side(tmp_path, slot):
+    words = [word for topic in fixtures.TOPICS.values() for word in topic]
+    rows = [(f"{word} {slot(n)}", "ab"[k % 2]) for k, word in enumerate(words) for n in range(1, 9)]
+    fold = folds_of(read(tmp_path, rows))
+    assert len({(text.split()[0], side) for text, side in fold.items()}) == len(words)
+    assert set(fold.values()) == {-1, 0}
+
+
+def test_a_large_template_does_not_raise_the_score(tmp_path):
+    rng = random.Random(0)
+    rows = [(text, rng.choice("ab")) for text, _ in unrelated(150)]
+    notice = "this is a notice that your parcel has left our depot and is on its way, ref"
+    run = trained(tmp_path, rows + [(f"{notice} {n}", "c") for n in range(450)])
+    assert run.manifest["metrics"]["naive-bayes"]["accuracy"] < 0.7
+    assert any("“c” follow one template" in warning for warning in run.manifest["warnings"])
+
+
+def test_with_one_template_a_class_nothing_is_scored_but_labels_are_checked(tmp_path):
+    forms = {"a": "refund order {} please", "b": "parcel {} is late"}
+    rows = [(form.format(n), label) for label, form in forms.items() for n in range(40)]
+    run = trained(tmp_path, [*rows, ("parcel 777 is late", "a")])
+    assert run.manifest["metrics"] == {"naive-bayes": {}}
+    assert "the 81 texts repeat 2 templates" in run.manifest["warnings"][0]
+    run.export(tmp_path / "found.csv", format="suspects")
+    assert (tmp_path / "found.csv").read_text().splitlines()[1].startswith("parcel 777 is late,a,b")
+
+
+def test_texts_under_one_disclaimer_are_grouped_by_what_else_they_say(tmp_path):
+    disclaimer = " ".join(text for text, _ in unrelated(205)[200:])
+    messages = [(f"please {text} in order", label) for text, label in unrelated(50, words=2)]
+    rows = [(f"{text} {n} {disclaimer}", label) for text, label in messages for n in (1, 22)]
+    data = read(tmp_path, rows)
+    assert (len(set(data.rows.groups)), data.is_scored.sum()) == (50, 20)
+
+
+def test_texts_that_are_only_codes_or_numbers_are_no_template(tmp_path):
+    rows = [(form.format(n), form[0]) for form in ("AX-{}", "7{}") for n in range(100, 120)]
+    assert len(set(read(tmp_path, rows).rows.groups)) == 40

@@ -1,11 +1,15 @@
+import re
+
+import openpyxl
 import pandas as pd
 import pytest
 
 import core
 from core.classify import results
 from core.classify.corrections import correct
+from core.errors import InputError
 from tests import fixtures
-from tests.classify.tables import trained, written
+from tests.classify.tables import cells_of, trained, workbook, written
 
 
 def test_flipped_labels_are_flagged_and_corrections_outlive_a_new_file(tmp_path):
@@ -43,9 +47,9 @@ def test_a_new_file_keeps_every_row_and_flags_what_cannot_be_read(runs, tmp_path
     with pytest.warns(UserWarning, match="1 text with no known word"):
         runs["classify"].apply(path, to=tmp_path / "out.csv")
     header, first, blank, unknown = (tmp_path / "out.csv").read_text().splitlines()
-    assert header == "id,TEXT,predicted,confidence"
-    assert first.startswith("0017,pear plum,fruit,0.")
-    assert (blank, unknown[-6:]) == ("17,,,", "0.3333")
+    assert header == "id,TEXT,predicted,confidence,needs_review"
+    assert re.fullmatch(r"0017,pear plum,fruit,0\.\d+,0", first)
+    assert (blank, unknown) == ("17,,,,1", "18,zzyzx!,,,1")
 
 
 def test_doubtful_rows_are_left_for_a_person(runs, tmp_path):
@@ -63,6 +67,50 @@ def test_a_new_files_columns_are_joined_as_in_training(tmp_path):
     )
     new = written(tmp_path, [("see above", "heron wren")], ("Text", "Subject"), "new.csv")
     assert run.apply(new)["predicted"].tolist() == ["birds"]
+    with pytest.raises(InputError, match="no column “subject”"):
+        run.apply(written(tmp_path, [("1", "see above")], ("id", "text"), "short.csv"))
+
+
+def test_another_column_never_stands_in_for_the_trained_one(runs, tmp_path):
+    rows = [("Ann Crow", "the pear plum"), ("Bob Swan", "one saw drill")]
+    path = written(tmp_path, rows, ("Customer", "Request"))
+    with pytest.raises(InputError, match=r"no column “text”.*Customer, Request"):
+        runs["classify"].apply(path)
+    chosen = runs["classify"].apply(path, options={"text_column": "Request"})
+    alone = runs["classify"].apply(written(tmp_path, [row[1:] for row in rows], ["Message"]))
+    assert chosen["predicted"].tolist() == alone["predicted"].tolist() == ["fruit", "tools"]
+
+
+def test_a_users_own_predicted_column_keeps_its_name(runs, tmp_path):
+    path = written(tmp_path, [("the pear plum", "by Friday")], ("text", "predicted"))
+    table = runs["classify"].apply(path, to=tmp_path / "out.csv")
+    for found in (table, pd.read_csv(tmp_path / "out.csv")):
+        assert found.columns[:2].tolist() == ["text", "predicted"]
+        assert found.iloc[0, 1:3].tolist() == ["by Friday", "fruit"]
+
+
+def test_a_workbook_comes_back_whole_with_its_labels(runs, tmp_path):
+    rows = fixtures.topic_rows(9)
+    runs["classify"].apply(path := workbook(tmp_path, rows), to=tmp_path / "out.xlsx")
+    assert cells_of(path).items() <= cells_of(tmp_path / "out.xlsx").items()
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["Tickets"]
+    found = [(row[1], row[6]) for row in sheet.iter_rows(min_row=3, values_only=True) if row[6]]
+    assert found == [("text", "predicted"), *rows]
+
+
+@pytest.mark.parametrize("model", ["naive-bayes", "fasttext"])
+def test_names_that_differ_in_a_sign_or_a_letter_are_told_apart(tmp_path, model):
+    names = ["C", "C#", "C++", "vitamin A", "vitamin D"]
+    rows = [
+        (f"{text} {names[n % 5]}", names[n % 5])
+        for n, (text, _) in enumerate(fixtures.topic_rows(300))
+    ]
+    run = trained(tmp_path, rows, model)
+    assert [run.ask(f"the {name} pear")[0][0] for name in names] == names
+    assert [word for word, _ in run._open().trained().model.explain("C++ C#", "C#")] == [
+        "c++",
+        "c#",
+    ]
 
 
 def test_a_new_files_encoding_can_be_given(runs, tmp_path):

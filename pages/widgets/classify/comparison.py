@@ -47,6 +47,7 @@ def summary(run: Run, model: str) -> None:
             f"texts. On more texts like these, expect {metrics['accuracy_low']:.1%} to "
             f"{metrics['accuracy_high']:.1%}. {results.lead(board)}"
         )
+        text.notes(list(filter(None, [results.against_earlier(trained)])))
     st.dataframe(
         _readable(board),
         hide_index=True,
