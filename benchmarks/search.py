@@ -35,19 +35,22 @@ print(json.dumps(seconds))
 
 def rankers(scratch: Path, keys: list[str] = _RANKERS) -> None:
     """The outside score is ir-measures', from the exported run and the data set's own file."""
-    print_header("Data", "Ranker", "nDCG@10", "Outside", "MAP", "MRR", "Recall@100", "Seconds")
+    print_header(
+        "Data", "Ranker", "nDCG@10", "Outside", "MAP", "MRR", "Recall@100", "Ungraded", "Seconds"
+    )
     for name, more in (("cranfield", []), ("cacm", ["pagerank"])):
         folder, run = DATA / "retrieval" / name, scratch / name
         _, manifest = train(run, "search", folder, *(f"--model={key}" for key in keys + more))
         qrels = pd.read_csv(folder / "qrels.tsv", sep="\t", dtype="str")
         qrels = qrels.set_axis(["query_id", "doc_id", "grade"], axis=1)
-        qrels["relevance"] = (qrels["grade"].astype(int) > 0).astype(int)
+        qrels["relevance"] = qrels["grade"].astype(int)
         for key, metrics in manifest["metrics"].items():
             core.open_run(run).export(scratch / "run.trec", model=key)
             hits = ir_measures.read_trec_run(str(scratch / "run.trec"))
             outside = ir_measures.calc_aggregate([nDCG @ 10], qrels, hits)[nDCG @ 10]
             first, *others = list(metrics.values())[:4]
-            scores = (f"{score:.3f}" for score in (first, outside, *others))
+            ungraded = metrics.get("binary_ndcg_at_10", first)
+            scores = (f"{score:.3f}" for score in (first, outside, *others, ungraded))
             print_row(name, f"`{key}`", *scores, manifest["timings"][key])
             if (weights := run / key / "weights.parquet").exists() and key == keys[-1]:
                 best = pd.read_parquet(weights).sort_values("alone").iloc[-1]

@@ -13,7 +13,7 @@ import core
 from benchmarks.measure import DATA, print_header, print_row, run_parts, train
 from core.task import Inputs
 from core.topics.catalogue import TopicSettings
-from core.topics.coherence import coherence, diversity, top_terms
+from core.topics.coherence import coherence, diversity, spread, top_terms, topic_sizes
 from core.topics.data import read_data
 
 
@@ -27,7 +27,7 @@ def models(scratch: Path) -> None:
         agreement = normalized_mutual_info_score(labels, largest), purity
         print_row(shares.shape[1], name, *(f"{n:.3f}" for n in (*scores, *agreement)), seconds)
 
-    print_header("Topics", "Model", "Coherence", "Diversity", "NMI", "Purity", "Seconds")
+    print_header("Topics", "Model", "Coherence", "Diversity", "Spread", "NMI", "Purity", "Seconds")
     counts = read_data(Inputs((file,)), TopicSettings()).term_counts
     for number, values in enumerate(({"topics": 4}, {})):
         _, manifest = train(run := scratch / str(number), "topics", file, **values)
@@ -35,13 +35,14 @@ def models(scratch: Path) -> None:
             core.open_run(run).export(scratch / "shares.parquet", model=key, format="shares")
             shares = pd.read_parquet(scratch / "shares.parquet").filter(like="topic_").fillna(0)
             print_scores(
-                f"`{key}`", shares.to_numpy(), [*metrics.values()], manifest["timings"][key]
+                f"`{key}`", shares.to_numpy(), [*metrics.values()][:3], manifest["timings"][key]
             )
         corpus, started = list(Sparse2Corpus(counts.T.tocsc())), time.perf_counter()
         theirs = LdaModel(corpus, shares.shape[1], passes=10, random_state=0, eval_every=None)
         seconds, top = time.perf_counter() - started, top_terms(theirs.get_topics())
-        scores = [coherence(top, counts).mean(), diversity(top)]
-        print_scores("gensim's LDA, 10 passes", theirs.inference(corpus)[0], scores, seconds)
+        inferred = theirs.inference(corpus)[0]
+        scores = [coherence(top, counts).mean(), diversity(top), spread(topic_sizes(inferred))]
+        print_scores("gensim's LDA, 10 passes", inferred, scores, seconds)
 
 
 if __name__ == "__main__":

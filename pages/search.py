@@ -16,14 +16,24 @@ def summary(run: Run, model: str) -> None:
         counted(counts["passages"], "passage"),
     )
     best = run.trained().metrics.get(NDCG.key)
-    ranked = f" On the judged queries, {model} ranks best: nDCG@10 {best:.3f}." if best else ""
+    ranked = ""
+    if best:
+        judged = results.judged(run.trained())["query_id"].nunique()
+        queries = f"{judged:,} judged {'query' if judged == 1 else 'queries'}"
+        ranked = f" On {queries}, {model} ranks best: nDCG@10 {best:.3f}."
     st.markdown(f"**{documents}** in {passages}.{ranked}")
 
 
 def take_away(run: Run, model: str) -> None:
     hint = "A query on each line, or a table with their ids and texts."
     downloads.apply_to_upload(
-        run, model, "Search for a file of queries", hint, "results", has_text_column=False
+        run,
+        model,
+        "Search for a file of queries",
+        hint,
+        "results",
+        has_text_column=False,
+        more_choices=["query_column"],
     )
     if len(results.all_judged(run.trained())):
         with st.container(horizontal=True):

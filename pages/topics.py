@@ -2,12 +2,14 @@ from html import escape
 
 import streamlit as st
 
-from core.collection.documents import KEPT_COLUMNS, collection_of
+from core.collection.documents import collection_of
+from core.errors import some_of
+from core.runs.manifest import keep_shown
 from core.runs.run import Run
 from core.topics import results
 from core.topics.choosing import suggested
-from pages.widgets import charts, downloads, maps, scores, studies, text
-from pages.widgets.carry_on import carry_on
+from pages.widgets import charts, downloads, maps, scores, shell, studies, text
+from pages.widgets.documents_again import train_again
 from pages.widgets.task_page import task_page
 
 _ON_A_PAGE = 12
@@ -25,6 +27,8 @@ def topics(run: Run, model: str) -> None:
     trained = run.trained(model)
     table, given = results.topic_table(trained), results.given_names(trained)
     st.caption("A name is saved at once, and follows its words into other models and later runs.")
+    if unused := results.unused_names(trained):
+        text.notes([f"These names fit no topic of {model}: {some_of(unused, 20)}."])
     cards, pages = st.container(), -(-len(table) // _ON_A_PAGE)
     page = st.pagination(pages, key=f"{run.id}-topics") if pages > 1 else 1
 
@@ -120,9 +124,10 @@ def how_many(run: Run, model: str) -> None:
             "Words to leave out", str(left_out), placeholder="mr, ltd", width=300
         )
         if st.button("Train again", disabled=run.manifest.is_active, icon=":material/refresh:"):
-            carry_on(
-                run, KEPT_COLUMNS | {"topics": count, "stop_words": unwanted or None}, ", again"
-            )
+            again = train_again(run, {"topics": count, "stop_words": unwanted or None}, ", again")
+            if run.manifest.shown:
+                keep_shown(run.folder.with_name(again), model)
+            shell.open_run("topics", again)
 
 
 def try_a_text(run: Run, model: str) -> None:

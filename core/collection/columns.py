@@ -51,6 +51,21 @@ def guess_columns(table: Table, settings: CollectionSettings) -> dict[str, str]:
     return {f"{role}_column": column for role, column in given.items()}
 
 
+def trained_columns(table: Table, settings: CollectionSettings) -> dict[str, str]:
+    """Choose a new table's columns as a run's settings name them. Every row is a document, and a
+    title or snippet may be missing, but no other column stands in for the text."""
+    if len(table.columns) == 1:
+        changes = {"title_column": NONE, "snippet_column": NONE, "text_column": table.columns[0]}
+    else:
+        changes = {
+            name: NONE
+            for name in ("title_column", "snippet_column")
+            if (column := getattr(settings, name))
+            and table.find(column) in (None, table.find(settings.text_column or ""))
+        }
+    return guess_columns(table, settings.model_copy(update=changes | {"id_column": NONE}))
+
+
 def _id_columns(table: Table) -> list[str]:
     """A column such as "customer id" names the documents only if no value repeats."""
     frame = table.frame

@@ -12,8 +12,7 @@ import pandas as pd
 from core.task import Trained
 
 PASSAGE_COLUMNS = ["id", "title", "snippet", "file", "page", "text"]
-# The settings with which a run's own table of passages is read again.
-KEPT_COLUMNS = {f"{name}_column": name for name in ("id", "title", "snippet", "text")}
+COLUMN_SETTINGS = [f"{role}_column" for role in ("id", "title", "snippet", "text")]
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import pandas as pd
 
-from core.collection.columns import NONE, guess_columns, with_metadata_spread
+from core.collection.columns import guess_columns, trained_columns
 from core.collection.documents import PASSAGE_COLUMNS, Collection
 from core.collection.languages import NO_LANGUAGE, guess_language
 from core.collection.passages import cut
+from core.collection.rows import Detail, Part, is_kept, rows_of, stored_rows, table_ids
 from core.collection.settings import CollectionSettings
 from core.errors import InputError, counted, some_of
 from core.files import documents
@@ -49,18 +50,31 @@ def sources_by_role(paths: Sequence[Path], skipped: list[InputError]) -> dict[st
     return by_role
 
 
+@dataclass(frozen=True)
+class Reading:
+    collection: Collection
+    guesses: dict[str, str]  # Settings that were worked out from the files.
+    tables: list[Table]  # The user's, if the documents are their rows and nothing else.
+
+
 def read_collection(
     sources: Sequence[Source | Table],
     settings: CollectionSettings,
     remarks: Remarks,
     skipped: list[InputError],
-) -> tuple[Collection, dict[str, str]]:
-    """And the settings that were guessed. One unreadable file among several is only listed."""
-    reader, parts, details = _Reader(settings, remarks, len(sources) + len(skipped) > 1), [], []
+    *,
+    is_applied: bool = False,
+) -> Reading:
+    """Read files as documents. One unreadable file among several is only listed, unless it is a
+    table that a trained model is applied to: its rows would be missing from the result."""
+    reader = _Reader(settings, remarks, len(sources) + len(skipped) > 1, is_applied)
+    parts, details = [], []
     for source in sources:
         try:
             own, about = reader.rows(source)
         except InputError as problem:
+            if is_applied and isinstance(source, Source) and source.suffix in TABLE_SUFFIXES:
+                raise
             skipped.append(problem)
             continue
         parts += own
@@ -76,18 +90,19 @@ def read_collection(
     if empty := int((~collection.has_text.groupby(collection.passages["id"]).any()).sum()):
         remarks.notes.append(f"Kept {counted(empty, 'document')} without text.")
     language = _language(collection, settings, remarks)
-    return collection, reader.columns | {"language": language}
-
-
-Part = tuple[str, str, str, str, int, str]  # As PASSAGE_COLUMNS, but not yet cut.
-Detail = tuple[str, dict[str, str]]  # A document's id, and the user's own cells.
+    are_rows = sum(len(table.frame) for table in reader.tables) == len(details)
+    return Reading(collection, reader.columns | {"language": language}, reader.tables * are_rows)
 
 
 class _Reader:
-    def __init__(self, settings: CollectionSettings, remarks: Remarks, is_many: bool) -> None:
+    def __init__(
+        self, settings: CollectionSettings, remarks: Remarks, is_many: bool, is_applied: bool
+    ) -> None:
+        self.is_applied = is_applied
         self.settings, self.remarks, self.is_many = settings, remarks, is_many
         self.by_file = settings.documents == "files" or (settings.documents == "auto" and is_many)
         self.columns: dict[str, str] = {}  # Of the first table.
+        self.tables: list[Table] = []
         self._ids: set[str] = set()
 
     def rows(self, source: Source | Table) -> tuple[list[Part], list[Detail]]:
@@ -139,53 +154,29 @@ class _Reader:
         return text.split("\n") if is_by_line else cut(text, self.settings.passage_words)
 
     def _of_table(self, table: Table) -> tuple[list[Part], list[Detail]]:
-        frame, columns = table.frame, guess_columns(table, self.settings)
-        self.columns = self.columns or columns
-        roles = (
-            f"the {n.removesuffix('_column')} is “{c}”" for n, c in columns.items() if c != NONE
-        )
-        self.remarks.notes += [*table.notes, f"In {table.name}, {', '.join(roles)}."]
-        given, titles, snippets, texts = (
-            frame[column].tolist()
-            if (column := columns[f"{role}_column"]) != NONE
-            else [""] * len(frame)
-            for role in ("id", "title", "snippet", "text")
-        )
-        if not any(texts) and not any(titles):
-            raise no_text(table.name)
-        if any(given):
-            ids = self._unused(
-                [own or f"row-{n}" for own, n in zip(given, frame.index, strict=True)], table.name
-            )
+        if is_kept(table) and not self.is_applied:
+            kept = table.as_written()  # Its text is plain already, whatever tags it speaks of.
+            return stored_rows(kept.assign(id=self._unused(kept["id"].tolist(), table.name)))
+        columns = (trained_columns if self.is_applied else guess_columns)(table, self.settings)
+        if ids := table_ids(table, columns, self.settings.repeated_ids, self.remarks):
+            ids = self._unused(ids, table.name)
         else:
-            ids = self._unused(
-                [str(n + 1) for n in range(len(frame))], table.name, is_row_number=True
-            )
-        files, pages = [table.name] * len(frame), [0] * len(frame)
-        if {"file", "page"} <= set(frame.columns):  # As in a run's own table of passages.
-            files = frame["file"].tolist()
-            pages = [
-                int(page) if re.fullmatch(r"[0-9]{1,6}", page) else 0 for page in frame["page"]
-            ]
-        elif repeats := len(ids) - len(set(ids)):
-            self.remarks.warnings.append(
-                f"{table.name}: {counted(repeats, 'row')} had the id of an earlier one, and became "
-                "part of its document. Set id_column=none to keep every row apart."
-            )
-        cells: Any = with_metadata_spread(frame).to_dict("records")
-        details = list(zip(ids, cells, strict=True))
-        if frame.columns[: len(PASSAGE_COLUMNS)].tolist() == PASSAGE_COLUMNS:
-            details = list(dict(reversed(details)).items())[::-1]  # One row for a document.
-        return list(zip(ids, titles, snippets, files, pages, texts, strict=True)), details
+            numbers = [str(n + 1) for n in range(len(table.frame))]
+            ids = self._unused(numbers, table.name, is_row_number=True)
+        rows = rows_of(table, columns, ids, self.remarks)
+        self.columns = self.columns or columns
+        self.tables.append(table)
+        return rows
 
     def _unused(self, ids: list[str], holder: str, *, is_row_number: bool = False) -> list[str]:
         """Ids that another file has, or may have, get their own file's name in front."""
         if is_row_number and self.is_many:
             ids = [f"{holder}#{own}" for own in ids]
         while not self._ids.isdisjoint(ids):
+            taken = some_of(dict.fromkeys(name for name in ids if name in self._ids))
             ids = [f"{holder}/{own}" if own in self._ids else own for own in ids]
             self.remarks.warnings.append(
-                f"Some ids in {holder} were taken, so they start with its name."
+                f"Another file has these ids too, so in {holder} they start with its name: {taken}."
             )
         self._ids.update(ids)
         return ids

@@ -22,6 +22,9 @@ class CollectionSettings(CorpusSettings):
         description="Outside tables, whether a document is a whole file, or one of its lines or "
         "passages. auto takes whole files when there are several.",
     )
+    repeated_ids: Literal["apart", "joined"] = Field(
+        "apart", description="joined makes one document of a table's rows that share an id."
+    )
     passage_words: int = Field(
         300, ge=20, le=100_000, description="Longer documents are cut into passages."
     )

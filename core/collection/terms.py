@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -12,6 +12,7 @@ import Stemmer
 from scipy import sparse
 
 from core.collection.languages import FUNCTION_WORDS, NO_LANGUAGE
+from core.collection.names import NAME_MARK, with_names_marked, words_before_letters
 from core.collection.settings import CollectionSettings
 from core.model import State
 from core.text.stream import text_blocks
@@ -30,11 +31,26 @@ class Analyzer:
     tokenizer: Tokenizer
     language: str
     function_words: frozenset[str]
+    # Stems such as "vitamin", after which a letter is a name. With None, no function word is one.
+    before_letters: frozenset[str] | None = frozenset()
 
     @classmethod
     def of(cls, settings: CollectionSettings, language: str) -> Self:
         tokenizer = Tokenizer(settings.tokenizer, punctuation=False)
         return cls(tokenizer, language, FUNCTION_WORDS.get(language, frozenset()))
+
+    def fitted_to(self, texts: Iterable[str]) -> Self:
+        stems = words_before_letters(texts, self.function_words, self.terms)
+        return replace(self, before_letters=stems)
+
+    def with_names_marked(self, text: str) -> str:
+        if (stems := self.before_letters) is None or not self.function_words:
+            return text
+        return with_names_marked(text, self.function_words, lambda word: _term(self, word) in stems)
+
+    def unmarked(self, word: str) -> str:
+        is_name = word.endswith(NAME_MARK) and word[:-1].lower() in self.function_words
+        return word[:-1] if is_name else word
 
     def terms(self, words: Sequence[str]) -> list[str]:
         words = [word.lower() for word in words]
@@ -44,15 +60,44 @@ class Analyzer:
         stems = list(map(_plain, words)) if self.language == "english" else words
         if self.language != NO_LANGUAGE:
             stems = Stemmer.Stemmer(self.language, 0).stemWords(stems)  # One serves one thread.
-        return [
-            _FUNCTION_MARK + word if word in self.function_words else _plain(stem or word)
-            for word, stem in zip(words, stems, strict=True)
-        ]
+        return [self._term_of(word, stem) for word, stem in zip(words, stems, strict=True)]
+
+    def _term_of(self, word: str, stem: str) -> str:
+        if word in self.function_words:
+            return _FUNCTION_MARK + word
+        name = self.unmarked(word)
+        return name if name != word else _plain(stem or word)
 
     def __call__(self, text: str) -> list[str]:
         """Function words count only in a text that has no others, such as "The Who"."""
-        terms = self.terms(self.tokenizer(text))
+        terms = self.terms(self.tokenizer(self.with_names_marked(text)))
+        if len(terms) == 1 and is_function_word(terms[0]) and self.before_letters is not None:
+            return [terms[0], terms[0].removeprefix(_FUNCTION_MARK)]  # "it" may be meant as IT.
         return [term for term in terms if not is_function_word(term)] or terms
+
+    def to_strings(self) -> dict[str, list[str]]:
+        strings = {
+            "tokenizer": self.tokenizer.to_strings(),
+            "language": [self.language],
+            "function_words": sorted(self.function_words),
+        }
+        stems = self.before_letters
+        return strings if stems is None else strings | {"before_letters": sorted(stems)}
+
+    @classmethod
+    def from_strings(cls, strings: Mapping[str, list[str]]) -> Self:
+        stems = strings.get("before_letters")
+        return cls(
+            Tokenizer.from_strings(strings["tokenizer"]),
+            strings["language"][0],
+            frozenset(strings["function_words"]),
+            None if stems is None else frozenset(stems),
+        )
+
+
+@lru_cache(maxsize=1 << 16)
+def _term(analyzer: Analyzer, word: str) -> str:
+    return analyzer.terms([word])[0]
 
 
 def is_function_word(term: str) -> bool:
@@ -79,6 +124,16 @@ def count_words(
     return sparse.vstack(blocks, format="csr")
 
 
+def _count_marked(
+    texts: Sequence[str], analyzer: Analyzer, index: dict[str, int]
+) -> sparse.csr_array:
+    return count_words(list(map(analyzer.with_names_marked, texts)), analyzer.tokenizer, index)
+
+
+def _as_shown(word: str) -> str:
+    return word.removesuffix(NAME_MARK).upper() if word.endswith(NAME_MARK) else word
+
+
 class Lexicon:
     """A collection's terms, each shown as its commonest spelling."""
 
@@ -91,20 +146,21 @@ class Lexicon:
     ) -> tuple[Self, dict[str, sparse.csr_array]]:
         """With each field's counts, as (texts, terms)."""
         index: dict[str, int] = {}
-        counts = {name: count_words(own, analyzer.tokenizer, index) for name, own in fields.items()}
+        counts = {name: _count_marked(texts, analyzer, index) for name, texts in fields.items()}
         for own in counts.values():
             own.resize(own.shape[0], len(index))
         words, totals = list(index), np.sum([own.sum(axis=0) for own in counts.values()], axis=0)
         terms = analyzer.terms(words)
         commonest = {term: word for _, word, term in sorted(zip(totals, words, terms, strict=True))}
-        lexicon = cls(analyzer, sorted(commonest), [commonest[term] for term in sorted(commonest)])
+        spellings = [_as_shown(commonest[term]) for term in sorted(commonest)]
+        lexicon = cls(analyzer, sorted(commonest), spellings)
         merging = lexicon._merging(terms)
         return lexicon, {name: counts.pop(name) @ merging for name in fields}
 
     def count(self, texts: Sequence[str]) -> sparse.csr_array:
         """(texts, terms)"""
         index: dict[str, int] = {}
-        counts = count_words(texts, self.analyzer.tokenizer, index)
+        counts = _count_marked(texts, self.analyzer, index)
         return counts @ self._merging(self.analyzer.terms(list(index)))
 
     def _merging(self, terms: list[str]) -> sparse.csr_array:
@@ -123,18 +179,10 @@ class Lexicon:
         return type(self)(self.analyzer, terms, spellings)
 
     def state(self) -> State:
-        strings = {
-            "terms": self.terms.words,
-            "spellings": self.spellings,
-            "tokenizer": self.analyzer.tokenizer.to_strings(),
-            "language": [self.analyzer.language],
-            "function_words": sorted(self.analyzer.function_words),
-        }
-        return State({}, strings)
+        strings = {"terms": self.terms.words, "spellings": self.spellings}
+        return State({}, strings | self.analyzer.to_strings())
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        own = state.strings
-        tokenizer = Tokenizer.from_strings(own["tokenizer"])
-        analyzer = Analyzer(tokenizer, own["language"][0], frozenset(own["function_words"]))
-        return cls(analyzer, own["terms"], own["spellings"])
+        strings = state.strings
+        return cls(Analyzer.from_strings(strings), strings["terms"], strings["spellings"])

@@ -1,6 +1,6 @@
 """Runs of one task, side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -18,6 +18,13 @@ class HasFigures(Protocol):
         """Return, by title, the counts, rules and estimates as they stand with those answers."""
 
 
+@runtime_checkable
+class KeepsItsSplit(Protocol):
+    """A task whose runs can be scored on the same records though their files differ."""
+
+    def scored_on(self, trained: Trained) -> Hashable: ...
+
+
 @dataclass(frozen=True)
 class Comparison:
     scores: pd.DataFrame  # A row for each model of each run.
@@ -32,10 +39,7 @@ def compare(runs: Mapping[str, Run]) -> Comparison:
     values = pd.DataFrame({name: _choices(run) for name, run in runs.items()})
     differences = values[values.nunique(axis=1) > 1].rename_axis("option").reset_index()
     curves = {name: run.trained().table("curve") for name, run in runs.items()}
-    splits = {
-        (run.manifest.seed, *run.manifest.counts.values(), *(f.sha256 for f in run.manifest.inputs))
-        for run in runs.values()
-    }
+    splits = set(map(_scored_on, runs.values()))
     drawn = {name: curve for name, curve in curves.items() if len(curve)}
     figures = pd.DataFrame({name: _figures(run) for name, run in runs.items()})
     return Comparison(
@@ -47,10 +51,17 @@ def compare(runs: Mapping[str, Run]) -> Comparison:
     )
 
 
+def _scored_on(run: Run) -> Hashable:
+    if isinstance(run.task, KeepsItsSplit):
+        return run.task.scored_on(run.trained())
+    manifest = run.manifest
+    return manifest.seed, *manifest.counts.values(), *(file.sha256 for file in manifest.inputs)
+
+
 def _figures(run: Run) -> dict[str, str]:
     if not isinstance(run.task, HasFigures):
         return {}
-    trained = run.trained(run.manifest.shown)
+    trained = run.trained(run.manifest.on_page)
     return {"Model": trained.spec.key} | run.task.figures(trained)
 
 

@@ -64,11 +64,13 @@ def methods(trained: StoredModel) -> str:
     source = "; ".join(filter(None, [spec.title, spec.paper]))
     tuned = _listed(manifest.tuned.get(spec.key, {}))
     tuning = f"Tuning chose {tuned}. " if tuned else ""
+    pinned = ", ".join(f"{name} at {revision}" for name, revision in manifest.pretrained.items())
+    pretrained = [f"Pretrained models: {pinned}."] * bool(pinned)
     return (
         f"We used Wordbench's {spec.key} model ({source}) "
         f"with {options}, on {DEVICE_NAMES.get(manifest.device, manifest.device)}. "
         f"{tuning}The data: {counts}; {identity}. Settings: {_listed(settings)}. "
-        + " ".join([*manifest.origins, f"Versions: {_listed(manifest.versions)}."])
+        + " ".join([*manifest.origins, *pretrained, f"Versions: {_listed(manifest.versions)}."])
     )
 
 

@@ -21,7 +21,7 @@ from core.device import may_have_gpu
 from core.errors import InputError, unknown_choice
 from core.files.journal import JOURNAL, Journal
 from core.runs import limits
-from core.runs.manifest import read_manifest
+from core.runs.manifest import InputFile, read_manifest
 from core.task import Data, Inputs, Task
 from core.tasks import task_spec
 
@@ -40,6 +40,7 @@ _REMEDIES = {
 class Request(BaseModel, frozen=True):
     task: str
     inputs: Inputs
+    stands_for: tuple[InputFile, ...] = ()  # The user's files, if the inputs are a run's copies.
     models: tuple[str, ...] = ()  # None named means the recommended ones.
     values: dict[str, JsonValue] = {}  # By "name", or by "model.name".
     vectors: Path | None = None  # A run whose word vectors the networks start from.
@@ -59,7 +60,8 @@ class Request(BaseModel, frozen=True):
             cause = f"it is a {earlier.task} run"
             raise InputError(folder.name, cause, f"Give a {self.task} run to carry on from.")
         values = earlier.given | journal.settings()
-        if {path.name for path in self.inputs.files}.isdisjoint(f.name for f in earlier.inputs):
+        names = {file.name for file in self.stands_for} | {path.name for path in self.inputs.files}
+        if names.isdisjoint(file.name for file in earlier.inputs):
             values.pop("header_row", None)  # In another file it would quietly skip real rows.
         changes = {
             "inputs": replace(self.inputs, journal=(journal.path,) if journal.size else ()),

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from core.catalogue import Ability, TaskSpec
 from core.errors import InputError
-from core.files.atomic import write_text
+from core.files.atomic import swap_text
 from core.files.journal import JOURNAL, Journal
 from core.runs.manifest import JOBS, Manifest
 from core.runs.trained import StoredModel
@@ -48,14 +48,16 @@ def up_to_date(folder: Path, manifest: Manifest) -> Manifest:
     if known is None or known.journal_size != size or set(known.metrics) != set(manifest.models):
         trained = StoredModel(folder, manifest, spec.model(manifest.best))
         try:
-            metrics = pkgutil.resolve_name(spec.rescoring)(trained)
+            metrics = pkgutil.resolve_name(spec.rescoring)(
+                trained, spec.settings.filled(manifest.settings)
+            )
         except InputError as problem:  # The run must still open, if only to be downloaded.
             warning = f"The scores leave out your latest judgements, because of {problem}"
             return manifest.model_copy(update={"warnings": [*manifest.warnings, warning]})
         known = _Rescored(journal_size=size, metrics=metrics)
         with suppress(OSError, InputError):  # A folder that is only readable is scored each time.
             path.parent.mkdir(exist_ok=True)
-            write_text(path, known.model_dump_json())
+            swap_text(path, known.model_dump_json())
     manifest = manifest.model_copy(update={"metrics": known.metrics})
     manifest.best = best_model(spec, manifest)
     return manifest

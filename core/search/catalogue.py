@@ -9,9 +9,15 @@ from core.search import options
 
 class SearchSettings(CollectionSettings):
     depth: int = Field(100, ge=10, le=10_000, description="Documents ranked for each query.")
+    query_column: str | None = Field(
+        None, description="In a table of queries, the column of their texts; guessed by default."
+    )
 
 
 NDCG = Metric("ndcg_at_10", "nDCG@10", is_share=False)
+UNGRADED_NDCG = Metric("binary_ndcg_at_10", "nDCG@10 without grades", is_share=False)
+# Only in stored runs whose NDCG left the grades out.
+GRADED_NDCG = Metric("graded_ndcg_at_10", "nDCG@10 by grade", is_share=False)
 
 _EMBEDS = frozenset({Ability.LEARNS, Ability.EMBEDS})
 _BLENDS = frozenset({Ability.LEARNS, Ability.BLENDS})
@@ -66,8 +72,9 @@ SEARCH = TaskSpec(
     summary="Find things in your documents, ask them questions, and see which ranking serves you.",
     files_help="Give documents: files, a folder, a ZIP, a table, or a data set in BEIR's layout.",
     scores_help=(
-        "Each runs from 0 to 1, and any grade above 0 counts as relevant. nDCG@10 rewards relevant "
-        "hits near the top, MAP all of them, and MRR the first; recall is the share found at all. "
+        "Each runs from 0 to 1. nDCG@10 rewards relevant hits near the top, each by its grade. The "
+        "others take any grade above 0 as relevant: MAP rewards all such hits, MRR the first, and "
+        "recall is the share found at all. "
         "A document that nobody judged counts as not relevant. Rankers that learn from judgements "
         "are scored on queries that they never saw."
     ),
@@ -78,10 +85,12 @@ SEARCH = TaskSpec(
         Metric("map", "MAP", is_share=False),
         Metric("mrr", "MRR", is_share=False),
         Metric("recall_at_100", "Recall@100", is_share=False),
-        Metric("graded_ndcg_at_10", "nDCG@10 by grade", is_share=False),
+        UNGRADED_NDCG,
+        GRADED_NDCG,
     ),
     ranked_by=(NDCG,),
     implementation="core.search.task:SearchTask",
+    rescoring="core.search.results:rescored",
     bytes_each=45,
     models=(
         ModelSpec(

@@ -21,7 +21,8 @@ from core.remarks import Remarks
 from core.search.catalogue import SearchSettings
 from core.search.index import Index
 from core.search.judgements import folded, id_finder, judgements_in, with_marks
-from core.search.lists import read_links, read_queries
+from core.search.lists import read_links
+from core.search.queries import read_queries
 from core.search.squad import is_squad, read_squad
 from core.task import Data, Inputs
 
@@ -32,7 +33,7 @@ _MOST_WORDS_FOR_AN_ENCODER = 2_000_000
 @dataclass(frozen=True, kw_only=True)
 class SearchData(Data):
     collection: Collection
-    analyzer: Analyzer
+    plain_analyzer: Analyzer  # The preview has no use for a fitted one.
     queries: dict[str, str]  # By id, judged or not.
     given: pd.DataFrame  # The judgements in files.
     judged: pd.DataFrame  # Those, and the user's marks.
@@ -40,6 +41,10 @@ class SearchData(Data):
     links: np.ndarray  # (links, 2): the numbers of the documents that link and are linked to
     seed: int
     rankers: dict[tuple[str, Options], Any] = field(default_factory=dict)  # Fitted so far.
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        return self.plain_analyzer.fitted_to(self.collection.texts)
 
     @cached_property
     def index(self) -> Index:
@@ -67,8 +72,9 @@ def read_data(inputs: Inputs, settings: SearchSettings) -> SearchData:
     remarks, skipped = Remarks(), list[InputError]()
     sources = _by_role(inputs, skipped)
     documents = [_paragraphs(s) if is_squad(s) else s for s in sources["files"]]
-    collection, guesses = read_collection(documents, settings, remarks, skipped)
-    queries = read_queries(sources["queries"], FileSettings(), remarks)
+    reading = read_collection(documents, settings, remarks, skipped)
+    collection, guesses = reading.collection, reading.guesses
+    queries = read_queries(sources["queries"], FileSettings(), remarks, settings.query_column).texts
     given, test = (
         judgements_in(sources[role], queries, collection, remarks) for role in ("labels", "test")
     )
@@ -109,7 +115,7 @@ def read_data(inputs: Inputs, settings: SearchSettings) -> SearchData:
         guesses=guesses,
         journal=journal,
         collection=collection,
-        analyzer=Analyzer.of(settings, guesses["language"]),
+        plain_analyzer=Analyzer.of(settings, guesses["language"]),
         queries=queries,
         given=given,
         judged=judged,

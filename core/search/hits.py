@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from icu4py.breakers import WordBreaker
 
 from core.analysis.splits import shuffle_key
 from core.collection.documents import Collection
@@ -73,9 +72,10 @@ def search(
 
 
 def marked(text: str, terms: set[str], analyzer: Analyzer) -> Marked:
-    segments = list(WordBreaker(text, "und"))
-    matching = {own for own in set(segments) if terms.intersection(analyzer(own))}
-    return [(segment, segment in matching) for segment in segments]
+    tokenizer = analyzer.tokenizer
+    segments = tokenizer.segments(analyzer.with_names_marked(text))
+    matching = {s for s in set(segments) if terms.intersection(analyzer.terms(tokenizer(s)))}
+    return [(analyzer.unmarked(segment), segment in matching) for segment in segments]
 
 
 def _around_the_matches(text: Marked) -> Marked:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -26,19 +27,31 @@ def trec_id(own: str) -> str:
     return re.sub(r"\s", "_", own)
 
 
+def unpadded(name: str) -> str:
+    """Spell an id without the zeros that TREC's topics and spreadsheets put round its numbers."""
+    return re.sub(r"(?<![\d.])0+(?=\d)", "", re.sub(r"^(\d+)[.,]0$", r"\1", name))
+
+
 def id_finder(ids: Iterable[str]) -> Callable[[str], str | None]:
-    """An id as it is given; or else in another case, or a file's without its folder or ending."""
+    """An id as it is given; or else in another case, a file's without its folder or ending, or
+    one with other leading zeros. A spelling that two ids share finds neither."""
     known = dict.fromkeys(ids)
-    loose: dict[str, str | None] = {}
+
+    @cache
+    def by_spelling(spell: Callable[[str], str]) -> dict[str, str | None]:
+        found: dict[str, str | None] = {}
+        for name in known:
+            path = PurePosixPath(whole := trec_id(name).casefold())
+            stem = path.stem if path.suffix[1:2].isalpha() else path.name  # 1.5 has no ending.
+            for spelling in set(map(spell, (whole, path.name, stem))):
+                found[spelling] = None if spelling in found else name
+        return found
 
     def find(given: str) -> str | None:
         if given in known:
             return given
-        for own in () if loose else known:
-            path = PurePosixPath(trec_id(own).casefold())
-            for spelling in {str(path), path.name, path.stem}:
-                loose[spelling] = None if spelling in loose else own  # None is ambiguous.
-        return loose.get(trec_id(given).casefold())
+        loose = trec_id(given).casefold()
+        return by_spelling(str).get(loose) or by_spelling(unpadded).get(unpadded(loose))
 
     return find
 
@@ -50,6 +63,7 @@ def judgements_in(
     rows: list[tuple[str, str, str, int]] = []
     find_query, find_document = id_finder(queries), id_finder(collection.ids)
     by_text = {folded(text): own for own, text in queries.items()}
+    first_ids: dict[tuple[str, str], str] = {}
     for source in sources:
         table = read_judgements(source, lambda own: find_document(own) is not None, remarks)
         are_texts = not queries and not table["query"].str.fullmatch(r"\S*\d\S*").all()
@@ -59,6 +73,7 @@ def judgements_in(
                 text = queries[own]
             elif text or are_texts:
                 own, text = (query, text) if text else (new_id(query), query)
+                own = first_ids.setdefault((unpadded(own), folded(text)), own)
             else:
                 strangers[query] = True
                 continue

@@ -1,17 +1,13 @@
-"""Files of queries, judgements and links: TREC's, BEIR's, or a table that someone typed."""
+"""Files of judgements and links: TREC's, BEIR's, or a table that someone typed."""
 
-import json
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
-from html import unescape
 
 import pandas as pd
 
 from core.catalogue import FileSettings
 from core.errors import InputError, counted
-from core.files.delimited import find_separator
 from core.files.header import name_words
 from core.files.numbers import read_numbers
 from core.files.source import Source
@@ -20,77 +16,22 @@ from core.remarks import Remarks
 
 IsId = Callable[[str], bool]
 
-_QUERY = {"query", "queries", "qid", "queryid", "q", "topic", "topicid", "question", "search"}
+QUERY_NAMES = {"query", "queries", "qid", "queryid", "q", "topic", "topicid", "question", "search"}
 _DOCUMENT = {"doc", "docid", "docno", "did", "document", "corpus", "pid", "passage", "file"}
 _GRADE = {"grade", "rel", "relevance", "relevant", "label", "judgement", "judgment", "rating"}
 _ID = {"id", "qid", "queryid", "topicid", "num", "number", "no"}
 _PLACE = {"rank", "position", "page", "iteration", "round", "row", "index"}
 _FROM, _TO = {"from", "source", "src", "citing"}, {"to", "target", "dst", "destination", "cited"}
-_NAMES = _QUERY | _DOCUMENT | _GRADE | _ID | _FROM | _TO | {"text", "title", "score"}
+_NAMES = QUERY_NAMES | _DOCUMENT | _GRADE | _ID | _FROM | _TO | {"text", "title", "score"}
 _GRADE_WORDS = dict.fromkeys(["yes", "y", "true", "x", "relevant"], "1") | dict.fromkeys(
     ["no", "n", "false", "irrelevant", "not relevant"], "0"
 )
 _MOST_TITLE_ROWS = 10
-_TREC_TOPIC = re.compile(
-    r"<num>\s*(?:Number:)?\s*([^\s<]+).*?<title>\s*(?:Topic:)?([^<]*)", re.S | re.I
-)
-_XML_TOPIC = re.compile(r"""<topic\s+number=["']([^"']+)[^>]*>.*?<query>([^<]*)""", re.S | re.I)
-
-
-def read_queries(
-    sources: Sequence[Source], settings: FileSettings, remarks: Remarks
-) -> dict[str, str]:
-    """Texts by id. Where a file has no ids, its queries are numbered from 1."""
-    queries: dict[str, str] = {}
-    for source in sources:
-        rows = _queries_in(source, settings, remarks)
-        before = len(queries)
-        for number, (given, text) in enumerate(rows, 1):
-            own, text = given or str(before + number), " ".join(text.split())
-            if text and queries.setdefault(own, text) != text:
-                cause = f"two queries have the id “{own}”"
-                raise InputError(source.name, cause, "Give each an id of its own.")
-        if len(queries) == before == 0:
-            raise InputError(source.name, "it holds no queries", "Put one on each line.")
-    return queries
-
-
-def _queries_in(source: Source, settings: FileSettings, remarks: Remarks) -> list[tuple[str, str]]:
-    if source.suffix == ".json" and (by_id := _texts_by_id(source.text(settings.encoding, []))):
-        return by_id
-    if source.suffix not in TABLE_SUFFIXES:
-        text = source.text(settings.encoding, remarks.notes)
-        if topics := _TREC_TOPIC.findall(text) or _XML_TOPIC.findall(text):
-            return [(own, unescape(query)) for own, query in topics]
-        first = text.strip().split("\n")[0].split(find_separator(text) or "\t")
-        if not re.search(r"\S\t+\S", text) and not (first[1:] and _are_names(first)):
-            return [("", line) for line in text.split("\n") if line.strip()]
-    table = _table(source, settings, remarks)
-    ids = _id_columns(table) if len(table.columns) > 1 else []
-    others = [column for column in table.columns if column not in ids] or table.columns
-    named = [c for c in _named(table, {"text"}) + _named(table, _QUERY) if c in others]
-    text_column = table.text_column(None, named or others)
-    if not ids and (first_column := table.columns[0]) != text_column:
-        ids = [first_column] * (table.frame[first_column].is_unique or not table.has_header)
-    elif not ids and not table.has_header:  # After the text, a bare number may be a count.
-        ids = [c for c in table.columns[1:] if table.frame[c].str.fullmatch(r"[^\W\d]\S*\d").all()]
-    given = table.frame[ids[0]] if ids else [""] * len(table.frame)
-    return list(zip(given, table.frame[text_column], strict=True))
-
-
-def _texts_by_id(text: str) -> list[tuple[str, str]]:
-    """One JSON object, such as {"q1": "red apple"}."""
-    with suppress(ValueError, RecursionError):
-        found = json.loads(text)
-        is_map = isinstance(found, dict) and all(isinstance(own, str) for own in found.values())
-        if is_map and not any(_are_names([key]) for key in found):
-            return list(found.items())
-    return []
 
 
 def read_judgements(source: Source, is_id: IsId, remarks: Remarks) -> pd.DataFrame:
     """Its columns are query, text (the query's, where given), document and grade."""
-    table = _table(_with_tabs(source), FileSettings(), remarks, is_id)
+    table = read_list(_with_tabs(source), FileSettings(), remarks, is_id)
     frame = table.frame
     if len(table.columns) < 2:
         remedy = "Give a query, a document's id and a grade on each row."
@@ -124,17 +65,17 @@ def _judgement_columns(table: Table, is_id: IsId) -> tuple[list[str], str, str |
             raise InputError(table.name, "it is a TREC run, with ranks and no judgements", remedy)
         if is_qrels and _are_grades(frame[columns[3]]):
             return columns[:1], columns[2], columns[3]
-    grades = _named(table, _GRADE) + _named(table, {"score"})
-    queries = [c for c in _named(table, _QUERY) if c not in grades] or columns[:1]
-    queries.sort(key=lambda column: column not in _id_columns(table))
-    rest = [c for c in columns if c not in queries + grades + _named(table, _PLACE)]
+    grades = named(table, _GRADE) + named(table, {"score"})
+    queries = [c for c in named(table, QUERY_NAMES) if c not in grades] or columns[:1]
+    queries.sort(key=lambda column: column not in id_columns(table))
+    rest = [c for c in columns if c not in queries + grades + named(table, _PLACE)]
     if not rest:
         raise InputError(table.name, "it has no column of documents", "Name one “document”.")
     known = [c for c in rest if frame[c].head(200).map(is_id).mean() > 0.5] or rest
     document = next(
-        (c for c in _named(table, _DOCUMENT) + _id_columns(table) if c in known), known[0]
+        (c for c in named(table, _DOCUMENT) + id_columns(table) if c in known), known[0]
     )
-    others = [c for c in rest if c != document and c not in _id_columns(table)]
+    others = [c for c in rest if c != document and c not in id_columns(table)]
     grades += [c for c in others if not table.has_header or _are_grades(frame[c])]
     return queries, document, next(iter(grades), None)
 
@@ -159,25 +100,25 @@ def _grades(name: str, cells: pd.Series) -> pd.Series:
 
 
 def read_links(source: Source, is_id: IsId, remarks: Remarks) -> list[tuple[str, str]]:
-    table = _table(_with_tabs(source), FileSettings(), remarks, is_id)
+    table = read_list(_with_tabs(source), FileSettings(), remarks, is_id)
     if len(table.columns) < 2:
         remedy = "Give the id of the document that links, and then that of the one linked to."
         raise InputError(source.name, "it has only one column", remedy)
-    named = _named(table, _FROM)[:1] + _named(table, _TO)[:1]
-    start, end = named if len(set(named)) == 2 else table.columns[:2]
+    ends = named(table, _FROM)[:1] + named(table, _TO)[:1]
+    start, end = ends if len(set(ends)) == 2 else table.columns[:2]
     return list(zip(table.frame[start], table.frame[end], strict=True))
 
 
-def _named(table: Table, names: set[str]) -> list[str]:
+def named(table: Table, names: set[str]) -> list[str]:
     return [column for column in table.columns if names.intersection(name_words(column))]
 
 
-def _id_columns(table: Table) -> list[str]:
+def id_columns(table: Table) -> list[str]:
     """Such as "topic number", but not "number of searches"."""
     return [column for column in table.columns if _ID.intersection(name_words(column)[-1:])]
 
 
-def _table(
+def read_list(
     source: Source, settings: FileSettings, remarks: Remarks, is_id: IsId = lambda cell: False
 ) -> Table:
     """These files often have no header, and short ids look much like one."""
@@ -190,7 +131,7 @@ def _table(
     table = from_row(0)
     is_list = len(table.columns) == 1
     top = table.frame.head(1 if is_list else _MOST_TITLE_ROWS)
-    names = (n for n, *row in top.itertuples() if _are_names(row, is_id))
+    names = (n for n, *row in top.itertuples() if are_names(row, is_id))
     if (header := next(names, None)) is not None:
         table = from_row(header)
     elif not is_list and _starts_with_data(below := _below_titles(table), is_id):
@@ -213,7 +154,7 @@ def _starts_with_data(table: Table, is_id: IsId) -> bool:
     return is_lettered or any(is_id(cell) or re.search(r"\d", cell) for cell in (first, second))
 
 
-def _are_names(row: list[str], is_id: IsId = lambda cell: False) -> bool:
+def are_names(row: list[str], is_id: IsId = lambda cell: False) -> bool:
     known = [cell for cell in row if cell and set(name_words(cell)) <= _NAMES and not is_id(cell)]
     return len(known) >= min(len(row), 2) and all(map(name_words, known))
 

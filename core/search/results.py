@@ -8,10 +8,10 @@ import pandas as pd
 from core.collection.documents import collection_of
 from core.remarks import Remarks
 from core.search import scoring
-from core.search.catalogue import NDCG
+from core.search.catalogue import GRADED_NDCG, NDCG, UNGRADED_NDCG, SearchSettings
 from core.search.hits import rankings
 from core.search.judgements import folded, with_marks
-from core.task import Trained
+from core.task import Scores, Trained
 
 
 def judged(trained: Trained) -> pd.DataFrame:
@@ -53,10 +53,22 @@ def _afresh(trained: Trained, query: str, depth: int) -> pd.DataFrame:
 def by_query(trained: Trained, judgements: pd.DataFrame, depth: int) -> dict[str, pd.DataFrame]:
     """For each of the run's rankers."""
     queries = queries_of(judgements)
-    return {
+    tables = {
         key: scoring.by_query(ranked(trained.sibling(key), queries, depth), judgements)
         for key in trained.leaderboard()["model"]
     }
+    if GRADED_NDCG.key in trained.metrics and judgements["grade"].max() > 1:
+        as_trained = {NDCG.key: GRADED_NDCG.key, UNGRADED_NDCG.key: NDCG.key}
+        return {key: table.rename(columns=as_trained) for key, table in tables.items()}
+    return tables
+
+
+def rescored(trained: Trained, settings: SearchSettings) -> Scores:
+    """Score every ranker on the judgements as they stand."""
+    if (judgements := judged(trained)).empty:
+        return {key: {} for key in trained.leaderboard()["model"]}
+    tables = by_query(trained, judgements, settings.depth)
+    return {key: {str(n): float(v) for n, v in t.mean().items()} for key, t in tables.items()}
 
 
 def leaderboard(trained: Trained, scores: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.search.catalogue import NDCG
+from core.search.catalogue import NDCG, UNGRADED_NDCG
 
 
 def by_query(ranked: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
@@ -20,9 +20,9 @@ def by_query(ranked: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(table)
 
     measures = {nDCG @ 10: NDCG.key, AP: "map", RR: "mrr", R @ 100: "recall_at_100"}
-    table = measured(judged["grade"].clip(upper=1), measures)
+    table = measured(judged["grade"], measures)
     if judged["grade"].max() > 1:
-        table = table.join(measured(judged["grade"], {nDCG @ 10: "graded_ndcg_at_10"}))
+        table = table.join(measured(judged["grade"].clip(upper=1), {nDCG @ 10: UNGRADED_NDCG.key}))
     return table
 
 
@@ -30,6 +30,20 @@ def means(ranked: pd.DataFrame, judged: pd.DataFrame) -> dict[str, float]:
     if judged.empty:
         return {}
     return {str(name): float(value) for name, value in by_query(ranked, judged).mean().items()}
+
+
+def by_chance(judged: pd.DataFrame, documents: int) -> tuple[float, float]:
+    """Give the mean nDCG@10 of documents in a random order, and its standard deviation."""
+    discounts = 1 / np.log2(np.arange(min(documents, 10)) + 2)
+    expected, variances = [], []
+    for _, grades in judged.groupby("query_id")["grade"]:
+        gains = np.sort(grades.to_numpy(float))[::-1][:documents]
+        gains = gains / (gains[:10] @ discounts[: len(gains[:10])] or 1)
+        expected.append(gains.sum() * discounts.sum() / documents)
+        # For a sum of products under a random permutation (Hoeffding 1951).
+        scatters = [(x**2).sum() - x.sum() ** 2 / documents for x in (gains, discounts)]
+        variances.append(max(np.prod(scatters), 0) / max(documents - 1, 1))
+    return float(np.mean(expected)), float(np.sqrt(np.sum(variances)) / len(variances))
 
 
 def p_value(first: pd.Series, second: pd.Series) -> float:

@@ -1,25 +1,28 @@
+from collections.abc import Hashable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from core.catalogue import ModelSpec, Options
+from core.catalogue import FileSettings, ModelSpec, Options
 from core.collection.documents import collection_of
 from core.collection.terms import Analyzer
 from core.errors import unknown_choice
+from core.files.applied import Applied
 from core.files.atomic import write_text
 from core.files.source import open_sources
 from core.files.write import write_table
 from core.model import Context, Step
 from core.remarks import Remarks
-from core.search import answers, hits, results, scoring
+from core.search import answers, fitness, hits, results, scoring
 from core.search.catalogue import NDCG, SearchSettings
 from core.search.data import SearchData, read_data
-from core.search.judgements import trec_id
-from core.search.lists import read_queries
+from core.search.judgements import folded, trec_id
 from core.search.model import Ranker, fitted
 from core.search.models.learned import LearnedRanker
 from core.search.options import RerankOptions
+from core.search.queries import read_queries
 from core.task import Answer, Evaluation, Inputs, Section, Task, Trained
 
 NO_RESULTS = "There are no results: no document has the query's words, or comes near its meaning."
@@ -35,6 +38,9 @@ class SearchTask(Task[SearchSettings, SearchData]):
     def keep(self, data: SearchData) -> dict[str, pd.DataFrame]:
         return data.collection.tables() | {
             "queries": pd.DataFrame(data.queries.items(), columns=["id", "text"], dtype="str"),
+            "before_letters": pd.DataFrame(
+                {"stem": sorted(data.analyzer.before_letters or ())}, dtype="str"
+            ),
             "labels": data.given,
             "test": data.test,
             "links": pd.DataFrame(
@@ -61,6 +67,24 @@ class SearchTask(Task[SearchSettings, SearchData]):
         metrics = (scoring.means(ranked, judged) for judged in (data.judged, data.test))
         return Evaluation(next(metrics), next(metrics), tables, built_on=model.built_on)
 
+    def unfit(self, trained: Trained) -> str | None:
+        return fitness.unfit(trained)
+
+    def figures(self, trained: Trained) -> dict[str, str]:
+        judged = results.all_judged(trained)
+        counts = {
+            "Documents": len(collection_of(trained).ids),
+            "Judged queries": judged["query_id"].nunique(),
+            "Relevant hits": (judged["grade"] > 0).sum(),
+            "Hits that are not relevant": (judged["grade"] == 0).sum(),
+        }
+        return {title: f"{count:,}" for title, count in counts.items()}
+
+    def scored_on(self, trained: Trained) -> Hashable:
+        judged = results.all_judged(trained)
+        rows = zip(judged["query"].map(folded), judged["document"], judged["grade"], strict=True)
+        return frozenset(collection_of(trained).ids), frozenset(rows)
+
     def verdict(self, trained: Trained) -> list[str]:
         if 0 < (count := results.judged(trained)["query_id"].nunique()) < _FEW_QUERIES:
             return [f"With only {count} judged queries, chance may decide which ranker is best."]
@@ -71,7 +95,16 @@ class SearchTask(Task[SearchSettings, SearchData]):
         return Analyzer.of(self.settings, self.settings.language)
 
     def search(self, trained: Trained, query: str, count: int = 10) -> list[hits.Hit]:
-        return hits.search(trained.model, collection_of(trained), self.analyzer, query, count)
+        analyzer = self._as_trained(trained)
+        return hits.search(trained.model, collection_of(trained), analyzer, query, count)
+
+    def _as_trained(self, trained: Trained) -> Analyzer:
+        """A run that keeps no such stems took neither signs nor function words for names."""
+        analyzer = self.analyzer
+        if not trained.has_table("before_letters"):
+            tokenizer = replace(analyzer.tokenizer, signs=False)
+            return replace(analyzer, tokenizer=tokenizer, before_letters=None)
+        return replace(analyzer, before_letters=frozenset(trained.table("before_letters")["stem"]))
 
     def ask(self, trained: Trained, text: str) -> Answer:
         found = self.search(trained, text)
@@ -81,8 +114,12 @@ class SearchTask(Task[SearchSettings, SearchData]):
         ]
         return Answer(rows, "" if found else NO_RESULTS)
 
-    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        queries = read_queries(list(open_sources(files)), self.settings, remarks)
+    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> Applied:
+        how_saved = FileSettings(**self.settings.model_dump(include=set(FileSettings.model_fields)))
+        asked = read_queries(
+            list(open_sources(files)), how_saved, remarks, self.settings.query_column
+        )
+        queries = asked.texts
         ranked = results.ranked(trained, queries, self.settings.depth)
         if missed := len(queries) - ranked["query_id"].nunique():
             remarks.warnings.append(f"There are no results for {missed:,} of the queries.")
@@ -95,13 +132,18 @@ class SearchTask(Task[SearchSettings, SearchData]):
         )
         passages["text"] = passages["text"].str[:300]
         passages["page"] = passages["page"].astype("Int64").mask(passages["page"] == 0)
-        return ranked.join(passages[["title", "file", "page", "text"]])
+        ranked = ranked.join(passages[["title", "file", "page", "text"]])
+        if asked.table is None:
+            return Applied(ranked)
+        best = ranked[ranked["rank"] == 1].set_index("query_id").reindex(asked.row_ids)
+        gist = ["document", "score", *["title"] * bool(ranked["title"].ne("").any()), "text"]
+        return Applied.beside(asked.table, {f"best_{name}": best[name] for name in gist}, ranked)
 
-    def write_applied(self, table: pd.DataFrame, to: Path) -> None:
+    def write_applied(self, applied: Applied, to: Path) -> None:
         if to.suffix.lower() in (".trec", ".run"):
-            _write_trec(table, to)
+            _write_trec(applied.frame, to)
         else:
-            write_table(table, to)
+            applied.write(to)
 
     def export(self, trained: Trained, to: Path, file_format: str | None) -> None:
         by_ending = {".trec": "trec", ".run": "trec", ".qrels": "qrels"}.get(to.suffix.lower())

@@ -29,6 +29,7 @@ class LdaOptions(PlsaOptions):
 
 
 COHERENCE = Metric("coherence", "Coherence", is_share=False)
+QUALITY = Metric("quality", "Coherence × spread", is_share=False)
 
 TOPICS = TaskSpec(
     key="topics",
@@ -38,13 +39,14 @@ TOPICS = TaskSpec(
     scores_help=(
         "Coherence is how much more often than chance a topic's ten top words share a passage, "
         "from −1 to 1; above 0.1 they usually read as one subject. Diversity is the share of those "
-        "words that only one topic has. Both are measured on the same passages that the models "
-        "learned from, so read the topics before you trust them."
+        "words that only one topic has. Spread is 100% when the passages fall evenly among the "
+        "topics, and 0% when one topic has them all. The best model has the highest coherence × "
+        "spread. All are measured on the passages that the models learned from."
     ),
     accepts=frozenset({"journal"}),
     settings=TopicSettings,
-    metrics=(COHERENCE, Metric("diversity", "Diversity")),
-    ranked_by=(COHERENCE,),
+    metrics=(COHERENCE, Metric("diversity", "Diversity"), Metric("spread", "Spread"), QUALITY),
+    ranked_by=(QUALITY, COHERENCE),
     implementation="core.topics.task:TopicTask",
     bytes_each=45,
     models=(

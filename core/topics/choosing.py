@@ -34,9 +34,29 @@ def try_counts(counts: sparse.csr_array, seed: int) -> pd.DataFrame:
     )
     rows = []
     for topics in (count for count in _COUNTS if count <= most):
-        top = top_terms(factorise(counts, topics, seed), min(TOP_WORDS, counts.shape[1] // topics))
+        top = _top(factorise(counts, topics, seed))
         rows.append((topics, np.median(coherence(top, counts)), diversity(top)))
     return pd.DataFrame(rows, columns=["topics", "coherence", "diversity"])
+
+
+def against_chance(counts: sparse.csr_array, topics: int, seed: int) -> pd.DataFrame:
+    """Give the factorisation's coherence, and the same with the terms dealt out at random among
+    the passages. A few short texts yield coherent-looking topics even then."""
+    rng = np.random.default_rng(seed)
+    real = counts[np.sort(rng.permutation(counts.shape[0])[:_MOST_PASSAGES])].tocoo()
+    rows, terms = (np.repeat(axis, real.data.astype(int)) for axis in real.coords)
+    cells = np.ones(len(rows), np.float32), (rows, rng.permutation(terms))
+    samples = {"real": real.tocsr(), "shuffled": sparse.csr_array(cells, real.shape)}
+    scores = {
+        name: coherence(_top(factorise(sample, topics, seed)), sample).mean()
+        for name, sample in samples.items()
+    }
+    return pd.DataFrame([scores])
+
+
+def _top(factors: np.ndarray) -> np.ndarray:
+    topics, terms = factors.shape
+    return top_terms(factors, int(np.clip(terms // topics, 2, TOP_WORDS)))
 
 
 def suggested(trials: pd.DataFrame) -> int:

@@ -1,7 +1,9 @@
-"""How well topics' top words hang together (Lau et al. 2014), and how little they repeat."""
+"""How well topics' top words hang together (Lau et al. 2014), how little they repeat, and how
+evenly the topics part the passages."""
 
 import numpy as np
 from scipy import sparse
+from scipy.special import entr
 
 TOP_WORDS = 10
 
@@ -29,3 +31,13 @@ def coherence(top: np.ndarray, counts: sparse.csr_array) -> np.ndarray:
 def diversity(top: np.ndarray) -> float:
     _, times = np.unique(top, return_counts=True)
     return float((times == 1).sum() / top.size)
+
+
+def topic_sizes(shares: np.ndarray) -> np.ndarray:
+    """Count the passages in which each topic is the largest, from (passages, topics)."""
+    return np.bincount(shares[shares.any(axis=1)].argmax(axis=1), minlength=shares.shape[1])
+
+
+def spread(sizes: np.ndarray) -> float:
+    """Scale the effective number of topics, exp(entropy), from 0 for one to 1 for all of them."""
+    return float(np.expm1(entr(sizes / max(sizes.sum(), 1)).sum()) / (len(sizes) - 1))

@@ -1,5 +1,6 @@
 """Documents, and the counts of the terms that can tell their subjects apart."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,25 +9,28 @@ import pandas as pd
 from scipy import sparse
 
 from core.collection.documents import Collection
-from core.collection.reading import read_collection, sources_by_role
+from core.collection.reading import Reading, read_collection, sources_by_role
 from core.collection.terms import Analyzer, Lexicon
 from core.collection.weighting import texts_with_each_term
 from core.errors import InputError, counted
 from core.files.journal import Journal
+from core.files.table import Table
 from core.remarks import Remarks
 from core.task import Data, Inputs
 from core.topics.catalogue import TopicSettings
-from core.topics.choosing import suggested, try_counts
+from core.topics.choosing import against_chance, suggested, try_counts
 from core.topics.cleaning import VAGUE_WORDS, without_markup
 
 _MOST_TERMS = 20_000
 _FEWEST = 4  # Passages, and terms.
 _FEW_PASSAGES = 100
+_NUMBER = re.compile(r"[\d.,:;_'-]+[a-z]?")  # Such as 1,200 or 1990s, but not b12 or c#.
 
 
 @dataclass(frozen=True, kw_only=True)
 class TopicData(Data):
     collection: Collection
+    tables: list[Table]
     lexicon: Lexicon
     term_counts: sparse.csr_array  # (passages, terms)
     settings: TopicSettings
@@ -35,24 +39,29 @@ class TopicData(Data):
     def trials(self) -> pd.DataFrame:
         return try_counts(self.term_counts, self.settings.seed)
 
+    @cached_property
+    def chance(self) -> pd.DataFrame:
+        return against_chance(self.term_counts, self.topics, self.settings.seed)
+
     @property
     def topics(self) -> int:
         return self.settings.topics or suggested(self.trials)
 
 
 def read_documents(
-    inputs: Inputs, settings: TopicSettings, remarks: Remarks
-) -> tuple[Collection, dict[str, str]]:
+    inputs: Inputs, settings: TopicSettings, remarks: Remarks, *, is_applied: bool = False
+) -> Reading:
     skipped: list[InputError] = []
     sources = sources_by_role(inputs.files, skipped)["files"]
-    return read_collection(sources, settings, remarks, skipped)
+    return read_collection(sources, settings, remarks, skipped, is_applied=is_applied)
 
 
 def read_data(inputs: Inputs, settings: TopicSettings) -> TopicData:
     remarks = Remarks()
-    collection, guesses = read_documents(inputs, settings, remarks)
-    analyzer = Analyzer.of(settings, guesses["language"])
-    lexicon, fields = Lexicon.counting({"text": without_markup(collection.texts)}, analyzer)
+    reading = read_documents(inputs, settings, remarks)
+    collection, texts = reading.collection, without_markup(reading.collection.texts)
+    analyzer = Analyzer.of(settings, reading.guesses["language"]).fitted_to(texts)
+    lexicon, fields = Lexicon.counting({"text": texts}, analyzer)
     terms = _telling_terms(lexicon, fields["text"], settings)
     counts = fields["text"][:, terms]
     passages, name = int((counts.sum(axis=1) > 0).sum()), inputs.files[0].name
@@ -70,9 +79,10 @@ def read_data(inputs: Inputs, settings: TopicSettings) -> TopicData:
         counts=collection.counts() | {"terms": len(terms)},
         remarks=remarks,
         previews={"Passages": collection.preview()},
-        guesses=guesses,
+        guesses=reading.guesses,
         journal=[entry for path in inputs.journal for entry in Journal(path).entries()],
         collection=collection,
+        tables=reading.tables,
         lexicon=lexicon.only(terms),
         term_counts=counts,
         settings=settings,
@@ -85,11 +95,12 @@ def _telling_terms(
     having, passages = texts_with_each_term(counts), counts.shape[0]
     fewest = settings.min_count or int(np.clip(passages // 200, 1 + (passages >= 20), 5))
     listed = f"{settings.stop_words or ''} {VAGUE_WORDS.get(lexicon.analyzer.language, '')}"
-    unwanted = set(lexicon.analyzer(listed.replace(",", " ")))
-    is_word = [
-        term not in unwanted and not (term.isascii() and sum(map(str.isalpha, term)) < 2)
-        for term in lexicon.terms.words
-    ]
+    words = lexicon.analyzer.tokenizer(listed.replace(",", " "))
+    unwanted = {
+        *lexicon.analyzer.terms(words),
+        *filter(lexicon.analyzer.function_words.__contains__, words),
+    }
+    is_word = [term not in unwanted and not _NUMBER.fullmatch(term) for term in lexicon.terms.words]
     is_telling = (having >= fewest) & (having <= settings.max_share * passages + 0.5)
     terms = np.flatnonzero(lexicon.is_content & np.array(is_word, bool) & is_telling)
     return np.sort(terms[np.argsort(-having[terms], kind="stable")[:_MOST_TERMS]])

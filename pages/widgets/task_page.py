@@ -162,7 +162,7 @@ def _choose_model(run: Run) -> str:
     is_ranked = run.spec.ranking(manifest.metrics[best])
     # The labels change with the best model, and a browser knows its choice by the label.
     key = f"{run.id}-model-{len(manifest.models)}-{best}-{bool(is_ranked)}"
-    st.session_state[key] = shown = manifest.shown or best
+    st.session_state[key] = shown = manifest.on_page or best
 
     def keep() -> None:
         with text.refusals_shown():

@@ -3,7 +3,6 @@ import zipfile
 import pandas as pd
 import pytest
 
-from core.collection.documents import KEPT_COLUMNS
 from core.collection.languages import guess_language
 from core.collection.passages import cut, size_of
 from core.collection.settings import CollectionSettings
@@ -47,7 +46,7 @@ def test_passages_remember_their_file_and_page_and_a_scan_is_listed(reports):
 def test_a_runs_own_table_reads_as_the_same_documents(reports, tmp_path):
     first = read("search", reports).collection
     first.tables()["files"].to_parquet(tmp_path / "kept.parquet")
-    again = read("search", tmp_path / "kept.parquet", values=KEPT_COLUMNS)
+    again = read("search", tmp_path / "kept.parquet", values={"text_column": "Body"})
     pd.testing.assert_frame_equal(again.collection.passages, first.passages)
     assert again.collection.details["folder"].tolist() == ["2025", ""]
     assert not again.remarks.warnings
@@ -76,11 +75,14 @@ def test_columns_are_guessed(header, row, expected, tmp_path):
     assert passages[["id", "title", "snippet", "text"]].iloc[0].tolist() == expected
 
 
-def test_only_a_documents_own_id_joins_rows(tmp_path):
+def test_rows_with_one_id_are_joined_only_when_asked(tmp_path):
     rows = [("7", "first part"), ("8", "another"), ("7", "second part")]
-    joined = read("search", write_csv(tmp_path / "a.csv", [("id", "text"), *rows]))
+    joined = read(
+        "search",
+        write_csv(tmp_path / "a.csv", [("id", "text"), *rows]),
+        values={"repeated_ids": "joined"},
+    )
     assert joined.collection.ids == ["7", "8"]
-    assert "1 row had the id of an earlier one" in joined.remarks.warnings[0]
     apart = read("search", write_csv(tmp_path / "b.csv", [("customer id", "text"), *rows]))
     assert apart.collection.ids == ["1", "2", "3"]
 

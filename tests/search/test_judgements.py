@@ -139,11 +139,11 @@ def test_scores_are_those_worked_out_on_paper():
     gains = 1 / np.log2([2, 3, 4, 5])
     assert table.loc["q"].tolist() == pytest.approx(
         [
-            gains[[1, 3]].sum() / gains[:3].sum(),
+            gains @ [0, 1, 0, 3] / (gains @ [3, 1, 1, 0]),
             1 / 3,
             1 / 2,
             2 / 3,
-            gains @ [0, 1, 0, 3] / (gains @ [3, 1, 1, 0]),
+            gains[[1, 3]].sum() / gains[:3].sum(),
         ]
     )
     assert not table.loc["r"].any()

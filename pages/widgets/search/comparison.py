@@ -4,14 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from core.catalogue import Ability
-from core.collection.documents import KEPT_COLUMNS
 from core.errors import counted
 from core.runs.run import Run
 from core.search import likeness, results
 from core.search.data import FOLDS
 from core.search.task import SearchTask
-from pages.widgets import charts, scores, studies, text
-from pages.widgets.carry_on import carry_on
+from pages.widgets import charts, scores, shell, studies, text
+from pages.widgets.documents_again import train_again
 
 _MOST_PAIRS = 100
 
@@ -98,9 +97,8 @@ def weights(run: Run, model: str) -> None:
             "Learn from all the judgements", disabled=not is_ready, icon=":material/school:"
         ):
             models = [key for key in run.manifest.models if key != "word-vectors"]
-            carry_on(
-                run, KEPT_COLUMNS, ", with judgements", [*models, *["ltr-listwise"] * (not learned)]
-            )
+            models += ["ltr-listwise"] * (not learned)
+            shell.open_run("search", train_again(run, {}, ", with judgements", models))
         st.caption(f"It takes {FOLDS} queries with a relevant hit. You have {useful:,}.")
 
 
