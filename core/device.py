@@ -5,7 +5,6 @@ import platform
 import re
 import runpy
 import shutil
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
@@ -21,7 +20,7 @@ DeviceChoice = Literal["auto", "cpu", "cuda", "mps"]
 BRIEF_SPINNING = {"GOMP_SPINCOUNT": "10000", "KMP_BLOCKTIME": "1"}
 
 DEVICE_NAMES = {"cpu": "the CPU", "cuda": "an NVIDIA GPU (CUDA)", "mps": "an Apple GPU (MPS)"}
-OTHER_BUILD = "To use it, install a build of PyTorch for it, as docs/scaling.md describes."
+_OTHER_BUILD = "To use it, install a build of PyTorch for it, as docs/scaling.md describes."
 
 _DRIVER_FILES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and either under WSL
 
@@ -41,7 +40,7 @@ def pick_device(choice: DeviceChoice) -> str:
     if choice == "auto":
         return next((device for device, found in usable.items() if found), "cpu")
     if choice == "cuda" and mismatch:
-        raise InputError("device=cuda", mismatch, f"{OTHER_BUILD} Or use device=auto.")
+        raise InputError("device=cuda", mismatch, f"{_OTHER_BUILD} Or use device=auto.")
     if not usable[choice]:
         cause = f"PyTorch cannot find {DEVICE_NAMES[choice]} on this machine"
         raise InputError(f"device={choice}", cause, "Use device=auto.")
@@ -62,7 +61,7 @@ def gpu_mismatch() -> str | None:
     """Why the installed PyTorch cannot use this machine's NVIDIA card, if that is so."""
     if lacks_gpu_build():
         return "this PyTorch was built without CUDA, so it cannot use the NVIDIA card"
-    if not _has_driver():
+    if not may_have_gpu():
         return None
 
     import torch
@@ -86,7 +85,6 @@ def _has_driver() -> bool:
     return shutil.which("nvidia-smi") is not None or any(map(os.path.exists, _DRIVER_FILES))
 
 
-@cache
 def _is_built_for_gpus() -> bool:
     """Read torch.version from its file, which needs no import of torch."""
     package = find_spec("torch")

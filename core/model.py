@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from core.device import DeviceChoice, pick_device
+from core.device import DeviceChoice, gpu_mismatch, pick_device
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ class Context:
     def claim_device(self) -> str:
         """For models that can use a GPU. The others leave `device` saying "cpu"."""
         self.device = pick_device(self.device_choice)
+        if self.device_choice == "auto" and (mismatch := gpu_mismatch()):
+            self.notes.append(f"It ran on the CPU, because {mismatch}.")
         return self.device
 
     def part(self, start: float, end: float, *, with_losses: bool = True) -> "Context":
