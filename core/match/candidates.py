@@ -41,7 +41,7 @@ class NgramIndex:
         )
         self._idf = (1 + np.log((1 + records) / (1 + having))).astype(np.float32)
         vectors = [
-            _unit(self._weighed(a) + _DETAILS_WEIGHT * self._weighed(b))
+            unit_rows(self._weighed(a) + _DETAILS_WEIGHT * self._weighed(b))
             for a, b in zip(named, described, strict=True)
         ]
         self.left, self.right = vectors[0], vectors[-1]
@@ -56,7 +56,7 @@ class NgramIndex:
 
     def _weighed(self, counts: sparse.csr_array) -> sparse.csr_array:
         counts.data = (1 + np.log(counts.data)) * self._idf[counts.indices]
-        return _unit(counts)
+        return unit_rows(counts)
 
 
 index_of = once_per_tables(NgramIndex)
@@ -68,7 +68,8 @@ def candidates_of(tables: Tables) -> np.ndarray:
     index, count = index_of(tables), tables.candidates_each
     found = [_sharing_a_key(tables)]
     if tables.is_single:
-        pairs = np.sort(np.vstack([*found, _nearest(index.left, index.left, count + 1)]), axis=1)
+        found += [_copies(tables), _nearest(index.left, index.left, count + 1)]
+        pairs = np.sort(np.vstack(found), axis=1)
         pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     else:
         few = min(count, _REVERSE_CANDIDATES)
@@ -89,16 +90,22 @@ def _features(words: Sequence[str], is_spelt: Sequence[bool] | np.ndarray) -> sp
     return WordLists.of(list(map(hashed, words, is_spelt))).matrix(_BUCKETS)
 
 
-def _unit(rows: sparse.csr_array) -> sparse.csr_array:
+def unit_rows(rows: sparse.csr_array) -> sparse.csr_array:
+    rows.eliminate_zeros()
     norms = np.sqrt(rows.power(2).sum(axis=1))
     rows.data /= np.repeat(norms, np.diff(rows.indptr))
     return rows
 
 
 def _cosines(left: sparse.csr_array, right: sparse.csr_array, pairs: np.ndarray) -> np.ndarray:
+    return row_products(left, right, pairs).clip(max=1)
+
+
+def row_products(left: sparse.csr_array, right: sparse.csr_array, pairs: np.ndarray) -> np.ndarray:
+    """The dot product of each pair of rows."""
     blocks = np.array_split(pairs, len(pairs) // (10 * _ROWS_AT_ONCE) + 1)
     products = [left[block[:, 0]].multiply(right[block[:, 1]]).sum(axis=1) for block in blocks]
-    return np.concatenate(products).clip(max=1).astype(float)
+    return np.concatenate(products).astype(float)
 
 
 def _nearest(queries: sparse.csr_array, records: sparse.csr_array, count: int) -> np.ndarray:
@@ -136,6 +143,13 @@ def _within_budget(queries: sparse.csr_array, lengths: np.ndarray) -> sparse.csr
     kept.data[order[spent - spent[queries.indptr[rows]] > _POSTINGS]] = 0
     kept.eliminate_zeros()
     return kept
+
+
+def _copies(tables: Tables) -> np.ndarray:
+    """Each record with the first that has its headline, however many others have it too."""
+    rows = pd.Series(np.flatnonzero(~tables.left.is_blank))
+    headlines = pd.Series(tables.left.headlines).str.casefold().to_numpy()[rows]
+    return np.column_stack([rows.groupby(headlines).transform("first"), rows])
 
 
 def _sharing_a_key(tables: Tables) -> np.ndarray:

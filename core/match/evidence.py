@@ -11,9 +11,11 @@ from core import parallel
 from core.match.alignment import FOUND, Aligned, align
 from core.match.candidates import candidates_of, index_of
 from core.match.products import Stock, stock_of
-from core.match.quantities import Comparison, compare
-from core.match.records import Tables, once_per_tables
+from core.match.quantities import Comparison, compare, unlike_measures
+from core.match.records import VARIANT, Tables, once_per_tables
 from core.match.words import Kind, plain_text
+
+SAME = "same "  # Opens the name of the feature that says whether a column's cells are equal.
 
 _PAIRS_AT_ONCE = 50_000
 _SURE_COSINE = 0.6
@@ -60,16 +62,27 @@ def _of_block(tables: Tables, pairs: np.ndarray) -> Evidence:
         "cosine": index_of(tables).cosines(pairs),
         "both priced": np.isfinite(price_gap),
         "price gap": np.sqrt(np.nan_to_num(price_gap).clip(max=2)),
-    } | {name: _column_similarity(tables, pairs, name) for name in tables.shared_fields}
-    return Evidence(of_words.features.assign(**features).astype(np.float32), of_words.differing)
+        "variants differ": np.zeros(len(pairs), bool),
+    }
+    for name, sides in plain_cells(tables).items():
+        left, right = (cells[rows] for cells, rows in zip(sides, pairs.T, strict=True))
+        if not name.startswith(VARIANT):
+            features[name] = column_similarity(tables, pairs, name)
+            features[SAME + name] = (left == right) & (left != "")
+        elif tables.is_single:  # Another table may spell its sizes and colours in another way.
+            features["variants differ"] |= (left != right) & (left != "") & (right != "")
+    both = pd.concat([of_words.features, pd.DataFrame(features, dtype=np.float32)], axis=1)
+    return Evidence(both, of_words.differing)
 
 
 def word_evidence(tables: Tables, pairs: np.ndarray, sides: tuple[Aligned, Aligned]) -> Evidence:
     """The part that needs no search of the tables, and so is quick enough for a page."""
     stock = stock_of(tables)
     a, b = (
-        of_one_side(stock, side, products.brands[rows])
-        for side, products, rows in zip(sides, (stock.left, stock.right), pairs.T, strict=True)
+        of_one_side(stock, side, products.brands[rows]) | _of_codes(stock, side, known, len(rows))
+        for side, products, rows, known in zip(
+            sides, (stock.left, stock.right), pairs.T, stock.in_other_records, strict=True
+        )
     )
     less, more = ({name: pick(a[name], b[name]) for name in a} for pick in (np.minimum, np.maximum))
     sizes = _compare_quantities(stock, pairs)
@@ -86,13 +99,17 @@ def word_evidence(tables: Tables, pairs: np.ndarray, sides: tuple[Aligned, Align
         "less missing": np.log1p(less["missing"]),
         "more missing": np.log1p(more["missing"]),
         "same code": more["same code"],
+        "same short code": more["same short code"] * (more["same code"] == 0),
+        "code elsewhere": more["code elsewhere"]
+        * (more["same code"] + more["same short code"] == 0),
         "alike code": more["alike code"] * (more["same code"] == 0),
         "near code": more["near code"] * (more["alike code"] == 0),
         "codes conflict": (less["has code"] > 0) & (more["alike code"] == 0),
         "spare codes": less["spare code"],
         "spare code": more["spare code"],
-        "shared numbers": np.log1p(less["shared numbers"]),
-        "numbers conflict": less["spare numbers"] > sizes["converted"],
+        "shared numbers": np.log1p((less["shared numbers"] - sizes["coinciding"]).clip(min=0)),
+        "numbers conflict": less["spare numbers"] > sizes["converted"] + sizes["unlike"],
+        "signs conflict": [bool(sign_conflict(stock, *pair)) for pair in pairs.tolist()],
         "spare number": more["spare numbers"] > sizes["converted"],
         "same quantities": sizes["agreeing"] > 0,
         "quantities conflict": sizes["conflict"],
@@ -103,6 +120,7 @@ def word_evidence(tables: Tables, pairs: np.ndarray, sides: tuple[Aligned, Align
         & (more["changed"] <= 2)
         & (less["kept"] > more["changed"]),
         "same words": (more["changed"] == 0) & (less["kept"] > 0),
+        "evenly changed": (less["changed"] > 0) & (less["changed"] == more["changed"]),
         "spare words": np.log1p(more["changed"]),
         "same barcode": have_barcodes & (barcodes[0] == barcodes[1]),
         "barcodes conflict": have_barcodes & (barcodes[0] != barcodes[1]),
@@ -151,12 +169,53 @@ def of_one_side(stock: Stock, side: Aligned, brands: np.ndarray) -> Columns:
     }
 
 
+def _of_codes(stock: Stock, side: Aligned, is_elsewhere: np.ndarray, count: int) -> Columns:
+    """A code is "elsewhere" if this pair has only its like, and another record has it exactly."""
+    is_short = stock.is_short_code[side.word]
+    is_code = is_short | (stock.kinds[side.word] == Kind.CODE)
+    is_only_alike = (side.in_name >= FOUND) & (side.best < 1)
+    masks = {
+        "same short code": is_short & (side.best == 1),
+        "code elsewhere": is_code & is_only_alike & is_elsewhere[side.word],
+    }
+    columns = {name: np.zeros(count) for name in masks}
+    for name, mask in masks.items():
+        np.maximum.at(columns[name], side.pair[mask], stock.rarity[side.word[mask]] ** 2)
+    return columns
+
+
+def sign_conflict(stock: Stock, left: int, right: int) -> tuple[str, str] | None:
+    """A word of both headlines that bears different signs in them, as in C# and C++."""
+    signed = stock.left.signed[left], stock.right.signed[right]
+    if not any(signed):
+        return None
+    ours, theirs = (
+        {word.plain: signs.get(word.plain, word.shown.strip(",;/()[]-")) for word in words}
+        for words, signs in zip(
+            (stock.left.words(left), stock.right.words(right)), signed, strict=True
+        )
+    )
+    if "plus" in ours or "plus" in theirs:  # S21 Plus is S21+.
+        return None
+    both = (word for word in signed[0] | signed[1] if word in ours and word in theirs)
+    return next(
+        ((ours[w], theirs[w]) for w in both if ours[w].casefold() != theirs[w].casefold()), None
+    )
+
+
 def _compare_quantities(stock: Stock, pairs: np.ndarray) -> Columns:
     left, right, nothing = stock.left.quantities, stock.right.quantities, Comparison()
     found = [
         compare(left[a], right[b]) if left[a] and right[b] else nothing for a, b in pairs.tolist()
     ]
+    unlike = [
+        unlike_measures(left[a], right[b]) if left[a] and right[b] else (0, 0)
+        for a, b in pairs.tolist()
+    ]
+    differing, coinciding = np.array(unlike, int).reshape(-1, 2).T
     return {
+        "unlike": differing,
+        "coinciding": coinciding,
         "agreeing": np.array([comparison.agreeing for comparison in found]),
         "converted": np.array([comparison.converted for comparison in found]),
         "conflict": np.array([comparison.conflict is not None for comparison in found], bool),
@@ -178,19 +237,25 @@ def _usual_log_price_ratio(tables: Tables) -> float:
     return float(np.median(alike)) if len(alike) and not tables.is_single else 0.0
 
 
-def _column_similarity(tables: Tables, pairs: np.ndarray, name: str) -> np.ndarray:
+def column_similarity(tables: Tables, pairs: np.ndarray, name: str) -> np.ndarray:
     """From -1 to 1, and 0 where either cell is empty."""
-    left, right = (cells[rows] for cells, rows in zip(_plain(tables)[name], pairs.T, strict=True))
+    left, right = (
+        cells[rows] for cells, rows in zip(plain_cells(tables)[name], pairs.T, strict=True)
+    )
     similarity = process.cpdist(left, right, scorer=fuzz.token_sort_ratio) / 100
     return np.where((left != "") & (right != ""), 2 * similarity**2 - 1, 0)
 
 
 @once_per_tables
-def _plain(tables: Tables) -> dict[str, list[np.ndarray]]:
+def plain_cells(tables: Tables) -> dict[str, list[np.ndarray]]:
+    """The left and the right cells of each shared column, and of one table's variant columns."""
+    variants = [
+        str(f) for f in tables.left.fields if str(f).startswith(VARIANT) and tables.is_single
+    ]
     return {
         name: [
             np.array([plain_text(cell[:200]) for cell in side.field(name)], object)
             for side in (tables.left, tables.right)
         ]
-        for name in tables.shared_fields
+        for name in tables.shared_fields + variants
     }

@@ -9,10 +9,16 @@ from core.match.records import Records
 
 
 def group_records(
-    records: Records, pairs: np.ndarray, strength: np.ndarray, forbidden: np.ndarray
+    records: Records,
+    pairs: np.ndarray,
+    strength: np.ndarray,
+    forbidden: np.ndarray,
+    *,
+    needs_majority: bool,
 ) -> np.ndarray:
-    """A group for each record. Links are taken strongest first, and two groups merge only if
-    most of their members are linked. A strength of 0 is no link, and infinity is a person's yes."""
+    """A group for each record. Links are taken strongest first, and with `needs_majority` two
+    groups merge only if most of their members are linked. A strength of 0 is no link, and infinity
+    is a person's yes."""
     order = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
     # Copies of one text count once, since there may be more of them than a record has candidates.
     text_of = pd.factorize(pd.Index(records.texts))[0].tolist()
@@ -30,10 +36,14 @@ def group_records(
             group[other] == large for row in members[small] for other in barred.get(row, ())
         ):
             continue
-        links = [
+        links = (
             x == y or frozenset((x, y)) in linked for x, y in product(texts[small], texts[large])
-        ]
-        if is_certain or 2 * sum(links) > len(links):
+        )
+        if (
+            is_certain
+            or not needs_majority
+            or 2 * sum(links) > len(texts[small]) * len(texts[large])
+        ):
             for row in members[small]:
                 group[row] = large
             members[large] += members.pop(small)

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from core.analysis.intervals import wilson_interval
 from core.match.decisions import FROM_FILES, Decision, Source, decide, decisions_in, standing
 from core.match.metrics import pair_metrics
+from core.match.pairs import Pairs
 from core.match.policy import Policy, Rules
-from core.match.records import Records, Tables
-from core.match.resolver import look_up, resolve, with_decisions
+from core.match.records import Records, Tables, find_pairs
+from core.match.resolver import look_up, resolve, rows_of, with_decisions
+from core.match.slips import are_slips
 from core.task import Trained
 
 
@@ -57,6 +59,25 @@ class Outcome:
             self.judge(valid)["is_match"].to_numpy(bool), valid["label"].to_numpy(bool)
         )
 
+    @property
+    def expected_ranges(self) -> dict[str, tuple[float, float]]:
+        """The 95% intervals of that precision and recall, which rest on few pairs."""
+        if not (found := self.expected):
+            return {}
+        misses = {"precision": found["false_positives"], "recall": found["false_negatives"]}
+        return {
+            name: wilson_interval(found[name], int(found["true_positives"] + missed))
+            for name, missed in misses.items()
+        }
+
+    @cached_property
+    def queried(self) -> pd.DataFrame:
+        """The pairs whose reviewer's decision looks like a slip."""
+        pairs = self.pairs[self.pairs["decision"].notna() & ~self.pairs["source"].isin(FROM_FILES)]
+        rows = rows_of(pairs)
+        scores = np.append(self.scored["score"], 0)[find_pairs(rows, rows_of(self.scored))]
+        return pairs[are_slips(Pairs(rows, pairs["decision"].to_numpy(bool)), scores)]
+
     def record(self, left: int, right: int, answer: bool | None, source: Source = "review") -> None:
         self.save(decide(self.tables, np.array([[left, right]]), [answer], source))
 
@@ -91,18 +112,6 @@ def _outcome(trained: Trained, journal_size: int) -> Outcome:
 
 def trained_policy(trained: Trained) -> Policy:
     return Policy.filled(trained.table("policy").to_dict("records")[0])  # type: ignore[arg-type]
-
-
-def stored_inputs(outcome: Outcome) -> dict[str, list[tuple[str, bytes]]]:
-    """By role, named files that a new run can read in place of those that this one was given.
-    Its labels and decisions are in its journal."""
-    tables, test = outcome.tables, outcome.trained.table("test")
-    files = [
-        (f"{Path(r.name).stem}.parquet", r.original.to_parquet()) for r in tables.sides.values()
-    ]
-    ids = {"left_id": tables.left.ids[test["left"]], "right_id": tables.right.ids[test["right"]]}
-    pairs = pd.DataFrame(ids).assign(label=test["label"]).to_parquet()
-    return {"files": files, "test": [("test.parquet", pairs)] if len(test) else []}
 
 
 def tables_to_keep(tables: Tables) -> dict[str, pd.DataFrame]:

@@ -11,14 +11,15 @@ import numpy as np
 from scipy import sparse
 
 from core.files.numbers import read_numbers
-from core.match.barcodes import is_gtin, read_barcode
-from core.match.quantities import Quantity, read_quantities
+from core.match.barcodes import barcodes_of
+from core.match.quantities import Quantity, read_quantities, with_decimals
 from core.match.records import Records, Tables, once_per_tables
-from core.match.words import COLOURS, Kind, Word, kind_of, words_of
+from core.match.words import COLOURS, Kind, Word, kind_of, signed_words, words_of
 
 _NAME_WORDS, _DETAIL_WORDS, _WORD_LETTERS = 48, 80, 40  # The most that are read.
 _UNSEEN_RECORDS = 20  # So that no word of a tiny table looks common.
 _MARKED_PRICE = re.compile(r"[$€£] ?\d[\d.,]*\d|\b\d[\d.,]*\d ?[$€£]")
+_SHORT_CODE = re.compile(r"\d{3,4}[a-z]{1,2}")
 _CLOSING_DECIMAL = re.compile(r"(?<!\S)\d+[.,]\d\d?(?=$| [^\d]*$)")
 
 
@@ -53,8 +54,13 @@ class Products:
     prices: np.ndarray  # NaN for none.
     quantities: list[tuple[Quantity, ...]]
 
+    @cached_property
+    def signed(self) -> list[dict[str, str]]:
+        """For each record, its words that bear a sign, such as C++ or S21+, as they are written."""
+        return list(map(signed_words, self.headlines))
+
     def words(self, row: int) -> list[Word]:
-        return words_of(self.headlines[row])[:_NAME_WORDS]
+        return _first_words(self.headlines[row], _NAME_WORDS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +79,20 @@ class Stock:
         return np.array([len(word) > 3 for word in self.words]) & (self.kinds == Kind.WORD)
 
     @cached_property
+    def is_short_code(self) -> np.ndarray:
+        """A mask of the numbers whose letters are no unit, such as 9500i."""
+        found = [bool(_SHORT_CODE.fullmatch(w)) and not read_quantities(w) for w in self.words]
+        return np.array(found) & (self.kinds == Kind.NUMBER)
+
+    @cached_property
+    def in_other_records(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each side, a mask of the words that some possible partner's headline has."""
+        if self.left is self.right:
+            return self.records_with > 1, self.records_with > 1
+        words = np.arange(len(self.words))
+        return np.isin(words, self.right.names.ids), np.isin(words, self.left.names.ids)
+
+    @cached_property
     def is_colour(self) -> np.ndarray:
         colours = frozenset(COLOURS)
         return np.array([word in colours for word in self.words])
@@ -82,7 +102,10 @@ class Stock:
 def stock_of(tables: Tables) -> Stock:
     ids: dict[str, int] = {}
     brands = {_brand_word(cell) for side in tables.sides.values() for cell in side.field("brand")}
-    sides = [_read(records, ids, brands) for records in tables.sides.values()]
+    sides = [
+        _read(records, barcodes, ids, brands)
+        for records, barcodes in zip(tables.sides.values(), barcodes_of(tables), strict=False)
+    ]
     ids.setdefault("", len(ids))  # Even tables without a word have one.
 
     records = _UNSEEN_RECORDS + sum(map(len, tables.sides.values()))
@@ -97,9 +120,11 @@ def stock_of(tables: Tables) -> Stock:
     return Stock(list(ids), kinds, np.asarray(records_with), rarity, sides[0], sides[-1])
 
 
-def _read(records: Records, ids: dict[str, int], known_brands: set[str]) -> Products:
+def _read(
+    records: Records, barcodes: np.ndarray, ids: dict[str, int], known_brands: set[str]
+) -> Products:
     def numbered(texts: Iterable[str], most: int) -> WordLists:
-        lists = (words_of(text[: most * _WORD_LETTERS])[:most] for text in texts)
+        lists = (_first_words(text, most) for text in texts)
         return WordLists.of(
             [[ids.setdefault(w.plain[:_WORD_LETTERS], len(ids)) for w in words] for words in lists]
         )
@@ -114,19 +139,19 @@ def _read(records: Records, ids: dict[str, int], known_brands: set[str]) -> Prod
         _brand_word(cell) or (opening if (opening := _brand_word(headline)) in known_brands else "")
         for cell, headline in zip(records.field("brand"), headlines, strict=True)
     ]
-    barcodes = [
-        read_barcode(cell) or int(next(filter(is_gtin, re.findall(r"\b\d{11,14}\b", text)), 0))
-        for cell, text in zip(records.field("barcode"), records.texts, strict=True)
-    ]
     return Products(
         headlines=headlines,
         names=names,
         details=numbered(records.details, _DETAIL_WORDS),
         brands=np.array([ids.get(brand, -1) if brand else -1 for brand in brands]),
-        barcodes=np.array(barcodes, np.int64),
+        barcodes=barcodes,
         prices=prices,
         quantities=[read_quantities(headline[:1000]) for headline in headlines],
     )
+
+
+def _first_words(text: str, most: int) -> list[Word]:
+    return words_of(with_decimals(text[: most * _WORD_LETTERS]))[:most]
 
 
 def _brand_word(text: str) -> str:

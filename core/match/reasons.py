@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from core.match.alignment import FOUND, align
-from core.match.evidence import word_evidence
+from core.match.alignment import FOUND, Aligned, align
+from core.match.evidence import sign_conflict, word_evidence
 from core.match.products import stock_of
 from core.match.quantities import compare, is_multipack
 from core.match.records import Tables
@@ -29,9 +29,14 @@ MarkedPair = tuple[list[Marked], list[Marked]]
 def marked_words(tables: Tables, pairs: np.ndarray) -> Iterator[MarkedPair]:
     stock, sides = stock_of(tables), align(tables, pairs)
     ends = [np.searchsorted(side.pair, np.arange(len(pairs) + 1)).tolist() for side in sides]
+
+    def kinds(side: Aligned) -> np.ndarray:
+        """A short code with no counterpart conflicts as a number does."""
+        is_code = stock.is_short_code[side.word] & (side.best >= FOUND)
+        return np.where(is_code, Kind.CODE, stock.kinds[side.word])
+
     facts = [
-        np.stack([s.best, s.counterpart, stock.kinds[s.word], stock.rarity[s.word]], axis=1)
-        for s in sides
+        np.stack([s.best, s.counterpart, kinds(s), stock.rarity[s.word]], axis=1) for s in sides
     ]
     names = ["numbers conflict", "quantities conflict", "codes conflict", "brands conflict"]
     conflicts = word_evidence(tables, pairs, sides).matrix(names).tolist()
@@ -68,6 +73,8 @@ def reasons(tables: Tables, pairs: np.ndarray) -> list[str]:
             parts.append("only one is said to be a pack of several")
         if sizes:
             parts.append(f"{sizes[0].measure} conflict: {sizes[0].shown} against {sizes[1].shown}")
+        if signs := sign_conflict(stock, a, b):
+            parts.append(f"name conflict: {signs[0]} against {signs[1]}")
         for kind, name in ((Kind.CODE, "code"), (Kind.NUMBER, "number"), (Kind.WORD, "brand")):
             ours, theirs = (_named(words, "conflict", kind) for words in (left, right))
             if ours and theirs and not (sizes and kind == Kind.NUMBER):
@@ -80,8 +87,9 @@ def reasons(tables: Tables, pairs: np.ndarray) -> list[str]:
 def _likeness(left: list[Marked], right: list[Marked]) -> Iterator[str]:
     if code := _named(left, "same", Kind.CODE, 1) or _named(right, "same", Kind.CODE, 1):
         yield f"same code {code}"
-    elif alike := [w for w in left if w.standing == "alike" and w.kind == Kind.CODE]:
-        yield f"code {alike[0].shown} is like {alike[0].counterpart or 'one in the description'}"
+    for word in [w for w in left if w.standing == "alike" and w.kind == Kind.CODE][:1]:
+        other = _bare(word.counterpart) or "one in the description"
+        yield f"codes differ a little: {_bare(word.shown)} against {other}"
     shared = sum(word.standing in ("same", "alike") for word in (*left, *right))
     yield f"{shared / max(len(left) + len(right), 1):.0%} of the words are in both"
     for side, words in (("left", left), ("right", right)):
@@ -95,4 +103,8 @@ def _named(
     """The rarest of such words."""
     chosen = [w for w in words if w.standing == standing and kind in (None, w.kind)]
     chosen.sort(key=lambda word: -word.rarity)
-    return ", ".join(list(dict.fromkeys(w.shown.strip(",;/()[]-") for w in chosen))[:most])
+    return ", ".join(list(dict.fromkeys(_bare(word.shown) for word in chosen))[:most])
+
+
+def _bare(shown: str) -> str:
+    return shown.strip(",;/()[]-")

@@ -1,5 +1,7 @@
 """From scores to verdicts, over the whole tables."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -44,19 +46,12 @@ def resolve(scored: pd.DataFrame, tables: Tables, policy: Policy) -> pd.DataFram
     pairs, scores = rows_of(scored), scored["score"].to_numpy()
     said_yes, said_no = (scored["decision"].to_numpy() == answer for answer in (1, 0))
     sides = _exclusive_sides(tables, policy)
-    is_allowed = _obeys_rules(scored, policy) & ~said_no
-    is_open = is_allowed & ~said_yes & ~_shares_a_record(pairs, pairs[said_yes], sides)
-    passes = is_open & (scores >= policy.threshold)
+    is_allowed, is_open, passes, is_match, groups = _best_guess(scored, tables, policy)
 
     if tables.is_single:
-        strength = np.where(said_yes, np.inf, scores * passes)
-        groups = group_records(tables.left, pairs, strength, forbidden=pairs[said_no])
-        is_match = said_yes | (groups[pairs[:, 0]] == groups[pairs[:, 1]])
         scored = scored.assign(group=np.where(is_match, groups[pairs[:, 0]], -1))
         is_doubtful = (is_open & _is_borderline(scores, policy)) | (is_match != passes)
     else:
-        is_match = said_yes.copy()
-        is_match[passes] = _choose(pairs[passes], scores[passes] - policy.threshold, sides)
         lead = _lead(pairs, scores, is_open, sides)
         is_contender = is_match | (is_open & (lead > -_CLOSE_RIVAL))
         is_doubtful = is_contender & (
@@ -78,6 +73,15 @@ def resolve(scored: pd.DataFrame, tables: Tables, policy: Policy) -> pd.DataFram
     )
 
 
+def verdicts_on(
+    asked: pd.DataFrame, scored: pd.DataFrame, tables: Tables, policy: Policy
+) -> np.ndarray:
+    """The `is_match` that `look_up` gives, without the cost of working out what is doubtful."""
+    is_match = _best_guess(scored, tables, policy).is_match
+    resolved = scored[list(SIDES)].assign(is_match=is_match.astype(int), needs_review=0)
+    return look_up(asked, resolved, tables, policy)["is_match"].to_numpy(bool)
+
+
 def look_up(
     asked: pd.DataFrame, resolved: pd.DataFrame, tables: Tables, policy: Policy
 ) -> pd.DataFrame:
@@ -96,6 +100,40 @@ def look_up(
     return asked.assign(
         **{c: np.where(place >= 0, np.append(resolved[c], 0)[place], own[c]) for c in own}
     )
+
+
+class _Guess(NamedTuple):
+    """Masks of the scored pairs, each within the one before unless a person has said yes."""
+
+    is_allowed: np.ndarray
+    is_open: np.ndarray
+    passes: np.ndarray
+    is_match: np.ndarray
+    groups: np.ndarray  # For each record of a single table.
+
+
+def _best_guess(scored: pd.DataFrame, tables: Tables, policy: Policy) -> _Guess:
+    pairs, scores = rows_of(scored), scored["score"].to_numpy()
+    said_yes, said_no = (scored["decision"].to_numpy() == answer for answer in (1, 0))
+    sides = _exclusive_sides(tables, policy)
+    is_allowed = _obeys_rules(scored, policy) & ~said_no
+    is_open = is_allowed & ~said_yes & ~_shares_a_record(pairs, pairs[said_yes], sides)
+    passes = is_open & (scores >= policy.threshold)
+
+    is_match, groups = said_yes.copy(), np.zeros(0, int)
+    if tables.is_single:
+        strength = np.where(said_yes, np.inf, scores * passes)
+        # Where the model scored whole groups, only a rule can have turned their members' vote.
+        by_groups = "by_groups" in scored and scored["by_groups"].any()
+        needs_majority = not by_groups or not _obeys_rules(scored, policy).all()
+        forbidden = pairs[said_no | tables.are_variants(pairs)]
+        groups = group_records(
+            tables.left, pairs, strength, forbidden, needs_majority=needs_majority
+        )
+        is_match |= groups[pairs[:, 0]] == groups[pairs[:, 1]]
+    else:
+        is_match[passes] = _choose(pairs[passes], scores[passes] - policy.threshold, sides)
+    return _Guess(is_allowed, is_open, passes, is_match, groups)
 
 
 def _exclusive_sides(tables: Tables, policy: Policy) -> tuple[int, ...]:

@@ -8,53 +8,13 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from core.match import common_sense
+from core.match.agreement import column_roles
 from core.match.evidence import Evidence, evidence_for
 from core.match.products import stock_of
 from core.match.records import Tables
 from core.model import State
 
-# Log odds, in round numbers: what common sense says of products before any table is seen.
-_COMMON_SENSE = {
-    "cosine": 5,
-    "less covered": 1,
-    "more covered": 2,
-    "less covered anywhere": 1.5,
-    "more covered anywhere": 3,
-    "shared rarity": 1,
-    "rarest shared": 0.5,
-    "less missing": -1.5,
-    "more missing": -0.5,
-    "same code": 4,
-    "alike code": 3,
-    "near code": 1,
-    "codes conflict": -3,
-    "spare codes": -1,
-    "spare code": -0.5,
-    "shared numbers": 0.5,
-    "numbers conflict": -2,
-    "spare number": -0.5,
-    "same quantities": 0.5,
-    "quantities conflict": -3,
-    "same brand": 0.5,
-    "brands conflict": -1.5,
-    "colours conflict": -2,
-    "swapped word": 0,
-    "same words": 0,
-    "spare words": 0,
-    "same barcode": 25,
-    "barcodes conflict": -5,
-    "both priced": 1,
-    "price gap": -2.5,
-}
-# Records of one table are written in one style, so there a small difference marks a variant.
-_WITHIN_ONE_TABLE = {
-    "same words": 4,
-    "swapped word": -10,
-    "quantities conflict": -8,
-    "colours conflict": -5,
-}
-_SHARED_COLUMN = 1.0
-_BIAS = -9.0
 _FEWEST_RECORDS = 3  # That have a word, for it to get a weight of its own.
 
 
@@ -65,12 +25,16 @@ class Weights:
     values: np.ndarray  # (1 + features + words,), the bias first.
 
     @classmethod
-    def common_sense(cls, tables: Tables) -> Self:
+    def common_sense(cls, tables: Tables, *, of_offers: bool = False) -> Self:
         stock = stock_of(tables)
-        known = _COMMON_SENSE | dict.fromkeys(tables.shared_fields, _SHARED_COLUMN)
-        known |= _WITHIN_ONE_TABLE if tables.is_single else {}
+        known = common_sense.WEIGHTS | column_roles(tables).weights
+        if not of_offers:
+            known |= common_sense.IN_CATALOGUES
+            known |= common_sense.WITHIN_ONE_CATALOGUE if tables.is_single else {}
         words = [stock.words[n] for n in np.flatnonzero(stock.records_with >= _FEWEST_RECORDS)]
-        return cls(list(known), words, np.array([_BIAS, *known.values(), *[0] * len(words)]))
+        return cls(
+            list(known), words, np.array([common_sense.BIAS, *known.values(), *[0] * len(words)])
+        )
 
     def inputs(self, tables: Tables, evidence: Evidence) -> "Inputs":
         ids = {word: number for number, word in enumerate(stock_of(tables).words)}

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from core.text.tokenizer import Tokenizer
 
-_TOKENIZER = Tokenizer(punctuation=False)
+_TOKENIZER = Tokenizer(punctuation=False, signs=False)  # `signed_words` reads the signs.
+_SIGNED = re.compile(r"(?<!\w)([a-z]\w*)(\++(?!\w)|\+{2,}|(?<!\w\w)#)", re.IGNORECASE)
 _PARTS = re.compile(r"(?:[^/|;,()\[\]+&]|(?<=\d),(?=\d))+[/|;,()\[\]+&]*")
 _HYPHENATED = re.compile(r"[^-–]+[-–]*")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
@@ -40,6 +41,13 @@ def words_of(text: str) -> list[Word]:
 
 def plain_text(text: str) -> str:
     return " ".join(word.plain for word in words_of(text))
+
+
+def signed_words(text: str) -> dict[str, str]:
+    """Each word that bears a sign, by its plain form: {"c": "C++"}."""
+    if "+" not in text and "#" not in text:
+        return {}
+    return {found[1].casefold(): found[0] for found in _SIGNED.finditer(text)}
 
 
 def kind_of(plain: str) -> Kind:
