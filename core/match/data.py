@@ -14,7 +14,7 @@ from core.match.catalogue import MatchSettings
 from core.match.decisions import FROM_FILES, standing
 from core.match.labels import gather_decisions
 from core.match.pairs import Pairs, read_pair_file
-from core.match.reading import line_up, read_product_tables
+from core.match.reading import header_entries, line_up, read_product_tables
 from core.match.records import Tables, find_pairs, pair_keys
 from core.remarks import Remarks
 from core.task import Data, Inputs
@@ -77,7 +77,8 @@ class MatchData(Data):
 
 def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
     remarks = Remarks()
-    tables, guesses = line_up(read_product_tables(inputs.files, settings), settings, remarks)
+    read = read_product_tables(inputs.files, settings, inputs.journal)
+    tables, guesses = line_up(read, settings, remarks)
     if tables.is_single and len(tables.left) < 2:
         raise InputError(tables.left.name, "it has one row", "Add more rows, or a second table.")
 
@@ -117,7 +118,9 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
     has_many = size_of("valid") >= _MANY_HELD_OUT_PAIRS
     has_many &= given["valid"].is_match.sum() >= _MANY_HELD_OUT_MATCHES
     offers = {Need.LABELS: can_learn, Need.MANY_LABELS: can_learn and has_many}
-    counts = {f"{side} records": len(records) for side, records in tables.sides.items()}
+    counts = {f"{side} records": int((~r.is_blank).sum()) for side, r in tables.sides.items()}
+    if aside := sum(map(len, tables.sides.values())) - sum(counts.values()):
+        counts["rows set aside"] = aside
     return MatchData(
         size=size_of("train") + sum(counts.values()) // 2,
         offers=frozenset(need for need, is_met in offers.items() if is_met),
@@ -125,7 +128,8 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
         remarks=remarks,
         previews={f"{s.title()} table": r.original.head(50) for s, r in tables.sides.items()},
         guesses=guesses,
-        journal=[decision.model_dump() for decision in decisions],
+        journal=header_entries(read, settings, inputs.journal)
+        + [d.model_dump() for d in decisions],
         tables=tables,
         settings=settings,
         reviewed=reviewed,
