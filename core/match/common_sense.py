@@ -44,7 +44,7 @@ WEIGHTS = {
     "price gap": -2.5,
 }
 # A catalogue spells each code one way, so there a code that is only alike is another product's.
-IN_CATALOGUES = {"code elsewhere": -8}
+BETWEEN_CATALOGUES = {"code elsewhere": -8}
 # Records of one catalogue are written in one style, so there a small difference marks a variant.
 WITHIN_ONE_CATALOGUE = {
     "same words": 4,
@@ -53,6 +53,7 @@ WITHIN_ONE_CATALOGUE = {
     "colours conflict": -5,
 }
 
+_SEVERAL = 3
 _RARE_CODE = 0.2  # Its rarity, squared.
 _DIFFERENCES = [
     *(f"{name} conflict" for name in "quantities colours numbers codes signs barcodes".split()),
@@ -78,13 +79,26 @@ def plain_rewordings(tables: Tables) -> np.ndarray:
 
 
 def are_plain_duplicates(tables: Tables, pairs: np.ndarray) -> np.ndarray:
-    """A mask of the plain matches within one table that share all their words, a rare code or a
-    barcode. A record may have any number of them."""
+    """A mask of the plain matches within one table that share all their words, or that share a
+    rare code or a barcode with each other and with several more records."""
     if not tables.is_single:
         return np.zeros(len(pairs), bool)
     evidence = evidence_for(tables, pairs)
-    keys = evidence.matrix(["same words", "same code", "same short code", "same barcode"])
-    return np.asarray(_are_plain(tables, pairs, evidence) & (keys.max(axis=1) > _RARE_CODE))
+    is_of_many = _has_key(evidence) & (_keyed_matches(tables)[pairs].min(axis=1) >= _SEVERAL)
+    is_copy = evidence.features["same words"].to_numpy() > 0
+    return np.asarray(_are_plain(tables, pairs, evidence) & (is_copy | is_of_many))
+
+
+@once_per_tables
+def _keyed_matches(tables: Tables) -> np.ndarray:
+    """For each record, the count of its plain matches that share a key with it."""
+    pairs = candidates_of(tables)[plain_matches(tables) & _has_key(candidate_evidence(tables))]
+    return np.bincount(pairs.ravel(), minlength=len(tables.left))
+
+
+def _has_key(evidence: Evidence) -> np.ndarray:
+    keys = evidence.matrix(["same code", "same short code", "same barcode"])
+    return np.asarray(keys.max(axis=1) > _RARE_CODE)
 
 
 def _are_plain(tables: Tables, pairs: np.ndarray, evidence: Evidence) -> np.ndarray:

@@ -11,8 +11,10 @@ from core.catalogue import Need
 from core.errors import InputError, counted
 from core.match.candidates import candidates_of
 from core.match.catalogue import MatchSettings
+from core.match.common_sense import plain_matches
 from core.match.decisions import FROM_FILES, standing
 from core.match.labels import gather_decisions
+from core.match.offers import has_many_offers
 from core.match.pairs import Pairs, read_pair_file
 from core.match.reading import header_entries, line_up, read_product_tables
 from core.match.records import Tables, find_pairs, pair_keys
@@ -63,6 +65,8 @@ class MatchData(Data):
             return pairs
         known = np.concatenate([pair_keys(part.rows) for part in self.given.values()])
         rivals = candidates_of(self.tables)
+        if has_many_offers(self.tables):  # No list is likely to have all of a product's offers.
+            rivals = rivals[~plain_matches(self.tables)]
         rivals = rivals[
             np.isin(rivals[:, 0], pairs.rows[:, 0]) & ~np.isin(pair_keys(rivals), known)
         ]

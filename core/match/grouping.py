@@ -23,16 +23,17 @@ from core.match.words import Kind
 # The level of two groups, in log odds, is the sum of these times:
 _OF_EVIDENCE = 0.5  # the mean log odds of the candidates between them,
 _OF_COSINE = 10.0  # the mean cosine of all their pairs,
-_OF_SIZE = -0.5  # the log of the count of those pairs, where no column of sellers checks growth,
+_OF_SIZE = -0.75  # the log of the count of those pairs, where no column of sellers checks growth,
 _OF_CROWDING = 2.0  # the log odds that a record with a partner has several,
-_OF_SAME_SELLER = -6.0  # and whether a seller is in both.
+_OF_SAME_SELLER = -12.0  # and whether a seller is in both.
 _BIAS = -3.7
 _SUREST = 3.0  # The log odds of one candidate, so that it cannot outvote many.
 _LOWEST = -4.0
 _COPY = 12.0
 _KIND_WEIGHTS = np.array([1.0, 1.5, 2.5])  # Of words, numbers and codes.
 _LONGEST_RUN = 4  # Of words that spell one code.
-_MOST_WITH_NAMING_WORD = 30  # Different texts. A commoner word names a range, and no product.
+_MOST_WITH_NAMING_WORD = 8  # Different texts. A commoner word names a range, and no product.
+_FEWEST_REPEATED, _SHARE_REPEATED = 3, 0.02  # Of a seller's titles, for it to repeat them often.
 _LARGEST_LISTED = 100  # A larger group is held together by its candidates alone.
 
 
@@ -47,7 +48,7 @@ class Grouping:
         """Groups are made twice. The first tell which words the offers of a product agree on."""
         words, importance = _words_of(tables)
         sellers = _sellers(tables, weights)
-        node_of = _first_copies(tables, weights, words, is_by_seller=sellers.nnz > 0)
+        node_of = _first_copies(tables, weights, words, sellers)
         sellers = membership(node_of) @ sellers
         is_node = (node_of == np.arange(len(node_of))).astype(np.float32)
         pairs = candidates_of(tables)
@@ -153,10 +154,10 @@ def _sellers(tables: Tables, weights: Weights) -> sparse.csr_array:
 
 
 def _first_copies(
-    tables: Tables, weights: Weights, words: sparse.csr_array, *, is_by_seller: bool
+    tables: Tables, weights: Weights, words: sparse.csr_array, sellers: sparse.csr_array
 ) -> np.ndarray:
-    """For each record, the first with its text, barcode and telling columns. A seller may give
-    many products one bare title, such as "washing machine", so there those are no copies."""
+    """For each record, the first with its text, barcode and telling columns. Some sellers give
+    many products one bare title, such as "washing machine", so those are no copies."""
     stock, rows = stock_of(tables), np.arange(words.shape[0])
     sides = [getattr(stock, side) for side in tables.sides]
     keys = pd.DataFrame(
@@ -165,6 +166,9 @@ def _first_copies(
         | {"barcode": np.concatenate([side.barcodes for side in sides])}
     )
     first = pd.Series(rows).groupby([keys[c] for c in keys]).transform("first").to_numpy()
-    texts_with = words[first == rows].sum(axis=0)
-    is_naming = texts_with <= (_MOST_WITH_NAMING_WORD if is_by_seller else np.inf)
-    return np.where(words @ is_naming > 0, first, rows)
+    listings = membership(first) @ sellers  # (texts, sellers)
+    repeated, listed = (listings > 1).sum(axis=0), (listings > 0).sum(axis=0)
+    often_repeats = repeated >= np.maximum(_FEWEST_REPEATED, _SHARE_REPEATED * listed)
+    is_naming = words[first == rows].sum(axis=0) <= _MOST_WITH_NAMING_WORD
+    is_bare = (sellers @ often_repeats > 0) & (words @ is_naming == 0)
+    return np.where(is_bare | (words.sum(axis=1) == 0), rows, first)

@@ -28,9 +28,10 @@ class Weights:
     def common_sense(cls, tables: Tables, *, of_offers: bool = False) -> Self:
         stock = stock_of(tables)
         known = common_sense.WEIGHTS | column_roles(tables).weights
-        if not of_offers:
-            known |= common_sense.IN_CATALOGUES
-            known |= common_sense.WITHIN_ONE_CATALOGUE if tables.is_single else {}
+        if not of_offers and tables.is_single:
+            known |= common_sense.WITHIN_ONE_CATALOGUE
+        elif not of_offers:
+            known |= common_sense.BETWEEN_CATALOGUES
         words = [stock.words[n] for n in np.flatnonzero(stock.records_with >= _FEWEST_RECORDS)]
         return cls(
             list(known), words, np.array([common_sense.BIAS, *known.values(), *[0] * len(words)])
