@@ -31,6 +31,10 @@ class TokenFile:
     def __len__(self) -> int:
         return self._length
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Lets a host read a preview in another process."""
+        return TokenFile, (list(self.blocks()), self.spellings)
+
     def __del__(self) -> None:
         self._file.close()
 
