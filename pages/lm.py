@@ -27,7 +27,8 @@ def continuation(run: Run, model: str) -> None:
     trained = run.trained(model)
     sample = trained.table("samples").iloc[1]
     key, stored = f"{run.id}-{model}-continuation", [(sample["continuation"], False)]
-    draws, opening, spans, following = st.session_state.get(key, (0, sample["prompt"], stored, []))
+    at_first = 0, sample["prompt"], stored, [], 0.0
+    draws, opening, spans, following, rare = st.session_state.get(key, at_first)
     with st.form("continuation", border=False):
         prompt = st.text_area("A prompt", opening, height=80, key=f"{run.id}-prompt")
         with st.grid(4, min_column_width=140, gap="medium"):
@@ -45,13 +46,16 @@ def continuation(run: Run, model: str) -> None:
             sampling = Sampling(temperature, top_k or None, top_p, seed=draws)
             spans = run.task.continue_text(trained, prompt, length, sampling)
             following = run.task.next_words(trained, prompt)
-        st.session_state[key] = draws, opening, spans, following
+            rare = run.task.unknown_share(trained, prompt)
+        st.session_state[key] = draws, opening, spans, following, rare
     written, likeliest = st.columns([3, 1])
     with written.container(border=True):
         text.with_marks(spans, opening)
     if following:
         likeliest.caption("The likeliest words after the prompt")
         likeliest.html("".join(text.bar(word, p, f"{p:.1%}") for word, p in following))
+        if rare >= 0.0005:
+            likeliest.caption(f"Rare words, which it does not write, share another {rare:.1%}.")
     st.caption(
         "A model of this size catches a text's style and grammar, not its facts. When you ask for "
         f"text, whole lines and runs of {LONG_SPAN} words that it copies from yours are marked."
@@ -59,7 +63,9 @@ def continuation(run: Run, model: str) -> None:
 
 
 def _strings(run: Run) -> list[str]:
-    typed = st.text_input("Any strings", _STRINGS, max_chars=500, key=f"{run.id}-strings")
+    typed = st.text_input(
+        "Any strings", _STRINGS, max_chars=500, key=f"{run.id}-strings", persist_state="session"
+    )
     return list(dict.fromkeys(filter(None, re.split(r"[,\s]+", typed))))[:_MOST_STRINGS]
 
 
@@ -118,11 +124,17 @@ def inside(run: Run, model: str) -> None:
 
 def surprise(run: Run, model: str) -> None:
     assert isinstance(run.task, LanguageTask)
-    typed = st.text_area("A text to score", max_chars=20_000, height=80, key=f"{run.id}-scored")
+    typed = st.text_area(
+        "A text to score",
+        max_chars=20_000,
+        height=80,
+        key=f"{run.id}-scored",
+        persist_state="session",
+    )
     st.caption(
         "The stronger a word's colour, the less the model expected it. Point at one for its "
-        "surprise in bits. A word in ⟨brackets⟩ is outside the vocabulary, and is scored only as "
-        "“some rare word”."
+        "surprise in bits. A word in ⟨brackets⟩ is outside the vocabulary, so its bits include "
+        "those of spelling it out."
     )
     if typed.strip():
         with st.spinner("Scoring…"):
@@ -130,7 +142,7 @@ def surprise(run: Run, model: str) -> None:
 
 
 def take_away(run: Run, model: str) -> None:
-    hint = "Each line gets its number of tokens and its log probability."
+    hint = "Each line, or row of a table, gets its number of tokens and its log probability."
     downloads.apply_to_upload(run, model, "Score a file", hint, "scored")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if with_vectors(run.trained()):
@@ -139,7 +151,8 @@ def take_away(run: Run, model: str) -> None:
             minutes = st.number_input("More minutes", 0.1, 10_080.0, 5.0, 1.0, "%g", width=140)
             hint = "Starts a run that carries on from these weights, and keeps them if it is worse."
             if st.button("Train further", icon=":material/fast_forward:", help=hint):
-                values = {"minutes": minutes, "epochs": MOST_EPOCHS, "text_column": "text"}
+                column = run.trained().table("files").columns[-1]
+                values = {"minutes": minutes, "epochs": MOST_EPOCHS, "text_column": column}
                 carry_on(run, values, ", trained further")
 
 

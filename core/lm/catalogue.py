@@ -18,6 +18,10 @@ class LanguageSettings(CorpusSettings):
 
 PERPLEXITY = Metric("perplexity", "Perplexity", is_share=False, higher_is_better=False)
 BITS = Metric("bits_per_character", "Bits a character", is_share=False, higher_is_better=False)
+UNIGRAM_PERPLEXITY = Metric(
+    "unigram_perplexity", "Unigram perplexity", is_share=False, higher_is_better=False
+)
+UNIGRAM_BITS = Metric("unigram_bits", "Unigram bits", is_share=False, higher_is_better=False)
 
 _OF_WORDS = frozenset({Need.TEXT, Need.REPEATED_WORDS})
 _EMBEDDING = frozenset({Ability.LEARNS, Ability.EMBEDS})
@@ -44,7 +48,7 @@ LM = TaskSpec(
     scores_help=(
         "Perplexity is the number of words that a model is, in effect, choosing among at each "
         "step of held-out text; lower is better. Guessing by word frequency alone gives the "
-        "unigram figure. The run's models share one vocabulary, in which rare words are all one "
+        "unigram figures. The run's models share one vocabulary, in which rare words are all one "
         "unknown word. Bits a character also charge for spelling those out, so they compare any "
         "two models on the same text, and they pick the best."
     ),
@@ -53,7 +57,8 @@ LM = TaskSpec(
     metrics=(
         PERPLEXITY,
         BITS,
-        Metric("unigram_perplexity", "Unigram perplexity", is_share=False, higher_is_better=False),
+        UNIGRAM_PERPLEXITY,
+        UNIGRAM_BITS,
         Metric("unknown_rate", "Unknown words", higher_is_better=False),
     ),
     ranked_by=(BITS,),

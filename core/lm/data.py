@@ -10,7 +10,7 @@ from core.files.corpus import Corpus, read_corpus
 from core.lm.catalogue import LanguageSettings
 from core.lm.copying import LONG_SPAN, share_seen
 from core.remarks import Remarks
-from core.task import Data, Inputs
+from core.task import Data, Inputs, Trained
 from core.text.stream import END_ID, TokenStream, tokenize_all
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
@@ -34,6 +34,11 @@ class LanguageData(Data):
 
 def tokenizer_of(settings: LanguageSettings) -> Tokenizer:
     return Tokenizer(settings.tokenizer, settings.lowercase)
+
+
+def training_stream(trained: Trained) -> TokenStream:
+    spellings, ids = trained.table("spellings")["spelling"], trained.table("tokens")["id"]
+    return TokenStream(spellings.tolist(), ids.to_numpy())
 
 
 def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
@@ -83,6 +88,7 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         previews={"Texts": corpus.preview()},
         guesses={
             "min_count": min_count,
+            "text_column": corpus.column or settings.text_column,
             "lowercase": settings.lowercase and tokenizer.kind != "spaces",
         },
         tokenizer=tokenizer,

@@ -15,6 +15,7 @@ from core.model import Context, State
 from core.nn.batches import Batch
 from core.nn.network import Network
 from core.nn.precision import mixed_precision
+from core.nn.recurrent import StackedLstm
 from core.nn.training import Validation, seed_torch, start_from_earlier, train
 from core.text.stream import END_ID, TokenStream
 from core.text.vocabulary import Vocabulary
@@ -46,9 +47,8 @@ class LanguageNetwork(Network):
             return -self.output(states, targets.flatten()).float().mean()
 
 
-def lstm(width: int, options: Any) -> nn.LSTM:
-    dropout = options.dropout if options.layers > 1 else 0
-    return nn.LSTM(width, options.hidden, options.layers, batch_first=True, dropout=dropout)
+def lstm(width: int, options: Any) -> nn.Module:
+    return StackedLstm(width, options.hidden, options.layers, options.dropout)
 
 
 class Lanes:

@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 
-from core.lm.data import LanguageData
 from core.lm.kneser_ney import KneserNey
 from core.text.stream import END_ID, TokenStream
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
@@ -34,17 +33,34 @@ def characters_in(stream: TokenStream) -> int:
     return sum((len(word) + 1) * n for word, n in stream.counts.items() if word != END)
 
 
-def log_probability_of_unknown_spellings(stream: TokenStream, data: LanguageData) -> float:
-    """By letter 5-grams of the distinct training words. A text's own <unk> marks are free."""
-    unknown = np.array([word not in data.vocabulary for word in stream.spellings])[stream.ids]
-    if not unknown.any():
-        return 0.0
-    distinct = TokenStream(data.train.spellings, np.unique(data.train.ids))
-    speller = KneserNey.counted(_a_line_each(distinct), letters_of(data.train), order=5)
-    asked = _a_line_each(TokenStream(stream.spellings, stream.ids[unknown]))
-    return float(speller.log_probabilities(asked).sum())
+def letter_counts(stream: TokenStream) -> np.ndarray:
+    """Count each distinct character, with a space after each word."""
+    counts: Counter[str] = Counter()
+    for word, uses in stream.counts.items():
+        for letter in f"{word} " if word != END else "":
+            counts[letter] += uses
+    return np.array(list(counts.values()))
 
 
-def _a_line_each(words: TokenStream) -> TokenStream:
+class Speller:
+    """Letter 5-grams of the distinct training words, by which an unknown word is spelt out."""
+
+    def __init__(self, train: TokenStream) -> None:
+        distinct = TokenStream(train.spellings, np.unique(train.ids))
+        self._model = KneserNey.counted(_a_line_each(distinct)[0], letters_of(train), order=5)
+
+    def log_probabilities(self, stream: TokenStream, vocabulary: Vocabulary) -> np.ndarray:
+        """Score each token's spelling. A known word is free, and so is a text's own <unk>."""
+        is_unknown = np.array([word not in vocabulary for word in stream.spellings])[stream.ids]
+        logs = np.zeros(len(stream))
+        if is_unknown.any():
+            letters, starts = _a_line_each(TokenStream(stream.spellings, stream.ids[is_unknown]))
+            logs[is_unknown] = np.add.reduceat(self._model.log_probabilities(letters), starts)
+        return logs
+
+
+def _a_line_each(words: TokenStream) -> tuple[TokenStream, np.ndarray]:
+    """Spell each word out on a line of its own, and say where each line starts."""
     lines = np.stack([words.ids, np.full(len(words), END_ID)], axis=1).ravel()
-    return spelt_out(TokenStream(words.spellings, lines))[0]
+    letters, starts = spelt_out(TokenStream(words.spellings, lines))
+    return letters, starts[::2]

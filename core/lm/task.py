@@ -1,24 +1,29 @@
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from core.analysis.tokenizers import TOKENIZER, kept_tokenizer, trained_tokenizer
 from core.catalogue import Ability, ModelSpec, Options
 from core.config import config
-from core.errors import InputError, counted
-from core.files.corpus import read_corpus
+from core.errors import InputError
+from core.files.applied import Applied
+from core.files.rows import read_rows
 from core.files.vectors import write_vectors
-from core.lm.catalogue import BITS, PERPLEXITY, LanguageSettings
+from core.lm.catalogue import LanguageSettings
 from core.lm.copying import copied
-from core.lm.data import LanguageData, read_data, tokenizer_of
+from core.lm.data import LanguageData, read_data, tokenizer_of, training_stream
+from core.lm.fitness import metrics_of, why_unfit
 from core.lm.model import LanguageModel, Sampling
 from core.lm.options import NeuralOptions, WordOptions
-from core.lm.spelling import characters_in, log_probability_of_unknown_spellings
+from core.lm.spelling import Speller
 from core.remarks import Remarks
 from core.task import Answer, Evaluation, Inputs, Section, Task, Trained
 from core.text.stream import TokenStream, tokenize_all
-from core.text.vocabulary import END, UNKNOWN
+from core.text.tokenizer import Tokenizer
+from core.text.vocabulary import END
 
 LENGTH = 50
 _LONGEST_PROMPT = 500
@@ -43,7 +48,12 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
         return 3 + min(_training_seconds(data, options), 60 * (options.minutes or np.inf))
 
     def keep(self, data: LanguageData) -> dict[str, pd.DataFrame]:
-        return {role: corpus.frame() for role, corpus in data.corpora.items()} | {
+        # The texts keep their column's name, so that a run trained further from them knows it.
+        column = data.guesses["text_column"]
+        names = {"text": column} if column not in (None, "file") else {}
+        texts = {role: own.frame().rename(columns=names) for role, own in data.corpora.items()}
+        return texts | {
+            TOKENIZER: kept_tokenizer(data.tokenizer),
             "tokens": pd.DataFrame({"id": data.train.ids}),
             "spellings": pd.DataFrame({"spelling": data.train.spellings}),
         }
@@ -55,36 +65,40 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
             {"temperature": t, "prompt": data.tokenizer.join(prompt), "continuation": text}
             for t in (0.5, Sampling.temperature, 1.0)
             for sampling in [Sampling(t, seed=self.settings.seed)]
-            for text in [self._text(model.continuation(prompt, LENGTH, sampling)).strip()]
+            for text in [self._text(model.continuation(prompt, LENGTH, sampling)).rstrip()]
         )
-        test_metrics = _metrics(model, data.test, data) if data.test else {}
-        return Evaluation(_metrics(model, data.valid, data), test_metrics, {"samples": samples})
+        test_metrics = metrics_of(model, data.test, data) if data.test else {}
+        return Evaluation(metrics_of(model, data.valid, data), test_metrics, {"samples": samples})
 
     def ask(self, trained: Trained, text: str) -> Answer:
         sampling = Sampling(seed=self.settings.seed)
-        written = trained.model.continuation(self._prompt(text), LENGTH, sampling)
+        written = trained.model.continuation(self._prompt(trained, text), LENGTH, sampling)
         passages = [own for own, is_copied in self._spans(trained, written) if is_copied]
         note = f"Copied from the training text: {' … '.join(passages)}" if passages else ""
-        return Answer([(self._text(written).strip(),)], " ".join(note.split()))
+        return Answer([(self._text(written).rstrip(),)], " ".join(note.split()))
 
     def continue_text(
         self, trained: Trained, prompt: str, length: int, sampling: Sampling
     ) -> list[tuple[str, bool]]:
         """In spans, each with whether it is copied from the training text."""
-        return self._spans(
-            trained, trained.model.continuation(self._prompt(prompt), length, sampling)
-        )
+        written = trained.model.continuation(self._prompt(trained, prompt), length, sampling)
+        return self._spans(trained, written)
 
     def next_words(self, trained: Trained, prompt: str, count: int = 10) -> list[tuple[str, float]]:
-        names = {END: "(the end of the line)", UNKNOWN: "(some rare word)"}
-        found = trained.model.next_words(self._prompt(prompt), count)
-        return [(names.get(word, word), probability) for word, probability in found]
+        """Rank what the model may write next. At temperature 0 it writes the first."""
+        found = trained.model.next_words(self._prompt(trained, prompt), count)
+        return [("(the end of the line)" if word == END else word, p) for word, p in found]
+
+    def unknown_share(self, trained: Trained, prompt: str) -> float:
+        """Return the probability left for words outside the vocabulary, which are never written."""
+        model: LanguageModel = trained.model
+        return 0 if model.spells_every_word else model.unknown_share(self._prompt(trained, prompt))
 
     def surprise(self, trained: Trained, text: str) -> list[tuple[str, float]]:
         """Each token with the bits that it took to predict. An unknown word is in ⟨brackets⟩."""
         model: LanguageModel = trained.model
-        stream = tokenize_all(text.split("\n"), tokenizer_of(self.settings))
-        bits = -model.log_probabilities(stream) / np.log(2)
+        stream = tokenize_all(text.split("\n"), self._tokenizer(trained))
+        bits = -_log_probabilities(trained, stream) / np.log(2)
         shown = [
             (token if model.spells_every_word or token in model.vocabulary else f"⟨{token}⟩", own)
             for token, own in zip(stream.tokens(), bits.tolist(), strict=True)
@@ -104,13 +118,15 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
                     cells |= {(title, n): w for n, w in enumerate((words + [""] * count)[:count])}
         return pd.DataFrame(columns).droplevel(1)
 
-    def _prompt(self, text: str) -> list[str]:
-        tokens = tokenize_all(text.split("\n"), tokenizer_of(self.settings)).tokens()
-        return tokens[-_LONGEST_PROMPT : None if text.endswith("\n") else -1]
+    def _tokenizer(self, trained: Trained) -> Tokenizer:
+        return trained_tokenizer(trained, tokenizer_of(self.settings))
+
+    def _prompt(self, trained: Trained, text: str) -> list[str]:
+        tokens = tokenize_all(lines := text.split("\n"), self._tokenizer(trained)).tokens()
+        return tokens[-_LONGEST_PROMPT : -1 if lines[-1].strip() else None]
 
     def _spans(self, trained: Trained, tokens: list[str]) -> list[tuple[str, bool]]:
-        spellings, ids = trained.table("spellings")["spelling"], trained.table("tokens")["id"]
-        is_copied = copied(tokens, TokenStream(spellings.tolist(), ids.to_numpy()))
+        is_copied = copied(tokens, training_stream(trained))
         runs = groupby(zip(tokens, is_copied.tolist(), strict=True), lambda pair: pair[1])
         return [(self._text([token for token, _ in run]), own) for own, run in runs]
 
@@ -118,22 +134,13 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
         lines = " ".join(tokens).split(END)
         return "\n".join(tokenizer_of(self.settings).join(line.split()) for line in lines)
 
-    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        by_line = self.settings.model_copy(update={"layout": "lines"})
-        texts = read_corpus(files, by_line, remarks, keep_blank=True).texts
-        tokenizer = tokenizer_of(self.settings)
-        words = np.array([len(tokenizer(text)) for text in texts])
+    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> Applied:
+        rows, tokenizer = read_rows(files, self.settings, remarks), self._tokenizer(trained)
+        words = np.array([len(tokenizer(text)) for text in rows.texts])
         tokens = words + (words > 0)  # The end mark counts, but a blank line has none.
-        model, stream = trained.model, tokenize_all(texts, tokenizer)
-        scores = model.log_probabilities(stream)
-        unknown = sum(n for word, n in stream.counts.items() if word not in model.vocabulary)
-        if unknown and not model.spells_every_word:
-            remarks.warnings.append(
-                f"{counted(unknown, 'word')} outside the vocabulary scored only as “some rare "
-                "word”, which flatters lines of nonsense. letter-lstm scores their spelling."
-            )
-        sums = np.bincount(np.repeat(np.arange(len(texts)), tokens), scores, len(texts))
-        return pd.DataFrame({"text": texts, "tokens": tokens, "log_prob": sums.round(6)})
+        scores = _log_probabilities(trained, tokenize_all(rows.texts, tokenizer))
+        sums = np.bincount(np.repeat(np.arange(len(tokens)), tokens), scores, len(tokens))
+        return rows.with_columns({"tokens": tokens, "log_prob": sums.round(6)})
 
     def export(self, trained: Trained, to: Path, file_format: str | None) -> None:
         """A model without word vectors leaves it to the run's best that has some."""
@@ -147,11 +154,8 @@ class LanguageTask(Task[LanguageSettings, LanguageData]):
         text = f"By {trained.spec.key}. A higher temperature takes more risks."
         return [Section("Continuations", text, trained.table("samples"))]
 
-    def verdict(self, trained: Trained) -> list[str]:
-        metrics = trained.metrics
-        if metrics.get(PERPLEXITY.key, 0) < metrics.get("unigram_perplexity", np.inf):
-            return []
-        return ["The model did no better than word frequencies. It needs more text or more time."]
+    def unfit(self, trained: Trained) -> str | None:
+        return why_unfit(trained)
 
 
 def with_vectors(trained: Trained) -> list[Trained]:
@@ -165,16 +169,15 @@ def _training_seconds(data: LanguageData, options: NeuralOptions) -> float:
     return data.size * options.epochs * each / _MULTIPLICATIONS_A_SECOND
 
 
-def _metrics(model: LanguageModel, stream: TokenStream, data: LanguageData) -> dict[str, float]:
-    logs, nats_to_bits = model.log_probabilities(stream), 1 / np.log(2) / characters_in(stream)
+def _log_probabilities(trained: Trained, stream: TokenStream) -> np.ndarray:
+    """Score each token. A word model predicts an unknown word as `<unk>`, and then spells it."""
+    model: LanguageModel = trained.model
+    logs = model.log_probabilities(stream)
     if model.spells_every_word:
-        return {BITS.key: float(-logs.sum() * nats_to_bits)}
-    vocabulary, spelling = data.vocabulary, log_probability_of_unknown_spellings(stream, data)
-    seen, asked = data.train.numbered(vocabulary), stream.numbered(vocabulary)
-    frequencies = np.bincount(seen, minlength=len(vocabulary)).clip(min=1)
-    return {
-        PERPLEXITY.key: float(np.exp(-logs.mean())),
-        BITS.key: float(-(logs.sum() + spelling) * nats_to_bits),
-        "unigram_perplexity": float(np.exp(-np.log(frequencies[asked] / frequencies.sum()).mean())),
-        "unknown_rate": float(np.mean(asked == vocabulary.index[UNKNOWN])),
-    }
+        return logs
+    return np.asarray(logs + _speller(trained).log_probabilities(stream, model.vocabulary))
+
+
+@lru_cache(maxsize=2)
+def _speller(trained: Trained) -> Speller:
+    return Speller(training_stream(trained))

@@ -251,9 +251,3 @@ def test_text_that_is_both_learned_and_held_out_is_warned_of(data, tmp_path):
     assert not data.remarks.warnings
     twice = fixtures.read("lm", tmp_path / "corpus.txt", tmp_path / "corpus.txt")
     assert "are also in the training text" in twice.remarks.warnings[0]
-
-
-def test_scoring_unknown_words_is_warned_of(runs, tmp_path):
-    path = fixtures.write_lines(tmp_path / "t.txt", ["xqz zzq apple"])
-    with pytest.warns(UserWarning, match="2 words outside the vocabulary"):
-        runs["lm"].apply(path, model="kneser-ney")

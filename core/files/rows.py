@@ -1,0 +1,67 @@
+"""Files as rows of text for a model to score, and those files given back with the scores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from core.catalogue import CorpusSettings
+from core.errors import InputError
+from core.files.applied import Applied
+from core.files.corpus import TextReader, is_plain_text, list_skipped, no_text, table_in
+from core.files.source import Source, open_sources
+from core.files.table import Table
+from core.remarks import Remarks
+
+
+@dataclass(frozen=True)
+class TextRows:
+    texts: list[str]  # One for each line, paragraph or row, the blank ones included.
+    table: Table | None  # None if no file was a table.
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"text": self.texts}) if self.table is None else self.table.frame
+
+    def with_columns(self, added: Mapping[str, Any]) -> Applied:
+        """Return the user's table, or else the texts, with columns that have a value a row."""
+        if self.table is None:
+            return Applied(pd.DataFrame({"text": self.texts, **added}))
+        return Applied.of(self.table, added)
+
+
+def read_rows(paths: Sequence[Path], settings: CorpusSettings, remarks: Remarks) -> TextRows:
+    """Read files in order. Several that include a table become one, with all their columns."""
+    reader = TextReader(settings.model_copy(update={"layout": "lines"}), remarks)
+    parts: list[TextRows] = []
+    skipped: list[InputError] = []
+    for source in open_sources(paths, skipped, in_pieces=is_plain_text):
+        try:
+            parts.append(_rows_of(source, reader))
+        except InputError as problem:
+            if not source.bundled:
+                raise
+            skipped.append(problem)
+    if not parts:
+        raise skipped[0]
+    list_skipped(skipped, remarks)
+    if len(parts) == 1:
+        return parts[0]
+    texts = [text for part in parts for text in part.texts]
+    if all(part.table is None for part in parts):
+        return TextRows(texts, None)
+    joined = pd.concat([part.frame() for part in parts], ignore_index=True).fillna("")
+    return TextRows(texts, Table(paths[0].name, joined))
+
+
+def _rows_of(source: Source, reader: TextReader) -> TextRows:
+    if (table := table_in(source, reader.settings)) is None:
+        texts = [text.strip() for text in reader.texts(source)]
+    else:
+        chosen = reader.settings.text_column if len(table.columns) > 1 else None
+        texts = table.frame[column := table.text_column(chosen)].tolist()
+        reader.remarks.notes += [*table.notes, f"{table.name}: the text is the column “{column}”."]
+    if not any(texts):
+        raise no_text(source.name)
+    return TextRows(texts, table)
