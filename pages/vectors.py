@@ -10,6 +10,7 @@ from pages.widgets import charts, downloads, maps, text
 from pages.widgets.task_page import task_page
 from pages.widgets.vectors import comparison, directions
 from pages.widgets.vectors.neighbours import neighbours
+from pages.widgets.vectors.two_corpora import two_corpora
 
 _EXPORTS = {
     "word2vec text": ("vectors.txt", "word2vec"),
@@ -33,7 +34,12 @@ def summary(run: Run, model: str) -> None:
 def word_map(run: Run, model: str) -> None:
     space: Space = run.trained(model).model
     with st.container(horizontal=True):
-        query = st.text_input("Find a word and its neighbours", key=f"{run.id}-find", width=360)
+        query = st.text_input(
+            "Find a word and its neighbours",
+            key=f"{run.id}-find",
+            persist_state="session",
+            width=360,
+        )
         clusters = st.slider(
             "Clusters", 1, 20, 1, help="Named after their central words.", width=240
         )
@@ -82,7 +88,7 @@ task_page(
         "Axis": directions.axis,
         "Map": word_map,
         "Models": comparison.models,
-        "Two corpora": comparison.two_corpora,
+        "Two corpora": two_corpora,
     },
     take_away=take_away,
 )

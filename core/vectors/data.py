@@ -67,6 +67,7 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
     tokenizer, index, texts = tokenizer_of(settings), {END: END_ID}, tempfile.TemporaryFile()  # noqa: SIM115
     sizes: list[tuple[str, int]] = []
     samples: list[tuple[str, str]] = []
+    columns: set[str] = set()
 
     def blocks(writer: pq.ParquetWriter) -> Iterator[np.ndarray]:
         for part in corpus_parts(inputs.files, settings, remarks, settings.group_column):
@@ -74,6 +75,7 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
             writer.write_table(
                 pa.table([file, given, part.groups or blank, part.texts], _TEXTS.names).cast(_TEXTS)
             )
+            columns.update(filter(None, [part.column]))
             sizes.append((part.file, len(part.texts)))
             samples.extend((part.file, t[:300]) for t in part.texts[:: 1 + len(part.texts) // 50])
             yield from id_blocks(part.texts, tokenizer, index)
@@ -102,7 +104,10 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
         counts=counts,
         remarks=remarks,
         previews={"Texts": preview},
-        guesses={"lowercase": settings.lowercase and settings.tokenizer != "spaces"},
+        guesses={
+            "lowercase": settings.lowercase and settings.tokenizer != "spaces",
+            "text_column": columns.pop() if len(columns) == 1 else settings.text_column,
+        },
         questions=questions,
         name=name,
         texts=texts,

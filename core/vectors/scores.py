@@ -39,6 +39,11 @@ def score_own(space: Space, questions: Questions) -> dict[str, float]:
     return metrics
 
 
+def standard_pairs() -> dict[str, int]:
+    """Count the rated pairs in each standard test."""
+    return {key: len(_standard(file).pairs) for key, file in _SIMILARITY_SETS.items()}
+
+
 @cache
 def _standard(file: str) -> Questions:
     add_questions(open_source(gensim_data(file)), questions := Questions())  # Under no row limit.

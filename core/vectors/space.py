@@ -17,8 +17,12 @@ from core.text.vocabulary import Vocabulary, shared_rows
 from core.vectors.data import CorpusData, ImportedData, vocabulary_of
 from core.vectors.query import Term, parse_query
 
+_SHORTEST_SUM = 1e-4  # Of unit vectors. Below it, only rounding is left.
+
 
 class Space:
+    _tokenizer = Tokenizer(punctuation=False)  # For words as they are typed.
+
     def __init__(self, words: Sequence[str], matrix: np.ndarray, counts: np.ndarray) -> None:
         self.vocabulary = Vocabulary(words)
         self.matrix = matrix  # (words, dimensions)
@@ -26,11 +30,14 @@ class Space:
 
     def state(self) -> State:
         arrays = {"vectors": self.matrix, "counts": self.counts}
-        return State(arrays, {"words": self.vocabulary.words})
+        strings = {"words": self.vocabulary.words, "tokenizer": self._tokenizer.to_strings()}
+        return State(arrays, strings)
 
     @classmethod
     def restore(cls, state: State, options: Options) -> Self:
-        return cls(state.strings["words"], state.arrays["vectors"], state.arrays["counts"])
+        space = cls(state.strings["words"], state.arrays["vectors"], state.arrays["counts"])
+        space._tokenizer = Tokenizer.from_strings(state.strings.get("tokenizer", ["lowercase"]))
+        return space
 
     def word_vectors(self) -> WordVectors:
         return WordVectors(self.vocabulary.words, self.matrix)
@@ -44,7 +51,7 @@ class Space:
         index = self.vocabulary.index
         if word in index:
             return index[word]
-        tokens = Tokenizer(punctuation=False)(word)
+        tokens = self._tokenizer(word)
         spellings = [word.lower(), "_".join(tokens), "_".join(word.split()), word.title()]
         return next((index[spelling] for spelling in spellings if spelling in index), None)
 
@@ -56,6 +63,10 @@ class Space:
         if "-" in word:
             remedy += " Hyphens part words. To subtract, put spaces round the minus."
         raise InputError(f"“{word}”", "it is not in the vocabulary", remedy)
+
+    def identity(self, word: str) -> int | str:
+        """Return a value that is the same for all the ways in which one word may be typed."""
+        return word.lower() if (row := self.find(word)) is None else row
 
     def parse(self, query: str) -> list[Term]:
         def is_known(text: str) -> bool:
@@ -82,8 +93,10 @@ class Space:
         """Every word's cosine with the sum of the terms (3CosAdd); or the product of its cosines
         with them, so that no one term can drown the others (3CosMul; Levy and Goldberg 2014)."""
         signs, words = np.array([term.sign for term in terms]), [term.word for term in terms]
+        if (length := self.length_of(words, signs)) < _SHORTEST_SUM:
+            raise _no_direction(terms)
         if not multiply:
-            return np.asarray(signs @ self.cosines(words) / max(self.length_of(words, signs), 1e-6))
+            return np.asarray(signs @ self.cosines(words) / length)
         shifted = (self.cosines(words) + 1) / 2
         return np.asarray(
             shifted[signs > 0].prod(axis=0) / (shifted[signs < 0].prod(axis=0) + 1e-6)
@@ -120,6 +133,16 @@ class Space:
             else:
                 joined.append(word)
         return joined
+
+
+def _no_direction(terms: Sequence[Term]) -> InputError:
+    typed = " ".join(f"{'+' if sign > 0 else '-'} {word}" for sign, word in terms).removeprefix(
+        "+ "
+    )
+    if len(terms) == 1:
+        return InputError(f"“{typed}”", "its vector is all zeros", "Try another word.")
+    cause = "the words cancel out, which leaves no direction"
+    return InputError(f"“{typed}”", cause, "Take one word from a different one.")
 
 
 class Trainable(Space):

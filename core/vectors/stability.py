@@ -16,6 +16,10 @@ from core.vectors.space import Space, Trainable
 RESAMPLES = 10
 TOP = 10
 MOST_WORDS = 20_000
+WHY_LOWER = (
+    "Report the resamples' cosine. The model's is usually higher, since the ten were picked for "
+    "being highest in that one training, and a resample lacks a third of the passages."
+)
 _WORDS_AT_ONCE = 500
 
 
@@ -23,7 +27,7 @@ def study_stability(
     space: Trainable, options: Options, passages: Passages, context: Context
 ) -> pd.DataFrame:
     """A row for each frequent word and each of its ten neighbours: the share of the resamples in
-    which it stayed among the ten, and its lowest and highest cosine in them."""
+    which it stayed among the ten, and its mean, lowest and highest cosine in them."""
     near, cosines = top_neighbours(space, space.vocabulary.words[:MOST_WORDS])
     study = _Study(type(space), options, passages, space.vocabulary.words, near)
     draws = [
@@ -37,10 +41,14 @@ def study_stability(
         results.append(result)
         draw.report(Step(1.0))
     stays, seen = map(np.array, zip(*results, strict=True))
+    by_resample = pd.DataFrame(seen.reshape(RESAMPLES, -1))  # NaN where a word was not drawn.
+    lowest, highest = by_resample.min(), by_resample.max()
     return _table(space, near, cosines).assign(
+        cosine=by_resample.mean().clip(lowest, highest),  # Rounding may carry it outside.
         stays=stays.mean(axis=0).ravel(),
-        lowest=np.fmin.reduce(seen).ravel(),
-        highest=np.fmax.reduce(seen).ravel(),
+        lowest=lowest,
+        highest=highest,
+        cosine_in_model=cosines.ravel(),
     )
 
 

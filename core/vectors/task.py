@@ -5,42 +5,35 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.maps import MOST_POINTS
+from core.analysis.tokenizers import TOKENIZER, kept_tokenizer, trained_tokenizer
 from core.catalogue import ModelSpec, Options
 from core.config import config
 from core.device import threads_for
 from core.errors import InputError, counted, some_of
+from core.files.applied import Applied
 from core.files.atomic import replacing
-from core.files.corpus import read_corpus
+from core.files.rows import read_rows
 from core.files.vectors import write_vectors
 from core.files.write import table_format, write_table
 from core.model import Context
 from core.remarks import Remarks
 from core.task import Answer, Evaluation, Inputs, Points, Section, Task, Trained
 from core.text.token_file import TokenFile
-from core.vectors import scores, shifts
+from core.text.tokenizer import Tokenizer
+from core.vectors import corpora, scores, shifts
 from core.vectors.catalogue import VectorSettings
 from core.vectors.data import CorpusData, VectorData, read_data, tokenizer_of
+from core.vectors.fitness import why_unfit
 from core.vectors.options import CorpusOptions, Word2VecOptions
 from core.vectors.passages import Passage, find_passages
 from core.vectors.query import Term
+from core.vectors.reports import SHIFTS, analysis_sections
 from core.vectors.resampling import Passages
 from core.vectors.space import Space, Trainable
-from core.vectors.stability import RESAMPLES, neighbour_table, study_stability
+from core.vectors.stability import neighbour_table, study_stability
 
 _FEWEST_WORDS = 5
 _UPDATES_IN_NEGATIVE_SAMPLING = 4  # What it costs, counted in a softmax's rows.
-_STUDIES = {
-    "stability": (
-        "Stability",
-        f"How often each neighbour stayed among the top ten in {RESAMPLES} resamples of the "
-        "passages, and its lowest and highest cosine in them.",
-    ),
-    "shifts": (
-        "Words that moved",
-        "Cosine distances between two parts of the corpus, after alignment, beside those that "
-        "parts drawn at random give. Both are by skip-gram at its defaults.",
-    ),
-}
 
 
 class VectorTask(Task[VectorSettings, VectorData]):
@@ -79,8 +72,9 @@ class VectorTask(Task[VectorSettings, VectorData]):
 
     def keep(self, data: VectorData) -> dict[str, pd.DataFrame | IO[bytes]]:
         if isinstance(data, CorpusData):
-            return {"texts": data.texts}
-        return {"texts": pd.DataFrame(columns=["file", "input", "group", "text"], dtype="str")}
+            return {"texts": data.texts, TOKENIZER: kept_tokenizer(data.tokenizer)}
+        texts = pd.DataFrame(columns=["file", "input", "group", "text"], dtype="str")
+        return {"texts": texts, TOKENIZER: kept_tokenizer(tokenizer_of(self.settings))}
 
     def evaluate(self, model: Space, data: VectorData) -> Evaluation:
         metrics, sections = scores.score(model)
@@ -93,44 +87,58 @@ class VectorTask(Task[VectorSettings, VectorData]):
             from core.vectors.layer_costs import study_layer_costs
 
             return study_layer_costs(context)
-        if not isinstance(trained.model, Trainable):
-            cause = "it was not trained on this run's texts"
-            raise InputError(trained.spec.key, cause, "Choose a model that was.")
-        texts, reading = (
-            trained.table("texts"),
-            (tokenizer_of(self.settings), self.settings.phrases),
-        )
+        texts = trained.table("texts")
+        reading = self._tokenizer(trained), self.settings.phrases
         if kind == "stability":
+            if not isinstance(trained.model, Trainable):
+                cause = "it was not trained on this run's texts"
+                raise InputError(trained.spec.key, cause, "Choose a model that was.")
             passages = Passages([texts["text"].tolist()], *reading)
             return study_stability(trained.model, trained.options, passages, context)
-        groups = shifts.groups_of(texts)
-        sides = choices or shifts.halves(groups)
-        parts = [texts["text"][groups.isin(own)].tolist() for own in sides]
-        table = shifts.study_shifts(Passages(parts, *reading), _skipgram, context)
-        return table.assign(first=some_of(sides[0], 12), second=some_of(sides[1], 12))
+        ways = corpora.partitions(texts)
+        saved = corpora.saved_choice(trained.journal, ways)
+        first, second, by = corpora.Choice.of_lists(choices) if choices else saved
+        if not (first and second):
+            remedy = "Give each at least one part, on the run's page."
+            raise InputError("The two corpora", "one of them is empty", remedy)
+        sides = [texts["text"][ways[by].isin(parts)].tolist() for parts in (first, second)]
+        table = shifts.study_shifts(Passages(sides, *reading), _skipgram, context)
+        return table.assign(first=some_of(first, 12), second=some_of(second, 12))
+
+    def unfit(self, trained: Trained) -> str | None:
+        return why_unfit(trained)
+
+    def _tokenizer(self, trained: Trained) -> Tokenizer:
+        return trained_tokenizer(trained, tokenizer_of(self.settings))
 
     def ask(self, trained: Trained, text: str) -> Answer:
         space: Space = trained.model
         return Answer(list(space.neighbours(space.parse(text))))
 
-    def passages(self, texts: pd.DataFrame, word: str, count: int = 3) -> list[Passage]:
-        return find_passages(texts, word, tokenizer_of(self.settings), count)
+    def passages(
+        self, trained: Trained, word: str, count: int = 3, among: pd.Series | None = None
+    ) -> list[Passage]:
+        """Find the word in the run's texts, or in those for which `among` is true."""
+        texts = trained.table("texts")
+        return find_passages(
+            texts if among is None else texts[among], word, self._tokenizer(trained), count
+        )
 
-    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> pd.DataFrame:
-        by_line = self.settings.model_copy(update={"layout": "lines"})
-        texts = read_corpus(files, by_line, remarks, keep_blank=True).texts
-        vectors, known = trained.model.text_vectors(texts, tokenizer_of(self.settings))
+    def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> Applied:
+        rows = read_rows(files, self.settings, remarks)
+        vectors, known = trained.model.text_vectors(rows.texts, self._tokenizer(trained))
         if unknown := known.count(0):
             remarks.warnings.append(f"{counted(unknown, 'line')} with no known word got zeros.")
-        numbers = pd.DataFrame(vectors).add_prefix("v")
-        return pd.concat([pd.DataFrame({"text": texts, "known_words": known}), numbers], axis=1)
+        numbers = {f"v{n}": column for n, column in enumerate(vectors.T)}
+        return rows.with_columns({"known_words": known} | numbers)
 
-    def write_applied(self, table: pd.DataFrame, to: Path) -> None:
+    def write_applied(self, applied: Applied, to: Path) -> None:
         """Bare numbers for programs, or a table with the texts for people."""
         if (suffix := to.suffix.lower()) not in {".txt", ".vec", ".npy"}:
-            super().write_applied(table, to)
+            super().write_applied(applied, to)
             return
-        vectors = table.iloc[:, 2:].to_numpy()
+        ours = applied.frame if applied.table is None else applied.added
+        vectors = ours.loc[:, "v0":].to_numpy()
         with replacing(to) as draft, draft.open("wb") as file:
             if suffix == ".npy":
                 np.save(file, vectors, allow_pickle=False)
@@ -142,7 +150,8 @@ class VectorTask(Task[VectorSettings, VectorData]):
         if file_format in ("stability", "shifts"):
             table_format(to)  # Refuses a wrong name before the wait.
             context = Context(self.settings.seed, threads_for(self.settings.threads))
-            write_table(self.study(trained, file_format, [], context).round(4), to)
+            kind = SHIFTS if file_format == "shifts" else file_format
+            write_table(self.study(trained, kind, [], context).round(4), to)
         elif file_format == "neighbours":
             write_table(neighbour_table(space).round(4), to)
         elif file_format == "scores":
@@ -156,17 +165,8 @@ class VectorTask(Task[VectorSettings, VectorData]):
             (word, ", ".join(near for near, _ in space.neighbours([Term(1, word)], 8)))
             for word in example_words(space, 20)
         ]
-        studied = [
-            _section(kind, table, [word for word, _ in rows])
-            for kind, models in (
-                ("stability", [trained.spec.key]),
-                ("shifts", trained.leaderboard()["model"]),
-            )
-            for key in models
-            for table in trained.sibling(key).studies(kind)
-        ]
         return [
-            *studied,
+            *analysis_sections(trained, [word for word, _ in rows[:5]]),
             Section(
                 "Neighbours",
                 f"By {trained.spec.key}, nearest first. Neighbours are used in similar contexts: "
@@ -195,14 +195,6 @@ def _skipgram(tokens: TokenFile, context: Context) -> Space:
 
     options = Word2VecOptions.filled(Word2VecOptions.suited_to(tokens.word_count))
     return SkipGram.learn(tokens, options, context)
-
-
-def _section(kind: str, table: pd.DataFrame, examples: list[str]) -> Section:
-    title, text = _STUDIES[kind]
-    if kind == "stability":
-        return Section(title, text, table[table["word"].isin(examples[:5])])
-    sides = f"The first part is {table['first'][0]}, and the second {table['second'][0]}."
-    return Section(title, f"{text} {sides}", table.drop(columns=["first", "second"]).head(30))
 
 
 def example_words(space: Space, count: int) -> list[str]:

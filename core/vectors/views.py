@@ -34,19 +34,25 @@ def listed_pairs(typed: str) -> list[tuple[str, str]]:
 def along_axis(space: Space, pairs: Sequence[tuple[str, str]], words: Sequence[str]) -> pd.Series:
     """Each word's cosine with the sum of the pairs' differences (Kozlowski et al. 2019).
     With no words, the frequent ones that lie furthest out."""
-    terms = [Term(sign, word) for pair in pairs for sign, word in zip((-1, 1), pair, strict=True)]
+    distinct = {tuple(map(space.identity, pair)): pair for pair in pairs}.values()
+    terms = [Term(sign, w) for pair in distinct for sign, w in zip((-1, 1), pair, strict=True)]
     places = pd.Series(space.fit_to(terms), space.vocabulary.words)
     if words:
-        return places.iloc[[space.row(word) for word in words]].sort_values()
-    ranked = places[:5000].drop([term.word for term in terms], errors="ignore").sort_values()
+        return places.iloc[list(dict.fromkeys(map(space.row, words)))].sort_values()
+    poles = [places.index[row] for _, word in terms if (row := space.find(word)) is not None]
+    ranked = places[:5000].drop(poles, errors="ignore").sort_values()
     return ranked if len(ranked) <= 20 else pd.concat([ranked[:10], ranked[-10:]])
 
 
 def relation_table(
     space: Space, example: tuple[str, str], words: Sequence[str], *, multiply: bool
 ) -> pd.DataFrame:
-    rows = []
+    space.fit_to([Term(1, example[1]), Term(-1, example[0])])  # A bad example spoils every row.
+    first_spellings: dict[int | str, str] = {}
     for word in words:
+        first_spellings.setdefault(space.identity(word), word)
+    rows = []
+    for word in first_spellings.values():
         terms = [Term(1, example[1]), Term(-1, example[0]), Term(1, word)]
         try:
             (best, score), *others = space.neighbours(terms, 4, multiply=multiply)

@@ -13,7 +13,7 @@ from core.runs.request import Request
 from core.runs.run import Run
 from core.runs.studies import StudyOrder
 from core.task import Inputs
-from core.vectors import shifts, views
+from core.vectors import corpora, shifts, views
 from core.vectors.query import Term
 from core.vectors.space import Space
 from tests import fixtures
@@ -30,6 +30,10 @@ def on_topics(lines, seed, swapped=()):
 def exported(run, file_format, **options):
     run.export(to := run.folder.parent / f"{file_format}.csv", format=file_format, **options)
     return pd.read_csv(to)
+
+
+def halves(texts):
+    return corpora.halves(next(iter(corpora.partitions(texts).values())))[:2]
 
 
 def test_two_swapped_words_move_most_and_nothing_else_is_flagged(tmp_path):
@@ -49,12 +53,14 @@ def test_two_swapped_words_move_most_and_nothing_else_is_flagged(tmp_path):
     [
         ("yyx", ["1.txt", "2.txt", "1.txt"], (["y"], ["x"])),
         ("xxx", ["b/old/1.txt", "b/old/2.txt", "b/new/1.txt"], (["b/new"], ["b/old"])),
+        ("xxx", ["b/a.txt", "b/old/1.txt", "b/old/2.txt"], (["b/a.txt"], ["b/old"])),
+        ("xyz", ["1.txt", "1.txt", "1.txt"], (["x/1.txt"], ["y/1.txt", "z/1.txt"])),
         ("xxx", ["10.txt", "9.txt", "10.txt"], (["9.txt"], ["10.txt"])),
     ],
 )
 def test_two_corpora_are_two_inputs_folders_or_runs_of_files(inputs, files, expected):
     texts = pd.DataFrame({"input": list(inputs), "file": files, "group": ""})
-    assert shifts.halves(shifts.groups_of(texts)) == expected
+    assert halves(texts) == expected
 
 
 SEASONS = [f"{2000 + n}-{n + 1:02}" for n in range(12)]
@@ -78,15 +84,21 @@ SEASONS = [f"{2000 + n}-{n + 1:02}" for n in range(12)]
 )
 def test_dates_part_a_corpus_in_time(dates, first):
     texts = pd.DataFrame({"group": dates, "input": "x", "file": "t.csv"})
-    assert shifts.halves(shifts.groups_of(texts))[0] == first
+    assert halves(texts)[0] == first
+
+
+def test_rows_and_files_without_a_group_are_parts_too():
+    files, groups = ["t.csv"] * 3 + ["book.txt"], ["1999", "", "2000", ""]
+    ways = corpora.partitions(pd.DataFrame({"input": "x", "file": files, "group": groups}))
+    assert ways["group"].tolist() == ["1999", "(blank)", "2000", "book.txt"]
+    assert corpora.left_out(corpora.halves(ways["group"]), ways["group"]) == ["(blank)"]
 
 
 def test_two_inputs_with_one_name_stay_apart(tmp_path):
     for name in ("old", "new"):
         (tmp_path / name).mkdir()
     data = fixtures.read("vectors", *(fixtures.corpus_file(tmp_path / n) for n in ("old", "new")))
-    groups = shifts.groups_of(pd.read_parquet(data.texts))
-    assert shifts.halves(groups) == (["old/corpus.txt"], ["new/corpus.txt"])
+    assert halves(pd.read_parquet(data.texts)) == (["old/corpus.txt"], ["new/corpus.txt"])
 
 
 def test_procrustes_recovers_a_rotation():
@@ -128,7 +140,7 @@ def test_phrases_are_joined_and_found_again(tmp_path):
     run = core.train("vectors", path, out=tmp_path / "run", options={"phrases": True, "epochs": 1})
     assert run.ask("New York") == run.ask("new_york")
     opened = Run(run.folder)
-    assert opened.task.passages(opened.trained().table("texts"), "new_york")[0].word == "New York"
+    assert opened.task.passages(opened.trained(), "new_york")[0].word == "New York"
     assert (
         run.apply(fixtures.write_lines(tmp_path / "one.txt", ["New York"]))["known_words"][0] == 1
     )

@@ -32,13 +32,16 @@ def analogies(run: Run, model: str) -> None:
             example,
             placeholder="king - man + woman",
             key=f"{run.id}-sum",
+            persist_state="session",
         )
         terms = space.parse(query) if query.strip() else []
     else:
         with st.grid(3, min_column_width=140):
-            a = st.text_input("This word", a, key=f"{run.id}-a").strip()
-            b = st.text_input("is to", b, key=f"{run.id}-b").strip()
-            c = st.text_input("as this word is to what?", c, key=f"{run.id}-c").strip()
+            a = st.text_input("This word", a, key=f"{run.id}-a", persist_state="session").strip()
+            b = st.text_input("is to", b, key=f"{run.id}-b", persist_state="session").strip()
+            c = st.text_input(
+                "as this word is to what?", c, key=f"{run.id}-c", persist_state="session"
+            ).strip()
         terms = [Term(1, b), Term(-1, a), Term(1, c)] if a and b and c else []
     if terms and (found := space.neighbours(terms, 8, multiply=method == "3CosMul", own=own)):
         answers, picture = st.columns([1, 2])
@@ -57,10 +60,13 @@ def analogies(run: Run, model: str) -> None:
 def _relation(run: Run, space: Space, example: tuple[str, ...], *, multiply: bool) -> None:
     a, b, c = example
     with st.grid(2, min_column_width=260):
-        pair = st.text_input("An example", f"{a}–{b}" if a else "", key=f"{run.id}-example")
-        typed = st.text_input("Words to complete", c, key=f"{run.id}-completed")
+        pair = st.text_input(
+            "An example", f"{a}–{b}" if a else "", key=f"{run.id}-example", persist_state="session"
+        )
+        typed = st.text_input(
+            "Words to complete", c, key=f"{run.id}-completed", persist_state="session"
+        )
     if (pairs := views.listed_pairs(pair)) and (words := views.listed_words(typed)):
-        space.directions(pairs[0])  # An unknown word in the example spoils every row.
         table = views.relation_table(space, pairs[0], words[:_MOST_WORDS], multiply=multiply)
         st.dataframe(table.round(2), hide_index=True, placeholder="", alt="The completions")
         studies.table_button(run, table, "This table", "relation")
@@ -72,9 +78,14 @@ def axis(run: Run, model: str) -> None:
     example = next((f"{a}–{b}" for a, b in usual if None not in map(space.find, (a, b))), "")
     with st.grid(2, min_column_width=260):
         hint = "Several pairs, with commas between them, make a steadier axis."
-        typed = st.text_input("Pairs of opposites", example, key=f"{run.id}-poles", help=hint)
+        typed = st.text_input(
+            "Pairs of opposites", example, key=f"{run.id}-poles", persist_state="session", help=hint
+        )
         placed = st.text_input(
-            "Words to place", placeholder="Those furthest out", key=f"{run.id}-placed"
+            "Words to place",
+            placeholder="Those furthest out",
+            key=f"{run.id}-placed",
+            persist_state="session",
         )
     if pairs := views.listed_pairs(typed):
         places = views.along_axis(space, pairs, views.listed_words(placed)[:_MOST_WORDS])

@@ -9,7 +9,7 @@ from core.pretrained import wordnet
 from core.runs.run import Run
 from core.runs.studies import StudyOrder
 from core.vectors.space import Space, Trainable
-from core.vectors.stability import MOST_WORDS, RESAMPLES
+from core.vectors.stability import MOST_WORDS, RESAMPLES, WHY_LOWER
 from core.vectors.task import VectorTask, example_words
 from pages.widgets import studies, text
 
@@ -22,7 +22,9 @@ def neighbours(run: Run, model: str) -> None:
     space: Space = trained.model
     example = example_words(run.trained().model, 1)[0]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        query = st.text_input("A word", example, key=f"{run.id}-word", width=360)
+        query = st.text_input(
+            "A word", example, key=f"{run.id}-word", persist_state="session", width=360
+        )
         count = st.number_input("Neighbours", 1, 50, 10, width=140)
         with_wordnet = st.toggle("WordNet", help="What a dictionary of English says of the word.")
     if not query.strip():
@@ -65,35 +67,41 @@ def _stability(run: Run, model: str, word: str) -> dict[str, str]:
             f"The model was trained again on {RESAMPLES} resamples of your passages. "
             + (
                 f"{(own['stays'] >= 0.8).sum()} of the top {len(own)} stayed there at least 8 "
-                "times, which is enough to report unless they are rare. Under 5 times is noise."
+                "times, which is enough to report unless they are rare. Under 5 times is noise. "
+                + WHY_LOWER
                 if len(own)
                 else f"Only the {MOST_WORDS:,} most frequent words were followed."
             )
         )
         studies.table_button(run, table, "Stability", "stability")
-    columns = (own[name] for name in ("neighbour", "stays", "lowest", "highest"))
-    return {
-        near: f"stayed {stays * RESAMPLES:.0f} of {RESAMPLES} times"
-        + (f", at {low:.2f} to {high:.2f}" if pd.notna(low) else "")
-        for near, stays, low, high in zip(*columns, strict=True)
-    }
+    return {row["neighbour"]: _in_resamples(row) for _, row in own.iterrows()}
 
 
-def passages_html(run: Run, texts: pd.DataFrame, word: str, count: int) -> list[str]:
+def _in_resamples(row: pd.Series) -> str:
+    stayed = f"stayed {row['stays'] * RESAMPLES:.0f} of {RESAMPLES} times"
+    if pd.isna(row["lowest"]):
+        return stayed
+    spread = f"{row['lowest']:.2f} to {row['highest']:.2f}"
+    if "cosine_in_model" not in row:  # The table of an older run has no mean.
+        return f"{stayed}<br>in resamples {spread}"
+    return f"{stayed}<br>in resamples {row['cosine']:.2f} ({spread})"
+
+
+def passages_html(run: Run, word: str, count: int, among: pd.Series | None = None) -> list[str]:
     assert isinstance(run.task, VectorTask)
     return [
         f"<p>{escape(p.before)}<mark>{escape(p.word)}</mark>{escape(p.after)} "
         f'<span class="wb-muted">{escape(p.file)}</span></p>'
-        for p in run.task.passages(texts, word, count)
+        for p in run.task.passages(run.trained(), word, count, among)
     ]
 
 
 def _with_passages(
     run: Run, space: Space, found: list[tuple[str, float]], stability: dict[str, str]
 ) -> None:
-    rows, texts = [], run.trained().table("texts")
+    rows = []
     for word, cosine in found:
-        passages = passages_html(run, texts, word, 10)
+        passages = passages_html(run, word, 10)
         more = f"<details><summary>More passages</summary>{''.join(passages[2:])}</details>"
         uses = space.counts[space.row(word)]
         used = f"used {uses:,} times" + ", too few to trust" * bool(uses < RARE)
