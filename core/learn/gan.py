@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from core.catalogue import TrainingOptions
 from core.learn.lesson import Taught
-from core.learn.strings import judged
+from core.learn.strings import DRAWN, judged
 from core.model import Context
 from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.encoders import windows
@@ -24,7 +24,7 @@ from core.nn.training import seed_torch, train
 
 _END = 1  # 0 is padding, and what comes before the first letter.
 _WIDTH, _BATCH = 48, 64
-_GAN_STEPS, _LANGUAGE_STEPS, _LOOKS, _JUDGED = 800, 300, 20, 300
+_GAN_STEPS, _LANGUAGE_STEPS, _LOOKS = 800, 300, 20
 _CURIOSITY = 0.2  # The weight of a bonus for entropy, which staves off collapse.
 _GENERATOR_PACE = 0.2  # One that outruns its discriminator only circles round it.
 
@@ -68,7 +68,7 @@ class Record:
         self.steps += 1
         self.losses.append({name: float(loss.detach()) for name, loss in losses.items()})
         if self.steps % self.every == 0 and len(self.looks) < _LOOKS:
-            drawn = writer.draw(_JUDGED).tolist()
+            drawn = writer.draw(DRAWN).tolist()
             samples = ["".join(self.alphabet[n] for n in ids) for ids in drawn]
             means = pd.DataFrame(self.losses[-self.every :]).mean().to_dict()
             look = {"done": (len(self.looks) + 1) / _LOOKS, "samples": "\n".join(samples[:24])}

@@ -61,12 +61,12 @@ class Readers(WordNetwork):
     def praise(self, kind: str, words: list[str]) -> float:
         return float(self.readers[kind](self.ids([words])).sigmoid())
 
-    def responses(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """(filters, words), each window centred on a word; and each filter's weight for praise."""
+    def responses(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, float]:
+        """Return the (filters, words) responses, each window centred on a word, and the weights
+        and the bias that make a score for praise of the strongest ones."""
         reader, ids = self._reader("cnn"), self.ids([words])
-        return reader.encoder(reader.words(ids), ids != 0)[0].T.numpy(), reader.verdict.weight[
-            0
-        ].numpy()
+        responses = reader.encoder(reader.words(ids), ids != 0)[0].T
+        return responses.numpy(), reader.verdict.weight[0].numpy(), float(reader.verdict.bias)
 
     def gates(self, kind: str, words: list[str]) -> dict[str, np.ndarray]:
         """By name, (units, words). Torch keeps them to itself, so they are worked out again."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from core.errors import InputError, some_of
 
 LONGEST = 16
+DRAWN = 300  # The samples that a model is judged by, each time.
 _FEWEST, _MOST, _MOST_LETTERS = 30, 5000, 150
 
 

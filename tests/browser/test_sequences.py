@@ -100,7 +100,7 @@ def test_each_lesson_answers_to_a_control(user):
     user.type("Hypothesis", "there is a small animal moving")
     expect(user.page.locator(".wb-bar").first).to_have_text(re.compile(r"follows(9\d|100)%"))
     user.choose("Depth")
-    user.see("The first layer's gradient")
+    user.see("The plain stack's gradient")
     assert changed_by(slide("Layers"))
     user.choose("GAN")
     user.see("mode collapse")

@@ -52,8 +52,8 @@ def test_a_job_trains_the_readers_and_their_numbers_give_their_verdicts(tmp_path
         by_torch = [network.praise(kind, words[: n + 1]) for n in range(len(words))]
         np.testing.assert_allclose(verdicts, by_torch, atol=1e-5)
         assert verdicts[3] > 0.5 > verdicts[-1]
-    responses, weights = network.responses(words)
-    score = torch.tensor(responses.max(axis=1) @ weights) + network.readers["cnn"].verdict.bias
+    responses, weights, bias = network.responses(words)
+    score = torch.tensor(responses.max(axis=1) @ weights) + bias
     assert float(score.sigmoid()) == pytest.approx(network.praise("cnn", words), abs=1e-5)
 
 

@@ -15,7 +15,8 @@ def any_curve() -> None:
     st.subheader("One unit is a step", anchor=False)
     st.markdown(
         r"A unit computes $\sigma(wx + b)$. It passes one half where $wx + b = 0$, so its step "
-        r"stands at $-b/w$. A larger $w$ makes the step sharper."
+        r"stands at $-b/w$. The further $w$ is from 0, the sharper the step, and a negative $w$ "
+        "makes it a step down."
     )
     with st.grid(2, min_column_width=260, gap="large"):
         w, b = st.slider("w", -20.0, 20.0, 4.0, 0.5), st.slider("b", -20.0, 20.0, -4.0, 0.5)
@@ -24,7 +25,7 @@ def any_curve() -> None:
     if w:
         figure.add_vline(-b / w, line={"color": charts.ORANGE, "dash": "dot"})
     charts.show(figure, "One sigmoid, and where its step stands", "sigmoid", 260)
-    st.caption(f"The step is at −b/w = {-b / w + 0:.2f}." if w else "With w = 0 there is no step.")
+    st.caption(_where_the_step_is(w, b))
 
     st.subheader("Enough steps make any curve", anchor=False)
     st.markdown(r"A hidden layer adds steps up: $f(x) = c + \sum_i v_i\, \sigma(w_i x + b_i)$.")
@@ -38,10 +39,21 @@ def any_curve() -> None:
         figure.add_scatter(x=X, y=unit - unit[0], name="each unit", showlegend=not number, **faint)
     charts.show(figure, "The curve, and a sum of sigmoids fitted to it", "sum", 340)
     st.caption(
-        f"It misses by about {fit.error:.3f}, and one unit by {fits(curve)[0].error:.3f}. "
+        f"The sum typically misses the curve by {fit.error:.2g} (the root of the mean square). "
+        f"Each grey line is a unit, drawn from 0: with {fit.total[0]:.2f} they add up to the sum. "
         "The theorem says that enough units can fit any continuous curve, not that training will "
         "find them, nor what they do beyond the data."
     )
+
+
+def _where_the_step_is(w: float, b: float) -> str:
+    if not w:
+        return (
+            f"With w = 0 there is no step: the unit gives σ(b) = {sigmoid(w, b)[0]:.2f} for any x."
+        )
+    at = -b / w + 0
+    side = "left" if at < X[0] else "right" if at > X[-1] else ""
+    return f"The step is at −b/w = {at:.2f}" + (f", off the chart to the {side}." if side else ".")
 
 
 def skipgram_step() -> None:
@@ -54,7 +66,7 @@ def skipgram_step() -> None:
         layer = st.radio("Output layer", ["Softmax", "Negative sampling"])
         window = st.slider("Window", 1, 4, 2)
         passes = st.slider("Passes already trained", 0, 30, 0)
-        rate = st.slider("Learning rate", 0.05, 1.0, 0.5, 0.05)
+        rate = st.slider("This step's learning rate", 0.05, 1.0, 0.5, 0.05)
     model = SkipGram(typed, window, uses_softmax=layer == "Softmax")
     model.practise(passes)
 
@@ -81,6 +93,10 @@ def skipgram_step() -> None:
             f"Only the neighbour and {NEGATIVES} noise words are scored, each alone: "
             r"$p_w = \sigma(u_w \cdot v)$."
         )
+    st.markdown(
+        f"The centre word's vector is $v = ({_vector(step.v)})$. "
+        "An error is $p$ less what is wanted."
+    )
     table = {
         "word": [model.words[n] for n in step.outputs],
         "u": list(map(_vector, step.u)),
@@ -99,8 +115,12 @@ def skipgram_step() -> None:
         rf"{rate:g} \cdot ({_vector(step.errors @ step.u)}) = ({_vector(after.v)})"
     )
     st.latex(r"u_w \leftarrow u_w - \eta\ \mathrm{error}_w\, v")
-    st.markdown(f"This pair's loss goes from **{step.loss:.3f}** to **{after.loss:.3f}**.")
+    noise = "" if step.uses_softmax else r" - \sum_\text{noise} \ln(1 - p_w)"
+    st.markdown(
+        rf"This pair's loss, $-\ln p_\text{{neighbour}}{noise}$, goes from **{step.loss:.3f}** to "
+        f"**{after.loss:.3f}**."
+    )
 
 
 def _vector(numbers: np.ndarray) -> str:
-    return ", ".join(f"{number:.2f}" for number in numbers)
+    return ", ".join(f"{number:z.3f}" for number in numbers)

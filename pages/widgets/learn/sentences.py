@@ -51,7 +51,7 @@ def convolution() -> None:
     from core.learn.readers import Readers
 
     readers, words = Readers.of(lesson), _words("An opinion", _OPINION, lesson)
-    responses, weights = readers.responses(words)
+    responses, weights, bias = readers.responses(words)
     place = (
         st.slider("The window's middle word", 1, len(words), len(words) // 2) - 1
         if words[1:]
@@ -73,19 +73,33 @@ def convolution() -> None:
     charts.show(figure, "Each filter's response at each word", "responses", 330)
 
     st.subheader("What pooling keeps", anchor=False)
+    strongest = responses.max(axis=1)
+    windows = (" ".join(words[max(n - 1, 0) : n + 2]) for n in responses.argmax(axis=1))
     kept = {
-        "filter": names,
-        "strongest response": responses.max(axis=1),
-        "at": [" ".join(words[max(n - 1, 0) : n + 2]) for n in responses.argmax(axis=1)],
-        "adds to praise": responses.max(axis=1) * weights,
+        "filter": [*names, "bias"],
+        "at": [*(at if c > 0 else "nowhere" for at, c in zip(windows, strongest, strict=True)), ""],
+        "strongest response": [*strongest, 1],
+        "weight": [*weights, bias],
+        "adds to praise": [*(strongest * weights), bias],
     }
-    table = pd.DataFrame(kept).query("`strongest response` > 0").round(2)
-    st.dataframe(table, hide_index=True, alt="Each filter's strongest response")
+    table = pd.DataFrame(kept).round(3)
+    numbers = dict.fromkeys(table.columns[2:], st.column_config.NumberColumn(format="%.3f"))
+    st.dataframe(
+        table.replace(-0.0, 0.0),
+        hide_index=True,
+        height="content",
+        column_config=numbers,
+        alt="Each filter's strongest response, and what it adds to the score",
+    )
+    score, praise = table["adds to praise"].sum(), readers.praise("cnn", words)
     st.markdown(
-        f"It gives **{readers.praise('cnn', words):.0%}** to praise, and is right on "
-        f"{lesson.tables['accuracy']['cnn'][0]:.0%} of unseen opinions. Pooling keeps how "
-        "strongly each pattern appeared, and forgets where. So it sees *not rude*, but can tell "
-        "which side of *but* that stood on only if a window holds both."
+        f"The last column adds up to **{score:.3f}**, and σ({score:.3f}) gives **{praise:.1%}** to "
+        f"praise: it reads this as {'praise' if praise > 0.5 else 'blame'}. It is right on "
+        f"{lesson.tables['accuracy']['cnn'][0]:.1%} of unseen opinions."
+    )
+    st.caption(
+        "Pooling keeps how strongly each pattern appeared, and forgets where. So a filter can see "
+        "*not rude*, but which side of *but* that stood on only if one window holds both."
     )
 
 
@@ -112,7 +126,7 @@ def gates() -> None:
     table = pd.DataFrame(values["praise"], ["praise"], words)
     charts.show(charts.heat_map(table), "The verdict after each word", "praise", 110)
     accuracy = lesson.tables["accuracy"][cell.lower()][0]
-    st.caption(f"The {cell} is right on {accuracy:.0%} of unseen opinions.")
+    st.caption(f"The {cell} is right on {accuracy:.1%} of unseen opinions.")
 
 
 def attention() -> None:
@@ -130,7 +144,7 @@ def attention() -> None:
         with st.container():
             hypothesis = _words("Hypothesis", "there is a small animal sleeping outdoors", lesson)
     st.latex(
-        r"\alpha_{ij} = \mathrm{softmax}_j\big((W h_i)^\top W p_j\big), \qquad "
+        r"\alpha_{ij} = \mathrm{softmax}_j\big((W h_i)^\top W p_j / \sqrt{d}\big), \qquad "
         r"y = V \max_i\ \mathrm{relu}\big(C [h_i;\ \textstyle\sum_j \alpha_{ij}\, p_j]\big)"
     )
     verdicts, weights = Entailment.of(lesson).judge(premise, hypothesis)
@@ -139,7 +153,8 @@ def attention() -> None:
         charts.show(charts.heat_map(weights), "The attention", "entailment", 90 + 34 * len(weights))
     bars.html("".join(text.bar(str(name), p, f"{p:.0%}") for name, p in verdicts.items()))
     st.caption(
-        f"It is right on {lesson.tables['accuracy']['accuracy'][0]:.0%} of unseen generated pairs, "
+        f"It is right on {lesson.tables['accuracy']['accuracy'][0]:.1%} of unseen generated pairs, "
         "like those below. It knows nothing of word order, so real text would defeat it."
     )
-    st.dataframe(lesson.tables["examples"], hide_index=True, height=215, alt="Generated pairs")
+    examples = lesson.tables["examples"].rename(columns={"verdict": "the right verdict"})
+    st.dataframe(examples, hide_index=True, height=215, alt="Generated pairs")

@@ -1,9 +1,13 @@
 """The lessons on what makes training hard: depth, and learning from an opponent."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.learn.strings import listed
+from core.learn.gradients import USABLE, verdicts
+from core.learn.strings import DRAWN, listed
 from core.runs.lessons import LessonOrder
 from core.samples.catalogue import NAMES
 from pages.widgets import charts, text
@@ -18,8 +22,9 @@ _SHARES = {
 
 def depth() -> None:
     st.markdown(
-        "On its way down, the gradient is multiplied by every layer's slope, so in a plain stack "
-        "it shrinks or grows without limit. The other two leave it a way round each layer."
+        "A layer's gradient is the signal that came up to it, times the error that comes down. "
+        "Every layer scales both, so in a plain stack a small factor or a large one compounds. The "
+        "other two stacks leave a way round each layer, though a highway's gate can close it."
     )
     with st.grid(3, min_column_width=240):
         st.latex(r"\text{plain: } f(Wx)")
@@ -31,7 +36,7 @@ def depth() -> None:
     choices = {name: table[name].unique().tolist() for name in ("depth", "gain", "activation")}
     with st.grid(3, min_column_width=220, gap="large"):
         layers = st.select_slider("Layers", choices["depth"], 20)
-        gain = st.select_slider("Size of the first weights", choices["gain"], 1.0)
+        gain = st.select_slider("Size of the starting weights", choices["gain"], 1.0)
         activation = st.radio("Activation f", choices["activation"], 1, horizontal=True)
     chosen = table[
         (table["depth"] == layers) & (table["gain"] == gain) & (table["activation"] == activation)
@@ -40,18 +45,23 @@ def depth() -> None:
         ["plain", "highway", "residual"]
     ]
     figure = charts.lines(norms, "Layer, from the input", "Norm of its weights' gradient")
-    charts.show(
-        figure.update_yaxes(type="log", exponentformat="power"),
-        "Gradient norms by layer",
-        "norms",
-        380,
+    low, high = USABLE
+    figure.add_hrect(low, high, fillcolor="#888", opacity=0.12, line_width=0, layer="below")
+    span = np.log10([min(low, norms.min(axis=None)), max(high, norms.max(axis=None))])
+    margin = np.ptp(span) * np.array([-0.04, 0.04])
+    figure.update_yaxes(type="log", exponentformat="power", range=(span + margin).tolist())
+    charts.show(figure, "Gradient norms by layer", "norms", 380)
+    st.markdown(
+        "\n".join(
+            f"- The {stack} stack's gradient **{verdict}**: over its "
+            f"layers it runs from {smallest:.2g} to {largest:.2g}."
+            for stack, smallest, largest, verdict in verdicts(norms).itertuples()
+        )
     )
-    ratios = ", ".join(
-        f"{name} **{own.iloc[0] / own.iloc[-1]:.2g}**" for name, own in norms.items()
-    )
-    st.markdown(f"The first layer's gradient, as a multiple of the last one's: {ratios}.")
     st.caption(
-        "Measured by backpropagation on one random batch, with 48 units, before any training."
+        f"The grey band is a rule of thumb for what is usable: {low:g} to {high:g}. A layer under "
+        "it barely learns, and one over it is wrecked by a single step. Measured by "
+        "backpropagation on one random batch, with 48 units, before any training."
     )
 
 
@@ -79,15 +89,18 @@ def gan() -> None:
         for key, title in _MODELS.items():
             look = tables[key].loc[done]
             with st.card(title, border=True):
-                text.paragraph(", ".join(look["samples"].split("\n")))
+                samples = look["samples"].split("\n")
+                text.paragraph(", ".join(sample or "(empty)" for sample in samples))
                 st.caption(
-                    f"{look['distinct']:.0%} of its samples differ, and {look['new']:.0%} of those "
-                    "are not in the list."
+                    f"The first {len(samples)} of {DRAWN} samples. Of all {DRAWN}, "
+                    f"{look['distinct']:.0%} differ, and {look['new']:.0%} of those are not in "
+                    "the list."
                 )
     with st.grid(3, min_column_width=300):
         _curves(tables["gan"][["discriminator", "generator"]], "The GAN's losses", done)
         for name, title in _SHARES.items():
-            _curves(pd.DataFrame({_MODELS[key]: tables[key][name] for key in _MODELS}), title, done)
+            shares = pd.DataFrame({_MODELS[key]: tables[key][name] for key in _MODELS})
+            _curves(shares, title, done, range=[0, 1.02], tickformat=".0%")
     st.caption(
         "The two losses chase each other, so neither says how good the samples are. A generator "
         "can win by repeating a few safe strings, which is called mode collapse: watch how many "
@@ -95,8 +108,8 @@ def gan() -> None:
     )
 
 
-def _curves(table: pd.DataFrame, title: str, done: int) -> None:
+def _curves(table: pd.DataFrame, title: str, done: int, **y_axis: Any) -> None:
     with st.container(gap=None):
         st.caption(title)
         figure = charts.lines(table, "Share of training, %", "").add_vline(done, line_color="#888")
-        charts.show(figure, title, title, 260)
+        charts.show(figure.update_yaxes(**y_axis), title, title, 260)
