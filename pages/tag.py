@@ -88,7 +88,7 @@ def take_away(run: Run, model: str) -> None:
         "Tag a file",
         hint,
         "tagged",
-        more_choices=["layout"],
+        more_choices=["token_column", "layout"],
         own_format=("CoNLL", "conll"),
     )
     downloads.export_button(run, model, "Leaderboard (CSV)", "leaderboard.csv")

@@ -47,6 +47,11 @@ class Tagged(Applied):
     files: Sequence[TaggedFile] = ()
     conllu_field: str = ""
 
+    @property
+    def own_suffix(self) -> str | None:
+        is_conllu = all(file.given and conllu.is_conllu(file.given) for file in self.files)
+        return ".conllu" if is_conllu else super().own_suffix
+
     def write(self, to: Path) -> None:
         suffix, was_conll = to.suffix.lower(), all(file.given for file in self.files)
         if suffix in ("", *conll.SUFFIXES) or (was_conll and suffix in (".txt", ".tsv")):

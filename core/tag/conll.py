@@ -16,7 +16,7 @@ from core.tag.spans import OUTSIDE, PREFIXED
 SUFFIXES = frozenset({".conll", ".conllu", ".conllx", ".iob", ".iob2", ".bio", ".pos"})
 TITLE_LINES = 6
 UNIVERSAL = "id form lemma upos xpos feats head deprel deps misc".split()
-_METADATA = re.compile(r"#\s?(newdoc\b|newpar\b|[\w.-]+ = )[^\t]*")
+_METADATA = re.compile(r"#\s?(newdoc\b|newpar\b|[\w.-]+\s=\s)[^\t]*")
 NO_TOKEN = re.compile(r"\d+[-.]\d+")  # In CoNLL-U, a contraction or a word that is left unsaid.
 _QUOTED = re.compile(r'".+"')
 _ROWS_IN_A_SENTENCE = 10

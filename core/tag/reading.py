@@ -80,7 +80,8 @@ def read_tokens(source: Source, settings: TagSettings, remarks: Remarks) -> Toke
             source, settings.model_copy(update={"header_row": 0}), keeps_totals=True
         )
     remarks.notes += table.notes
-    return of_table(table, settings, remarks)
+    # A token such as <b> or &amp; is no markup, just as it is none in CoNLL.
+    return of_table(replace(table, frame=table.as_written()), settings, remarks)
 
 
 def _has_a_token_for_a_name(table: Table) -> bool:
@@ -96,7 +97,7 @@ def of_table(given: Table, settings: TagSettings, remarks: Remarks) -> TokenFile
     table = listed or given
     frame = table.frame
     if sentence:  # Some files number only the first token of each sentence.
-        numbers = frame[sentence].replace("", None).ffill().bfill().fillna("")
+        numbers = frame[sentence].str.normalize("NFKC").replace("", None).ffill().bfill().fillna("")
         frame = frame.assign(**{sentence: numbers})
     table = replace(table, frame=frame[frame[token] != ""])
     if table.frame.empty:

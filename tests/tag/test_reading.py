@@ -13,6 +13,7 @@ from core.task import Inputs
 from tests.fixtures import conll_file, tagged_sentences, write_csv, write_lines
 
 ODD = [("#sale", "B-fruit"), ("#", "O"), ("NA", "O"), ('"', "O"), (",", "O"), ("null", "O")]
+ODD += [("<b>", "O"), ("&quot;", "O")]
 SENTENCES = [*tagged_sentences(30), ODD, ODD[1:]]
 
 

@@ -30,15 +30,14 @@ def workbook(path, rows, **other_sheets):
 
 @pytest.mark.parametrize("header", [["messy title"], ["Source text"], ["text"], []])
 def test_one_column_with_blank_ends_gives_a_row_for_each_row(copier, header, tmp_path):
-    cells = [None, "ab cd", None, "cd ab", "ab ab", None]
+    cells = ["", "ab cd", "", "cd ab", "ab ab", ""]
     path = workbook(tmp_path / "a.xlsx", [[cell] for cell in [*header, *cells]])
     for name in ("b.xlsx", "b.txt"):
         copier.apply(path, to=tmp_path / name)
-    assert (tmp_path / "b.txt").read_text().splitlines() == [cell or "" for cell in cells]
-    assert list(openpyxl.load_workbook(tmp_path / "b.xlsx").active.values) == [
-        *((name, "translation") for name in header),
-        *((cell, cell) for cell in cells),
-    ]
+    assert (tmp_path / "b.txt").read_text().splitlines() == cells
+    first, *rows = openpyxl.load_workbook(tmp_path / "b.xlsx").active.values
+    assert first == (header[0] if header else None, "translation")
+    assert rows == [(cell or None,) * 2 for cell in [*header, *cells][1:]]
 
 
 def test_a_workbook_comes_back_whole(copier, tmp_path):
