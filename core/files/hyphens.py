@@ -46,7 +46,7 @@ class _Spelling:
     def joint(self, head: str, tail: str, is_compound: bool) -> str:
         """What belongs between two halves: nothing, a hyphen, or a hyphen and a space."""
         halves, whole = (head.lower(), tail.lower()), (head + tail).lower()
-        changes_case = head[-1].isupper() != tail[0].isupper()
+        changes_case = not tail.isupper() if head.isupper() else tail[0].isupper()
         if self._compounds[halves] or self._words[whole]:
             return "-" if self._compounds[halves] > self._words[whole] else ""
         # No typesetter breaks a number, or leaves one letter on a line.

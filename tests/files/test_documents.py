@@ -158,6 +158,8 @@ def test_a_note_follows_the_paragraph_that_cites_it(tmp_path):
         ("e-\nmail", "e-mail"),
         ("COVID-\n19", "COVID-19"),
         ("anti-\nZorbian", "anti-Zorbian"),
+        ("GPU-\nbased", "GPU-based"),
+        ("USB-\nKabel", "USB-Kabel"),
         ("pre-\nand post-war", "pre- and post-war"),
         ("co-\noperate and co-operate", "co-operate and co-operate"),
         ("word-\nbench and wordbench", "wordbench and wordbench"),
