@@ -159,7 +159,7 @@ class Workspace:
         self._clear_uploads(_MINUTE, spared)
         if storage.is_server_full(megabytes):
             for workspace in _hosted_workspaces():
-                workspace._clear_uploads(_HOUR, spared)
+                workspace._clear_uploads(_HOUR, spared if workspace == self else ())
         return storage.check_room(self.folder, megabytes)
 
     def _clear_uploads(self, seconds_unused: float, spared: Sequence[Path] = ()) -> None:
