@@ -19,7 +19,7 @@ class Display:
     unsaved: set[Place] = field(default_factory=set)  # Formulas that were never calculated.
     merged: list[tuple[Place, Place]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
-    last_row: int = 0  # That has a cell, even an empty one.
+    last_row: int = 0  # That the file lists, even if it is empty.
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ _TABLE, _OFFICE, _TEXT = (
 )
 _ROW, _CELL, _STYLE = _TABLE + "table-row", _TABLE + "table-cell", _TABLE + "style-name"
 _ROWS_REPEATED, _CELLS_REPEATED = (_TABLE + f"number-{n}-repeated" for n in ("rows", "columns"))
-# Padded codes, percentages and errors mean more than the values behind them.
-_TELLING = re.compile(r"0\d[\d -]*|.*%|#[A-Z/0]+[!?]?")
+# Padded codes, percentages, truth values and errors mean more than the values behind them.
+_TELLING = re.compile(r"0\d[\d -]*|.*%|TRUE|FALSE|#[A-Z/0]+[!?]?")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

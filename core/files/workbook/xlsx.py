@@ -76,6 +76,7 @@ def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
 def read_display(package: Package, sheet: str) -> Display:
     display, formats = Display(), _number_formats(package)
     for number, row in numbered_rows(row_events(package, sheet_part(package, sheet))):
+        display.last_row = number
         if row.get("hidden") in ("1", "true"):
             display.hidden_rows.add(number)
         for column, cell in numbered_cells(row):
@@ -88,7 +89,6 @@ def read_display(package: Package, sheet: str) -> Display:
                 display.formulas.add(place)
                 if kind != "str" and not cell.findtext("{*}v"):
                     display.unsaved.add(place)
-            display.last_row = number
     return display
 
 
