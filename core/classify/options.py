@@ -220,7 +220,9 @@ class VdcnnOptions(CharacterOptions):
 class EncoderOptions(Options):
     encoder: EncoderName = "auto"
     layers: int = Field(12, ge=1, le=12, description="Of its 12 layers, how many to run.")
-    pieces: int = Field(256, ge=4, le=512, description="Word pieces read from a text's start.")
+    pieces: int = Field(
+        256, ge=4, le=512, description="Word pieces read of a text, up to the encoder's own limit."
+    )
     cost: Cost = 0.002
 
     @classmethod
@@ -237,7 +239,9 @@ class EncoderOptions(Options):
 class FineTuningOptions(TrainingOptions):
     encoder: EncoderName = "auto"
     trained_layers: int = Field(6, ge=1, le=12, description="Of its 12 layers, how many learn.")
-    pieces: int = Field(128, ge=4, le=512, description="Word pieces read from a text's start.")
+    pieces: int = Field(
+        128, ge=4, le=512, description="Word pieces read of a text, up to the encoder's own limit."
+    )
     epochs: Epochs = 3
     learning_rate: LearningRate = 0.0002
     batch_size: BatchSize = 32

@@ -32,7 +32,7 @@ def test_a_gradient_is_called_usable_only_if_every_layers_is():
         for control, value in zip([app.radio[0], *app.select_slider], choice, strict=True):
             control.set_value(value)
         lines = re.findall(
-            r"(\w+) stack's gradient \*\*(.+)\*\*.* (\S+) to (\S+)\.", said(healthy(app))
+            r"(\w+) stack's gradient \*\*(.+)\*\*.* (\S+) and (\S+)\.", said(healthy(app))
         )
         assert len(lines) == 3
         for stack, verdict, *ends in lines:

@@ -26,10 +26,16 @@ class OnEncoder(Classifier):
         else:
             self.encoder = encoder(self.options.encoder)
         self.strings["encoder"] = [self.encoder.key]
+        self.strings["pieces"] = [str(min(self.options.pieces, self.encoder.most_pieces))]
         context.notes.append(f"The encoder is {self.encoder.checkpoint.name}.")
 
     def assemble(self) -> None:
         self.encoder = encoder(self.strings["encoder"][0])
+
+    @property
+    def pieces(self) -> int:
+        """Return how many word pieces of a text it read in training."""
+        return int(self.strings.get("pieces", [self.options.pieces])[0])
 
     def knows(self, word: str) -> bool:
         is_telling = len(word) > 3 or not word.isascii()  # It has many short strings whole.
@@ -49,7 +55,7 @@ class FrozenEncoder(OnEncoder):
 
     def vectors(self, texts: Sequence[str], context: Context | None = None) -> np.ndarray:
         context = context or Context()
-        shape = self.options.layers, self.options.pieces
+        shape = self.options.layers, self.pieces
 
         def embed(new: list[str]) -> np.ndarray:
             device = context.claim_device()
@@ -110,7 +116,7 @@ class FineTunedEncoder(OnEncoder, NeuralClassifier):
         self._load()
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        return [([n + 1 for n in row],) for row in self.encoder.ids(texts, self.options.pieces)]
+        return [([n + 1 for n in row],) for row in self.encoder.ids(texts, self.pieces)]
 
     def _build(self) -> None:
         transformer = self.encoder.new_transformer()

@@ -53,8 +53,8 @@ def depth() -> None:
     charts.show(figure, "Gradient norms by layer", "norms", 380)
     st.markdown(
         "\n".join(
-            f"- The {stack} stack's gradient **{verdict}**: over its "
-            f"layers it runs from {smallest:.2g} to {largest:.2g}."
+            f"- The {stack} stack's gradient **{verdict}**: its layers' norms "
+            f"lie between {smallest:.2g} and {largest:.2g}."
             for stack, smallest, largest, verdict in verdicts(norms).itertuples()
         )
     )
