@@ -32,7 +32,7 @@ def barcodes_of(tables: Tables) -> tuple[np.ndarray, np.ndarray]:
     return chosen[0], chosen[-1]
 
 
-def barcode_readings(cell: str) -> list[int]:
+def read_barcode(cell: str) -> list[int]:
     """The GTINs that a cell may stand for, the likeliest first. What is typed where there is no
     barcode, such as 999999999999 or 1234567890123, stands for none."""
     if not (written := _digits_in(cell)):
@@ -62,8 +62,8 @@ def has_check_digit(cell: str) -> bool:
 
 def _readings_of(records: Records) -> list[list[int]]:
     return [
-        barcode_readings(cell)
-        or barcode_readings(next(filter(has_check_digit, _IN_TEXT.findall(text)), ""))
+        read_barcode(cell)
+        or read_barcode(next(filter(has_check_digit, _IN_TEXT.findall(text)), ""))
         for cell, text in zip(records.field("barcode"), records.texts, strict=True)
     ]
 
@@ -93,8 +93,3 @@ def _upc_a(upc_e: str) -> str:
     else:
         number = f"{system}{body}0000{last}"
     return number + ean.calc_check_digit(number)
-
-
-def read_barcode(cell: str) -> int:
-    """The likeliest GTIN of a cell, or 0 if it holds none."""
-    return next(iter(barcode_readings(cell)), 0)

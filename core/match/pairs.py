@@ -28,7 +28,10 @@ _LABEL_NAMES = """label gold decision ismatch match matches matched same duplica
 _OPPOSITES = frozenset(  # In a column of such a name, yes may well mean no match.
     "not no non different differ differs distinct mismatch wrong rejected verschieden".split()
 )
-_SIDE_WORDS = ({"left", "ltable", "l", "a", "1", "id1"}, {"right", "rtable", "r", "b", "2", "id2"})
+_SIDE_WORDS = (
+    {"left", "ltable", "l", "a", "1", "id1", "our", "ours"},
+    {"right", "rtable", "r", "b", "2", "id2", "their", "theirs"},
+)
 _MOST_UNKNOWN = 0.2  # More than this, and the file is probably about other tables.
 
 

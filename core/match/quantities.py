@@ -64,6 +64,7 @@ _QUANTITY = re.compile(
 
 _BEFORE_A_UNIT = rf"(?=[\s-]?(?:{_UNIT})s?(?!\w))"
 _NOT_WITHIN_A_CODE = r"(?:(?<![\w.,/])(?<!\w-)|(?<=[\d\"”″¼-¾⅐-⅞][x×]))"
+_MAY_HOLD_A_FRACTION = re.compile(r"[/⁄∕]\s?[\d₀-₉]|[¼-¾⅐-⅞]|half|quarter", re.IGNORECASE)
 _FRACTION = re.compile(
     rf"""(?:{_NOT_WITHIN_A_CODE}(?P<whole>\d{{1,3}})[\s-]?)?
         (?P<glyphs>[¼-¾⅐-⅞] | [⁰¹²³⁴-⁹]{{1,2}}[/⁄∕][₀-₉]{{1,2}})
@@ -75,7 +76,7 @@ _FRACTION = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _UNTIDY_DECIMAL = re.compile(
-    rf"{_NOT_WITHIN_A_CODE}(?:\.\d+|\d+[.,]\d0|0[.,]\d+0){_BEFORE_A_UNIT}", re.IGNORECASE
+    rf"(?=[\d.]){_NOT_WITHIN_A_CODE}(?:\.\d+|\d+[.,]\d0|0[.,]\d+0){_BEFORE_A_UNIT}", re.IGNORECASE
 )
 
 
@@ -102,7 +103,8 @@ class UnlikeMeasures(NamedTuple):
 
 def with_decimals(text: str) -> str:
     """The text with amounts spelt in one way: 2½, 2 1/2, 2-1/2 and 2.50 lb all become 2.5."""
-    text = _FRACTION.sub(_as_decimal, text)
+    if _MAY_HOLD_A_FRACTION.search(text):  # Few texts do, and this is far quicker to ask.
+        text = _FRACTION.sub(_as_decimal, text)
     return _UNTIDY_DECIMAL.sub(lambda found: f"{_amount(found[0]):.12g}", text)
 
 

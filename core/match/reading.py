@@ -20,6 +20,7 @@ from core.files.table import Table, parse_table
 from core.match.catalogue import MatchSettings
 from core.match.columns import NO_COLUMN, ROLES, guess_roles
 from core.match.families import family_column, picture_rows
+from core.match.idle_variants import without_idle_variants
 from core.match.prices import current_prices
 from core.match.records import FAMILY, SHARED, SIDES, VARIANT, Records, Tables
 from core.remarks import Remarks
@@ -142,7 +143,8 @@ def line_up(
             for why, rows in aside.items()
             if rows
         ]
-    return Tables(sides[0], sides[-1], settings.candidates), guesses
+    lined_up = Tables(sides[0], sides[-1], settings.candidates)
+    return without_idle_variants(lined_up, remarks), guesses
 
 
 def _ignored(tables: list[Table], names: str | None) -> set[str]:

@@ -6,9 +6,9 @@ import pandas as pd
 from core.errors import counted
 from core.files.applied import Applied
 from core.files.write import write_table
-from core.match import results
+from core.match import fitness, results
 from core.match.applying import applied
-from core.match.barcodes import barcode_readings, barcodes_of
+from core.match.barcodes import barcodes_of, read_barcode
 from core.match.candidates import index_of
 from core.match.catalogue import BASELINE, MatchSettings
 from core.match.data import MatchData, read_data
@@ -66,7 +66,7 @@ class MatchTask(Task[MatchSettings, MatchData]):
     def ask(self, trained: Trained, text: str) -> Answer:
         """By barcode or shared n-grams: a bare description has no columns for a model to weigh."""
         tables = stored_tables(trained)
-        index, asked = index_of(tables), [gtin for gtin in barcode_readings(text) if gtin]
+        index, asked = index_of(tables), [gtin for gtin in read_barcode(text) if gtin]
         rows: list[tuple[str | float, ...]] = []
         for (side, records), barcodes in zip(
             tables.sides.items(), barcodes_of(tables), strict=False
@@ -82,6 +82,9 @@ class MatchTask(Task[MatchSettings, MatchData]):
 
     def apply(self, trained: Trained, files: tuple[Path, ...], remarks: Remarks) -> Applied:
         return applied(outcome_of(trained), files, self.settings, remarks)
+
+    def unfit(self, trained: Trained) -> str | None:
+        return fitness.unfit(trained)
 
     def figures(self, trained: Trained) -> dict[str, str]:
         return figures_of(outcome_of(trained))

@@ -36,11 +36,9 @@ def piles(run: Run, model: str) -> None:
         if aside := sum(int(records.is_blank.sum()) for records in tables.sides.values()):
             hint = "Rows that name no product, such as those with only a picture."
             st.metric("Set aside", f"{aside:,}", help=hint, width="content")
-        for name in ("precision", "recall") if outcome.expected else ():
-            hint = "On the held-out labelled pairs, with the best guess for the doubtful ones."
-            st.metric(
-                f"Expected {name}", f"{outcome.expected[name]:.1%}", help=hint, width="content"
-            )
+        for name, (low, high) in outcome.expected_ranges.items():
+            hint = "A 95% interval, from the held-out pairs, with the best guess for doubtful ones."
+            st.metric(f"Expected {name}", f"{low:.0%} to {high:.0%}", help=hint, width="content")
     _controls(outcome, f"{run.id}-{model}")
 
     names = [*shown, *["Groups"] * tables.is_single, "Rejected"]
@@ -125,4 +123,6 @@ def _groups(outcome: Outcome) -> None:
     groups = results.groups(outcome.pairs, records).head(_MOST_ROWS)
     groups.insert(5, "title", pd.Series(records.titles).iloc[groups["row"]].to_numpy())
     st.dataframe(groups.drop(columns="row"), hide_index=True, alt="Groups of duplicates")
-    text.notes(["Two groups merge only if most of their records match, so chains do not form."])
+    text.notes(
+        ["Two groups merge only if their records match on the whole, so chains do not form."]
+    )

@@ -7,8 +7,10 @@ import streamlit as st
 
 from core.errors import counted
 from core.match.decisions import Source, unplaced
+from core.match.labels import YES_OR_NO
 from core.match.outcome import Outcome, outcome_of
 from core.match.relearning import stored_inputs
+from core.match.resolver import rows_of
 from core.match.review import Pair, audit, review_queue, to_redo
 from core.match.reviewer import Reviewer
 from core.runs.request import Request
@@ -20,7 +22,7 @@ from pages.widgets.deck import Press, deck, take_presses
 from pages.widgets.pair_card import cards
 
 _AUDIT_SIZE = 30
-_CARDS_AHEAD = 8
+_CARDS_AHEAD, _MOST_QUERIED = 8, 20
 _LEARNED = ", with decisions"
 
 
@@ -34,6 +36,7 @@ def review(run: Run, model: str) -> None:
         status += " · these are the least certain of the other pairs"
     st.caption(status)
     _ask(run, outcome, queue, reviewer)
+    _queried(outcome)
     _unplaced(outcome)
 
 
@@ -101,6 +104,21 @@ def _ask(run: Run, outcome: Outcome, queue: pd.DataFrame, reviewer: Reviewer) ->
 def _save(run: Run, model: str, source: Source) -> None:
     with text.refusals_shown():
         _caught_up(run, model, source)
+
+
+def _queried(outcome: Outcome) -> None:
+    if (queried := outcome.queried.head(_MOST_QUERIED)).empty:
+        return
+    st.subheader("Did you mean these?", anchor=False)
+    st.caption(
+        "The records speak strongly against your answer. It stands, but is not learned from."
+    )
+    left, right = outcome.tables.left.titles, outcome.tables.right.titles
+    for (a, b), said_yes in zip(rows_of(queried).tolist(), queried["decision"] == 1, strict=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.paragraph(f"“{left[a]}” and “{right[b]}”", f"You said {YES_OR_NO[said_yes]}:")
+            label, answer = f"Change to {YES_OR_NO[not said_yes]}", (a, b, not said_yes)
+            st.button(label, f"queried-{a}-{b}-{said_yes}", on_click=outcome.record, args=answer)
 
 
 def _unplaced(outcome: Outcome) -> None:

@@ -79,9 +79,9 @@ def test_labelled_catalogues_can_be_explored(user, tmp_path):
     user.see("Training pairs")
     user.click("Train")
     user.finish()
-    expect(metric(user, "Expected recall")).to_have_text("100.0%")
+    expect(metric(user, "Expected recall")).to_have_text(re.compile(r"^[5-9]\d% to 100%$"))
     user.type("Prices within a factor of", "1.05")
-    expect(metric(user, "Expected recall")).to_have_text("0.0%")
+    expect(metric(user, "Expected recall")).to_have_text(re.compile(r"^0% to \d\d?%$"))
 
     user.choose("Look up")
     user.type("A product's name, description or barcode", "heron drill")

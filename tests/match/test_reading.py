@@ -175,6 +175,11 @@ def test_a_column_copied_from_a_table_holds_no_labels(tmp_path):
     assert all(answer for _, answer in labelled(tmp_path, [path, path], pairs)[1])
 
 
+def test_names_say_which_id_is_whose_where_both_tables_have_the_same_ids(tmp_path, tables):
+    rows = [("theirs", "ours", "label"), ("0001", "0002", 0)]
+    assert labelled(tmp_path, [tables[0]] * 2, rows)[1] == [((2, 1), False)]
+
+
 def workbook(path, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
