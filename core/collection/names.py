@@ -6,11 +6,12 @@ from collections.abc import Callable, Container, Iterable
 
 NAME_MARK = "\u02b9"  # A modifier letter, so the tokenizer keeps it in the word that it ends.
 
+_GAPS = " \xa0\u202f-"  # What may lie between a word and its letter.
 _WORD_END = r"(?![\w+#]|['’.]\w|[-−](?!\w))"
 _LETTER_OR_CAPITALS = re.compile(rf"[\s(/\"“-]([^\W\d_]|[A-Z]{{2,4}}){_WORD_END}")
-_LABEL = re.compile(rf"[ -]([^\W\d_]\d*|ii+|II+){_WORD_END}")
+_LABEL = re.compile(rf"[{_GAPS}]([^\W\d_]\d*|ii+|II+){_WORD_END}")
 _CLOSED = re.compile(r"\s*$| ?[.,;:!?)/]")
-_NEXT_WORD = re.compile(r"[ -](\w+)")
+_NEXT_WORD = re.compile(rf"[{_GAPS}](\w+)")
 _OPERATORS = frozenset({"and", "or", "not"})
 _LEAST_SURE_SHARE = 0.25
 _LONGEST_WORD = 40
@@ -44,7 +45,7 @@ def with_names_marked(
         word = found[1].lower()
         if word not in function_words or word in _OPERATORS:
             return found[0]
-        before = _word_before(padded, found.start()) if found[0][0] in " -" else ""
+        before = _word_before(padded, found.start()) if found[0][0] in _GAPS else ""
         if len(word) > 1:
             after = _NEXT_WORD.match(padded, found.end())
             is_name = not (before + (after[1] if after else "")).isupper()
@@ -61,7 +62,7 @@ def _is_sure(text: str, letter: re.Match[str]) -> bool:
     is_closed = _CLOSED.match(text, letter.end()) is not None
     if letter[1] in "iI":  # As a pronoun it does both.
         return is_closed and before.istitle()
-    is_inside = bool(before) and letter[0][0] in " -" and after is not None and after[1].islower()
+    is_inside = bool(before) and letter[0][0] in _GAPS and after is not None and after[1].islower()
     return is_closed or (is_inside and letter[1].isupper())
 
 

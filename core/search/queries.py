@@ -76,6 +76,12 @@ def _rows_of(table: Table, column: str | None, remarks: Remarks) -> Rows:
     if len(table.columns) == 1 or table.columns == ["id", "text"]:
         column = None  # There is no choice to make.
     column = table.text_column(column, exact or likely or others)
+    if (
+        table.columns == id_columns(table)[:1]
+        and not frame[column].str.contains(r"[^\W\d]{3}").any()
+    ):
+        cause = f"its column “{column}” holds ids, and it has no column of queries"
+        raise InputError(table.name, cause, "Add one, or name this one “query”.")
     if len(others) > 1:
         remarks.notes.append(f"In {table.name}, the query is “{column}”.")
     # A column such as "customer id" names the queries only if no value repeats.

@@ -87,7 +87,9 @@ class SearchTask(Task[SearchSettings, SearchData]):
 
     def verdict(self, trained: Trained) -> list[str]:
         if 0 < (count := results.judged(trained)["query_id"].nunique()) < _FEW_QUERIES:
-            return [f"With only {count} judged queries, chance may decide which ranker is best."]
+            return [
+                f"It began with only {count} judged queries, so chance may have picked the best."
+            ]
         return []
 
     @property

@@ -47,7 +47,12 @@ def test_topics_are_named_trained_again_and_exported(user, tmp_path):
     user.upload(labelled_file(tmp_path))
     user.click("Train")
     user.finish()
+    user.page.get_by_role("radio", name="lsa", exact=True).click()
+    user.settle()
     user.type("Name of topic 1", "<b>Mine</b>")
+    user.open("topics")
+    expect(user.page.get_by_role("radio", name="lsa", exact=True)).to_be_checked()
+    expect(user.page.get_by_label("Name of topic 1", exact=True)).to_have_value("<b>Mine</b>")
     user.choose("By column")
     user.see("<b>Mine</b>")
     user.choose("How many")
@@ -55,3 +60,4 @@ def test_topics_are_named_trained_again_and_exported(user, tmp_path):
     user.finish()
     table = pd.read_csv(user.download("Documents' shares (CSV)"))
     assert table.groupby("topic")["label"].nunique()["<b>Mine</b>"] == 1
+    assert "<b>Mine</b>" in table.columns

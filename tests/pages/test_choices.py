@@ -10,7 +10,6 @@ import core
 from core.collection.documents import collection_of
 from core.match.outcome import outcome_of
 from core.runs.workspace import Workspace
-from core.search.judgements import mark
 from core.topics import results
 from core.topics.task import TopicTask
 from tests import fixtures
@@ -95,9 +94,10 @@ def test_learning_from_judgements_keeps_the_files_names_and_texts(tmp_path):
 def test_the_headline_and_the_comparison_follow_the_judgements(tmp_path):
     texts = ["owl", "owl owl owl owl barn", "sky", "sea", "field mice hide in tall grass"]
     path = fixtures.write_lines(tmp_path / "t.txt", texts)
-    trained = trained_here("search", "a", path, models=["bm25", "tfidf"]).trained()
-    mark(trained.journal, collection_of(trained), "owl", "1", 1)
-    app = opened("search")
+    trained_here("search", "a", path, models=["bm25", "tfidf"])
+    (app := opened("search")).text_input[0].set_value("owl")
+    healthy(app).pills("a-bm25-2").set_value("Relevant")
+    assert [title.value for title in healthy(app).subheader] == ["bm25", "tfidf"]
     assert any("tfidf ranks best: nDCG@10 1.000" in line.value for line in app.markdown)
     assert (chooser(app).value, chooser(app).options) == ("tfidf", ["bm25", "tfidf (best)"])
     app = opened("runs")

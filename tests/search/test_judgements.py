@@ -106,6 +106,7 @@ def test_links_read_alike_however_they_are_saved(text, with_files):
         ({"queries": ("q.tsv", "1\tapple\n1\tsky\n")}, "two queries have the id “1”"),
         ({"labels": ("j.txt", "1 Q0 d1 1 0.7 bm25\n1 Q0 d2 2 0.5 bm25\n")}, "it is a TREC run"),
         ({"labels": ("j.csv", "query,doc,grade\n,d1,1\n,d2,0\n")}, "no row has a query"),
+        ({"queries": ("q.csv", "id\n1\n2\n")}, "no column of queries"),
         ({"links": ("l.csv", "x1,x2\n")}, "none of its links"),
     ],
 )

@@ -48,6 +48,7 @@ def named(tmp_path_factory):
         ("C#", "c#"),
         ("c++ developer", "c++"),
         ("vitamin A", "a"),
+        ("vitamin\xa0a deficiency", "a"),
         ("vitamin a deficiency", "a"),
         ("Hepatitis A Vaccine", "hep a"),
         ("World War I", "i"),

@@ -19,7 +19,6 @@ _MOST_LISTED, _MOST_PARTS = 1000, 6
 def side_by_side(run: Run, model: str) -> None:
     assert isinstance(run.task, SearchTask)
     judged, box = results.all_judged(run.trained()), f"{run.id}-query"
-    others = [key for key in run.manifest.models if key != model]
     known = list(dict.fromkeys([*judged["query"], *run.trained().table("queries")["text"]]))
 
     def take_known() -> None:
@@ -39,6 +38,8 @@ def side_by_side(run: Run, model: str) -> None:
                 on_change=take_known,
                 width=260,
             )
+        model = _held_still(run, query, model)
+        others = [key for key in run.manifest.models if key != model]
         other = st.selectbox("Beside", others, width=190) if others else None
         count = st.number_input("Hits", 1, 100, 10, width=120)
     st.caption(
@@ -69,6 +70,14 @@ def side_by_side(run: Run, model: str) -> None:
                             grades.get(hit.id),
                             is_tested,
                         )
+
+
+def _held_still(run: Run, query: str, model: str) -> str:
+    """A judgement can change the best ranker, but the lists must not move while they are judged."""
+    key, asked = f"{run.id}-judged-list", (query, run.manifest.shown)
+    if not query or st.session_state.get(key, (None,))[0] != asked:
+        st.session_state[key] = asked, model
+    return str(st.session_state[key][1])
 
 
 def _judge(
