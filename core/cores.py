@@ -1,5 +1,6 @@
 """How many processor cores there are, and how to share them with other programs."""
 
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -28,44 +29,68 @@ def sharing_the_cores() -> Iterator[None]:
     """
     import torch
 
-    if torch.get_num_threads() == 1:
+    if (threads := torch.get_num_threads()) == 1 or not hasattr(os, "sched_getaffinity"):
         yield
         return
-    is_over = threading.Event()
-    watcher = threading.Thread(target=_watch, args=[is_over], name="sharing the cores")
+    watcher = _Watcher(threads, os.sched_getaffinity(0))
     watcher.start()
     try:
         yield
     finally:
-        is_over.set()
+        watcher.is_over.set()
         watcher.join()
 
 
-def _watch(is_over: threading.Event) -> None:
-    def hold_an_idle_team() -> None:
+class _Watcher(threading.Thread):
+    """GNU OpenMP all but stops spinning while it has more threads than there are processors.
+
+    Each thread that uses it gets a team, which lasts as long as that thread does.
+    """
+
+    was_busy = False  # At the last look of any watcher, so that a short piece of work gains too.
+
+    def __init__(self, threads: int, processors: set[int]) -> None:
+        super().__init__(name="sharing the cores")
+        self.is_over = threading.Event()
+        self._processors = processors
+        self._spare_cores = max(len(processors) - threads, 0)
+        self._teams_needed = max((len(processors) - 1) // (threads - 1), 1)
+
+    def run(self) -> None:
+        while not self.is_over.is_set():
+            if _Watcher.was_busy or self._is_busy():
+                self._hold_teams_while_busy()
+
+    def _hold_teams_while_busy(self) -> None:
         import torch
 
-        # GNU OpenMP all but stops spinning while it has more threads than there are processors.
-        # Each thread that uses it gets a team, which lasts as long as that thread.
-        torch.ones(_ENOUGH_FOR_A_TEAM, device="cpu")
-        while _is_busy(is_over):
-            pass
+        def hold() -> None:
+            torch.ones(_ENOUGH_FOR_A_TEAM, device="cpu")
+            is_idle.wait()
 
-    while not is_over.is_set():
-        if _is_busy(is_over):
-            holder = threading.Thread(target=hold_an_idle_team, name="idle team")
-            holder.start()
+        is_idle = threading.Event()
+        holders = [
+            threading.Thread(target=hold, name="idle team") for _ in range(self._teams_needed)
+        ]
+        try:
+            for holder in holders:
+                holder.start()
+            while self._is_busy():
+                pass
+        finally:
+            is_idle.set()
+        for holder in holders:
             holder.join()
 
+    def _is_busy(self) -> bool:
+        """Watch the other programs for a moment, unless the work ends first."""
+        started, before = time.monotonic(), self._seconds_of_others()
+        if self.is_over.wait(_SECONDS_BETWEEN_LOOKS):
+            return False
+        cores = (self._seconds_of_others() - before) / (time.monotonic() - started)
+        _Watcher.was_busy = cores > self._spare_cores + _BUSY_CORES
+        return _Watcher.was_busy
 
-def _is_busy(is_over: threading.Event) -> bool:
-    """Watch the other programs for a moment, unless the work ends first."""
-    started, before = time.monotonic(), _seconds_of_others()
-    if is_over.wait(_SECONDS_BETWEEN_LOOKS):
-        return False
-    return _seconds_of_others() - before > _BUSY_CORES * (time.monotonic() - started)
-
-
-def _seconds_of_others() -> float:
-    times = psutil.cpu_times()
-    return float(times.user + times.system + getattr(times, "nice", 0)) - time.process_time()
+    def _seconds_of_others(self) -> float:
+        ours = [t for n, t in enumerate(psutil.cpu_times(percpu=True)) if n in self._processors]
+        return float(sum(t.user + t.nice + t.system for t in ours)) - time.process_time()

@@ -116,6 +116,7 @@ def test_the_count_of_cores_follows_a_containers_quota(monkeypatch):
     assert device.threads_for(8) == 2
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's torch has GNU OpenMP")
 def test_training_stops_its_threads_spinning_once_another_program_is_busy():
     """GNU OpenMP does so while a second team exists. How much that saves is for a benchmark."""
 
@@ -135,7 +136,7 @@ def test_training_stops_its_threads_spinning_once_another_program_is_busy():
     batches = ShuffledBatches([1], 1, collate=lambda numbers: (torch.ones(1),))
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
         try:
-            torch.set_num_threads(2)
+            torch.set_num_threads(max(len(os.sched_getaffinity(0)), 2))
             train(network, batches, None, NetworkOptions(epochs=1), Context())
         finally:
             busy.kill()
