@@ -91,9 +91,8 @@ def _ask(run: Run, outcome: Outcome, queue: pd.DataFrame, reviewer: Reviewer) ->
         heading = "Are these the same product?" if keys else "No pair is left to look at."
         st.subheader(heading, anchor=False, width="stretch")
         _learn_button(run, outcome)
-    with st.container():
-        if reviewer.report:
-            st.info(text.plain(reviewer.report), icon=":material/undo:")
+    # There is always a line here, so that the buttons do not move under the pointer.
+    text.paragraph("" if reviewer.report else "Each answer is saved at once.", reviewer.report)
     with st.container(), st.spinner("Comparing the words…"):
         drawn = dict(zip(keys, cards(run, outcome, ahead), strict=True))
     can = {"undo": reviewer.can_undo(outcome), "redo": to_redo(outcome, source) is not None}

@@ -1,5 +1,7 @@
 """What people decided and set is kept: through workbooks, new tables and new runs."""
 
+import zipfile
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from core.match.workbook import export_workbook
 from core.runs.run import Run
 from tests import fixtures
 from tests.match.tables import files_of, trained_on
+from tests.stored.record import FOLDER
 
 LEFT = {"A1": "Tee", "A2": "Swan chisel 12 mm", "A3": "Crow saw ZQ-5500", "A4": "Robin kettel"}
 RIGHT = {"B1": "TEE", "B2": "Swan chisel 12mm", "B3": "Crow saw ZQ5500", "B4": "Robin kettle"}
@@ -153,3 +156,14 @@ def test_a_threshold_reaches_the_next_run(tmp_path):
     outcome_of(Run(first.folder).trained()).change(threshold=0.83)
     later = core.train("match", files, from_run=first.folder, out=tmp_path / "later")
     assert outcome_of(Run(later.folder).trained()).policy.threshold == 0.83
+
+
+def test_a_stored_runs_journal_still_finds_its_records(tmp_path):
+    with zipfile.ZipFile(FOLDER / "format-1" / "match.zip") as stored:
+        stored.extractall(tmp_path / "stored")
+    outcome = outcome_of(Run(tmp_path / "stored").trained())
+    left, right = (side.original for side in outcome.tables.sides.values())
+    left = left.assign(title=left["title"] + " (NEW)")
+    files = files_of(tmp_path, *([[*side], *side.to_numpy().tolist()] for side in (left, right)))
+    later = outcome_of(trained_on(tmp_path, files, earlier=outcome.trained))
+    assert len(later.known) == len(outcome.known) > 0
