@@ -7,6 +7,7 @@ PARTS = {
     "methods": methods.every_method,
     "scale": methods.ten_times_the_corpus,
     "shifts": methods.shifts,
+    "small-shifts": methods.small_shifts,
 }
 
 run_parts(PARTS)

@@ -22,7 +22,7 @@ class TextRows:
     table: Table | None  # None if no file was a table.
 
     def frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"text": self.texts}) if self.table is None else self.table.frame
+        return pd.DataFrame({"text": self.texts}) if self.table is None else self.table.as_written()
 
     def with_columns(self, added: Mapping[str, Any]) -> Applied:
         """Return the user's table, or else the texts, with columns that have a value a row."""

@@ -9,7 +9,7 @@ from core.vectors.scores import standard_pairs
 # With fewer, vectors that have learnt something could still fail by bad luck.
 _FEWEST_PAIRS, _FEWEST_ANALOGIES = 100, 500
 _LUCK = 0.01
-_GUESS = 0.002  # A generous chance of guessing an analogy's answer.
+_GUESS = 0.001  # The chance of guessing an analogy's answer among a thousand words.
 
 
 def why_unfit(trained: Trained) -> str | None:

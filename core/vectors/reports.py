@@ -13,9 +13,10 @@ HOW_RANKED = {
     SHIFTS: (
         "“Moved” is how much the two words on each side of a word differ between the corpora, "
         "from 0 to 1. “By chance” is the same with its uses dealt at random, with the range of 95 "
-        f"in {shifts.DEALS} deals. z counts the standard deviations by which a word moved beyond "
-        f"both chance and the usual word; above {shifts.BEYOND_CHANCE} it is beyond chance. The "
-        "cosine distance and neighbours are by skip-gram, trained on each corpus and aligned."
+        f"in {shifts.DEALS} deals. Style alone carries many words a little above that range, so z "
+        "counts the standard deviations beyond both chance and the usual word, and one above "
+        f"{shifts.BEYOND_CHANCE} stands out. The cosine distance and neighbours are by skip-gram, "
+        "trained on each corpus and aligned."
     ),
     DISTANCES: (
         "Cosine distances between two parts of the corpus, after alignment, beside those that "
@@ -31,7 +32,7 @@ def analysis_sections(trained: Trained, examples: list[str]) -> list[Section]:
         f"passages, and its cosine in them. {WHY_LOWER}"
     )
     stability = [
-        Section("Stability", text, table[table["word"].isin(examples)])
+        Section("Stability", text, _named(table[table["word"].isin(examples)]))
         for table in trained.studies("stability")
     ]
     return stability + [
@@ -40,6 +41,12 @@ def analysis_sections(trained: Trained, examples: list[str]) -> list[Section]:
         for key in trained.leaderboard()["model"]
         for table in trained.sibling(key).studies(kind)
     ]
+
+
+def _named(stability: pd.DataFrame) -> pd.DataFrame:
+    """An older run's table has only the model's cosine, under the name that the mean has here."""
+    has_mean = "cosine_in_model" in stability
+    return stability if has_mean else stability.rename(columns={"cosine": "cosine_in_model"})
 
 
 def _moved(table: pd.DataFrame, how: str) -> Section:

@@ -137,8 +137,9 @@ class VectorTask(Task[VectorSettings, VectorData]):
         if (suffix := to.suffix.lower()) not in {".txt", ".vec", ".npy"}:
             super().write_applied(applied, to)
             return
-        ours = applied.frame if applied.table is None else applied.added
-        vectors = ours.loc[:, "v0":].to_numpy()
+        # Our columns are the last, whatever names the user's own have left free for them.
+        dimensions = (applied.frame if applied.table is None else applied.added).loc[:, "v0":]
+        vectors = applied.frame.iloc[:, -dimensions.shape[1] :].fillna(0).to_numpy()
         with replacing(to) as draft, draft.open("wb") as file:
             if suffix == ".npy":
                 np.save(file, vectors, allow_pickle=False)

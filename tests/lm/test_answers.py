@@ -10,6 +10,7 @@ from core.lm.model import Sampling
 from core.runs.run import Run
 from core.runs.workspace import Workspace
 from tests import fixtures
+from tests.pages.test_pages import opened
 from tests.stored.record import FOLDER
 
 MODELS = ["kneser-ney", "bengio", "word-lstm", "char-lstm", "letter-lstm"]
@@ -100,3 +101,19 @@ def test_a_network_that_learnt_nothing_is_called_unfit_before_it_answers(model, 
 def test_a_model_that_beats_the_unigram_is_fit(play, model):
     run = Run(play.folder)
     assert run.task.unfit(run.trained(model)) is None
+
+
+def test_a_run_trained_further_still_knows_its_column_and_its_unknown_marks(tmp_path):
+    rows = [("Said", "topic"), *((f"{text} <unk>", topic) for text, topic in fixtures.topic_rows())]
+    workspace, table = Workspace.local(), fixtures.write_csv(tmp_path / "t.csv", rows)
+    options = {"threads": 1, "hidden": 8, "epochs": 1, "tokenizer": "spaces"}
+    first = core.train(
+        "lm", table, out=workspace.folder / "runs" / "first", models="word-lstm", options=options
+    )
+    app = opened("lm")
+    next(box for box in app.number_input if box.label == "More minutes").set_value(0.1)
+    next(button for button in app.button if button.label == "Train further").click().run()
+    [later] = set(workspace.run_ids()) - {"first"}
+    workspace.run(later).job.wait()
+    manifest = workspace.run(later).manifest
+    assert (manifest.settings["text_column"], manifest.counts) == ("Said", first.manifest["counts"])

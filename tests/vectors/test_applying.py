@@ -81,11 +81,12 @@ def test_a_workbook_comes_back_whole(run, tmp_path):
 
 
 def test_bare_vectors_hold_none_of_a_tables_own_numbers(runs, tmp_path):
-    rows = [("v0", "known_words", "text"), (5, 6, "apple"), (7, 8, "saw")]
+    rows = [("v0", "known_words", "text"), (5, 6, "apple"), ("", "", ""), (7, 8, "saw")]
     table, space = fixtures.write_csv(tmp_path / "t.csv", rows), runs["vectors"]._open().trained()
     expected = space.model.matrix[space.model.vocabulary.encode(["apple", "saw"])]
+    expected = np.insert(expected, 1, 0, axis=0)
     for name, load in {"v.npy": np.load, "v.txt": np.loadtxt, "v.vec": np.loadtxt}.items():
         runs["vectors"].apply(table, to=tmp_path / name)
         np.testing.assert_allclose(load(tmp_path / name), expected, rtol=1e-5)
     runs["vectors"].apply(table, to=tmp_path / "v.csv")
-    assert pd.read_csv(tmp_path / "v.csv")["v0"].tolist() == [5, 7]
+    assert pd.read_csv(tmp_path / "v.csv")["v0"].dropna().tolist() == [5, 7]

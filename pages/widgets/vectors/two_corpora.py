@@ -81,8 +81,8 @@ def _choose(run: Run, ways: dict[str, pd.Series]) -> Choice:
 def _ranking(run: Run, table: pd.DataFrame, kind: str) -> None:
     found = int(table["is_beyond_chance"].sum())
     st.markdown(
-        f"**{found:,} of {len(table):,} words moved beyond chance**, among those that each corpus "
-        f"uses {shifts.FEWEST_USES} times. "
+        f"**{found:,} of {len(table):,} words moved well beyond chance**, among those that each "
+        f"corpus uses {shifts.FEWEST_USES} times. "
         + ("They come first." if found else "The first rows came nearest, and are only leads.")
     )
     shown = table.drop(columns=["first", "second"]).head(_MOST_ROWS).round(2)
@@ -91,10 +91,8 @@ def _ranking(run: Run, table: pd.DataFrame, kind: str) -> None:
         chance = (shown.pop(name) for name in ("by_chance_from", "by_chance_to"))
         ranges = zip(shown["by_chance"], *chance, strict=True)
         shown["by_chance"] = [f"{mean:.2f} ({low:.2f} to {high:.2f})" for mean, low, high in ranges]
-    titles = {
-        name: name.removeprefix("is_").replace("_", " ").capitalize() for name in shown.columns
-    }
-    titles["z"] = "z"
+    titles = {name: name.replace("_", " ").capitalize() for name in shown.columns}
+    titles |= {"z": "z", "is_beyond_chance": "Stands out"}
     st.dataframe(shown, column_config=titles, hide_index=True, alt="The words that moved")
     st.caption(HOW_RANKED[kind])
     studies.table_button(run, table, "Every word's move", "shifts")
