@@ -73,7 +73,9 @@ def _agreement(rows: list[Row], separator: str) -> float:
     spaced = sum(cell.startswith(" ") for cell in later_cells) > 0.7 * len(later_cells)
     if spaced and separator in ",;":
         is_regular = start == 0 and share > 0.9 and _has_column_of_values(body[1:])
-        return share * (all(map(could_be_name, first)) and (has_usual_name(first) or is_regular))
+        # A short question, such as "same?", may name a column of answers.
+        names = [cell.rstrip("? ") if len(cell.split()) <= 2 else cell for cell in first]
+        return share * (all(map(could_be_name, names)) and (has_usual_name(first) or is_regular))
     # Below a title, a header still outweighs a rival separator that every row's text has.
     return share + (share > 0.9 and has_usual_name(first) and all(map(could_be_name, first)))
 

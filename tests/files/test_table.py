@@ -223,6 +223,8 @@ def test_short_clauses_with_commas_are_one_column(tmp_path):
     assert cells(table_of(tmp_path, "\n".join(lines), "news.txt"))[1:] == [[line] for line in lines]
     spaced = "Tweet, Mood\nlovely day, glad\nlate again, cross\n"
     assert table_of(tmp_path, spaced).columns == ["Tweet", "Mood"]
+    asked = "ours, theirs, same?\nA1, B1, yes\nA1, B2, no\nA3, B3, yes\n"
+    assert table_of(tmp_path, asked).columns == ["ours", "theirs", "same?"]
 
 
 def test_a_folder_for_each_label_is_a_table(tmp_path):
