@@ -11,6 +11,7 @@ PUBLISHED = {
     "amazon-google": {"DeepMatcher": 69.3, "Ditto": 75.6, "GPT-4": 76.4},
     "walmart-amazon": {"DeepMatcher": 67.6, "Ditto": 86.8, "GPT-4": 89.7},
     "walmart-amazon-dirty": {"Ditto": 85.7},
+    "wdc-watches": {},  # This copy's test split is not the papers' whole one.
 }
 FURTHER_RUNS: dict[str, tuple[str, dict[str, object]]] = {  # On abt-buy.
     "nemo-plain": ("nemo-plain", {}),
@@ -22,7 +23,9 @@ FURTHER_RUNS: dict[str, tuple[str, dict[str, object]]] = {  # On abt-buy.
 
 def arguments(name: str, folder: Path) -> list[object]:
     for seed, part in enumerate(["tableA", "tableB", "train", "valid", "test"]):
-        shuffled(read(name, f"{part}.csv"), folder / f"{part}.csv", seed)
+        # Fodors-Zagats' class gives the answer away.
+        table = read(name, f"{part}.csv").drop(columns="class", errors="ignore")
+        shuffled(table, folder / f"{part}.csv", seed)
     given: list[object] = ["match", folder / "tableA.csv", folder / "tableB.csv"]
     for flag, part in (("--labels", "train"), ("--valid", "valid"), ("--test", "test")):
         given += [flag, folder / f"{part}.csv"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from core.analysis.forest import forest_arrays, forest_mean
 from core.match.candidates import candidates_of
@@ -14,13 +14,14 @@ from core.match.data import MatchData
 from core.match.evidence import Evidence, candidate_evidence, evidence_for
 from core.match.records import Tables
 from core.match.rivals import Beliefs, both_ways, margins
-from core.match.self_taught import SelfTaught, taught_without_labels
+from core.match.self_taught import SelfTaught, teacher_of
 from core.match.weights import Weights
 from core.model import Context, State, Step
 
 _FOLDS = 5
 _FIRMNESS = 0.5, 0.7
 _WIDEST_MARGIN = 20
+_LEAST_VOTE = 0.003
 _PAIRS_AT_ONCE = 50_000
 
 
@@ -29,15 +30,16 @@ class BoostedTrees:
     teacher: SelfTaught
     weights: Weights  # Fitted to the labels. They know which differing words matter.
     trees: dict[str, np.ndarray]
+    forest: dict[str, np.ndarray]  # Randomised trees, which steady the score. It may be empty.
     threshold = 0.5
     doubt = 1.5
 
     @classmethod
     def fit(cls, data: MatchData, options: BoostedOptions, context: Context) -> Self:
-        from sklearn.ensemble import GradientBoostingClassifier
+        from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
 
         tables, train = data.tables, data.train_with_both_answers()
-        teacher, evidence = taught_without_labels(tables), evidence_for(tables, train.rows)
+        teacher, evidence = teacher_of(tables), evidence_for(tables, train.rows)
         start, y = teacher.weights, train.is_match
         inputs = start.inputs(tables, evidence)
 
@@ -64,29 +66,42 @@ class BoostedTrees:
             init="zero",
             random_state=context.seed,
         )
-        booster.fit(np.vstack(x), y[np.argsort(fold, kind="stable")], monitor=watch)
+        examples = np.vstack(x), y[np.argsort(fold, kind="stable")]
+        booster.fit(*examples, monitor=watch)
         trees = forest_arrays(booster.estimators_[:, 0])
         trees["value"] *= options.trees * options.learning_rate  # So that their mean is the logit.
-        return cls(
-            teacher, replace(start, values=np.mean([w.values for w in fitted], axis=0)), trees
-        )
+        forest = ExtraTreesClassifier(
+            n_estimators=options.trees // 3 + 1,
+            min_samples_leaf=max(2, len(y) // 4_000),  # So that its size stays bounded.
+            max_features=0.3,
+            random_state=context.seed,
+        ).fit(*examples)
+        weights = replace(start, values=np.mean([w.values for w in fitted], axis=0))
+        return cls(teacher, weights, trees, forest_arrays(forest.estimators_))
 
     def features(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
         return _features(self.teacher, self.weights, tables, pairs, evidence_for(tables, pairs))
 
     def score(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
-        return np.asarray(expit(forest_mean(self.trees, self.features(tables, pairs))[:, 0]))
+        x = self.features(tables, pairs)
+        logits = forest_mean(self.trees, x)[:, 0]
+        if self.forest:
+            votes = forest_mean(self.forest, x)[:, 1].clip(_LEAST_VOTE, 1 - _LEAST_VOTE)
+            logits = (logits + logit(votes)) / 2
+        return np.asarray(expit(logits))
 
     def state(self) -> State:
         teacher, labelled = self.teacher.state(), self.weights.state("labelled")
-        return State(
-            teacher.arrays | labelled.arrays | self.trees, teacher.strings | labelled.strings
-        )
+        forest = {f"forest {name}": array for name, array in self.forest.items()}
+        return teacher | labelled | State(self.trees | forest)
 
     @classmethod
     def restore(cls, state: State, options: BoostedOptions) -> Self:
-        trees = {n: state.arrays[n] for n in ("roots", "children", "feature", "split", "value")}
-        return cls(SelfTaught.restore(state, options), Weights.restore(state, "labelled"), trees)
+        arrays, parts = state.arrays, ("roots", "children", "feature", "split", "value")
+        trees = {name: arrays[name] for name in parts}
+        forest = {name: arrays[f"forest {name}"] for name in parts if f"forest {name}" in arrays}
+        weights = Weights.restore(state, "labelled")
+        return cls(SelfTaught.restore(state, options), weights, trees, forest)
 
 
 def _features(

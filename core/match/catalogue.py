@@ -170,6 +170,11 @@ p = \sigma(z + m_{\text{left}} + m_{\text{right}})$$
 
 It starts from common-sense weights, and in each round fits $w$, $u$ and $\pi$ to its own $p$, or
 to your label where there is one. A word's **saliency** is what $z$ would lose without it.
+
+Where a product has many offers, pairs are no rivals. Groups $A$ and $B$ then merge from the
+highest level down, and a pair's score is $\sigma$ of the level at which it comes into one group:
+
+$$\ell(A, B) = b + \tfrac{1}{2}\,\overline{z} + 10\,\overline{\cos} - 12\,[\text{same seller}]$$
 """,
             implementation="core.match.self_taught:SelfTaught",
             abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS}),
@@ -186,9 +191,10 @@ the best other candidate of each of its records:
 
 $$\Delta_{\text{left}}(a, b) = z(a, b) - \max_{b' \ne b} z(a, b')$$
 
-Each small tree $f_t$ is fitted to the errors of those before it:
+Each small tree $f_t$ is fitted to the errors of those before it. The vote $q$ of a forest of
+randomised trees then steadies their sum:
 
-$$p = \sigma\Big(\eta \sum_t f_t(x, z, \Delta)\Big)$$
+$$p = \sigma\Big(\frac{\eta}{2} \sum_t f_t(x, z, \Delta) + \frac{1}{2} \log\frac{q}{1 - q}\Big)$$
 """,
             options=BoostedOptions,
             implementation="core.match.boosted:BoostedTrees",

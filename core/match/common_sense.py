@@ -29,7 +29,7 @@ WEIGHTS = {
     "shared numbers": 0.5,
     "numbers conflict": -2,
     "spare number": -0.5,
-    "signs conflict": -8,
+    "signs conflict": -16,
     "same quantities": 0.5,
     "quantities conflict": -3,
     "same brand": 0.5,
@@ -51,13 +51,15 @@ WITHIN_ONE_CATALOGUE = {
     "swapped word": -10,
     "quantities conflict": -8,
     "colours conflict": -5,
+    "options conflict": -2,
 }
 
 _SEVERAL = 3
 _RARE_CODE = 0.2  # Its rarity, squared.
+_LEAST_WITH_KEY = -2.5  # Log odds. The more offers share a code, the less rare it looks.
 _DIFFERENCES = [
-    *(f"{name} conflict" for name in "quantities colours numbers codes signs barcodes".split()),
-    *("swapped word", "spare codes", "variants differ"),
+    *(f"{n} conflict" for n in "quantities colours options numbers codes signs barcodes".split()),
+    *("spare codes", "variants differ"),
 ]
 
 
@@ -69,38 +71,52 @@ def common_sense_logits(evidence: Evidence) -> np.ndarray:
 def plain_matches(tables: Tables) -> np.ndarray:
     """A mask of the candidates that common sense accepts, with no sign of being two variants.
     Neither their rivals nor the shared columns have a say, so these pairs can tell of both."""
-    return _are_plain(tables, candidates_of(tables), candidate_evidence(tables))
+    evidence = candidate_evidence(tables)
+    is_swap = evidence.matrix(["swapped word"]).any(axis=1) & ~has_key(evidence)
+    differs = _differ(tables, candidates_of(tables), evidence) | is_swap
+    return np.asarray((common_sense_logits(evidence) > 0) & ~differs)
 
 
 def plain_rewordings(tables: Tables) -> np.ndarray:
     """A mask of the plain matches that are not mere copies of a row within one table."""
-    is_copy = candidate_evidence(tables).features["same words"].to_numpy() > 0
-    return np.asarray(plain_matches(tables) & ~(is_copy & tables.is_single))
+    is_copy = are_copies(tables, candidates_of(tables))
+    return np.asarray(plain_matches(tables) & ~is_copy)
 
 
-def are_plain_duplicates(tables: Tables, pairs: np.ndarray) -> np.ndarray:
-    """A mask of the plain matches within one table that share all their words, or that share a
-    rare code or a barcode with each other and with several more records."""
+def are_copies(tables: Tables, pairs: np.ndarray) -> np.ndarray:
+    """A mask of the pairs within one table that have the same words, and nothing against them."""
     if not tables.is_single:
         return np.zeros(len(pairs), bool)
     evidence = evidence_for(tables, pairs)
-    is_of_many = _has_key(evidence) & (_keyed_matches(tables)[pairs].min(axis=1) >= _SEVERAL)
-    is_copy = evidence.features["same words"].to_numpy() > 0
-    return np.asarray(_are_plain(tables, pairs, evidence) & (is_copy | is_of_many))
+    has_same_words = evidence.matrix(["same words"]).any(axis=1)
+    return np.asarray(has_same_words & ~_differ(tables, pairs, evidence))
 
 
-@once_per_tables
-def _keyed_matches(tables: Tables) -> np.ndarray:
-    """For each record, the count of its plain matches that share a key with it."""
-    pairs = candidates_of(tables)[plain_matches(tables) & _has_key(candidate_evidence(tables))]
-    return np.bincount(pairs.ravel(), minlength=len(tables.left))
+def are_offers_of_one_code(tables: Tables, pairs: np.ndarray) -> np.ndarray:
+    """A mask of the pairs within one table that are alike and share a rare code or a barcode,
+    as each of their records does with several more."""
+    if not tables.is_single:
+        return np.zeros(len(pairs), bool)
+    return _share_a_key(tables, pairs) & (_sharing_with(tables)[pairs].min(axis=1) >= _SEVERAL)
 
 
-def _has_key(evidence: Evidence) -> np.ndarray:
+def has_key(evidence: Evidence) -> np.ndarray:
     keys = evidence.matrix(["same code", "same short code", "same barcode"])
     return np.asarray(keys.max(axis=1) > _RARE_CODE)
 
 
-def _are_plain(tables: Tables, pairs: np.ndarray, evidence: Evidence) -> np.ndarray:
-    differs = evidence.matrix(_DIFFERENCES).any(axis=1) | tables.are_variants(pairs)
-    return np.asarray((common_sense_logits(evidence) > 0) & ~differs)
+@once_per_tables
+def _sharing_with(tables: Tables) -> np.ndarray:
+    """For each record, the count of the like candidates that share a key with it."""
+    pairs = candidates_of(tables)
+    return np.bincount(pairs[_share_a_key(tables, pairs)].ravel(), minlength=len(tables.left))
+
+
+def _share_a_key(tables: Tables, pairs: np.ndarray) -> np.ndarray:
+    evidence = evidence_for(tables, pairs)
+    is_alike = common_sense_logits(evidence) > _LEAST_WITH_KEY
+    return np.asarray(has_key(evidence) & is_alike & ~_differ(tables, pairs, evidence))
+
+
+def _differ(tables: Tables, pairs: np.ndarray, evidence: Evidence) -> np.ndarray:
+    return np.asarray(evidence.matrix(_DIFFERENCES).any(axis=1) | tables.are_variants(pairs))

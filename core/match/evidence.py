@@ -116,6 +116,7 @@ def word_evidence(tables: Tables, pairs: np.ndarray, sides: tuple[Aligned, Align
         "same brand": more["brand found"],
         "brands conflict": (less["has brand"] > 0) & (more["brand found"] == 0),
         "colours conflict": less["spare colour"],
+        "options conflict": less["spare option"],
         "swapped word": (less["changed"] > 0)
         & (more["changed"] <= 2)
         & (less["kept"] > more["changed"]),
@@ -162,6 +163,7 @@ def of_one_side(stock: Stock, side: Aligned, brands: np.ndarray) -> Columns:
         "shared numbers": total(is_number & is_found),
         "spare numbers": total(is_number & ~is_found),
         "spare colour": largest(stock.is_colour[side.word] & ~is_found),
+        "spare option": largest(stock.is_option[side.word] & ~is_kept),
         "changed": total(~is_kept),
         "kept": total(is_kept),
         "has brand": brands >= 0,

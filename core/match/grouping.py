@@ -4,6 +4,7 @@ The records of both tables are numbered in one run, the left table's first.
 """
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -120,11 +121,19 @@ def _words_of(tables: Tables) -> tuple[sparse.csr_array, np.ndarray]:
             start = end
         return found
 
-    names = (getattr(stock, side).names for side in tables.sides)
-    lists = [joined(ids.tolist()) for n in names for ids in np.split(n.ids, n.starts[1:-1])]
-    words = WordLists.of(lists).matrix(len(stock.words))
+    sides = [getattr(stock, side) for side in tables.sides]
+    lists = [
+        joined(ids.tolist()) for s in sides for ids in np.split(s.names.ids, s.names.starts[1:-1])
+    ]
+    signed: dict[str, int] = {}  # A name with a sign, such as S21+, is a further code.
+    for ids, names in zip(lists, chain.from_iterable(side.signed for side in sides), strict=True):
+        ids += [
+            signed.setdefault(n.casefold(), len(stock.words) + len(signed)) for n in names.values()
+        ]
+    kinds = np.append(stock.kinds, np.full(len(signed), Kind.CODE))
+    words = WordLists.of(lists).matrix(len(kinds))
     idf = np.log((len(lists) + 20) / words.sum(axis=0).clip(min=1))
-    return words, (idf * _KIND_WEIGHTS[stock.kinds]).astype(np.float32)
+    return words, (idf * _KIND_WEIGHTS[kinds]).astype(np.float32)
 
 
 def _agreement(words: sparse.csr_array, groups: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from core.match.pair_network import NeuralMatcher, PairNetwork
 from core.match.products import Products, stock_of
 from core.match.records import Tables
 from core.match.rivals import both_ways, margins
-from core.match.self_taught import taught_without_labels
+from core.match.self_taught import teacher_of
 from core.match.weights import Weights
 from core.match.words import Kind
 from core.model import Context, State
@@ -70,7 +70,7 @@ class Nemo(NeuralMatcher):
     @classmethod
     def fit(cls, data: MatchData, options: NemoOptions, context: Context) -> Self:
         seed_torch(context)
-        model = cls(options, taught_without_labels(data.tables).weights)
+        model = cls(options, teacher_of(data.tables).weights)
         model.learn(data, options, context)
         return model
 

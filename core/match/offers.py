@@ -6,7 +6,7 @@ import numpy as np
 
 from core.match.agreement import column_roles
 from core.match.candidates import candidates_of
-from core.match.common_sense import plain_rewordings
+from core.match.common_sense import has_key, plain_rewordings
 from core.match.evidence import candidate_evidence
 from core.match.records import Tables, once_per_tables
 
@@ -32,7 +32,8 @@ def partners_of(tables: Tables) -> list[Partners]:
     """For the left side and the right, which are the same in one table."""
     is_counted = plain_rewordings(tables)
     if tables.is_single:  # One template, filled in twice, leaves as many spare words on each side.
-        is_counted &= candidate_evidence(tables).features["evenly changed"].to_numpy() == 0
+        evidence = candidate_evidence(tables)
+        is_counted &= has_key(evidence) | ~evidence.matrix(["evenly changed"]).any(axis=1)
     pairs = candidates_of(tables)[is_counted]
     sides = [pairs.ravel()] * 2 if tables.is_single else pairs.T
     counts = [np.bincount(rows) for rows in sides]

@@ -14,7 +14,7 @@ from core.files.numbers import read_numbers
 from core.match.barcodes import barcodes_of
 from core.match.quantities import Quantity, read_quantities, with_decimals
 from core.match.records import Records, Tables, once_per_tables
-from core.match.words import COLOURS, Kind, Word, kind_of, signed_words, words_of
+from core.match.words import COLOURS, OPTIONS, Kind, Word, kind_of, signed_words, words_of
 
 _NAME_WORDS, _DETAIL_WORDS, _WORD_LETTERS = 48, 80, 40  # The most that are read.
 _UNSEEN_RECORDS = 20  # So that no word of a tiny table looks common.
@@ -91,6 +91,11 @@ class Stock:
             return self.records_with > 1, self.records_with > 1
         words = np.arange(len(self.words))
         return np.isin(words, self.right.names.ids), np.isin(words, self.left.names.ids)
+
+    @cached_property
+    def is_option(self) -> np.ndarray:
+        options = frozenset(OPTIONS)
+        return np.array([word in options for word in self.words]) | self.is_colour
 
     @cached_property
     def is_colour(self) -> np.ndarray:

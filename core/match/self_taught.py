@@ -13,7 +13,7 @@ from core.errors import counted, some_of
 from core.match.agreement import column_roles
 from core.match.alignment import Aligned, align
 from core.match.candidates import candidates_of
-from core.match.common_sense import are_plain_duplicates
+from core.match.common_sense import are_copies, are_offers_of_one_code
 from core.match.data import MatchData
 from core.match.evidence import evidence_for, word_evidence
 from core.match.grouping import Grouping
@@ -33,10 +33,12 @@ _ROUNDS = 10
 _SETTLING_ROUNDS = 2  # In which the habits adapt to the tables that are being scored.
 _FIRST_HABITS = Habits(2, 0.05)
 _MOST_FURTHER = 0.1  # Unchecked, families of look-alikes would teach it that they all match.
+_USUAL_FURTHER = 0.5
 _FIRMNESS = 1.0, 2.0
 _FIRMNESS_IN_GROUPS = 10.0, 2.0  # There no guesses steady the weights.
 _LABEL_IMPORTANCE = 3.0  # Beside one of its own guesses.
 _MOST_HEARD = 3.0  # Log odds from its rivals, which may themselves be wrong.
+_ONE_CODE_LOGIT = 1.0  # A match, but one to review.
 _HOPELESS_LOGIT = -7
 _MOST_GUESSES = 150_000  # That one round learns from.
 _FEWEST_TO_VALIDATE = 8  # Held-out matches.
@@ -52,7 +54,7 @@ class SelfTaught:
     habits: tuple[Habits, Habits]
     most_further: np.ndarray  # For each side.
     in_groups: bool = False  # Pairs are scored by the groups that they form, and have no rivals.
-    keeps_duplicates: bool = True  # Rivals cannot lower the score of a plain duplicate.
+    keeps_duplicates: bool = True  # Rivals cannot lower the score of copies, or of one code.
     threshold = 0.4
     doubt = 1.5
 
@@ -91,8 +93,8 @@ class SelfTaught:
             return np.asarray(expit(self.grouping(tables).logits_of(pairs, alone)))
         logits = self.beliefs(tables).logits_of(pairs, alone)
         if self.keeps_duplicates and tables.is_single:
-            is_duplicate = are_plain_duplicates(tables, pairs)
-            logits = np.where(is_duplicate, np.maximum(logits, alone), logits)
+            least = np.where(are_offers_of_one_code(tables, pairs), _ONE_CODE_LOGIT, -np.inf)
+            logits = np.maximum(logits, np.where(are_copies(tables, pairs), alone, least))
         return np.asarray(expit(logits))
 
     def estimates(self, tables: Tables) -> list[str]:
@@ -154,8 +156,16 @@ class SelfTaught:
 
 
 def taught_without_labels(tables: Tables) -> SelfTaught:
-    """The model that lets rivals compete as far as the tables suggest. Others build on it."""
+    """The model that lets rivals compete as far as the tables suggest."""
     return _teach(tables, Pairs.none(), sides_with_several(tables), lambda step: None)
+
+
+def teacher_of(tables: Tables) -> SelfTaught:
+    """The model that others build on. They learn most from a sharp contest between rivals, so a
+    side is left free of it only where several partners turn out to be the rule."""
+    habits = taught_without_labels(tables).habits
+    free = tuple(side for side in (0, 1) if habits[side].further > _USUAL_FURTHER)
+    return _teach(tables, Pairs.none(), free, lambda step: None)
 
 
 @once_per_tables
@@ -233,7 +243,7 @@ def _expect_and_maximise(
         start.inputs(tables, evidence_for(tables, p)) for p in (candidates, labelled.rows)
     )
     is_unknown = find_pairs(candidates, labelled.rows) < 0
-    least = np.where(are_plain_duplicates(tables, candidates), expit(start.logits(inputs)), 0)
+    least = np.where(are_copies(tables, candidates), expit(start.logits(inputs)), 0)
     habits = _FIRST_HABITS, _FIRST_HABITS
     for number in range(_ROUNDS):
         own = weights.logits(inputs)

@@ -22,6 +22,11 @@ _NUMBER = re.compile(
 COLOURS = """black white grey gray silver red blue green yellow orange pink purple brown beige gold
     navy teal cream ivory charcoal turquoise violet cyan magenta schwarz weiss grau silber blau grun
     gelb noir blanc gris rouge bleu vert jaune negro blanco rojo azul verde""".split()
+# Further words that mark a variant: clothes' sizes, shades, scents, flavours and finishes.
+OPTIONS = """xxs xs s m l xl xxl xxxl small medium large ochre sage rust olive khaki tan taupe sand
+    stone mustard burgundy maroon coral mint lilac lavender plum indigo aqua rose blush bronze
+    copper chrome brass oak walnut pine vanilla chocolate strawberry lemon lime cherry mango
+    left right men mens women womens boys girls""".split()
 
 
 class Word(NamedTuple):

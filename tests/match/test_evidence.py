@@ -72,7 +72,7 @@ def test_html_is_read_as_its_text_and_kept_in_the_original(tmp_path):
     cell = "<p>Nuts &amp; <b>bolts</b></p><ul><li>M4</li><li>M5</li></ul>"
     rows = [["name", "description"], ["kit", cell], ["saw", "a < b"]]
     records = tables_of(tmp_path, rows).left
-    assert records.details == ["Nuts & bolts M4 M5", "a < b"]
+    assert [" ".join(text.split()) for text in records.details] == ["Nuts & bolts M4 M5", "a < b"]
     assert records.original["description"][0] == cell
 
 

@@ -1,10 +1,13 @@
 import copy
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 import torch
-from sklearn.ensemble import GradientBoostingClassifier
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist
+from scipy.special import expit, logit
+from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 from sklearn.svm import SVC
@@ -14,6 +17,7 @@ from core.match.attributes import attributes_of, commonest_attributes
 from core.match.candidates import candidates_of
 from core.match.evidence import candidate_evidence
 from core.match.learners import LEARNERS
+from core.match.linkage import agglomerate
 from core.match.metrics import best_f1
 from core.match.outcome import stored_tables
 from core.match.rivals import Beliefs, Habits, margins
@@ -67,14 +71,30 @@ def test_refitted_weights_are_those_of_logistic_regression(data):
 
 
 def test_the_stored_trees_sum_as_scikit_learns(data, monkeypatch):
-    fitted, fit = [], GradientBoostingClassifier.fit
-    monkeypatch.setattr(
-        GradientBoostingClassifier, "fit", lambda *a, **k: fitted.append(fit(*a, **k)) or fitted[0]
-    )
+    fitted = []
+    for learner in (GradientBoostingClassifier, ExtraTreesClassifier):
+
+        def fit(self, *arguments, fit=learner.fit, **named):
+            fitted.append(fit(self, *arguments, **named))
+            return self
+
+        monkeypatch.setattr(learner, "fit", fit)
     model = fixtures.fit("match", "boosted-trees", data, trees=20)
     pairs = candidates_of(data.tables)
-    expected = fitted[0].predict_proba(model.features(data.tables, pairs))[:, 1]
+    (booster, forest), x = fitted, model.features(data.tables, pairs)
+    votes = forest.predict_proba(x)[:, 1].clip(0.003, 0.997)
+    expected = expit((booster.decision_function(x) + logit(votes)) / 2)
     np.testing.assert_allclose(model.score(data.tables, pairs), expected)
+
+
+def test_groups_merge_as_in_scipys_average_linkage():
+    points = np.random.default_rng(0).normal(size=(40, 3))
+    pairs, distances = np.array(list(combinations(range(40), 2))), pdist(points)
+    found = agglomerate(40, pairs, -distances, lambda _, links: links.totals / links.counts, -99)
+    expected = hierarchy.average(distances)
+    np.testing.assert_allclose(-found.levels(pairs), hierarchy.cophenet(expected))
+    ours, theirs = found.groups(-1.5), hierarchy.fcluster(expected, 1.5, "distance")
+    assert ((ours[:, None] == ours) == (theirs[:, None] == theirs)).all()
 
 
 @pytest.mark.parametrize("key", ["nemo-plain", "siamese"])
