@@ -48,10 +48,16 @@ def run_card(run: Run) -> None:
                 st.caption("A run needs a name.")
         if manifest.models:
             downloads.zip_button(run, "ZIP")
-        with st.popover("Delete"):
-            st.button(
-                "Delete it for good", f"{run.id}-delete", on_click=workspace.discard, args=(run.id,)
-            )
+        offer_to_delete(run.id)
+
+
+def offer_to_delete(run_id: str) -> None:
+    """It takes two steps, so that a second click cannot reach the run that moves up."""
+    with st.popover("Delete", key=f"{run_id}-deleting"):
+        st.caption("Its uploaded files go too, unless another run uses them.")
+        st.button(
+            "Delete it for good", f"{run_id}-delete", on_click=workspace.discard, args=(run_id,)
+        )
 
 
 def listing(runs: list[Run]) -> None:
@@ -113,8 +119,9 @@ with listed:
     with text.refusals_shown():
         listing(all_runs)
     for run_id, problem in broken.items():
-        text.refusal(problem)
-        st.button("Delete it", f"{run_id}-delete", on_click=workspace.discard, args=(run_id,))
+        with st.container(key=f"run-{run_id}"):
+            text.refusal(problem)
+            offer_to_delete(run_id)
 with side_by_side, text.refusals_shown():
     comparison(all_runs)
 with uploaded:

@@ -1,6 +1,7 @@
 """The frame round every page: navigation, and whose workspace this is."""
 
 import os
+import time
 from pathlib import Path
 
 import streamlit as st
@@ -28,6 +29,7 @@ ICONS = {
 }
 _TITLES = {key: TASKS[key].title if key in TASKS else key.capitalize() for key in ICONS}
 _FOLDER = Path(__file__).resolve().parents[1]
+_LATE_CLICK_SECONDS = 15
 _LOGO = _FOLDER / "widgets" / "logo.svg"
 
 
@@ -49,11 +51,15 @@ def navigation() -> st.Page:
 
 
 def _forget_uploads_on_leaving(title: str, run: str | None) -> None:
-    """An address without a run may show the same one as an address with it."""
-    last_title, last_run = st.session_state.get("last_place", (title, run))
-    if last_title != title or (last_run and run and last_run != run):
+    """The form of a new run keeps its files for a while, since a late click still comes from it."""
+    now = time.monotonic()
+    last_title, last_run, since = st.session_state.setdefault("last_place", (title, run, now))
+    if (last_title, last_run) == (title, run):
+        return
+    has_left_a_run = last_run not in (None, "new") and now - since > _LATE_CLICK_SECONDS
+    if last_title != title or (run and has_left_a_run):
         server.forget_uploads()
-    st.session_state["last_place"] = title, run
+    st.session_state["last_place"] = title, run, now
 
 
 def workspace() -> Workspace:

@@ -3,19 +3,21 @@
 import http.client
 import shutil
 import sys
+import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from core.runs.workspace import Workspace
 from tests import fixtures
 from tests.browser.driver import serving
+from tests.runs.waiting import until
 
 pytestmark = pytest.mark.browser
 
 APP = [sys.executable, "-m", "streamlit", "run", Path(__file__).parents[2] / "app.py"]
-PAUSES = [0, 60, 150, 300, 500]  # Milliseconds between the two clicks.
 
 
 def secrets(folder, text):
@@ -40,13 +42,13 @@ def handshake(url, host):
     return status
 
 
-def click_twice(user, name, pause):
+def click_twice(user, name, between):
     """At one spot, whatever lies there by the second click."""
     button = user.button(name)
     button.hover()
     user.page.mouse.down()
     user.page.mouse.up()
-    user.page.wait_for_timeout(pause)
+    between()
     user.page.mouse.down(click_count=2)
     user.page.mouse.up(click_count=2)
     user.page.wait_for_timeout(1500)
@@ -117,16 +119,14 @@ def test_the_server_itself_limits_one_upload_and_many(visit, tmp_path, monkeypat
         assert status("e", 300_000) == 204
 
 
-def test_a_key_reopens_a_workspace_that_the_browser_has_forgotten(visit, tmp_path):
+def test_a_key_reopens_a_workspace_that_the_browser_has_forgotten(visit, runs, tmp_path):
     with serving(APP, tmp_path) as url:
         user = visit(url)
-        user.open()
-        user.click("Try on two catalogues")
-        user.finish()
         user.open("runs")
         expect(user.button("Workspace key")).to_be_visible(timeout=20_000)
         user.click("Workspace key")
         key = user.download("Save the key").read_text()
+        shutil.copytree(runs["topics"].folder, Workspace.private(key).folder / "runs/one")
 
         user.page.evaluate("localStorage.clear()")
         user.open("runs")
@@ -142,21 +142,47 @@ def test_a_key_reopens_a_workspace_that_the_browser_has_forgotten(visit, tmp_pat
         expect(user.button("Open")).to_be_visible()
 
 
-def test_a_double_click_deletes_one_run(user, runs, tmp_path):
-    folder = tmp_path / "home/local/runs"
-    for number in range(2 * len(PAUSES)):
-        shutil.copytree(runs["topics"].folder, folder / f"run{number}")
-    for deleted, pause in enumerate(PAUSES, 1):
-        user.open("runs")
-        user.page.get_by_role("button", name="Delete").first.click()
-        click_twice(user, "Delete it for good", pause)
-        assert len(list(folder.iterdir())) == 2 * len(PAUSES) - deleted
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_double_click_deletes_one_run(is_damaged, user, runs):
+    workspace = Workspace.local()
+    for number in range(3):
+        folder = shutil.copytree(runs["topics"].folder, workspace.folder / f"runs/{number}")
+        if is_damaged:
+            (folder / "manifest.json").write_text("damaged")
+
+    def until_the_list_has_moved_up():
+        until(lambda: len(workspace.run_ids()) == 2)
+        user.settle()
+
+    user.open("runs")
+    user.page.get_by_role("button", name="Delete").first.click()
+    click_twice(user, "Delete it for good", until_the_list_has_moved_up)
+    assert workspace.run_ids() == ["1", "0"]
 
 
-def test_a_double_click_trains_one_run(user, tmp_path):
-    for trained, pause in enumerate(PAUSES, 1):
-        user.open("topics?run=new")
-        rows = [("text", "label"), *fixtures.topic_rows(30 + trained)]
-        user.upload(fixtures.write_csv(tmp_path / "texts.csv", rows))
-        click_twice(user, "Train", pause)
-        assert len(list((tmp_path / "home/local/runs").iterdir())) == trained
+def test_a_double_click_trains_one_run_on_a_slow_line(user, tmp_path):
+    sockets, held, is_holding = [], [], threading.Event()
+
+    def relay(browser):
+        sockets.append(browser)
+        server = browser.connect_to_server()
+        server.on_message(lambda sent: (held.append if is_holding.is_set() else browser.send)(sent))
+
+    def has_started():
+        user.page.wait_for_timeout(50)  # Lets the messages through.
+        return Workspace.local().run_ids()
+
+    user.page.route_web_socket("**/stream", relay)
+    user.open("topics?run=new")
+    user.upload(fixtures.labelled_file(tmp_path))
+    expect(user.button("Train")).to_be_visible()
+    user.settle()
+    is_holding.set()
+    click_twice(user, "Train", lambda: until(has_started))
+    user.page.wait_for_timeout(3000)
+    is_holding.clear()
+    for message in held:
+        sockets[-1].send(message)
+    expect(user.button("New run")).to_be_visible()
+    user.settle()
+    assert len(Workspace.local().run_ids()) == 1
