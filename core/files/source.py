@@ -72,7 +72,9 @@ class Source:
         except (LookupError, UnicodeError):
             remedy = "Choose another encoding, or save the file as UTF-8."
             raise InputError(self.name, f"it cannot be read as {encoding}", remedy) from None
-        if (lost := text.count("\ufffd")) or not encoding.lower().startswith(("ascii", "utf")):
+        # UTF-16 without a byte-order mark, named with -le or -be, is as much a guess as cp1252.
+        is_sure = re.fullmatch(r"ascii|utf.?(8|8.sig|16|32)", encoding, flags=re.IGNORECASE)
+        if (lost := text.count("\ufffd")) or not is_sure:
             damage = f", with {counted(lost, 'unreadable character')}" if lost else ""
             advice = "If letters look wrong, choose another encoding."
             notes.append(f"{self.name}: read as {encoding}{damage}. {advice}")

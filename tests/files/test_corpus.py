@@ -104,3 +104,10 @@ def test_a_scanned_pdf_says_so(tmp_path):
     pdf.output(tmp_path / "scan.pdf")
     with pytest.raises(InputError, match=r"scan\.pdf: it has no text.*OCR"):
         read(tmp_path / "scan.pdf")
+
+
+def test_a_guess_of_utf16_is_stated(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(PLAIN.decode().encode("utf-16-le"))
+    corpus, remarks = read(path)
+    assert corpus.texts == PARAGRAPHS
+    assert "read as utf-16-le" in remarks.notes[0].lower()
