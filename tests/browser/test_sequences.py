@@ -36,6 +36,12 @@ def test_tagging(user, tmp_path):
     table = pd.read_excel(user.download("Tagged file (XLSX)"), engine="openpyxl", dtype="str")
     assert table.loc[0, ["sku", "brand", "size"]].tolist() == ["007", "Dunvi Home", "XL"]
 
+    user.page.reload()  # Or the next file would be added to the last.
+    user.finish()
+    user.upload(write_lines(tmp_path / "new.conllu", ["\t".join(["1", "hoodie", *"________"])]))
+    user.see("the tags are in MISC")
+    assert user.download("Tagged file (CONLLU)").read_text().count("\t") == 9
+
 
 def test_translating(user, tmp_path):
     user.open("learn")
@@ -62,6 +68,8 @@ def test_translating(user, tmp_path):
     user.choose("Rewards")
     user.see("Held-out chrF")
     user.see("Reward: chrF")
+    user.upload(write_csv(tmp_path / "new.csv", [("id", "note"), ("1", "late"), ("2", "paid")]))
+    user.see("to translate. Set source_column")
 
 
 def test_each_lesson_answers_to_a_control(user):
