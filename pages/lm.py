@@ -27,8 +27,9 @@ def continuation(run: Run, model: str) -> None:
     trained = run.trained(model)
     sample = trained.table("samples").iloc[1]
     key, stored = f"{run.id}-{model}-continuation", [(sample["continuation"], False)]
-    at_first = 0, sample["prompt"], stored, [], 0.0
-    draws, opening, spans, following, rare = st.session_state.get(key, at_first)
+    draws, opening, spans, following, rare = st.session_state.get(
+        key, (0, sample["prompt"], stored, [], 0.0)
+    )
     with st.form("continuation", border=False):
         prompt = st.text_area("A prompt", opening, height=80, key=f"{run.id}-prompt")
         with st.grid(4, min_column_width=140, gap="medium"):
