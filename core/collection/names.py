@@ -10,8 +10,9 @@ _GAPS = " \xa0\u202f-"  # What may lie between a word and its letter.
 _WORD_END = r"(?![\w+#]|['’.]\w|[-−](?!\w))"
 _LETTER_OR_CAPITALS = re.compile(rf"[\s(/\"“-]([^\W\d_]|[A-Z]{{2,4}}){_WORD_END}")
 _LABEL = re.compile(rf"[{_GAPS}]([^\W\d_]\d*|ii+|II+){_WORD_END}")
-_CLOSED = re.compile(r"\s*$| ?[.,;:!?)/]")
+_CLOSED = re.compile(r"\s*$| ?(?:[,;:!?)/]|\.(?![.\d]))")  # Not "a ..." or "a .45".
 _NEXT_WORD = re.compile(rf"[{_GAPS}](\w+)")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _OPERATORS = frozenset({"and", "or", "not"})
 _LEAST_SURE_SHARE = 0.25
 _LONGEST_WORD = 40
@@ -67,7 +68,5 @@ def _is_sure(text: str, letter: re.Match[str]) -> bool:
 
 
 def _word_before(text: str, end: int) -> str:
-    start = end
-    while start > max(end - _LONGEST_WORD, 0) and text[start - 1].isalpha():
-        start -= 1
-    return text[start:end]
+    backwards = _LETTERS.match(text[max(end - _LONGEST_WORD, 0) : end][::-1])
+    return backwards[0][::-1] if backwards else ""

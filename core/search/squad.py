@@ -5,9 +5,10 @@ import re
 import string
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 from core.errors import InputError
-from core.files.source import Source
+from core.files.source import Source, open_source
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -47,6 +48,10 @@ def read_squad(source: Source) -> list[Question]:
         remedy = "Give JSON with data → paragraphs → context and qas → question and answers."
         raise InputError(source.name, "it is not in SQuAD's format", remedy)
     return questions
+
+
+def count_questions(file: Path) -> int:
+    return len(read_squad(open_source(file)))
 
 
 def exact_match(given: str, answers: tuple[str, ...]) -> float:

@@ -1,14 +1,15 @@
 """Asking a question of the documents, or of a pasted passage; and scoring the reader."""
 
+from functools import partial
 from html import escape
 
 import streamlit as st
 
-from core.files.source import open_source
+from core.runs.bounded import within_limits
 from core.runs.run import Run
 from core.runs.studies import StudyOrder
 from core.search import answers
-from core.search.squad import read_squad
+from core.search.squad import count_questions
 from pages.widgets import shell, studies, text
 from pages.widgets.search.hits import marks_html
 from pages.widgets.upload import in_turn, uploaded
@@ -65,7 +66,8 @@ def _score(run: Run, model: str) -> None:
     ):
         return
     with in_turn(files):
-        seconds = 10 + _SECONDS_FOR_A_QUESTION * len(read_squad(open_source(files[0])))
+        questions = within_limits(partial(count_questions, files[0]), files)
+    seconds = 10 + _SECONDS_FOR_A_QUESTION * questions
     source = st.radio("Answer each from", _SOURCES, horizontal=True)
     order = StudyOrder(model=model, kind=_SOURCES[source], choices=[[str(files[0])]])
     if (table := studies.study(run, order, "Answer them all", seconds)) is not None:
