@@ -7,6 +7,7 @@ move. They do not rank it, since a novel is too short to train them steadily.
 """
 
 from collections.abc import Callable
+from itertools import chain, repeat
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ BEYOND_CHANCE = 3.5  # Standard deviations.
 DEALS = 100
 _FEWEST_WORDS = 20
 _ANCHORS = 5000
+_USES_AT_ONCE = 500_000  # It bounds the memory.
 _ORDINARY_SPREAD = 0.05  # Between any two books, words that keep their sense drift about so much.
 _DEALING = 0.2  # Its share of the time.
 
@@ -60,11 +62,19 @@ def ranked_moves(corpora: list[TokenFile], context: Context) -> pd.DataFrame:
         cause = f"only {len(words)} words occur {FEWEST_USES} times in each"
         raise InputError("The two corpora", cause, "Give each about a novel's worth of text.")
     rng = np.random.default_rng(context.seed)
-    contexts = Contexts([corpus.read(0, len(corpus)) for corpus in corpora], words, rng)
-    moved, dealt = contexts.divergences(contexts.sides), np.zeros((DEALS, len(words)))
-    for deal in range(DEALS):
-        dealt[deal] = contexts.divergences(contexts.dealt(rng))
-        context.report(Step((deal + 1) / DEALS))
+    ids = [corpus.read(0, len(corpus)) for corpus in corpora]
+    uses = np.cumsum((corpora[0].totals + corpora[1].totals)[words])
+    lots = np.split(words, np.flatnonzero(np.diff(uses // _USES_AT_ONCE)) + 1)
+    divergences: list[np.ndarray] = []
+    telling: list[list[list[tuple[int, int]]]] = [[], []]
+    for lot in lots:
+        contexts = Contexts(ids, lot, rng)
+        deals = chain([contexts.sides], map(contexts.dealt, repeat(rng, DEALS)))
+        divergences.append(np.array([contexts.divergences(sides) for sides in deals]))
+        for side in (0, 1):
+            telling[side] += contexts.telling(side, 3)
+        context.report(Step(len(divergences) / len(lots)))
+    moved, dealt = np.hstack(divergences)[0], np.hstack(divergences)[1:]
 
     # The excess is a share of the room that chance leaves, so rare and frequent words compare.
     chance = dealt.mean(axis=0)
@@ -91,7 +101,7 @@ def ranked_moves(corpora: list[TokenFile], context: Context) -> pd.DataFrame:
             ", ".join(
                 f"{spellings[n]} _" if offset < 0 else f"_ {spellings[n]}" for n, offset in own
             )
-            for own in contexts.telling(side, 3)
+            for own in telling[side]
         ]
     return table.sort_values(["z", "word"], ascending=[False, True], ignore_index=True)
 
