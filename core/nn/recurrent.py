@@ -62,7 +62,7 @@ class StackedLstm(nn.LSTM):
             x, layer_h, layer_c = torch.lstm(
                 nn.functional.dropout(x, self.dropout, self.training) if n else x,
                 (h[n : n + 1], c[n : n + 1]),
-                weights,
+                tuple(weights),
                 has_biases=True,
                 num_layers=1,
                 dropout=0.0,

@@ -5,6 +5,7 @@ can be killed. The rest is watched where it runs, and interrupted.
 """
 
 import ctypes
+import io
 import os
 import pickle
 import subprocess
@@ -17,7 +18,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from core.config import config
 from core.errors import InputError
@@ -143,6 +144,16 @@ def watched() -> Iterator[None]:
         raise _stopped(str(watch.cause)) from None
 
 
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Send an open temporary file, which ends with this process, as its bytes."""
+        # On Windows it comes in a wrapper.
+        if not isinstance(value, io.BufferedRandom | tempfile._TemporaryFileWrapper):
+            return NotImplemented
+        value.seek(0)
+        return io.BytesIO, (value.read(),)
+
+
 def _answer(folder: Path) -> None:
     try:
         answer = pickle.loads((folder / _ORDER).read_bytes())()
@@ -153,7 +164,7 @@ def _answer(folder: Path) -> None:
         cause = f"it failed ({type(error).__name__}: {error})"
         answer = InputError("This request", cause, "The server's log has more.")
     with (folder / _ANSWER).open("wb") as file:
-        pickle.dump(answer, file)
+        _Pickler(file).dump(answer)
 
 
 if __name__ == "__main__":

@@ -118,6 +118,7 @@ def test_divergence_is_a_refusal_that_names_the_learning_rate():
 )
 def test_auto_prefers_cuda_then_mps(monkeypatch, cuda, mps, expected):
     monkeypatch.setattr(device, "may_have_gpu", lambda: True)
+    monkeypatch.setattr(device, "gpu_mismatch", lambda: None)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
     assert device.pick_device("auto") == expected
