@@ -44,7 +44,7 @@ def read_barcode(cell: str) -> list[int]:
     if is_gtin(written):
         return [as_written]
     unchecked = _upc_a(digits.zfill(7)) if len(digits) <= 6 else ""  # A UPC-E's middle digits.
-    return [int(gtin) for gtin in (*_lengthened(digits), as_written, unchecked) if gtin]
+    return [int(gtin) for gtin in (*_lengthened(digits), str(as_written), unchecked) if gtin]
 
 
 def is_gtin(text: str) -> bool:

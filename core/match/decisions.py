@@ -130,10 +130,6 @@ class _Finder:
 
     def rows(self, mention: Mention) -> list[int]:
         """Copies of a record share its decisions. Records that only look alike do not."""
-        if not self._rows:
-            for row in range(len(self._records)):
-                for key in self.mention(row).clues():
-                    self._rows[key].append(row)
         found = self._by_clues(mention)
         if (row := self._row_of.get(mention.id)) is None or row in found:
             return found
@@ -145,6 +141,10 @@ class _Finder:
         return found or [row] * is_reworded(old, new)
 
     def _by_clues(self, mention: Mention) -> list[int]:
+        if not self._rows:
+            for row in range(len(self._records)):
+                for key in self.mention(row).clues():
+                    self._rows[key].append(row)
         for key in mention.clues():
             rows = self._rows.get(key, [])
             if 0 < len(rows) <= (_MOST_COPIES if key == (mention.text,) else 1):

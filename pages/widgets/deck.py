@@ -43,10 +43,11 @@ class _Saved:
 
 def take_presses(key: str, act: Callable[[Press], None]) -> None:
     """Acts once on each press, in order. `act` must not use Streamlit, which may interrupt it."""
-    sent = (st.session_state.get(key) or {}).get("presses")
+    if not (sent := (st.session_state.get(key) or {}).get("presses")):
+        return
     saved: _Saved = st.session_state.setdefault(f"{key}-saved", _Saved())
     with saved.lock:
-        for press in map(Press.model_validate, sent["unsaved"] if sent else ()):
+        for press in map(Press.model_validate, sent["unsaved"]):
             if press.number > saved.numbers.get(sent["deck"], 0):
                 act(press)
                 saved.numbers[sent["deck"]] = press.number
