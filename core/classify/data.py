@@ -229,7 +229,8 @@ def _corrected(
         originals = earlier.originals(set(in_file))
         for row, key in in_file.items():
             before = {new_names.get(label, label) for label in originals.get(key, ())}
-            rows.loc[row, "original"] = min(before - {given[row], ""}, default=given[row])
+            label = present[key].label
+            rows.loc[row, "original"] = min(before - {label, ""}, default=label)
     # A correction into a class that is left out waits, as it was, for the class to come back.
     return rows, corrections | {key: given for key, given in present.items() if given.label}
 

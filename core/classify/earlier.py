@@ -53,7 +53,7 @@ class EarlierRun:
         if self.split != settings.model_dump(include=_DECIDE_THE_SPLIT):
             return None
         folds = self.texts.drop_duplicates(["key", "fold"]).drop_duplicates("key", keep=False)
-        return folds.set_index("key")["fold"].reindex(keys).reset_index(drop=True)
+        return folds.set_index("key")["fold"].reindex(list(keys)).reset_index(drop=True)
 
     def class_names(self, keys: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
         """Return what has become of each class that was renamed or merged, going by its texts."""

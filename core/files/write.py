@@ -74,8 +74,9 @@ def write_table(
             dialect = dialect or Dialect("," if suffix == ".csv" else "\t")
             warn_of_guards(to, texts_in(table))
             inert = table.rename(columns=_inert)
-            for place in np.flatnonzero([not is_numeric_dtype(kind) for kind in table.dtypes]):
-                inert.isetitem(int(place), table.iloc[:, place].map(_inert).array)
+            for place, (_, column) in enumerate(table.items()):
+                if not is_numeric_dtype(column):
+                    inert.isetitem(place, column.map(_inert).array)
             text = inert.to_csv(
                 index=False,
                 sep=dialect.separator,
@@ -193,10 +194,10 @@ def free_names(names: Iterable[str], taken: Iterable[object]) -> list[str]:
 
 
 def free_name(name: str, taken: Iterable[object], *, ignore_case: bool = False) -> str:
-    """The name, or else the first of `name_2`, `name_3`… that is not taken."""
+    """Return the name, or else the first of `name (2)`, `name (3)`… that is not taken."""
     fold = str.casefold if ignore_case else str
     used = {fold(str(other)) for other in taken}
-    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
     return next(free for free in names if fold(free) not in used)
 
 

@@ -3,6 +3,7 @@
 import re
 
 import openpyxl
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -107,6 +108,21 @@ def test_an_older_workbook_shows_its_conflicts_and_learning_keeps_the_files_name
     reviewer.choose("Review")
     names = reviewer.page.locator(".wb-pair section > .wb-muted")
     expect(names).to_have_text(["shop.csv", "supplier.csv"])
+
+
+def test_a_file_that_was_applied_follows_a_later_decision_and_names_its_guards(reviewer, tmp_path):
+    rows = [("left_id", "right_id", "note"), (*on_screen(reviewer), "=1+1")]
+    reviewer.unfold("on other files, without training")
+    reviewer.upload(fixtures.write_csv(tmp_path / "pairs.csv", rows), -1)
+    reviewer.see(re.compile("CSV: .*apostrophe"))
+    before = pd.read_csv(reviewer.download("Matched file (CSV)")).iloc[0]
+    assert (before["needs_review"], before["note"]) == (1, "'=1+1")
+
+    press(reviewer, "n" if before["is_match"] else "y")
+    reviewer.see("1 decision saved")
+    reviewer.settle()
+    after = pd.read_csv(reviewer.download("Matched file (CSV)")).iloc[0]
+    assert (after["needs_review"], after["is_match"]) == (0, 1 - before["is_match"])
 
 
 def test_one_catalogue_alone_is_searched_for_duplicates_only_when_asked(user, tmp_path):

@@ -171,7 +171,7 @@ def test_an_old_workbook_comes_back_with_its_types_and_number_formats(tmp_path):
             'text,loud,score\n"Yes, we do.","YES, WE DO.",2.75\n\n"No, never.","NO, NEVER.",2.5\n',
         ),
         ("text,n\n<p>a b</p>,#N/A\n", "text,n,loud,score\n<p>a b</p>,#N/A,A B,0.75\n"),
-        ("text,loud\nab, mine \n", "text,loud,loud_2,score\nab, mine ,AB,0.5\n"),
+        ("text,loud\nab, mine \n", "text,loud,loud (2),score\nab, mine ,AB,0.5\n"),
         ("\ufefftext,n\nab,1\n", "\ufefftext,n,loud,score\nab,1,AB,0.5\n"),
     ],
     ids=range(8),

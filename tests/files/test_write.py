@@ -59,4 +59,4 @@ def test_a_text_too_long_for_a_cell_is_named_and_kept_on_another_sheet(tmp_path)
 
 def test_the_users_column_keeps_its_name():
     table = with_columns(pd.DataFrame({"predicted": ["theirs"]}), {"predicted": ["ours"]})
-    assert table.to_dict("list") == {"predicted": ["theirs"], "predicted_2": ["ours"]}
+    assert table.to_dict("list") == {"predicted": ["theirs"], "predicted (2)": ["ours"]}
