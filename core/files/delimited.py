@@ -19,6 +19,7 @@ NumberedRows = list[tuple[int, Row]]
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\0"  # Decoding drops NULs, so this parts nothing.
 _MOST_NOTES = 5
+_FEWEST_TYPED_ROWS = 10  # Fewer sentences may have one comma each by chance.
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 csv.field_size_limit(2**31 - 1)
@@ -52,7 +53,16 @@ def _fit(lines: list[str], separator: str) -> float:
     readings = [csv.reader(lines, delimiter=separator)]
     if separator == "\t":  # Where quotes are often just characters.
         readings.append(csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE))
-    return max(_agreement(list(rows), separator) for rows in readings)
+    fit = max(_agreement(list(rows), separator) for rows in readings)
+    return max(fit, _is_typed_table(lines, separator))
+
+
+def _is_typed_table(lines: list[str], separator: str) -> bool:
+    """Whether one-word names, such as `english, french`, head many rows of exactly their width."""
+    rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    if len(rows) < _FEWEST_TYPED_ROWS or len(rows[0]) < 2:
+        return False
+    return all(map(str.isalpha, rows[0])) and all(len(row) == len(rows[0]) for row in rows)
 
 
 def _agreement(rows: list[Row], separator: str) -> float:

@@ -82,7 +82,8 @@ def read_answers(table: Table, column: str) -> pd.Series:
 
 
 def _as_words(cells: pd.Series) -> pd.Series:
-    return cells.str.casefold().str.replace("[\\s_\ufe0f]+|\\b-|[.!]$", "", regex=True)
+    plain = cells.str.normalize("NFKC").str.casefold()
+    return plain.str.replace("[\\s_\ufe0f]+|\\b-|[.!]$", "", regex=True)
 
 
 class PairFile:

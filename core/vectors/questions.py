@@ -10,6 +10,7 @@ from typing import Self
 from core.catalogue import FileSettings
 from core.errors import InputError
 from core.files.header import name_words
+from core.files.layout import without_totals, without_units
 from core.files.source import Source, check_row_count, open_sources
 from core.files.table import TABLE_SUFFIXES, parse_table
 
@@ -82,7 +83,8 @@ def read_questions(paths: Sequence[Path]) -> Questions:
 
 def add_questions(source: Source, questions: Questions) -> None:
     section, has_any, header, has_rivals = source.name, False, None, False
-    for line, row in _rows(source):
+    rows = list(_rows(source))
+    for place, (line, row) in enumerate(rows):
         if not has_any and (named := _Header.of(row)):
             header = named
             continue
@@ -101,7 +103,13 @@ def add_questions(source: Source, questions: Questions) -> None:
         elif len(cells) == 4:
             questions.analogies.setdefault(own_section.strip(": ") or section, []).append(words)
         elif has_any or header:
-            raise InputError(source.name, f"line {line} is not a question", _REMEDY)
+            # Only what is no question can be units or a total, since "sum" is also a word.
+            notes = questions.notes
+            if has_any and len(without_totals(source.name, rows, notes)) <= place:
+                break
+            if has_any or (line, row) in without_units(source.name, rows[place:], notes):
+                raise InputError(source.name, f"line {line} is not a question", _REMEDY)
+            continue
         else:
             questions.notes.append(f"{source.name}: took line {line} for a title or a header.")
             continue

@@ -96,3 +96,17 @@ def test_totals_and_the_footnotes_below_them_are_no_records(tmp_path):
     foot = "Subtotal,7.50\nTotal,9\n\nPrices include tax.\n"
     table = table_of(tmp_path, f"title,price\nRed pan,4.50\nBlue pot,3\n{foot}")
     assert table.frame["title"].tolist() == ["Red pan", "Blue pot"]
+
+
+def test_sentences_typed_under_two_names_with_spaced_commas_are_two_columns(tmp_path):
+    rows = [f"I see {count} cats., Je vois {count} chats." for count in range(2, 12)]
+    rows.append('"Yes, thanks.", "Oui, merci."')
+
+    def read(first):
+        return table_of(tmp_path, "\n".join([first, *rows]))
+
+    table = read("english, french")
+    assert table.columns == ["english", "french"]
+    assert table.frame["french"].iloc[[0, -1]].tolist() == ["Je vois 2 chats.", "Oui, merci."]
+    rows[-1] = "No comma is here."
+    assert len(read("Hello, world").columns) == 1

@@ -67,8 +67,9 @@ def test_repeated_ids_are_never_used_silently(tmp_path):
         [("a", "b", "ok"), ("0001", "R1", "1.0"), ("0001", "R1", "1"), ("0002", "R3", "0.0")],
         [("a", "b", "verdict"), ("0001", "R1", "same"), ("0002", "R3", "different")],
         [("a", "b", "ok"), ("0001", "R1", 1), ("0002", "R3", 0), *[("0004", "R4", "")] * 3],
+        [("a", "b", "label"), ("0001", "R1", "１"), ("0002", "R3", "ｎｏ")],
     ],
-    ids=["standard", "swapped", "no header", "repeated", "in words", "partly reviewed"],
+    ids=["standard", "swapped", "no header", "repeated", "in words", "partly reviewed", "wide"],
 )
 def test_labels_however_they_are_written(tmp_path, tables, rows):
     assert labelled(tmp_path, tables, rows)[1] == [((1, 1), True), ((2, 3), False)]

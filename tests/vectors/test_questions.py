@@ -72,6 +72,14 @@ def test_a_line_that_is_no_question_is_named(first, tmp_path):
         read_questions([fixtures.write_lines(tmp_path / "q.txt", [first, "man king"])])
 
 
+def test_units_and_totals_are_no_questions_but_the_word_sum_is(tmp_path):
+    lines = ["word1,word2,score", ",,points", "sum,add,8", "man,king,3", "Total,,11"]
+    found = read_questions([fixtures.write_lines(tmp_path / "q.csv", lines)])
+    assert found.pairs == [("sum", "add", 8), ("man", "king", 3)]
+    assert "units in row 2" in found.notes[0]
+    assert "totals in row 5" in found.notes[1]
+
+
 @pytest.mark.parametrize("names", ["word1,word2,x,y", "word1,word2,score_1,score_2", "# a remark"])
 def test_a_choice_among_several_numbers_is_told(names, tmp_path):
     found = read_questions([fixtures.write_lines(tmp_path / "q.csv", [names, "man,king,3,8"])])
