@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 import core
+from core.runs.jobs import Job
+from core.runs.worker import work
 from tests import fixtures
 
 
@@ -13,6 +15,21 @@ def isolated_settings(monkeypatch, tmp_path, request):
     monkeypatch.setenv("WORDBENCH_HOME", str(tmp_path / "home"))
     if not request.node.get_closest_marker("download"):  # A model is fetched only once.
         monkeypatch.setenv("WORDBENCH_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(autouse=True, scope="module")
+def jobs_in_this_process(request):
+    """A new worker spends seconds on imports, so only modules that are about it start one."""
+
+    def supervise(job, watch):
+        outcome = work(job)
+        watch(job.progress())
+        return outcome
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not any(map(request.node.get_closest_marker, ("worker", "browser", "data"))):
+            patch.setattr(Job, "_supervise", supervise)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +53,7 @@ def public_data(require):
 
 @pytest.fixture(scope="session")
 def runs(tmp_path_factory):
-    """A finished run of each task, trained by a real job on first use. Tests must not alter it."""
+    """A finished run of each task, trained on first use. Tests must not alter it."""
     folder = tmp_path_factory.mktemp("runs")
     left, right, pairs = fixtures.product_files(folder)
     corpus, labelled = fixtures.corpus_file(folder), fixtures.labelled_file(folder)

@@ -24,7 +24,8 @@ from core.match.barcodes import read_barcode
 from core.match.quantities import read_quantities
 from core.remarks import Remarks
 from core.runs.manifest import parse_manifest
-from core.search.lists import read_judgements, read_links, read_queries
+from core.search.lists import read_judgements, read_links
+from core.search.queries import read_queries
 from core.search.squad import read_squad
 from core.tag.catalogue import TagSettings
 from core.tag.reading import read_tokens

@@ -22,6 +22,8 @@ from core.runs.studies import StudyOrder
 from tests import fixtures
 from tests.ports import free_port
 
+pytestmark = pytest.mark.worker
+
 ROOT = Path(__file__).parents[1]
 
 

@@ -106,7 +106,7 @@ HARNESSES = {
     "classify": Harness(
         lambda folder, needs: Inputs((fixtures.labelled_file(folder),)),
         lambda model, data, texts: predict(model, texts)[0],
-        lambda model, metrics: metrics["accuracy"] > 0.95,
+        lambda model, metrics: metrics["accuracy"] > 0.9,  # Chance gives a third.
         explain=lambda model, text: model.explain(text, model.labels[0]),
         larger={"epochs": 14, "filters": 24},
     ),

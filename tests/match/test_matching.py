@@ -116,7 +116,7 @@ def test_labelled_pairs_scored_again_give_the_reported_counts(runs, model):
     pairs = run.folder.parent / "pairs.csv"
     applied, truth = run.apply(pairs, model=model), pd.read_csv(pairs)["label"]
     reported = run.manifest["test_metrics"][model]
-    assert list(applied.columns) == COLUMNS
+    assert list(applied.columns) == ["sku", "ref", "label", *COLUMNS]
     assert (applied["is_match"] & truth).sum() == reported["true_positives"] > 0
     assert (applied["is_match"] > truth).sum() == reported["false_positives"]
 

@@ -119,9 +119,9 @@ def test_the_siamese_score_rises_with_the_cosine_of_its_embeddings(runs):
 def test_attributes_are_extracted_and_ranked_by_how_many_records_have_them(tmp_path):
     left = ["Heron KX-1000 black camera, 10 megapixels, 2 GB", "Swan red kettle 1.5 l"]
     tables = titled(tmp_path, left, ["Heron camera 10-megapixel Black", "Swan kettle, red"])
-    found = {"brand": "heron", "model": "kx1000", "colour": "black", "megapixel": "10"}
+    found = {"brand": "heron", "model": "kx1000", "colour": "black", "resolution": "10"}
     assert attributes_of(tables)[0][0] == found | {"storage": "2"}
-    assert commonest_attributes(tables, 5) == ["brand", "colour", "megapixel"]
+    assert commonest_attributes(tables, 5) == ["brand", "colour", "resolution"]
 
 
 def test_magellan_compares_the_extracted_attributes_too(data):

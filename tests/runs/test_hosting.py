@@ -21,6 +21,8 @@ from core.task import Inputs
 from tests import fixtures
 from tests.runs.waiting import until
 
+pytestmark = pytest.mark.worker
+
 
 @pytest.fixture
 def setting(monkeypatch):

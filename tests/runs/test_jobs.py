@@ -18,6 +18,8 @@ from core.task import Inputs
 from tests import fixtures
 from tests.runs.waiting import ENDLESS, until, worker_of
 
+pytestmark = pytest.mark.worker
+
 
 def test_a_cancelled_run_keeps_what_finished_and_its_new_name(start_slow):
     run = start_slow()

@@ -23,6 +23,8 @@ from core.runs.run import Run
 from tests import fixtures
 from tests.runs.waiting import until, worker_of
 
+pytestmark = pytest.mark.worker
+
 MODELS = ["majority", "naive-bayes", "svm", "blend"]
 
 

@@ -14,6 +14,8 @@ from core.runs.workspace import Workspace, clear_idle_workspaces
 from core.task import Inputs
 from tests import fixtures
 
+pytestmark = pytest.mark.worker
+
 
 @pytest.fixture
 def ordered(workspace, tmp_path):

@@ -41,7 +41,7 @@ def test_a_download_is_checked_and_then_cached(tmp_path):
         download(url, checksum, "set/data.txt")
         server.shutdown()
     assert download(url, checksum, "set/data.txt").read_bytes() == b"words"
-    with pytest.raises(InputError, match="Everything else works offline"):
+    with pytest.raises(InputError, match=r"could not be downloaded .*refused"):
         download(url, checksum, "other.txt")
 
 
