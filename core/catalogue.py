@@ -29,6 +29,13 @@ LearningRate = Annotated[
 MinCount = Annotated[
     int, Field(ge=1, le=1_000_000, description="Words seen fewer times than this are left out.")
 ]
+BestOnly = Annotated[
+    bool,
+    Field(
+        description="In apply, give your table back with each row's best result, in place of all.",
+        json_schema_extra={"is_drawn_apart": True},
+    ),
+]
 Minutes = Annotated[
     float | None,
     Field(gt=0, le=10_080, description="A time budget. Training fits its schedule inside it."),

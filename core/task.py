@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from core.files.applied import Applied
     from core.files.journal import Journal
 
+SOURCES = "sources"  # The table that holds the user's files whole. A run's ZIP leaves it out.
+
 Scores = dict[str, dict[str, float]]  # model → metric → value
 
 

@@ -30,12 +30,13 @@ def test_a_workbook_comes_back_whole(runs, tmp_path, task, has_saved_values):
     assert sorted({row for cells in added.values() for row in cells}) == rows
 
 
-@pytest.mark.parametrize("task", sorted(set(RECORDS) - {"search"}))
+@pytest.mark.parametrize("task", RECORDS)
 def test_a_semicolon_file_with_decimal_commas_comes_back_as_one(runs, tmp_path, task):
     records = zip(*RECORDS[task].values(), strict=True)
     rows = [[*RECORDS[task], "Preis"], *([*cells, "1.234,50"] for cells in records)]
     fixtures.write_lines(source := tmp_path / "in.csv", map(";".join, rows))
-    frame = runs[task].apply(source, to=tmp_path / "out.csv")
+    options = {"best_only": True} if task == "search" else {}
+    frame = runs[task].apply(source, to=tmp_path / "out.csv", options=options)
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         returned = list(csv.reader(file, delimiter=";"))
     assert [row[: len(rows[0])] for row in returned] == rows

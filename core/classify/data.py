@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,7 +26,6 @@ from core.classify.labels import check_classes, classes_of, renamed, several_in
 from core.classify.memo import Memo
 from core.classify.ngrams import hashed
 from core.classify.repeats import content, exact_groups, merged
-from core.classify.review import ORIGINAL_FILE
 from core.classify.settings import ClassifySettings
 from core.classify.splitting import TRAINING, choose_folds
 from core.classify.templates import Templates
@@ -35,7 +34,7 @@ from core.files.applied import as_kept
 from core.files.journal import Journal
 from core.files.table import Table
 from core.remarks import Remarks
-from core.task import Data, Inputs
+from core.task import SOURCES, Data, Inputs
 from core.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
@@ -98,6 +97,11 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
     has_several_labels = bool(several_in(set(rows["label"])))
     rows, classes = _with_classes(rows, settings, remarks)
     rows["key"] = list(map(text_key, rows["text"])) if journals else ""
+    if journals:  # An earlier run may have kept the texts with their markup.
+        marked_up = rows[rows["written"] != rows["text"]]
+        new_keys = dict(zip(map(text_key, marked_up["written"]), marked_up["key"], strict=True))
+        corrections = {new_keys.get(key, key): given for key, given in corrections.items()}
+        earlier = earlier and earlier.rekeyed(new_keys)
     new_names = earlier.class_names(rows["key"].tolist(), rows["label"].tolist()) if earlier else {}
     if corrections:
         rows, corrections = _corrected(rows, corrections, earlier, new_names, remarks)
@@ -118,7 +122,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings) -> ClassifyData:
     fold, is_scored = choose_folds(rows[own], examples[own], table, settings, remarks, folds)
     kept = {name: found[0].frame for name, found in tables.items()}
     if (original := as_kept(table)) is not None:
-        kept[ORIGINAL_FILE] = original
+        kept[SOURCES] = original
     if earlier:
         held_out = rows[own][is_scored][["key", "label"]].assign(row=np.flatnonzero(is_scored))
         if len(answers := earlier.answers(held_out, new_names)):
@@ -180,6 +184,10 @@ def _rows_of(
     remarks.notes += table.notes
     texts = pd.Series(texts_of(table, text_column, settings.extra_columns), dtype=object)
     rows = pd.DataFrame({"text": texts, "label": table.frame[label_column].to_numpy()})
+    written = replace(table, frame=table.as_written())
+    rows["written"] = pd.Series(
+        texts_of(written, text_column, settings.extra_columns), dtype=object
+    )
     if settings.extra_columns:
         rows["body"] = table.frame[text_column].to_numpy()
     has_text = rows["text"] != ""
@@ -223,7 +231,7 @@ def _corrected(
     if changed := int(is_changed.sum()):
         remarks.notes.append(f"Your corrections changed {counted(changed, 'label')}.")
     if unused := len(corrections.keys() - set(rows["key"])):
-        remarks.notes.append(f"No row has the text of {counted(unused, 'earlier correction')}.")
+        remarks.warnings.append(f"No row has the text of {counted(unused, 'earlier correction')}.")
     if earlier:
         in_file = rows["key"][is_given & ~rows["key"].isin(rows["key"][is_changed])]
         originals = earlier.originals(set(in_file))

@@ -1,7 +1,7 @@
 """What a run takes from the one that it carries on from: its split, labels and answers."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import pandas as pd
@@ -47,6 +47,10 @@ class EarlierRun:
         if not entries:
             return None
         return cls(entries[-1]["model"], entries[-1]["split"], pd.DataFrame(entries[-1]["texts"]))
+
+    def rekeyed(self, new_keys: Mapping[str, str]) -> Self:
+        keys = [new_keys.get(key, key) for key in self.texts["key"]]
+        return replace(self, texts=self.texts.assign(key=keys))
 
     def folds(self, keys: Sequence[str], settings: ClassifySettings) -> pd.Series | None:
         """Return each text's fold then, NaN if it is new; or None if another split is asked for."""

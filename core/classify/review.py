@@ -9,9 +9,7 @@ from core.classify.labels import folded
 from core.classify.settings import ClassifySettings
 from core.files.applied import Applied, from_kept
 from core.files.table import Table
-from core.task import Trained
-
-ORIGINAL_FILE = "original"  # The name of the kept table that holds the training file itself.
+from core.task import SOURCES, Trained
 
 
 def with_yours(trained: Trained, rows: pd.DataFrame) -> pd.DataFrame:
@@ -57,10 +55,10 @@ class Review:
     def corrected_file(self) -> Applied:
         """Return the training file, in which only the corrected cells have changed."""
         column = str(self.settings.label_column)
-        if self.trained.has_table(ORIGINAL_FILE):
-            table = from_kept(self.trained.table(ORIGINAL_FILE))
+        if self.trained.has_table(SOURCES):
+            table = from_kept(self.trained.table(SOURCES))
         else:
-            table = Table(ORIGINAL_FILE, self.trained.table("files"))
+            table = Table(SOURCES, self.trained.table("files"))
         given = self.rows[self.rows["source_row"] >= 0].dropna(subset="yours")
         changed = given[given["yours"] != given["uncorrected"]]
         cells, spelling = table.frame[column].tolist(), self._cells()

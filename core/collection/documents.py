@@ -1,6 +1,7 @@
 """Documents, each a run of passages that remember their file and page."""
 
 import hashlib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from core.files.markup import text_of_cell
 from core.task import Trained
 
 PASSAGE_COLUMNS = ["id", "title", "snippet", "file", "page", "text"]
@@ -85,6 +87,13 @@ class Collection:
         """From its words alone, so that it outlives another id, order or cut into passages."""
         own = self.passages.iloc[self.passages_of(document)]
         letters = "".join("".join([own["title"].iloc[0], *own["text"]]).split())
+        return hashlib.blake2b(letters.encode(), digest_size=10).hexdigest()
+
+    def loose_key_of(self, document: int) -> str:
+        """Return a key that outlives markup, ligatures and hyphens too."""
+        passages = self.passages.iloc[self.passages_of(document)]
+        text = text_of_cell(passages["title"].iloc[0]) + text_of_cell(" ".join(passages["text"]))
+        letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
         return hashlib.blake2b(letters.encode(), digest_size=10).hexdigest()
 
     def source_of(self, passage: int) -> str:

@@ -21,6 +21,7 @@ from core.text.vocabulary import Vocabulary
 
 _FUNCTION_MARK = "~"  # Keeps the function word "can" apart from the stem of "cans".
 _ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_WITH_A_PLUS = re.compile(r"\b([^\W\d]\w+)\+(?![+\w])")
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|un|dell|all|dall|nell|sull)'")
 
 
@@ -98,6 +99,11 @@ class Analyzer:
 @lru_cache(maxsize=1 << 16)
 def _term(analyzer: Analyzer, word: str) -> str:
     return analyzer.terms([word])[0]
+
+
+def with_bare_names(text: str) -> str:
+    """Follow a name such as Disney+ with the word itself, so that either finds it."""
+    return _WITH_A_PLUS.sub(r"\1+ \1", text) if "+" in text else text
 
 
 def is_function_word(term: str) -> bool:

@@ -62,6 +62,12 @@ class Applied:
         """A result of another shape than the table, of which `added` is the gist for each row."""
         return cls(frame, table, _columns(table, added))
 
+    def row_for_row(self) -> Self:
+        """Return the user's table with only the gist added, whatever shape the result has."""
+        return (
+            self if self.is_row_for_row or not self.table else self.of(self.table, dict(self.added))
+        )
+
     @property
     def own_suffix(self) -> str | None:
         """The ending under which the user's file comes back whole, if it can."""

@@ -144,10 +144,12 @@ def _unswallowed(
         if any(len(cells) != width for cells in apart):
             continue
         others = [(n, cell) for cells in apart for n, cell in enumerate(cells) if n != opened]
-        if len(row) != width or any(
+        fits_a_column = any(
             all(_shape(cell) in columns[n] for n, cell in others if n == place)
             for place, _ in others
-        ):
+        )
+        # A sound record of several lines, such as an address, may fit too.
+        if len(row) != width or (fits_a_column and len(apart) > 2 and row[opened][-1].isdigit()):
             numbers = [n for n in range(start, end + 1) if lines[n - 1]]
             found[start] = list(zip(numbers, apart, strict=True))
             said.append(

@@ -33,7 +33,8 @@ def applied(
     remarks.warnings += unplaced_warnings(outcome.decisions, tables)
     outcome = replace(outcome, tables=tables, scored=scored_candidates(trained.model, tables))
     listed = results.with_ids(results.worth_listing(outcome.pairs), tables)
-    return Applied.beside(given[0], results.best_matches(outcome.pairs, tables), listed)
+    found = Applied.beside(given[0], results.best_matches(outcome.pairs, tables), listed)
+    return found.row_for_row() if settings.best_only else found
 
 
 def _with_verdicts(pairs: PairFile, outcome: Outcome) -> Applied:

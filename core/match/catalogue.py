@@ -5,6 +5,7 @@ from pydantic import Field
 from core.catalogue import (
     Ability,
     BatchSize,
+    BestOnly,
     Dimensions,
     Dropout,
     Epochs,
@@ -75,6 +76,7 @@ class MatchSettings(Rules, Settings):
     valid_share: float = Field(
         0.25, gt=0, le=0.5, description="The share of labels held out, with no validation file."
     )
+    best_only: BestOnly = False
 
 
 class BoostedOptions(Options):

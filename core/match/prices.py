@@ -14,6 +14,7 @@ _SALE_WORDS = frozenset(
     reduced clearance angebotspreis aktionspreis sonderpreis soldé promotionnel rebajado oferta
     scontato""".split()
 )
+_CURRENT_WORDS = frozenset("our your now current new final unser notre nuestro".split())
 # Such a column is no price that a customer pays for the product.
 _OTHER_AMOUNTS = frozenset(
     """cost purchase buy buying wholesale trade shipping delivery tax net excl per unit member min
@@ -33,7 +34,7 @@ def guess_price(table: Table, columns: list[str]) -> str | None:
 
 
 def guess_sale_price(table: Table, price: str, columns: list[str]) -> str | None:
-    """A column that is named as one, or a mostly empty one whose prices are the lower."""
+    """Return a column that is named as one, or a sparse and lower one such as "Our price"."""
     if _has_any(price, _SALE_WORDS | _OTHER_AMOUNTS):
         return None
     regular = read_numbers(table.frame[price])
@@ -44,7 +45,8 @@ def guess_sale_price(table: Table, price: str, columns: list[str]) -> str | None
         if _has_any(column, _SALE_WORDS) and (is_numeric(table, column) or (cells == "").all()):
             return column
         is_sparse = 2 * (amounts > 0).sum() <= (regular > 0).sum()
-        if is_sparse and (amounts < regular).sum() > 0.8 * (amounts > 0).sum() > 0:
+        is_lower = (amounts < regular).sum() > 0.8 * (amounts > 0).sum() > 0
+        if is_sparse and is_lower and _has_any(column, _CURRENT_WORDS):
             return column
     return None
 

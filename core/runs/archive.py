@@ -14,12 +14,16 @@ from core.files.source import UNPACKING_ERRORS, damaged
 from core.runs.manifest import MANIFEST, Manifest, cut_short, parse_manifest, write_manifest
 from core.runs.run import leaves_folder
 from core.runs.store import FINDINGS, SHARED_TABLES
+from core.task import SOURCES
 
 _MOST_MANIFEST_BYTES = 20 * MEGABYTE
 _ENCRYPTED = 0x1
 
 
 def pack(folder: Path, manifest: Manifest, to: Path) -> None:
+    """Write the ZIP without the user's own files, whose other sheets may be private."""
+    files = {n: size for n, size in manifest.files.items() if PurePosixPath(n).stem != SOURCES}
+    manifest = manifest.model_copy(update={"files": files})
     with replacing(to) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(MANIFEST, _at_rest(manifest).model_dump_json(indent=2))
         for name in manifest.files:

@@ -2,7 +2,7 @@ from functools import partial
 
 from pydantic import Field
 
-from core.catalogue import Ability, Metric, ModelSpec, Need, TaskSpec, variant
+from core.catalogue import Ability, BestOnly, Metric, ModelSpec, Need, TaskSpec, variant
 from core.collection.settings import CollectionSettings
 from core.search import options
 
@@ -12,6 +12,7 @@ class SearchSettings(CollectionSettings):
     query_column: str | None = Field(
         None, description="In a table of queries, the column of their texts; guessed by default."
     )
+    best_only: BestOnly = False
 
 
 NDCG = Metric("ndcg_at_10", "nDCG@10", is_share=False)

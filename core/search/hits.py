@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.analysis.splits import shuffle_key
 from core.collection.documents import Collection
-from core.collection.terms import Analyzer
+from core.collection.terms import Analyzer, with_bare_names
 from core.errors import InputError
 from core.search.model import Ranker, Scores
 
@@ -74,7 +74,8 @@ def search(
 def marked(text: str, terms: set[str], analyzer: Analyzer) -> Marked:
     tokenizer = analyzer.tokenizer
     segments = tokenizer.segments(analyzer.with_names_marked(text))
-    matching = {s for s in set(segments) if terms.intersection(analyzer.terms(tokenizer(s)))}
+    words = {segment: tokenizer(with_bare_names(segment)) for segment in set(segments)}
+    matching = {segment for segment in words if terms.intersection(analyzer.terms(words[segment]))}
     return [(analyzer.unmarked(segment), segment in matching) for segment in segments]
 
 

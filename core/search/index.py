@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.collection.terms import Analyzer, Lexicon
+from core.collection.terms import Analyzer, Lexicon, with_bare_names
 from core.collection.weighting import idf_of
 from core.model import State
 
@@ -30,6 +30,7 @@ class Index:
         pairs = zip(passages["snippet"].tolist(), passages["text"].tolist(), strict=True)
         snippets, bodies = zip(*(own if own[0] else _opened(own[1]) for own in pairs), strict=True)
         texts = dict(zip(FIELDS, (passages["title"].tolist(), snippets, bodies), strict=True))
+        texts = {name: list(map(with_bare_names, field)) for name, field in texts.items()}
         lexicon, counts = Lexicon.counting(texts, analyzer)
         idf = idf_of(sum(counts.values()))
         return cls(lexicon, {name: counts.pop(name).tocsc() for name in FIELDS}, idf)

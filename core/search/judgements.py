@@ -131,9 +131,19 @@ def mark(
     journal.append([entry | {"grade": grade}])
 
 
+def loose_keys(journal: Journal, collection: Collection) -> list[dict[str, str]]:
+    """Return entries by which a run that reads them otherwise finds the judged documents."""
+    ids = {entry.get("id") for entry in journal.entries() if entry.get("kind") == "judgement"}
+    return [
+        {"kind": "loose key", "key": collection.key_of(n), "loose": collection.loose_key_of(n)}
+        for name, n in collection.numbers.items()
+        if name in ids
+    ]
+
+
 def with_marks(
     judged: pd.DataFrame,
-    entries: Iterable[Mapping[str, Any]],
+    entries: Sequence[Mapping[str, Any]],
     collection: Collection,
     remarks: Remarks,
 ) -> pd.DataFrame:
@@ -144,12 +154,18 @@ def with_marks(
     rows = {(row[0], row[2]): row for row in judged.itertuples(index=False, name=None)}
     queries = {folded(text): (own, text) for own, text, _, _ in rows.values()}
     by_key: dict[str, str] = {}
+    loose = {e.get("key"): e.get("loose") for e in entries if e.get("kind") == "loose key"}
     lost = set()
     for entry in marks:
         document, key, text = (str(entry.get(name)) for name in ("id", "key", "query"))
         number = collection.numbers.get(document)
         if number is None or collection.key_of(number) != key:
-            by_key = by_key or {collection.key_of(n): own for own, n in collection.numbers.items()}
+            by_key = by_key or {
+                key_of(n): own
+                for key_of in (collection.loose_key_of, collection.key_of)
+                for own, n in collection.numbers.items()
+            }
+            key = key if key in by_key else str(loose.get(key))
             if key not in by_key:
                 lost.add(document)
                 continue

@@ -18,7 +18,7 @@ from core.remarks import Remarks
 from core.search import answers, fitness, hits, results, scoring
 from core.search.catalogue import NDCG, SearchSettings
 from core.search.data import SearchData, read_data
-from core.search.judgements import folded, trec_id
+from core.search.judgements import folded, loose_keys, trec_id
 from core.search.model import Ranker, fitted
 from core.search.models.learned import LearnedRanker
 from core.search.options import RerankOptions
@@ -66,6 +66,9 @@ class SearchTask(Task[SearchSettings, SearchData]):
             tables["weights"] = _with_each_alone(model, data)
         metrics = (scoring.means(ranked, judged) for judged in (data.judged, data.test))
         return Evaluation(next(metrics), next(metrics), tables, built_on=model.built_on)
+
+    def handed_on(self, trained: Trained) -> list[dict[str, str]]:
+        return loose_keys(trained.journal, collection_of(trained))
 
     def unfit(self, trained: Trained) -> str | None:
         return fitness.unfit(trained)
@@ -139,7 +142,8 @@ class SearchTask(Task[SearchSettings, SearchData]):
             return Applied(ranked)
         best = ranked[ranked["rank"] == 1].set_index("query_id").reindex(asked.row_ids)
         gist = ["document", "score", *["title"] * bool(ranked["title"].ne("").any()), "text"]
-        return Applied.beside(asked.table, {f"best_{name}": best[name] for name in gist}, ranked)
+        applied = Applied.beside(asked.table, {f"best_{name}": best[name] for name in gist}, ranked)
+        return applied.row_for_row() if self.settings.best_only else applied
 
     def write_applied(self, applied: Applied, to: Path) -> None:
         if to.suffix.lower() in (".trec", ".run"):

@@ -47,7 +47,9 @@ class TopicTask(Task[TopicSettings, TopicData]):
                 "words": [", ".join(model.lexicon.spellings[n] for n in own) for own in listed],
             }
         )
-        coherent, even = float(topics["coherence"].mean()), spread(topic_sizes(shares))
+        coherent = float(topics["coherence"].mean())
+        # A topic may take much of every passage, and yet be the largest in few.
+        even = min(spread(topic_sizes(shares)), spread(shares.sum(axis=0)))
         metrics = {
             COHERENCE.key: coherent,
             "diversity": diversity(top),

@@ -83,6 +83,9 @@ def apply_to_upload(
         with st.expander("Column, encoding, sheet and header", type="compact"):
             form.draw(_column_names(files, run.spec.settings.filled(form.changes())))
         chosen = {**(values or {}), **form.changes()}
+        if "best_only" in run.spec.settings.model_fields:
+            title = "Only add the best result to each of my rows"
+            chosen["best_only"] = st.toggle(title, key=f"{run.id}-best-only")
         journal_size = run.trained(model).journal.size
         applied, remarks = _applied(run.folder, model, files, chosen, journal_size)
         text.warnings(remarks.warnings)

@@ -92,6 +92,33 @@ def test_folds_are_carried_over_to_a_longer_file_unless_the_seed_changes(tmp_pat
     assert not folds(run).items() < folds(retrained(run, longer, "other", seed=1)).items()
 
 
+def test_corrections_and_the_split_outlive_markup_that_an_earlier_run_kept(tmp_path, monkeypatch):
+    rows = [(f"{text} &amp; <b>more</b>", label) for text, label in noisy_rows(120)[0]]
+    with monkeypatch.context() as patch:
+        patch.setattr("core.files.cells.text_of_cell", str)
+        run = trained(tmp_path, rows)
+    text = next(text for text, label in rows if label != "tools")
+    correct(run._open().trained().journal, {text: "tools"}, {})
+    again = retrained(run, tmp_path / "t.csv")
+    assert "Your corrections changed 1 label." in again.manifest["notes"]
+    assert held_out(again) == {t.replace("&amp; <b>more</b>", "& more") for t in held_out(run)}
+
+
+@pytest.mark.parametrize("task", ["classify", "topics"])
+def test_a_runs_zip_leaves_out_the_workbooks_other_sheets(task, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx") as book:
+        pd.DataFrame(fixtures.topic_rows(), columns=["text", "label"]).to_excel(book, index=False)
+        pd.DataFrame({"pay": [91000]}).to_excel(book, sheet_name="Payroll")
+    model, export = {"classify": ("naive-bayes", "corrected"), "topics": ("lda", "shares")}[task]
+    run = core.train(task, path, out=tmp_path / "run", models=model, options={"sheet": "Sheet1"})
+    run.export(packed := tmp_path / "run.zip")
+    workspace = Workspace.local()
+    copy = core.open_run(workspace.run(workspace.import_run("run.zip", packed.read_bytes())).folder)
+    for opened, has_all_sheets in ((run, True), (copy, False)):
+        opened.export(tmp_path / "out.xlsx", format=export)
+        assert ("Payroll" in pd.read_excel(tmp_path / "out.xlsx", None)) == has_all_sheets
+
+
 def test_a_run_that_an_earlier_release_stored_hands_on_its_split(tmp_path):
     path, workspace = FOLDER / "format-1" / "classify.zip", Workspace.local()
     run = core.open_run(workspace.run(workspace.import_run(path.name, path.read_bytes())).folder)

@@ -29,6 +29,10 @@ def test_a_short_float_in_parquet_has_the_digits_that_were_typed(tmp_path):
         ("Use a <div> if 1 < 2 > 0, or <unk>", None),
         ("See /?a=1&copy=2 at R&D; today", None),
         ("<b>x</b>", None),
+        ("How do I close a </div> tag in my <template> file", None),
+        ("Hi,<br>no <username> and <Timeout in db>", "Hi,\nno <username> and <Timeout in db>"),
+        ("Use <b>bold</b> if x<y and y>z", "Use bold if x<y and y>z"),
+        ("x=1&notify;ok", None),
     ],
 )
 def test_html_in_a_cell_is_read_as_its_text(tmp_path, cell, meant):
@@ -74,6 +78,12 @@ def test_rows_between_a_stray_quote_and_an_inch_mark_are_kept_and_named(tmp_path
     table = table_of(tmp_path, "\n".join(rows))
     assert table.frame.to_numpy().tolist() == [row.split(",") for row in rows[1:]]
     assert "in row 3 would have joined it to the rows up to 5" in table.notes[0]
+
+
+@pytest.mark.parametrize("rest", ["12, High Street", "1,200 was the quote", "12, Flat 3"])
+def test_a_cell_of_two_lines_stays_one_though_its_second_looks_like_a_row(tmp_path, rest):
+    table = table_of(tmp_path, f'id,text\n1,Tap\n2,"Hedge at\n{rest}"\n3,Gate\n')
+    assert table.frame["text"].tolist() == ["Tap", f"Hedge at\n{rest}", "Gate"]
 
 
 def test_lines_that_may_have_been_swallowed_are_named(tmp_path):

@@ -96,7 +96,7 @@ def test_the_price_is_the_sale_price_where_there_is_one(tmp_path, header, order)
     assert prices(tmp_path, header[::order], cells) == [10, 15, 30, 40, 50]
 
 
-@pytest.mark.parametrize("other", ["Compare at price", "Shipping price"])
+@pytest.mark.parametrize("other", ["Compare at price", "Shipping price", "Refill price"])
 def test_another_sparse_amount_is_no_sale_price(tmp_path, other):
     cells = [("", 10), (25 if "Compare" in other else 5, 20), ("", 30)]
     assert prices(tmp_path, (other, "Variant price"), cells) == [10, 20, 30]

@@ -163,6 +163,19 @@ def test_every_rankers_scores_agree_with_its_exported_run(runs, tmp_path):
         assert list(ours.values()) == pytest.approx([theirs[measure] for measure in measures])
 
 
+def test_a_mark_outlives_markup_that_an_earlier_run_kept(tmp_path, monkeypatch):
+    rows = [("id", "text"), ("a", "Salt &amp; <b>pepper</b> mill"), ("b", "A garden spade")]
+    path = write_csv(tmp_path / "t.csv", rows)
+    with monkeypatch.context() as patch:
+        patch.setattr("core.files.cells.text_of_cell", str)
+        trained = Run(
+            core.train("search", path, out=tmp_path / "a", models="bm25").folder
+        ).trained()
+    mark(trained.journal, collection_of(trained), "mill", "a", 1)
+    again = core.train("search", path, out=tmp_path / "b", from_run=tmp_path / "a")
+    assert again.manifest["counts"]["judgements"] == 1
+
+
 def test_marks_count_at_once_and_follow_a_documents_words(runs, tmp_path):
     run = Run(shutil.copytree(runs["search"].folder, tmp_path / "run"))
     trained = run.trained("bm25")

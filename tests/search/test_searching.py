@@ -30,6 +30,9 @@ NAMES = {
     "i": "World War I began long before I was born",
     "moral": "Moral support: it helps",
     "it": "We offer IT support to small local firms",
+    "disney+": "Stream it on Disney+ tonight",
+    "s21+": "Galaxy S21+ case",
+    "s21": "Galaxy S21 case",
     "e minor": "Sonata in E minor",
     "a minor": "Sonata in A minor for solo piano",
 }
@@ -46,6 +49,9 @@ def named(tmp_path_factory):
     ("query", "first"),
     [
         ("C#", "c#"),
+        ("disney", "disney+"),
+        ("S21", "s21"),
+        ("S21+", "s21+"),
         ("c++ developer", "c++"),
         ("vitamin A", "a"),
         ("vitamin\xa0a deficiency", "a"),

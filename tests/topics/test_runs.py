@@ -13,7 +13,7 @@ from core.collection.passages import cut
 from core.errors import InputError
 from core.runs.run import Run
 from core.topics import results
-from tests.fixtures import read, topic_rows, write_csv, write_lines
+from tests.fixtures import TOPICS, read, topic_rows, write_csv, write_lines
 
 
 @pytest.fixture
@@ -31,6 +31,20 @@ def test_the_best_model_parts_the_documents_and_one_that_does_not_says_so(public
     assert not run.manifest["warnings"]
     with pytest.warns(UserWarning, match="lsa are not fit to use: one of them has"):
         run.ask("the army and the navy", model="lsa")
+
+
+def test_the_best_model_gives_clean_subjects_their_true_shares(tmp_path):
+    rng, common = random.Random(0), [f"word{letter}" for letter in "abcdefghijklmnopqrst"]
+    subjects = [
+        words
+        for words, size in zip(TOPICS.values(), (97, 80, 63), strict=True)
+        for _ in range(size)
+    ]
+    texts = (" ".join(rng.choices(words, k=6) + rng.choices(common, k=9)) for words in subjects)
+    path = write_lines(tmp_path / "t.txt", texts)
+    run = Run(core.train("topics", path, out=tmp_path / "run", options={"topics": 3}).folder)
+    shares = results.topic_table(run.trained())["share"]
+    assert sorted(shares) == pytest.approx([63 / 240, 80 / 240, 97 / 240], abs=0.06)
 
 
 def test_topics_of_words_drawn_at_random_are_called_unfit(runs, tmp_path):

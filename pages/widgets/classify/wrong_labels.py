@@ -9,9 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from core.classify import results
-from core.classify.review import ORIGINAL_FILE, Review
+from core.classify.review import Review
 from core.errors import counted
 from core.runs.run import Run
+from core.task import SOURCES
 from pages.widgets import downloads, text
 from pages.widgets.carry_on import carry_on
 from pages.widgets.classify.comparison import has_finding
@@ -58,8 +59,8 @@ def _retrain(run: Run) -> None:
     names = ("text_column", "label_column", "header_row")
     values = {name: run.manifest.settings[name] for name in names}
     originals = {}
-    if run.trained().has_table(ORIGINAL_FILE):
-        file = run.trained().table(ORIGINAL_FILE).iloc[0]
+    if run.trained().has_table(SOURCES):
+        file = run.trained().table(SOURCES).iloc[0]
         originals["files"] = (PurePosixPath(file["name"]).name, file["data"])
     carry_on(run, values, ", corrected", originals=originals)
 
