@@ -53,7 +53,9 @@ def test_compare_correct_retrain_and_label_a_second_file(user, public_data, tmp_
     user.click("Undo")
     user.see("0 labels corrected")
 
-    user.upload(public_data / "classification/trec/test.csv")
+    new = pd.read_csv(public_data / "classification/trec/test.csv")
+    new.rename(columns={"text": "Question"}).to_csv(tmp_path / "new.csv", index=False)
+    user.upload(tmp_path / "new.csv")
     user.see("are left for review")
     labelled = pd.read_excel(user.download("Labelled file (XLSX)"), engine="openpyxl")
     is_right = labelled["predicted"] == labelled["label"]

@@ -76,10 +76,10 @@ def test_each_lesson_answers_to_a_control(user):
     def changed_by(action):
         pane = user.page.get_by_role("tabpanel").locator("visible=true")
         user.settle()
-        before = pane.locator("p:not([data-testid*=Slider] p)").all_inner_texts()
+        before = pane.locator("li, p:not([data-testid*=Slider] p)").all_inner_texts()
         action()
         user.settle()
-        return pane.locator("p:not([data-testid*=Slider] p)").all_inner_texts() != before
+        return pane.locator("li, p:not([data-testid*=Slider] p)").all_inner_texts() != before
 
     def slide(label, key="ArrowRight"):
         group = user.page.get_by_role("group", name=label, exact=True)

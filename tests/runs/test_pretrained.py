@@ -13,6 +13,8 @@ from core.pretrained import hub
 from core.pretrained.encoders import encoder
 from tests import fixtures
 
+pytestmark = pytest.mark.worker
+
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 
