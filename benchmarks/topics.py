@@ -11,10 +11,10 @@ from sklearn.metrics import normalized_mutual_info_score
 
 import core
 from benchmarks.measure import DATA, print_header, print_row, run_parts, train
-from core.task import Inputs
-from core.topics.catalogue import TopicSettings
-from core.topics.coherence import coherence, diversity, spread, top_terms, topic_sizes
-from core.topics.data import read_data
+from core.tasks.contract import Inputs
+from core.tasks.topics.catalogue import TopicSettings
+from core.tasks.topics.data import read_data
+from core.tasks.topics.metrics import coherence, diversity, spread, top_terms, topic_sizes
 
 
 def models(scratch: Path) -> None:

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.remarks import Remarks
+from core.errors import Notices
 from core.runs.progress import Progress
 from core.runs.request import Request
-from core.runs.run import Run as OpenedRun
+from core.runs.run import StoredRun
 from core.runs.start import resume_now, train_now
-from core.task import Inputs
-from core.tasks import TASKS, task_spec
+from core.tasks.catalogue import TASKS, task_spec
+from core.tasks.contract import Inputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,18 +34,18 @@ class Run:
 
     @property
     def manifest(self) -> dict[str, Any]:
-        return self._open().judged_manifest().model_dump(mode="json")
+        return self._open().current_manifest().model_dump(mode="json")
 
     def leaderboard(self) -> pd.DataFrame:
-        return self._open().trained().leaderboard()
+        return self._open().results().leaderboard()
 
     def ask(self, text: str, *, model: str | None = None) -> list[tuple[str | float, ...]]:
-        """The rows that `wordbench ask` prints."""
-        run = self._open()
-        answer = run.ask(text, model)
-        for warning in filter(None, [run.unfit(model), answer.note]):
+        """Return the rows that `wordbench ask` prints."""
+        results = self._open().results(model)
+        answer = results.ask(text)
+        for warning in filter(None, [results.unfit(), answer.note]):
             warnings.warn(warning, stacklevel=2)
-        return answer.rows
+        return list(answer.rows)
 
     def apply(
         self,
@@ -56,15 +56,15 @@ class Run:
         options: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """Put the model to work on whole files, and write the result if `to` is given."""
-        run, remarks = self._open(), Remarks()
+        run, notices = self._open(), Notices()
         files = _paths(files)
         if to is not None:
             run.check_output(Path(to), files)
-        applied = run.apply(files, remarks, model, options)
-        for warning in filter(None, [run.unfit(model), *remarks.warnings]):
+        applied = run.apply(files, notices, model, options)
+        for warning in filter(None, [run.results(model).unfit(), *notices.warnings]):
             warnings.warn(warning, stacklevel=2)
         if to is not None:
-            run.task.write_applied(applied, Path(to))
+            run.results(model).write_applied(applied, Path(to))
         return applied.frame
 
     def export(self, to: AnyPath, *, model: str | None = None, format: str | None = None) -> None:
@@ -76,9 +76,9 @@ class Run:
         resume_now(self._open(), _watcher(progress))
         _raise_if_failed(self.folder)
 
-    def _open(self) -> OpenedRun:
-        """Anew each time, since a run may still be training."""
-        return OpenedRun(self.folder)
+    def _open(self) -> StoredRun:
+        """Open the folder anew, since the run may still be training."""
+        return StoredRun(self.folder)
 
 
 def open_run(folder: AnyPath) -> Run:
@@ -108,15 +108,16 @@ def train(
     `options` takes what `--set` does. `progress` is told the stage and the share done.
     Bad input raises InputError; a job that dies raises RuntimeError.
     """
+    roles = {"valid": valid, "test": test, "labels": labels, "queries": queries, "links": links}
     request = Request(
         task=task,
-        inputs=Inputs(*map(_paths, (files, valid, test, labels, queries, links))),
+        inputs=Inputs(_paths(files), **{role: _paths(paths) for role, paths in roles.items()}),
         models=(models,) if isinstance(models, str) else tuple(models),
         values=dict(options or {}),
         vectors=None if vectors is None else Path(vectors),
     )
     if from_run is not None:
-        request = request.carrying_on(Path(from_run))
+        request = request.continuing(Path(from_run))
     train_now(request, Path(out), _watcher(progress))
     _raise_if_failed(Path(out))
     return Run(out)
@@ -127,12 +128,12 @@ def _watcher(progress: Callable[[str, float], None] | None) -> Callable[[Progres
 
 
 def _raise_if_failed(folder: Path) -> None:
-    if error := OpenedRun(folder).manifest.error:
+    if error := StoredRun(folder).manifest.error:
         raise RuntimeError(error)
 
 
 def models(task: str | None = None) -> list[dict[str, Any]]:
-    """The catalogue, as plain data."""
+    """Return the catalogue as plain data."""
     return [
         {
             "task": spec.key,

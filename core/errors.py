@@ -1,7 +1,8 @@
-"""The one error that users are meant to read."""
+"""What users are told: the one error that they are meant to read, warnings and notes."""
 
 import errno
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 
@@ -20,8 +21,16 @@ class OutputWarning(UserWarning):
     """A file was written, but its format made something in it differ from the result."""
 
 
+@dataclass
+class Notices:
+    """A note says how a file was read. A warning says what may make a result wrong."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
 def is_disk_full(error: BaseException | None) -> bool:
-    """Whether that is its cause, however it was reworded on the way."""
+    """Return whether a full disk caused the error, however it was reworded on the way."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return True
     return error is not None and is_disk_full(error.__context__)
@@ -40,7 +49,7 @@ def unknown_choice(subject: str, kind: str, given: str, choices: Iterable[str]) 
 
 
 def some_of(items: Iterable[object], shown: int = 5) -> str:
-    """The first few items of a list that may be too long for a message."""
+    """List the first few items, and count the rest."""
     names = [str(item) for item in items]
     more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + more

@@ -4,16 +4,17 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
-from core.device import DeviceChoice, gpu_mismatch, pick_device
+from core.compute.device import DeviceChoice, gpu_mismatch, pick_device
+from core.options import Options
 
 
 @dataclass(frozen=True)
 class State:
-    """All that a trained model is: numbers and strings, never code."""
+    """A trained model is stored as arrays and strings, and never as code."""
 
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     strings: dict[str, list[str]] = field(default_factory=dict)
@@ -26,12 +27,12 @@ class State:
 class WordVectors:
     words: list[str]  # Most frequent first, where that is known.
     matrix: np.ndarray  # (words, dimensions)
-    spell: Callable[[list[str]], np.ndarray] | None = None  # For any strings, from their letters.
+    spell: Callable[[list[str]], np.ndarray] | None = None  # Embeds any string by its letters.
 
 
 @dataclass(frozen=True)
 class Step:
-    """How far a fit has come, from 0 to 1, and its mean losses since the last step."""
+    """A progress report holds the share of a fit that is done, and its latest mean losses."""
 
     done: float
     loss: float | None = None
@@ -40,33 +41,33 @@ class Step:
 
 @dataclass
 class Context:
-    """What a fit is handed besides its data, and what it hands back besides the model."""
+    """A fit takes its seed and hardware from its context, and reports its progress there."""
 
     seed: int = 0
     threads: int = 1
     device_choice: DeviceChoice = "cpu"
     start_vectors: WordVectors | None = None
     report: Callable[[Step], None] = lambda step: None
-    earlier_state: Callable[[], State | None] = lambda: None  # In the run that this carries on.
+    earlier_state: Callable[[], State | None] = lambda: None  # From the run that this continues.
     is_stopped: Callable[[], bool] = lambda: False  # The user wants what there is so far.
     checkpoints: Iterator[Path] = field(default_factory=lambda: iter(()))  # One for each network.
     notes: list[str] = field(default_factory=list)
     device: str = "cpu"
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        """What can go to another machine."""
+        """Pickle only what can go to another machine."""
         vectors = self.start_vectors and replace(self.start_vectors, spell=None)
         return Context, (self.seed, self.threads, self.device_choice, vectors)
 
     def claim_device(self) -> str:
-        """For models that can use a GPU. The others leave `device` saying "cpu"."""
+        """Pick the device for a model that can use a GPU, and record it for the manifest."""
         self.device = pick_device(self.device_choice)
         if self.device_choice == "auto" and (mismatch := gpu_mismatch()):
             self.notes.append(f"It ran on the CPU, because {mismatch}.")
         return self.device
 
     def part(self, start: float, end: float, *, with_losses: bool = True) -> "Context":
-        """For one of several fits, whose progress counts from `start` to `end` of the whole."""
+        """Return a context for one of several fits, whose progress runs from `start` to `end`."""
 
         def report(step: Step) -> None:
             self.device = part.device if part.device != "cpu" else self.device
@@ -78,17 +79,32 @@ class Context:
 
 
 class Model(Protocol):
-    @classmethod
-    def fit(cls, data: Any, options: Any, context: Context) -> Self: ...
+    """A trained model. Its task adds the methods by which it predicts."""
 
     def state(self) -> State: ...
 
-    @classmethod
-    def restore(cls, state: State, options: Any) -> Self: ...
+
+_Options = TypeVar("_Options", bound=Options, contravariant=True)
+_Model = TypeVar("_Model", bound=Model, covariant=True)
+
+
+class ModelClass(Protocol[_Options, _Model]):
+    """A model's class makes a model in two ways: by training, and from a stored state."""
+
+    def fit(self, data: object, options: _Options, context: Context) -> _Model: ...
+
+    def restore(self, state: State, options: _Options) -> _Model: ...
+
+
+@runtime_checkable
+class HasWordVectors(Protocol):
+    """Other runs can start from such a model's word vectors."""
+
+    def word_vectors(self) -> WordVectors: ...
 
 
 class Schedule:
-    """The share of training done: of its steps or of its minutes, whichever is further on."""
+    """A schedule measures progress by steps or by minutes, whichever is further on."""
 
     def __init__(
         self,

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from core.catalogue import Form, Settings
-from core.tasks import TASKS
+from core.options import Form, Settings
+from core.tasks.catalogue import TASKS
 
 PAGE = Path(__file__).with_name("models.md")
 

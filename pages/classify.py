@@ -1,20 +1,20 @@
 import streamlit as st
 
-from core.catalogue import Ability
-from core.classify import results
-from core.classify.catalogue import BASELINE
-from core.runs.run import Run
+from core.runs.run import StoredRun
+from core.tasks.classify import results
+from core.tasks.classify.catalogue import BASELINE
+from core.tasks.spec import Ability
+from pages.views.classify import comparison
+from pages.views.classify.classes import class_choices
+from pages.views.classify.wrong_labels import wrong_labels
 from pages.widgets import downloads, text
-from pages.widgets.classify import comparison
-from pages.widgets.classify.classes import class_choices
-from pages.widgets.classify.wrong_labels import wrong_labels
 from pages.widgets.task_page import task_page
 
 _ASKED_AT_FIRST = 3
 
 
-def try_text(run: Run, model: str) -> None:
-    ranked = run.trained().leaderboard()["model"].tolist()
+def try_text(run: StoredRun, model: str) -> None:
+    ranked = run.results().leaderboard()["model"].tolist()
     first = list(dict.fromkeys([model, *(key for key in ranked if key != BASELINE)]))
     with st.form("try", border=False):
         typed = st.text_area(
@@ -33,8 +33,8 @@ def try_text(run: Run, model: str) -> None:
             _answer(run, key, typed)
 
 
-def _answer(run: Run, model: str, typed: str) -> None:
-    trained, answer = run.trained(model), run.ask(typed, model)
+def _answer(run: StoredRun, model: str, typed: str) -> None:
+    trained, answer = run.results(model), run.ask(typed, model)
     if answer.note:
         text.warnings([answer.note])
         return
@@ -50,8 +50,8 @@ def _answer(run: Run, model: str, typed: str) -> None:
             st.caption("It does not read the text.")
 
 
-def take_away(run: Run, model: str) -> None:
-    trained, values = run.trained(model), {}
+def take_away(run: StoredRun, model: str) -> None:
+    trained, values = run.results(model), {}
     if run.manifest.refitted == model:
         st.caption(f"Since it was scored, {model} has been trained again on all your rows.")
     if trained.metrics:

@@ -2,7 +2,7 @@ import streamlit as st
 
 from core.runs.request import Request
 from core.samples.catalogue import SAMPLES
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
 from pages.widgets import shell, text, visitors
 
 OFFERS = {

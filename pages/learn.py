@@ -1,7 +1,7 @@
 import streamlit as st
 
+from pages.views.learn import arithmetic, field, sentences, training
 from pages.widgets import shell, text
-from pages.widgets.learn import arithmetic, field, sentences, training
 
 LESSONS = {
     "The field": field.the_map,

@@ -2,12 +2,12 @@ import re
 
 import streamlit as st
 
-from core.catalogue import MOST_EPOCHS
-from core.lm.copying import LONG_SPAN
-from core.lm.model import Sampling
-from core.lm.options import CharLstmOptions, NeuralOptions
-from core.lm.task import LENGTH, LanguageTask, with_vectors
-from core.runs.run import Run
+from core.options import MOST_EPOCHS
+from core.runs.run import StoredRun
+from core.tasks.lm.copying import LONG_SPAN
+from core.tasks.lm.model import Sampling
+from core.tasks.lm.options import CharLstmOptions, NeuralOptions
+from core.tasks.lm.task import LENGTH, LanguageTask, with_vectors
 from pages.widgets import charts, downloads, scores, text
 from pages.widgets.carry_on import carry_on
 from pages.widgets.task_page import task_page
@@ -17,14 +17,14 @@ _STRINGS = "while, richard, computer-aided, misinformed, loooooook"
 _MOST_STRINGS = 12
 
 
-def summary(run: Run, model: str) -> None:
-    scores.score_table(run.spec, run.trained().leaderboard())
+def summary(run: StoredRun, model: str) -> None:
+    scores.score_table(run.spec, run.results().leaderboard())
     st.caption(run.spec.scores_help)
 
 
-def continuation(run: Run, model: str) -> None:
+def continuation(run: StoredRun, model: str) -> None:
     assert isinstance(run.task, LanguageTask)
-    trained = run.trained(model)
+    trained = run.results(model)
     sample = trained.table("samples").iloc[1]
     key, stored = f"{run.id}-{model}-continuation", [(sample["continuation"], False)]
     draws, opening, spans, following, rare = st.session_state.get(
@@ -63,21 +63,21 @@ def continuation(run: Run, model: str) -> None:
     )
 
 
-def _strings(run: Run) -> list[str]:
+def _strings(run: StoredRun) -> list[str]:
     typed = st.text_input(
         "Any strings", _STRINGS, max_chars=500, key=f"{run.id}-strings", persist_state="session"
     )
     return list(dict.fromkeys(filter(None, re.split(r"[,\s]+", typed))))[:_MOST_STRINGS]
 
 
-def neighbours(run: Run, model: str) -> None:
+def neighbours(run: StoredRun, model: str) -> None:
     assert isinstance(run.task, LanguageTask)
-    if not with_vectors(run.trained()):
+    if not with_vectors(run.results()):
         st.caption("This needs a model with word vectors: char-lstm, word-lstm or bengio.")
         return
     if strings := _strings(run):
         with st.spinner("Reading their letters…"):
-            table = run.task.neighbours(run.trained(), strings)
+            table = run.task.neighbours(run.results(), strings)
         table.insert(0, "Vectors of", table.index.where(~table.index.duplicated(), ""))
         wide = {"Vectors of": st.column_config.TextColumn(width=210)}
         st.dataframe(
@@ -94,8 +94,8 @@ def neighbours(run: Run, model: str) -> None:
     )
 
 
-def inside(run: Run, model: str) -> None:
-    trained = run.trained(model)
+def inside(run: StoredRun, model: str) -> None:
+    trained = run.results(model)
     if not isinstance(trained.options, CharLstmOptions):
         st.caption("Choose a character-aware model, such as char-lstm, to see inside it.")
         return
@@ -123,7 +123,7 @@ def inside(run: Run, model: str) -> None:
                 charts.show(figure, "The gates for each string", "gates")
 
 
-def surprise(run: Run, model: str) -> None:
+def surprise(run: StoredRun, model: str) -> None:
     assert isinstance(run.task, LanguageTask)
     typed = st.text_area(
         "A text to score",
@@ -139,26 +139,26 @@ def surprise(run: Run, model: str) -> None:
     )
     if typed.strip():
         with st.spinner("Scoring…"):
-            text.highlighted(run.task.surprise(run.trained(model), typed), MOST_BITS)
+            text.highlighted(run.task.surprise(run.results(model), typed), MOST_BITS)
 
 
-def take_away(run: Run, model: str) -> None:
+def take_away(run: StoredRun, model: str) -> None:
     hint = "Each line, or row of a table, gets its number of tokens and its log probability."
     downloads.apply_to_upload(run, model, "Score a file", hint, "scored")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if with_vectors(run.trained()):
+        if with_vectors(run.results()):
             downloads.export_button(run, model, "Word vectors (word2vec text)", "vectors.txt")
         if not run.manifest.is_active and _networks(run):
             minutes = st.number_input("More minutes", 0.1, 10_080.0, 5.0, 1.0, "%g", width=140)
             hint = "Starts a run that carries on from these weights, and keeps them if it is worse."
             if st.button("Train further", icon=":material/fast_forward:", help=hint):
-                column = run.trained().table("files").columns[-1]
+                column = run.results().table("files").columns[-1]
                 values = {"minutes": minutes, "epochs": MOST_EPOCHS, "text_column": column}
                 carry_on(run, values, ", trained further")
 
 
-def _networks(run: Run) -> bool:
-    return any(isinstance(run.trained(key).options, NeuralOptions) for key in run.manifest.models)
+def _networks(run: StoredRun) -> bool:
+    return any(isinstance(run.results(key).options, NeuralOptions) for key in run.manifest.models)
 
 
 task_page(

@@ -1,18 +1,19 @@
 import pandas as pd
 import streamlit as st
 
-from core.catalogue import Ability
-from core.match.outcome import stored_tables
-from core.runs.run import Run
-from pages.widgets import charts, downloads, maps, review, scores, text
-from pages.widgets.filled_in import upload_decisions
-from pages.widgets.piles import SCORE, piles
+from core.runs.run import StoredRun
+from core.tasks.match.outcome import stored_tables
+from core.tasks.spec import Ability
+from pages.views.match import review
+from pages.views.match.filled_in import upload_decisions
+from pages.views.match.piles import SCORE, piles
+from pages.widgets import charts, downloads, maps, scores, text
 from pages.widgets.task_page import NEW, task_page
 
 
-def summary(run: Run, model: str) -> None:
-    if run.trained(model).metrics or run.manifest.test_metrics:
-        scores.score_table(run.spec, run.trained().leaderboard())
+def summary(run: StoredRun, model: str) -> None:
+    if run.results(model).metrics or run.manifest.test_metrics:
+        scores.score_table(run.spec, run.results().leaderboard())
         st.caption(run.spec.scores_help)
     else:
         estimates = [n.partition(": ")[2] for n in run.manifest.notes if n.startswith(f"{model}: ")]
@@ -22,9 +23,9 @@ def summary(run: Run, model: str) -> None:
         text.notes([" ".join([*estimates, advice])])
 
 
-def record_map(run: Run, model: str) -> None:
+def record_map(run: StoredRun, model: str) -> None:
     query = st.text_input("Find products", key=f"{run.id}-find", width=360).strip().casefold()
-    layout, trained = maps.choose_layout(run, model), run.trained(model)
+    layout, trained = maps.choose_layout(run, model), run.results(model)
     points = layout.points
     figure = charts.point_map(layout.positions, points.labels, points.groups)
     if found := [n for n, label in enumerate(points.labels) if query and query in label.casefold()]:
@@ -47,7 +48,7 @@ def record_map(run: Run, model: str) -> None:
         st.dataframe(table, hide_index=True, alt="The chosen products")
 
 
-def look_up(run: Run, model: str) -> None:
+def look_up(run: StoredRun, model: str) -> None:
     description = st.text_input("A product's name, description or barcode", key=f"{run.id}-asked")
     if description.strip():
         with st.spinner("Searching…"):
@@ -58,7 +59,7 @@ def look_up(run: Run, model: str) -> None:
         text.notes([answer.note or "Ranked by the rare runs of letters that they share with it."])
 
 
-def take_away(run: Run, model: str) -> None:
+def take_away(run: StoredRun, model: str) -> None:
     with st.container(horizontal=True):
         downloads.export_button(run, model, "Workbook (XLSX)", "matches.xlsx")
         downloads.export_button(run, model, "Pairs (CSV)", "matches.csv")

@@ -2,8 +2,8 @@ import streamlit as st
 
 from core.config import config
 from core.runs.comparison import compare
-from core.runs.run import Run
-from core.tasks import TASKS
+from core.runs.run import StoredRun
+from core.tasks.catalogue import TASKS
 from pages.widgets import charts, downloads, scores, shell, text, visitors
 
 PAGE_SIZE = 20
@@ -18,7 +18,7 @@ BADGES = {
 workspace = shell.workspace()
 
 
-def run_card(run: Run) -> None:
+def run_card(run: StoredRun) -> None:
     manifest = run.manifest
     metric = run.spec.ranking(manifest.metrics.get(manifest.best or "", {}))
     facts = [run.spec.title, f"{manifest.created.astimezone():%d %b %Y, %H:%M}"]
@@ -60,13 +60,13 @@ def offer_to_delete(run_id: str) -> None:
         )
 
 
-def listing(runs: list[Run]) -> None:
+def listing(runs: list[StoredRun]) -> None:
     page = st.pagination(-(-len(runs) // PAGE_SIZE)) if len(runs) > PAGE_SIZE else 1
     for run in runs[(page - 1) * PAGE_SIZE :][:PAGE_SIZE]:
         run_card(run)
 
 
-def comparison(runs: list[Run]) -> None:
+def comparison(runs: list[StoredRun]) -> None:
     finished = {run.id: run for run in runs if run.manifest.models}
     names = text.run_labels(finished.values())
     chosen = st.multiselect("Runs to compare", names, format_func=names.__getitem__)

@@ -1,30 +1,30 @@
 import streamlit as st
 
 from core.errors import counted
-from core.runs.run import Run
-from core.search import results
-from core.search.catalogue import NDCG
+from core.runs.run import StoredRun
+from core.tasks.search import results
+from core.tasks.search.catalogue import NDCG
+from pages.views.search import answers, comparison, hits
 from pages.widgets import downloads
-from pages.widgets.search import answers, comparison, hits
 from pages.widgets.task_page import task_page
 
 
-def summary(run: Run, model: str) -> None:
+def summary(run: StoredRun, model: str) -> None:
     counts = run.manifest.counts
     documents, passages = (
         counted(counts["documents"], "document"),
         counted(counts["passages"], "passage"),
     )
-    best = run.trained().metrics.get(NDCG.key)
+    best = run.results().metrics.get(NDCG.key)
     ranked = ""
     if best:
-        judged = results.judged(run.trained())["query_id"].nunique()
+        judged = results.judged(run.results())["query_id"].nunique()
         queries = f"{judged:,} judged {'query' if judged == 1 else 'queries'}"
         ranked = f" On {queries}, {model} ranks best: nDCG@10 {best:.3f}."
     st.markdown(f"**{documents}** in {passages}.{ranked}")
 
 
-def take_away(run: Run, model: str) -> None:
+def take_away(run: StoredRun, model: str) -> None:
     hint = "A query on each line, or a table with their ids and texts."
     downloads.apply_to_upload(
         run,
@@ -35,7 +35,7 @@ def take_away(run: Run, model: str) -> None:
         has_text_column=False,
         more_choices=["query_column"],
     )
-    if len(results.all_judged(run.trained())):
+    if len(results.all_judged(run.results())):
         with st.container(horizontal=True):
             downloads.export_button(run, model, "Leaderboard (CSV)", "leaderboard.csv")
             downloads.export_button(run, model, "Judgements (CSV)", "judgements.csv", "judgements")

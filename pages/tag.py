@@ -1,19 +1,19 @@
 import pandas as pd
 import streamlit as st
 
-from core.runs.run import Run
-from core.tag import scores as tag_scores
-from core.tag.task import TagTask
-from core.tag.texts import TaggedText, has_spans, tag_texts
-from core.task import Trained
+from core.runs.run import StoredRun
+from core.tasks.contract import Trained
+from core.tasks.tag import scores as tag_scores
+from core.tasks.tag.task import TagTask
+from core.tasks.tag.texts import TaggedText, has_spans, tag_texts
 from pages.widgets import downloads, scores, text
 from pages.widgets.task_page import task_page
 
 _ON_A_PAGE = 8
 
 
-def summary(run: Run, model: str) -> None:
-    scores.score_table(run.spec, run.trained().leaderboard())
+def summary(run: StoredRun, model: str) -> None:
+    scores.score_table(run.spec, run.results().leaderboard())
     st.caption(run.spec.scores_help)
 
 
@@ -26,9 +26,9 @@ def _stored(sentence: pd.DataFrame, column: str) -> TaggedText:
     return TaggedText.of_tokens(sentence["token"].tolist(), sentence[column].tolist())
 
 
-def tag_a_text(run: Run, model: str) -> None:
+def tag_a_text(run: StoredRun, model: str) -> None:
     assert isinstance(run.task, TagTask)
-    trained = run.trained(model)
+    trained = run.results(model)
     table = trained.table("predictions")
     richest = table.groupby("sentence")["tag"].nunique().idxmax()
     example = _stored(table[table["sentence"] == richest], "predicted")
@@ -43,7 +43,7 @@ def tag_a_text(run: Run, model: str) -> None:
     st.caption("A tagger knows the kind of text that it was trained on, and falters on any other.")
 
 
-def _predictions(run: Run, trained: Trained) -> pd.DataFrame:
+def _predictions(run: StoredRun, trained: Trained) -> pd.DataFrame:
     choices = {"Held-out sentences": "predictions", "Test file": "test_predictions"}
     if not trained.has_table("test_predictions"):
         return trained.table("predictions")
@@ -51,8 +51,8 @@ def _predictions(run: Run, trained: Trained) -> pd.DataFrame:
     return trained.table(choices[chosen])
 
 
-def by_type(run: Run, model: str) -> None:
-    trained = run.trained(model)
+def by_type(run: StoredRun, model: str) -> None:
+    trained = run.results(model)
     table = tag_scores.by_type(_predictions(run, trained), has_spans(trained))
     scores.table_with_shares(table, ["precision", "recall", "f1"], "The scores for each type")
     things = "spans" if has_spans(trained) else "tokens"
@@ -62,8 +62,8 @@ def by_type(run: Run, model: str) -> None:
     )
 
 
-def mistakes(run: Run, model: str) -> None:
-    trained = run.trained(model)
+def mistakes(run: StoredRun, model: str) -> None:
+    trained = run.results(model)
     table = _predictions(run, trained)
     if not len(wrong := table["sentence"][table["tag"] != table["predicted"]].unique()):
         st.caption("It made no mistake on these sentences.")
@@ -80,7 +80,7 @@ def mistakes(run: Run, model: str) -> None:
                 _draw(_stored(table[table["sentence"] == number], column), trained)
 
 
-def take_away(run: Run, model: str) -> None:
+def take_away(run: StoredRun, model: str) -> None:
     hint = "A table or a file of texts gains a column for each type. Tokens gain their tags."
     downloads.apply_to_upload(
         run,

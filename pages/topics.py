@@ -2,43 +2,40 @@ from html import escape
 
 import streamlit as st
 
-from core.collection.documents import collection_of
 from core.errors import some_of
-from core.runs.manifest import keep_shown
-from core.runs.run import Run
-from core.topics import results
-from core.topics.choosing import suggested
-from pages.widgets import charts, downloads, maps, scores, shell, studies, text
-from pages.widgets.documents_again import train_again
+from core.runs.run import StoredRun
+from core.tasks.topics.catalogue import TOPICS
+from core.tasks.topics.results import TopicResults
+from pages.widgets import analyses, charts, downloads, maps, scores, text
+from pages.widgets.retraining import train_again
 from pages.widgets.task_page import task_page
 
 _ON_A_PAGE = 12
 _TYPICAL = 5
 
 
-def summary(run: Run, model: str) -> None:
-    topics, documents = len(run.trained().table("topics")), run.manifest.counts["documents"]
+def summary(run: StoredRun, results: TopicResults) -> None:
+    topics, documents = len(results.topics()), run.manifest.counts["documents"]
     st.markdown(f"**{topics} topics** in {documents:,} documents.")
-    scores.score_table(run.spec, run.trained().leaderboard())
+    scores.score_table(run.spec, results.leaderboard())
     st.caption(run.spec.scores_help)
 
 
-def topics(run: Run, model: str) -> None:
-    trained = run.trained(model)
-    table, given = results.topic_table(trained), results.given_names(trained)
+def topics(run: StoredRun, results: TopicResults) -> None:
+    table, given = results.topics(), results.given_names()
     st.caption("A name is saved at once, and follows its words into other models and later runs.")
-    if unused := results.unused_names(trained):
-        text.notes([f"These names fit no topic of {model}: {some_of(unused, 20)}."])
+    if unused := results.unused_names():
+        text.notes([f"These names fit no topic of {results.key}: {some_of(unused, 20)}."])
     cards, pages = st.container(), -(-len(table) // _ON_A_PAGE)
     page = st.pagination(pages, key=f"{run.id}-topics") if pages > 1 else 1
 
     def save(topic: int, key: str) -> None:
         with text.refusals_shown():
-            results.rename(trained, topic, st.session_state[key])
+            results.rename(topic, st.session_state[key])
 
     with cards, st.grid(2, min_column_width=340):
         for topic in range(len(table))[(page - 1) * _ON_A_PAGE :][:_ON_A_PAGE]:
-            row, key = table.iloc[topic], f"{run.id}-{model}-name-{topic}"
+            row, key = table.iloc[topic], f"{run.id}-{results.key}-name-{topic}"
             st.session_state[key] = given[topic]
             with st.container(border=True, gap="xsmall"):
                 st.text_input(
@@ -54,7 +51,7 @@ def topics(run: Run, model: str) -> None:
                     row["share"],
                     f"{row['share']:.1%} of the text",
                 )
-                words, typical = _words(row["words"]), _typical(run, model, topic)
+                words, typical = _words(row["words"]), _typical(results, topic)
                 st.html(f'<div class="wb-hit">{size}{words}{typical}</div>')
 
 
@@ -63,19 +60,19 @@ def _words(listed: str) -> str:
     return f"<p><strong>{', '.join(words[:5])}</strong> · {', '.join(words[5:])}</p>"
 
 
-def _typical(run: Run, model: str, topic: int) -> str:
-    collection = collection_of(run.trained(model))
+def _typical(results: TopicResults, topic: int) -> str:
+    collection = results.collection
     passages = [
         f"<p>{escape(collection.texts[row][:350])}{'…' * (len(collection.texts[row]) > 350)} "
         f'<span class="wb-muted">{escape(collection.source_of(row))}, {share:.0%}</span></p>'
-        for row, share in results.typical(run.trained(model), topic, _TYPICAL)
+        for row, share in results.typical(topic, _TYPICAL)
     ]
     return f"<details><summary>Most typical documents</summary>{''.join(passages)}</details>"
 
 
-def topic_map(run: Run, model: str) -> None:
-    layout = maps.choose_layout(run, model)
-    kinds = [name for name in results.names(run.trained(model)) if name in layout.points.groups]
+def topic_map(run: StoredRun, results: TopicResults) -> None:
+    layout = maps.choose_layout(run, results.key, results.points())
+    kinds = [name for name in results.names() if name in layout.points.groups]
     figure = charts.point_map(
         layout.positions, layout.points.labels, layout.points.groups, kinds=kinds
     )
@@ -83,12 +80,11 @@ def topic_map(run: Run, model: str) -> None:
     st.caption(f"Passages with like shares lie together, marked by their largest. {layout.caption}")
 
 
-def by_column(run: Run, model: str) -> None:
-    trained = run.trained(model)
-    if not (columns := results.group_columns(trained)):
+def by_column(run: StoredRun, results: TopicResults) -> None:
+    if not (columns := results.group_columns()):
         st.caption("This needs a table with a column such as year, or several files or folders.")
         return
-    table = results.shares_by(trained, st.selectbox("Column", columns, width=300))
+    table = results.shares_by(st.selectbox("Column", columns, width=300))
     figure = charts.share_grid(table.iloc[:, 1:], table.iloc[:, 0].tolist())
     charts.show(
         figure, "Each topic's share of each group", "by-column", 170 + 30 * len(table.columns)
@@ -97,62 +93,58 @@ def by_column(run: Run, model: str) -> None:
         "The mean share in each group's documents, whose number is in brackets. Under about 30 "
         "documents, a difference may be chance."
     )
-    studies.table_button(
+    analyses.table_button(
         run, table.reset_index(allow_duplicates=True).round(4), "This table", "by-group"
     )
 
 
-def how_many(run: Run, model: str) -> None:
-    trained = run.trained(model)
-    if not trained.has_table("trials"):
+def how_many(run: StoredRun, results: TopicResults) -> None:
+    if (table := results.topic_count_scores) is None:
         st.caption("The other numbers of topics have not been tried.")
         return
-    trials = trained.table("trials")
     with st.grid(2, min_column_width=300):
         for column in ("coherence", "diversity"):
-            figure = charts.line(trials["topics"], trials[column], "Topics", column.capitalize())
+            figure = charts.line(table["topics"], table[column], "Topics", column.capitalize())
             charts.show(figure, f"The {column} at each number of topics", column, 260)
     st.caption(
-        f"{suggested(trials)} is suggested: the most whose coherence × diversity is within a "
-        "tenth of the best, in a quick factorisation. More give finer topics, and no number is "
-        "the true one."
+        f"{results.suggested_topic_count()} is suggested: the most whose coherence × diversity "
+        "is within a tenth of the best, in a quick factorisation. More give finer topics, and "
+        "no number is the true one."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        count = st.number_input("Topics", 2, 200, len(trained.table("topics")), width=140)
-        left_out = run.manifest.settings.get("stop_words") or ""
-        unwanted = st.text_input(
-            "Words to leave out", str(left_out), placeholder="mr, ltd", width=300
-        )
+        count = st.number_input("Topics", 2, 200, len(results.topics()), width=140)
+        left_out = results.settings.stop_words or ""
+        unwanted = st.text_input("Words to leave out", left_out, placeholder="mr, ltd", width=300)
         if st.button("Train again", disabled=run.manifest.is_active, icon=":material/refresh:"):
-            again = train_again(run, {"topics": count, "stop_words": unwanted or None}, ", again")
-            if run.manifest.shown:
-                keep_shown(run.folder.with_name(again), model)
-            shell.open_run("topics", again)
+            values = {"topics": count, "stop_words": unwanted or None}
+            train_again(run, results, ", again", values, shown=run.manifest.shown)
 
 
-def try_a_text(run: Run, model: str) -> None:
+def try_a_text(run: StoredRun, results: TopicResults) -> None:
     if (typed := st.text_area("A text", max_chars=100_000, key=f"{run.id}-text")).strip():
-        answer = run.ask(typed, model)
+        answer = results.ask(typed)
         text.notes(filter(None, [answer.note]))
         if bars := [
-            text.bar(str(name), float(own), f"{float(own):.0%}") for name, own in answer.rows[:10]
+            text.bar(str(name), float(share), f"{float(share):.0%}")
+            for name, share in answer.rows[:10]
         ]:
             st.html("".join(bars))
 
 
-def take_away(run: Run, model: str) -> None:
+def take_away(run: StoredRun, results: TopicResults) -> None:
     hint = "Each document gets its share of every topic."
-    downloads.apply_to_upload(run, model, "Find the topics of new documents", hint, "analysed")
+    downloads.apply_to_upload(run, results, "Find the topics of new documents", hint, "analysed")
     with st.container(horizontal=True):
-        downloads.export_button(run, model, "Topics (CSV)", "topics.csv")
+        downloads.export_button(run, results, "Topics (CSV)", "topics.csv")
         for suffix in ("xlsx", "csv"):
             downloads.export_button(
-                run, model, f"Documents' shares ({suffix.upper()})", f"shares.{suffix}", "shares"
+                run, results, f"Documents' shares ({suffix.upper()})", f"shares.{suffix}", "shares"
             )
 
 
 task_page(
-    "topics",
+    TOPICS,
+    TopicResults,
     summary=summary,
     tabs={
         "Topics": topics,

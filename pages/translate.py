@@ -1,10 +1,10 @@
 import streamlit as st
 
-from core.catalogue import Ability
-from core.runs.run import Run
-from core.translate.applying import troubles
-from core.translate.catalogue import TRANSLATE
-from core.translate.task import lengths_compared
+from core.runs.run import StoredRun
+from core.tasks.spec import Ability
+from core.tasks.translate.applying import troubles
+from core.tasks.translate.catalogue import TRANSLATE
+from core.tasks.translate.task import lengths_compared
 from pages.widgets import charts, downloads, scores, text
 from pages.widgets.carry_on import carry_on
 from pages.widgets.task_page import task_page
@@ -13,13 +13,13 @@ _METRICS = {metric.key: metric for metric in TRANSLATE.metrics}
 _REINFORCE = "reinforce"
 
 
-def summary(run: Run, model: str) -> None:
-    scores.score_table(run.spec, run.trained().leaderboard())
+def summary(run: StoredRun, model: str) -> None:
+    scores.score_table(run.spec, run.results().leaderboard())
     st.caption(run.spec.scores_help)
 
 
-def translate(run: Run, model: str) -> None:
-    trained = run.trained(model)
+def translate(run: StoredRun, model: str) -> None:
+    trained = run.results(model)
     table = trained.table("translated")
     example, key = table.iloc[len(table) // 2], f"{run.id}-asked"
     with st.form("translate", border=False):
@@ -52,15 +52,15 @@ def translate(run: Run, model: str) -> None:
     )
 
 
-def examples(run: Run, model: str) -> None:
-    table = run.trained(model).table("translated")
+def examples(run: StoredRun, model: str) -> None:
+    table = run.results(model).table("translated")
     if st.toggle("Only those that differ from the right answer", key=f"{run.id}-differ"):
         table = table[table["translation"] != table["target"]]
     st.dataframe(table, hide_index=True, alt="Held-out pairs with the model's translations")
     st.caption("The model did not train on these.")
 
 
-def by_length(run: Run, model: str) -> None:
+def by_length(run: StoredRun, model: str) -> None:
     name = st.segmented_control(
         "Score",
         _METRICS,
@@ -68,7 +68,7 @@ def by_length(run: Run, model: str) -> None:
         required=True,
         format_func=lambda key: _METRICS[key].title,
     )
-    table = lengths_compared(run.trained()).pivot(index="length", columns="model", values=name)
+    table = lengths_compared(run.results()).pivot(index="length", columns="model", values=name)
     figure = charts.lines(table, "The input's characters", _METRICS[name].title, "lines+markers")
     charts.show(figure, "Each model's score by the input's length", "lengths", 380)
     st.caption(
@@ -77,7 +77,7 @@ def by_length(run: Run, model: str) -> None:
     )
 
 
-def rewards(run: Run, model: str) -> None:
+def rewards(run: StoredRun, model: str) -> None:
     if _REINFORCE in run.manifest.models:
         _before_and_after(run)
     learners = (Ability.LEARNS in run.spec.model(key).abilities for key in run.manifest.models)
@@ -92,7 +92,7 @@ def rewards(run: Run, model: str) -> None:
         reward = st.selectbox("Reward", _METRICS, 1, lambda key: _METRICS[key].title, width=160)
         minutes = st.number_input("Minutes at most", 0.1, 10_080.0, 2.0, 1.0, "%g", width=160)
         if st.button("Fine-tune by reward", icon=":material/trophy:"):
-            source, target = run.trained().table("files").columns
+            source, target = run.results().table("files").columns
             sides = {"source_column": source, "target_column": target, "reverse": False}
             # The first training's options, such as its learning rate, would not suit this one.
             options = dict(run.spec.model(_REINFORCE).options()) | {
@@ -102,8 +102,8 @@ def rewards(run: Run, model: str) -> None:
             carry_on(run, sides | options, ", fine-tuned", [_REINFORCE])
 
 
-def _before_and_after(run: Run) -> None:
-    trained = run.trained(_REINFORCE)
+def _before_and_after(run: StoredRun) -> None:
+    trained = run.results(_REINFORCE)
     with st.container(horizontal=True, gap="medium"):
         for key, metric in _METRICS.items():
             before, after = trained.metrics[f"{key}_before"], trained.metrics[key]
@@ -120,7 +120,7 @@ def _before_and_after(run: Run) -> None:
     )
 
 
-def take_away(run: Run, model: str) -> None:
+def take_away(run: StoredRun, model: str) -> None:
     hint = "A text on each line, or a table, which gains a column."
     downloads.apply_to_upload(
         run,

@@ -1,16 +1,16 @@
 import numpy as np
 import streamlit as st
 
-from core.analysis.maps import spread_out
+from core.maths.maps import spread_out
 from core.runs.report import methods
-from core.runs.run import Run
-from core.vectors.space import Space
-from core.vectors.views import named_clusters
+from core.runs.run import StoredRun
+from core.tasks.vectors.space import Space
+from core.tasks.vectors.views import named_clusters
+from pages.views.vectors import comparison, directions
+from pages.views.vectors.neighbours import neighbours
+from pages.views.vectors.two_corpora import two_corpora
 from pages.widgets import charts, downloads, maps, text
 from pages.widgets.task_page import task_page
-from pages.widgets.vectors import comparison, directions
-from pages.widgets.vectors.neighbours import neighbours
-from pages.widgets.vectors.two_corpora import two_corpora
 
 _EXPORTS = {
     "word2vec text": ("vectors.txt", "word2vec"),
@@ -24,15 +24,15 @@ _EXPORTS = {
 }
 
 
-def summary(run: Run, model: str) -> None:
-    words, dimensions = run.trained(model).model.matrix.shape
+def summary(run: StoredRun, model: str) -> None:
+    words, dimensions = run.results(model).model.matrix.shape
     source = run.manifest.counts
     learned = f", learned from {source['words']:,} words of text" if "texts" in source else ""
     st.markdown(f"**{words:,} words** in {dimensions} dimensions{learned}.")
 
 
-def word_map(run: Run, model: str) -> None:
-    space: Space = run.trained(model).model
+def word_map(run: StoredRun, model: str) -> None:
+    space: Space = run.results(model).model
     with st.container(horizontal=True):
         query = st.text_input(
             "Find a word and its neighbours",
@@ -71,12 +71,12 @@ def word_map(run: Run, model: str) -> None:
     st.caption(f"The first {len(points.labels):,} words. {layout.caption}")
 
 
-def take_away(run: Run, model: str) -> None:
+def take_away(run: StoredRun, model: str) -> None:
     with st.container(horizontal=True):
         for label, (ending, file_format) in _EXPORTS.items():
             downloads.export_button(run, model, label, ending, file_format)
     with st.expander("A methods paragraph"):
-        st.code(methods(run.trained(model)), language=None, wrap_lines=True)
+        st.code(methods(run.results(model)), language=None, wrap_lines=True)
 
 
 task_page(

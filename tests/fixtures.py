@@ -7,7 +7,7 @@ from fpdf import FPDF
 
 from core.model import Context
 from core.runs.request import Request
-from core.task import Inputs
+from core.tasks.contract import Inputs
 
 TOPICS = {
     "fruit": "apple pear plum grape lemon mango peach melon".split(),

@@ -11,28 +11,27 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.catalogue import CorpusSettings, FileSettings
-from core.classify.brackets import parse_tree
-from core.errors import InputError
+from core.errors import InputError, Notices
 from core.files.corpus import TextReader
 from core.files.dates import order_of_dates, periods_of
 from core.files.numbers import read_numbers
 from core.files.source import Source
 from core.files.table import parse_table
 from core.files.vectors import parse_vectors
-from core.match.barcodes import read_barcode
-from core.match.quantities import read_quantities
-from core.remarks import Remarks
+from core.options import CorpusSettings, FileSettings
 from core.runs.manifest import parse_manifest
-from core.search.lists import read_judgements, read_links
-from core.search.queries import read_queries
-from core.search.squad import read_squad
-from core.tag.catalogue import TagSettings
-from core.tag.reading import read_tokens
-from core.translate.catalogue import TranslationSettings
-from core.translate.pairs import read_columns
-from core.vectors.query import parse_query
-from core.vectors.questions import Questions, add_questions
+from core.tasks.classify.brackets import parse_tree
+from core.tasks.match.barcodes import read_barcode
+from core.tasks.match.quantities import read_quantities
+from core.tasks.search.lists import read_judgements, read_links
+from core.tasks.search.queries import read_queries
+from core.tasks.search.squad import read_squad
+from core.tasks.tag.catalogue import TagSettings
+from core.tasks.tag.reading import read_tokens
+from core.tasks.translate.catalogue import TranslationSettings
+from core.tasks.translate.pairs import read_columns
+from core.tasks.vectors.query import parse_query
+from core.tasks.vectors.questions import Questions, add_questions
 
 UTF8 = {"encoding": "utf-8"}
 
@@ -50,7 +49,7 @@ def _table(name):
 
 
 def _tokens(name):
-    return lambda data: read_tokens(Source(name, data), TagSettings(**UTF8), Remarks())
+    return lambda data: read_tokens(Source(name, data), TagSettings(**UTF8), Notices())
 
 
 # Each with an example for the fuzzer to start from.
@@ -58,17 +57,17 @@ _PARSERS = {
     "barcode": (lambda data: read_barcode(_text(data)), "0012345678905"),
     "conll": (_tokens("a.conll"), "# text = a\nThe\tO\nowl\tB-bird\n\n1-2\tO\n"),
     "corpus": (
-        lambda data: TextReader(CorpusSettings(**UTF8), Remarks()).texts(Source("a.txt", data)),
+        lambda data: TextReader(CorpusSettings(**UTF8), Notices()).texts(Source("a.txt", data)),
         "The owl\nsat.\n\nIt slept.",
     ),
     "csv": (_table("a.csv"), 'sep=;\nTitle\n\ntext;label\n"a;b";x\nTotal;3\n'),
     "dates": (lambda data: order_of_dates(_cells(data), "a"), "2021-03-04\n13/1/20\nNov-25"),
     "jsonl": (_table("a.jsonl"), '{"text": "a", "n": [1, null]}\n{"text": "\\ud83d"}'),
     "judgements": (
-        lambda data: read_judgements(Source("a.csv", data), str.isalnum, Remarks()),
+        lambda data: read_judgements(Source("a.csv", data), str.isalnum, Notices()),
         "query,doc,grade\n1,d1,2\n,d2,no\n",
     ),
-    "links": (lambda data: read_links(Source("a", data), str.isalnum, Remarks()), "# a\nd1 d2\n"),
+    "links": (lambda data: read_links(Source("a", data), str.isalnum, Notices()), "# a\nd1 d2\n"),
     "manifest": (
         lambda data: parse_manifest("a", data),
         '{"format": 1, "name": "a", "task": "lm", "models": []}',
@@ -81,7 +80,7 @@ _PARSERS = {
     "periods": (lambda data: periods_of(_cells(data)), "2021-03-04\n3 May 2019\n20180101"),
     "quantities": (lambda data: read_quantities(_text(data)), "2 x 1.5 l 24-pack 1/2 in"),
     "queries": (
-        lambda data: read_queries([Source("a.txt", data)], FileSettings(**UTF8), Remarks()),
+        lambda data: read_queries([Source("a.txt", data)], FileSettings(**UTF8), Notices()),
         "id\ttext\n1\towl\n<num> 2 <title> sky",
     ),
     "query": (lambda data: parse_query(_text(data), str.isalpha), "king - man+woman = ?"),
@@ -98,7 +97,7 @@ _PARSERS = {
     "token table": (_tokens("a.csv"), "sentence,token,tag\n1,a,O\n,b,B-x\n2,c,O\n"),
     "tree": (lambda data: parse_tree(_text(data)), "(3 (2 a) (4 (2 b) (2 c)))"),
     "vectors": (
-        lambda data: parse_vectors(Source("a.vec", data), Remarks(), "utf-8"),
+        lambda data: parse_vectors(Source("a.vec", data), Notices(), "utf-8"),
         "2 2\nowl 0.1 -2e3\nnew york 1 2\n",
     ),
 }

@@ -9,8 +9,8 @@ import core
 from core import cli
 from core.runs.request import Request
 from core.runs.workspace import Workspace
-from core.task import Inputs
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
+from core.tasks.contract import Inputs
 from tests import fixtures
 
 

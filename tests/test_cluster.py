@@ -14,11 +14,11 @@ import pytest
 from distributed import Client
 
 import core
-from core import parallel
+from core.compute import parallel
 from core.errors import InputError
-from core.match import candidates, evidence
-from core.runs.run import Run
-from core.runs.studies import StudyOrder
+from core.runs.analyses import AnalysisRequest
+from core.runs.run import StoredRun
+from core.tasks.match import candidates, evidence
 from tests import fixtures
 from tests.ports import free_port
 
@@ -101,11 +101,11 @@ def test_models_and_folds_score_as_they_do_here(cluster, tmp_path, monkeypatch):
 
 def test_stability_is_what_it_is_here(cluster, runs, tmp_path, monkeypatch):
     def studied(name):
-        run = Run(shutil.copytree(runs["vectors"].folder, tmp_path / name))
-        order = StudyOrder(model="ppmi", kind="stability")
+        run = StoredRun(shutil.copytree(runs["vectors"].folder, tmp_path / name))
+        order = AnalysisRequest(model="ppmi", kind="stability")
         order.start(run)
         order.job(run).wait()
-        assert order.job(run).outcome().status == "done"
+        assert order.job(run).exit().status == "done"
         return order.stored(run)
 
     here = studied("here")

@@ -1,148 +1,24 @@
 """What every row of the catalogue must do. Checks are chosen by what a row says, not its name."""
 
-import zlib
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cache
+import pkgutil
+from importlib import import_module
+from typing import get_args
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
-from core.catalogue import Ability, Need, Options, TrainingOptions
-from core.classify.model import predict
 from core.errors import InputError
-from core.match.records import Records, Tables
-from core.match.scoring import score_pairs
 from core.model import Context, WordVectors
 from core.nn import training
+from core.options import Options, TrainingOptions
 from core.runs import store
 from core.runs.request import Request
-from core.task import Inputs
-from core.tasks import TASKS
-from core.text.stream import tokenize_all
-from core.text.tokenizer import Tokenizer
-from core.vectors.query import Term
+from core.tasks.catalogue import TASKS
+from core.tasks.spec import Ability, Need
 from tests import fixtures
+from tests.harness import ODD_TEXTS, TEXTS
 
-TEXTS = ["the apple pear", "saw", "every robin heron finch crow swan eagle wren gull hammer"]
-ODD_TEXTS = ["", "zzyzx qwfp", "a", "!", "<pad>", "国際標準化", "x" * 5000]
-
-
-@dataclass(frozen=True)
-class Harness:
-    inputs: Callable  # (folder, needs) → Inputs
-    answers: Callable  # (model, data, texts) → an array with a row for each text
-    has_learned: Callable  # (model, metrics) → bool
-    shades: Callable | None = None  # Like `answers`, but finer, where those are only choices.
-    embed: Callable | None = None
-    explain: Callable | None = None
-    larger: dict = field(default_factory=dict)  # What a model needs beyond SMALL, from scratch.
-
-
-def _vector_inputs(folder, needs):
-    make = fixtures.vector_file if Need.VECTOR_FILE in needs else fixtures.corpus_file
-    return Inputs((make(folder),))
-
-
-def _knows_topics(space, metrics):
-    return all(
-        {word for word, _ in space.neighbours([Term(1, topic[0])], 5)} <= set(topic)
-        for topic in fixtures.TOPICS.values()
-    )
-
-
-def _text_scores(model, data, texts):
-    streams = (tokenize_all([text], data.tokenizer) for text in texts)
-    return np.array([model.log_probabilities(stream).sum() for stream in streams])
-
-
-@cache
-def _tables():
-    def records(titles):
-        fields = pd.DataFrame({"id": map(str, range(len(titles))), "title": titles})
-        return Records("table", fields, fields)
-
-    return Tables(records([*TEXTS, *ODD_TEXTS]), records([*reversed(TEXTS), *ODD_TEXTS]))
-
-
-def _pair_scores(model, data, texts):
-    rows = [[*TEXTS, *ODD_TEXTS].index(text) for text in texts]
-    return score_pairs(model, _tables(), np.array([rows, rows]).T)
-
-
-def _pair_saliency(model, text):
-    return model.explain(_tables(), [*TEXTS, *ODD_TEXTS].index(text), 0)[0]
-
-
-def _text_vectors(model, data, texts):
-    return model.text_vectors(texts, Tokenizer())[0]
-
-
-def _separates_topics(model, metrics):
-    shares = model.shares(model.count([" ".join(words) for words in fixtures.TOPICS.values()]))
-    return len(set(shares.argmax(axis=1))) == len(fixtures.TOPICS)
-
-
-def _as_numbers(answers):
-    return np.array([zlib.crc32(repr(answer).encode()) for answer in answers])
-
-
-HARNESSES = {
-    "vectors": Harness(
-        _vector_inputs,
-        _text_vectors,
-        _knows_topics,
-        embed=lambda model, data: model.word_vectors().matrix,
-    ),
-    "lm": Harness(
-        lambda folder, needs: Inputs((fixtures.corpus_file(folder),)),
-        _text_scores,
-        lambda model, metrics: metrics["bits_per_character"] < 0.8,  # Word frequencies give 0.98.
-        larger={"epochs": 14},
-        embed=lambda model, data: model.word_vectors().matrix,
-    ),
-    "classify": Harness(
-        lambda folder, needs: Inputs((fixtures.labelled_file(folder),)),
-        lambda model, data, texts: predict(model, texts)[0],
-        lambda model, metrics: metrics["accuracy"] > 0.9,  # Chance gives a third.
-        explain=lambda model, text: model.explain(text, model.labels[0]),
-        larger={"epochs": 14, "filters": 24},
-    ),
-    "match": Harness(
-        lambda folder, needs: fixtures.product_inputs(folder),
-        _pair_scores,
-        lambda model, metrics: metrics["f1"] > 0.9,
-        embed=lambda model, data: model.embed(data.tables, {"left": np.arange(9)}),
-        explain=_pair_saliency,
-    ),
-    "search": Harness(
-        lambda folder, needs: fixtures.search_inputs(folder),
-        lambda model, data, texts: np.array([model.score(text).total for text in texts]),
-        lambda model, metrics: metrics["ndcg_at_10"] > 0.6,  # Chance within a topic gives 0.2.
-        embed=lambda model, data: model.embed(TEXTS),
-        larger={"features": "offline"},
-    ),
-    "topics": Harness(
-        lambda folder, needs: Inputs((fixtures.labelled_file(folder),)),
-        lambda model, data, texts: model.shares(model.count(texts)),
-        _separates_topics,
-    ),
-    "tag": Harness(
-        lambda folder, needs: Inputs((fixtures.conll_file(folder),)),
-        lambda model, data, texts: _as_numbers(model.tag([text.split() for text in texts])),
-        lambda model, metrics: metrics["span_f1"] > 0.9,  # Without context, about 0.6.
-        shades=lambda model, data, texts: model.network(*model.inputs([texts[0].split()])).detach(),
-        larger={"epochs": 12, "learning_rate": 0.02, "dropout": 0.1, "word_dropout": 0.05},
-    ),
-    "translate": Harness(
-        lambda folder, needs: Inputs((fixtures.pairs_file(folder),)),
-        lambda model, data, texts: _as_numbers(model.translate([text[:200] for text in texts])),
-        lambda model, metrics: metrics["exact_match"] > 0.7,
-        larger={"epochs": 12, "dropout": 0},
-    ),
-}
 SMALL = {
     "epochs": 6,
     "dimensions": 24,
@@ -160,7 +36,7 @@ def _start_vectors(seed):
 
 class Subject:
     def __init__(self, task, spec, folder):
-        self.spec, self.harness = spec, HARNESSES[task.key]
+        self.spec, self.harness = spec, import_module(f"tests.tasks.{task.key}.harness").HARNESS
         small = SMALL | ({} if Need.DOWNLOAD in spec.needs else self.harness.larger)
         small = {} if Ability.FINE_TUNES in spec.abilities else small
         values = {name: value for name, value in small.items() if name in spec.options.model_fields}
@@ -231,6 +107,8 @@ def test_learns_its_fixture(subject):
 def test_progress_only_moves_forward(subject):
     shares = [0, *(step.done for step in subject.steps), 1]
     assert shares == sorted(shares)
+    if subject.options.number("epochs") > 1:  # Whatever iterates must show that it does.
+        assert len({share for share in shares if 0 < share < 1}) >= 1
 
 
 @rows()
@@ -259,15 +137,52 @@ def test_empty_unknown_and_one_letter_texts_work(subject):
     assert np.isfinite(answers).all()
 
 
-@rows()
-def test_options_out_of_range_are_refused(subject):
-    for name, option in subject.spec.options.model_fields.items():
-        assert option.description
-        for value in (-1, 1e12, "nan", "many"):
-            with pytest.raises(InputError, match=name):
-                subject.spec.options.filled({name: value})
+EVERY_ROW = [
+    pytest.param(task, spec, id=f"{task.key}-{spec.key}")
+    for task in TASKS.values()
+    for spec in task.models
+]
+
+
+@pytest.mark.parametrize(("task", "spec"), EVERY_ROW)
+def test_options_have_help_and_bounds_that_hold_exactly(task, spec):
+    for name, schema in spec.options.model_json_schema()["properties"].items():
+        assert schema["description"].endswith(".")
+        schema = schema.get("anyOf", [schema])[0]
+        if schema["type"] not in ("integer", "number"):
+            continue
+        step = 1 if schema["type"] == "integer" else 1e-9
+        low = schema["minimum"] if "minimum" in schema else schema["exclusiveMinimum"] + step
+        high = schema["maximum"] if "maximum" in schema else schema["exclusiveMaximum"] - step
+        for value in (low, high):
+            assert spec.options.parse({name: value}).number(name) == value
+        for value in (low - 2 * step, high + 2 * step, "nan", "many"):
+            with pytest.raises(InputError, match=f"^{name}={value}: the value should"):
+                spec.options.parse({name: value})
     with pytest.raises(InputError, match="no option “colour”"):
-        subject.spec.options.filled({"colour": 1})
+        spec.options.parse({"colour": 1})
+
+
+def _type_arguments(path):
+    return get_args(pkgutil.resolve_name(path).__orig_bases__[0])
+
+
+@pytest.mark.parametrize(("task", "spec"), EVERY_ROW)
+def test_the_names_in_a_row_lead_to_its_tasks_types(task, spec):
+    """mypy cannot follow "module:Class", so this checks what it takes on trust."""
+    settings, _, options, model = _type_arguments(task.implementation)
+    results = pkgutil.resolve_name(task.results)
+    typed = next(c for c in results.__mro__ if get_args(vars(c).get("__orig_bases__", [0])[0]))
+    assert get_args(typed.__orig_bases__[0]) == (task.settings, options, model)
+    assert settings is task.settings
+    assert options is not Options
+    assert issubclass(spec.options, options)
+    assert model in spec.load().__mro__
+    for method in (spec.load().fit, spec.load().restore):
+        accepted = method.__annotations__["options"]
+        if isinstance(accepted, str):
+            accepted = method.__globals__[accepted]
+        assert issubclass(spec.options, accepted)
 
 
 @rows(Ability.EXPLAINS)

@@ -12,17 +12,17 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from core.analysis.splits import hold_out
-from core.catalogue import FileSettings
+from core.data.splits import hold_out_by_content
 from core.errors import InputError
 from core.files.source import Source
 from core.files.table import parse_table
-from core.match.records import Records, Tables
-from core.tag.conll import Conll
+from core.options import FileSettings
+from core.tasks.match.records import Records, Tables
+from core.tasks.tag.conll import Conll
+from core.tasks.vectors.query import parse_query
 from core.text.tokenizer import Tokenizer
-from core.vectors.query import parse_query
 from tests.fuzz import PARSERS
-from tests.match.test_resolver import resolved
+from tests.tasks.match.test_resolver import resolved
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")
@@ -88,7 +88,7 @@ def test_a_query_parses_back_into_its_terms(terms, is_spaced):
 )
 def test_a_split_keeps_repeats_together_whatever_the_order(texts, share, rng, seed):
     def held(texts):
-        is_held = hold_out(texts, [len(text) % 2 for text in texts], share, seed)
+        is_held = hold_out_by_content(texts, [len(text) % 2 for text in texts], share, seed)
         return [
             {text for text, own in zip(texts, is_held, strict=True) if own == n} for n in (0, 1)
         ]

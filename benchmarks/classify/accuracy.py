@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from benchmarks.classify import recipe
 from benchmarks.measure import DATA, print_header, print_row, train
-from core.classify.catalogue import CLASSIFY
+from core.tasks.classify.catalogue import CLASSIFY
 
 SETS = DATA / "classification"
 PUBLISHED: dict[str, tuple[object, object, str]] = {  # TREC, SST-2, by whom

@@ -15,7 +15,7 @@ from benchmarks.measure import print_header, print_row
 from benchmarks.server import HOSTED, served
 from core.runs.manifest import read_manifest
 from core.runs.request import Request
-from core.runs.run import Run
+from core.runs.run import StoredRun
 from core.runs.start import train_now
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
@@ -40,7 +40,7 @@ def main(scratch: Path) -> None:
         train_now(request, scratch / key, lambda progress: None)
     for number in range(_VISITORS):
         folder = scratch / "visitors" / Workspace.private(_token(number)).folder.name / "runs"
-        run = Run(shutil.copytree(scratch / _EXPLORED[number % len(_EXPLORED)], folder / "0"))
+        run = StoredRun(shutil.copytree(scratch / _EXPLORED[number % len(_EXPLORED)], folder / "0"))
         run.rename(f"Visitor {number} only")
     with served(HOSTED, scratch, memory_mb=2700) as server:
         tally = asyncio.run(_crowd(server.url))

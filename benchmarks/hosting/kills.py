@@ -18,11 +18,11 @@ import psutil
 
 import core
 from benchmarks.measure import print_header, print_row
-from core.classify.corrections import correct
 from core.runs.request import Request
-from core.runs.run import Run
+from core.runs.run import StoredRun
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
+from core.tasks.classify.corrections import correct
 
 _KILLS = 100
 _MODELS = ("majority", "naive-bayes", "svm", "kim-cnn", "blend")
@@ -65,7 +65,7 @@ def _check(workspace: Workspace, whole: core.Run, saved: list[str], tally: Count
     runs, broken = workspace.runs()
     tally["Runs that did not open"] += len(broken)
     kept = {
-        e["label"] for run in runs if run.manifest.models for e in run.trained().journal.entries()
+        e["label"] for run in runs if run.manifest.models for e in run.results().journal.entries()
     }
     tally["Decisions"] += len(saved)
     tally["Lost decisions"] += len(set(saved) - kept)
@@ -96,9 +96,9 @@ def _serve(workspace: Workspace) -> None:
         )
     folder = workspace.run(workspace.run_ids()[0]).folder
     for number in itertools.count():
-        if (run := Run(folder)).manifest.models:
+        if (run := StoredRun(folder)).manifest.models:
             label = f"{os.getpid()}-{number}"
-            correct(run.trained().journal, {label: label}, {})
+            correct(run.results().journal, {label: label}, {})
             print(label, flush=True)
         time.sleep(0.05)
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from benchmarks.match.catalogues import Catalogues, IdPairs, matches_of, precision_recall_f1, whole
 from benchmarks.measure import print_header, print_row, train
-from core.match.outcome import outcome_of
-from core.match.review import review_queue
-from core.runs.run import Run
+from core.runs.run import StoredRun
+from core.tasks.match.outcome import outcome_of
+from core.tasks.match.review import review_queue
 
 STEPS, SEEDS = (0, 20, 50, 200), range(3)
 
@@ -35,7 +35,7 @@ def _curve(catalogues: Catalogues, folder: Path, seed: int) -> list[float]:
 
 
 def _review_one(run: Path, truth: IdPairs) -> tuple[str, str]:
-    outcome = outcome_of(Run(run).trained())
+    outcome = outcome_of(StoredRun(run).results())
     left, right = review_queue(outcome)[["left", "right"]].iloc[0]
     ids = outcome.tables.left.ids[left], outcome.tables.right.ids[right]
     outcome.record(left, right, ids in truth)

@@ -7,16 +7,16 @@ import numpy as np
 from scipy.special import logit
 
 from benchmarks.measure import print_header, print_row
-from core.match.model import WeightedWords
-from core.match.outcome import stored_tables
-from core.match.records import SIDES, Tables
-from core.runs.run import Run
+from core.runs.run import StoredRun
+from core.tasks.match.model import WeightedWords
+from core.tasks.match.outcome import stored_tables
+from core.tasks.match.records import SIDES, Tables
 
 DELETED, DRAWS = 3, 5
 
 
 def print_deletions(run: Path) -> None:
-    trained = Run(run).trained("nemo")
+    trained = StoredRun(run).results("nemo")
     model, tables = trained.model, stored_tables(trained)
     # No two pairs share a record, so that all can lose their words at once.
     test = trained.table("test").sort_values("label", ascending=False, kind="stable")

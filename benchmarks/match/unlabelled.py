@@ -7,9 +7,9 @@ import numpy as np
 from benchmarks.match.catalogues import Catalogues, matches_of, precision_recall_f1, whole
 from benchmarks.match.peer import run_splink
 from benchmarks.measure import print_header, print_row, train
-from core.match.candidates import candidates_of
-from core.match.outcome import stored_tables
-from core.runs.run import Run
+from core.runs.run import StoredRun
+from core.tasks.match.candidates import candidates_of
+from core.tasks.match.outcome import stored_tables
 
 SETS = {
     "abt-buy-raw": ("abt-buy-raw", 1, 1),
@@ -31,7 +31,7 @@ def main(scratch: Path) -> None:
 
 def _compare(catalogues: Catalogues, folder: Path) -> dict[str, list[float]]:
     measured, _ = train(run := folder / "run", "match", *catalogues.files)
-    tables, truth = stored_tables(Run(run).trained()), catalogues.truth
+    tables, truth = stored_tables(StoredRun(run).results()), catalogues.truth
     candidates = {(tables.left.ids[a], tables.right.ids[b]) for a, b in candidates_of(tables)}
     ours = [*precision_recall_f1(matches_of(run), truth), measured.seconds]
 

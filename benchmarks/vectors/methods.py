@@ -12,11 +12,11 @@ import pandas as pd
 import core
 from benchmarks.measure import DATA, print_header, print_row, train
 from core.model import Context
+from core.tasks.vectors.shifts import ranked_moves
 from core.text.stream import END_ID
 from core.text.token_file import TokenFile
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END
-from core.vectors.shifts import ranked_moves
 
 _WHOLE = "skipgram cbow skipgram-huffman cbow-huffman ppmi-svd glove ppmi one-hot"
 _NETWORKS = ("bengio", "collobert-weston")

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from core.catalogue import FileSettings
 from core.errors import counted
 from core.files.give_back import Additions, give_back
 from core.files.numbers import decimal_mark
@@ -26,6 +25,7 @@ from core.files.write import (
     with_columns,
     write_table,
 )
+from core.options import FileSettings
 
 _DELIMITED = (".csv", ".tsv", ".txt")
 _SAMPLED_ROWS = 1000

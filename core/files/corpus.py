@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from core.catalogue import CorpusSettings, Settings
-from core.errors import InputError, counted, some_of
+from core.errors import InputError, Notices, counted, some_of
 from core.files import documents
 from core.files.delimited import find_separator
 from core.files.header import could_be_name, has_usual_name
@@ -19,7 +18,7 @@ from core.files.source import Source, open_sources
 from core.files.table import TABLE_SUFFIXES, Table, parse_table
 from core.files.vectors import is_vector_file
 from core.files.wrapping import is_hard_wrapped, unwrap
-from core.remarks import Remarks
+from core.options import CorpusSettings, Settings
 
 _UNREAD_FORMATS = frozenset({".doc", ".rtf", ".odt", ".epub", ".pages", ".pptx", ".zip", ".tar"})
 _GUTENBERG_MARK = re.compile(r"\*\*\* ?(?:START|END) OF TH(?:E|IS) PROJECT GUTENBERG[^*]*\*\*\*")
@@ -60,9 +59,9 @@ class Part(NamedTuple):
 
 
 def read_corpus(
-    paths: Sequence[Path], settings: CorpusSettings, remarks: Remarks, *, keep_blank: bool = False
+    paths: Sequence[Path], settings: CorpusSettings, notices: Notices, *, keep_blank: bool = False
 ) -> Corpus:
-    parts = list(corpus_parts(paths, settings, remarks, keep_blank=keep_blank))
+    parts = list(corpus_parts(paths, settings, notices, keep_blank=keep_blank))
     by_file = groupby(parts, lambda part: (part.input, part.file))
     files = [(file, sum(len(part.texts) for part in own)) for (_, file), own in by_file]
     columns = {part.column for part in parts} - {None}
@@ -73,13 +72,13 @@ def read_corpus(
 def corpus_parts(
     paths: Sequence[Path],
     settings: CorpusSettings,
-    remarks: Remarks,
+    notices: Notices,
     group_column: str | None = None,
     *,
     keep_blank: bool = False,
 ) -> Iterator[Part]:
     """A file inside a folder or ZIP that cannot be read is listed, and the others go on."""
-    reader, has_text = TextReader(settings, remarks, group_column), False
+    reader, has_text = TextReader(settings, notices, group_column), False
     skipped: list[InputError] = []
     for source in open_sources(paths, skipped, in_pieces=is_plain_text):
         try:
@@ -99,19 +98,19 @@ def corpus_parts(
         yield Part(source.given, source.name, texts, groups, reader.column)
     if not has_text:
         raise skipped[0]
-    list_skipped(skipped, remarks)
+    list_skipped(skipped, notices)
     for how, names in reader.treatments.items():
-        remarks.notes.append(f"{how} {some_of(dict.fromkeys(names))}.")
+        notices.notes.append(f"{how} {some_of(dict.fromkeys(names))}.")
 
 
 def no_text(name: str) -> InputError:
     return InputError(name, "it holds no text", "Check that it is the right file.")
 
 
-def list_skipped(skipped: Sequence[InputError], remarks: Remarks) -> None:
+def list_skipped(skipped: Sequence[InputError], notices: Notices) -> None:
     if skipped:
         causes = some_of((f"{problem.subject}, as {problem.cause}" for problem in skipped), 20)
-        remarks.warnings.append(f"Left out {counted(len(skipped), 'file')}: {causes}.")
+        notices.warnings.append(f"Left out {counted(len(skipped), 'file')}: {causes}.")
 
 
 def is_plain_text(start: Source) -> bool:
@@ -138,9 +137,9 @@ def table_in(source: Source, settings: Settings) -> Table | None:
 
 class TextReader:
     def __init__(
-        self, settings: CorpusSettings, remarks: Remarks, group_column: str | None = None
+        self, settings: CorpusSettings, notices: Notices, group_column: str | None = None
     ) -> None:
-        self.settings, self.remarks, self.group_column = settings, remarks, group_column
+        self.settings, self.notices, self.group_column = settings, notices, group_column
         self.groups: list[str] = []  # Of the table last read.
         self.column: str | None = None  # Its column of texts.
         self.treatments: dict[str, list[str]] = {}  # What was done, and to which files.
@@ -159,10 +158,10 @@ class TextReader:
         if documents.is_pdf(source):
             pages = documents.pdf_pages(source)
             if blank := [number for number, page in enumerate(pages, 1) if not page.strip()]:
-                self.remarks.notes.append(f"{source.name}: no text on page {some_of(blank)}.")
+                self.notices.notes.append(f"{source.name}: no text on page {some_of(blank)}.")
             return self._plain(source.name, "\n".join(page.strip("\n") for page in pages))
 
-        text = source.text(self.settings.encoding, self.remarks.notes)
+        text = source.text(self.settings.encoding, self.notices.notes)
         if source.suffix in {".md", ".markdown"}:
             return _tidy(documents.markdown_paragraphs(text))
         if source.suffix in {".html", ".htm"}:
@@ -174,10 +173,10 @@ class TextReader:
         texts = table.frame[column].tolist()
         if self.group_column:
             self.groups = table.frame[table.column(self.group_column)].tolist()
-        self.remarks.notes += table.notes
+        self.notices.notes += table.notes
         self.note(f"The text is the column “{column}” of", table.name)
         if blank := texts.count(""):
-            self.remarks.notes.append(f"{table.name}: {counted(blank, 'row')} without text.")
+            self.notices.notes.append(f"{table.name}: {counted(blank, 'row')} without text.")
         return texts
 
     def _plain(self, name: str, text: str) -> list[str]:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-from core.catalogue import FileSettings
 from core.errors import InputError
 from core.files import structured
 from core.files.delimited import NumberedRows, split_rows
@@ -13,6 +12,7 @@ from core.files.source import Source, check_row_count
 from core.files.workbook.cells import Display
 from core.files.workbook.choice import choose_sheet
 from core.files.workbook.sheets import Workbook, is_workbook
+from core.options import FileSettings
 
 JSON_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json"})
 _DOCUMENT_SUFFIXES = frozenset({".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx"})

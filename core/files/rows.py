@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from core.catalogue import CorpusSettings
-from core.errors import InputError
+from core.errors import InputError, Notices
 from core.files.applied import Applied
 from core.files.corpus import TextReader, is_plain_text, list_skipped, no_text, table_in
 from core.files.source import Source, open_sources
 from core.files.table import Table
-from core.remarks import Remarks
+from core.options import CorpusSettings
 
 
 @dataclass(frozen=True)
@@ -31,9 +30,9 @@ class TextRows:
         return Applied.of(self.table, added)
 
 
-def read_rows(paths: Sequence[Path], settings: CorpusSettings, remarks: Remarks) -> TextRows:
+def read_rows(paths: Sequence[Path], settings: CorpusSettings, notices: Notices) -> TextRows:
     """Read files in order. Several that include a table become one, with all their columns."""
-    reader = TextReader(settings.model_copy(update={"layout": "lines"}), remarks)
+    reader = TextReader(settings.model_copy(update={"layout": "lines"}), notices)
     parts: list[TextRows] = []
     skipped: list[InputError] = []
     for source in open_sources(paths, skipped, in_pieces=is_plain_text):
@@ -45,7 +44,7 @@ def read_rows(paths: Sequence[Path], settings: CorpusSettings, remarks: Remarks)
             skipped.append(problem)
     if not parts:
         raise skipped[0]
-    list_skipped(skipped, remarks)
+    list_skipped(skipped, notices)
     if len(parts) == 1:
         return parts[0]
     texts = [text for part in parts for text in part.texts]
@@ -61,7 +60,7 @@ def _rows_of(source: Source, reader: TextReader) -> TextRows:
     else:
         chosen = reader.settings.text_column if len(table.columns) > 1 else None
         texts = table.frame[column := table.text_column(chosen)].tolist()
-        reader.remarks.notes += [*table.notes, f"{table.name}: the text is the column “{column}”."]
+        reader.notices.notes += [*table.notes, f"{table.name}: the text is the column “{column}”."]
     if not any(texts):
         raise no_text(source.name)
     return TextRows(texts, table)

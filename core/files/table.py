@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.catalogue import FileSettings
 from core.errors import InputError, some_of, unknown_choice
 from core.files import layout
 from core.files.cells import as_meant, cell_notes, refuse_unsaved_columns
@@ -20,6 +19,7 @@ from core.files.header import Row, name_words
 from core.files.origin import Origin
 from core.files.source import Source, check_row_count, open_source, open_sources
 from core.files.workbook.sheets import Workbook, is_workbook
+from core.options import FileSettings
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 TABLE_SUFFIXES = WORKBOOK_SUFFIXES | JSON_SUFFIXES | {".csv", ".tsv", ".tab", ".parquet"}

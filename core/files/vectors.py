@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from core.errors import InputError, counted, some_of, unknown_choice
+from core.errors import InputError, Notices, counted, some_of, unknown_choice
 from core.files.atomic import replacing
 from core.files.source import Source
 from core.model import WordVectors
-from core.remarks import Remarks
 
 FORMATS = {
     "word2vec": ".txt",
@@ -48,7 +47,7 @@ def is_vector_file(source: Source) -> bool:
     return has_header or (max(widths) - min(widths) <= 1 and all("." in line for line in body))
 
 
-def parse_vectors(source: Source, remarks: Remarks, encoding: str | None = None) -> WordVectors:
+def parse_vectors(source: Source, notices: Notices, encoding: str | None = None) -> WordVectors:
     for signature, what in _IMPOSTORS.items():
         if re.match(signature, source.data):
             raise InputError(source.name, f"it is {what}", _REMEDY)
@@ -56,7 +55,7 @@ def parse_vectors(source: Source, remarks: Remarks, encoding: str | None = None)
     if header and _is_binary(source.data[header.end() :][:20_000], int(header[2])):
         promised, entries, damage = _binary_entries(source.data, header)
     else:
-        promised, entries, damage = _text_entries(source.text(encoding, remarks.notes))
+        promised, entries, damage = _text_entries(source.text(encoding, notices.notes))
 
     vectors: dict[str, np.ndarray] = {}
     for word, vector in entries:
@@ -70,9 +69,9 @@ def parse_vectors(source: Source, remarks: Remarks, encoding: str | None = None)
         raise InputError(source.name, "it holds no word vectors", _REMEDY)
     if damage:
         left_out = counted(len(damage), "damaged vector")
-        remarks.warnings.append(f"{source.name}: left out {left_out}: {some_of(damage)}.")
+        notices.warnings.append(f"{source.name}: left out {left_out}: {some_of(damage)}.")
     if promised > len(vectors) + len(damage):
-        remarks.warnings.append(
+        notices.warnings.append(
             f"{source.name} is cut short: it promises {promised:,} words and has {len(vectors):,}."
         )
     return WordVectors(list(vectors), np.stack(list(vectors.values())))

@@ -8,7 +8,6 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.catalogue import TrainingOptions
 from core.learn.lesson import Taught
 from core.learn.network import WordNetwork
 from core.model import Context
@@ -16,6 +15,7 @@ from core.nn.batches import Batch, pad
 from core.nn.embedders import WordEmbedder
 from core.nn.poolers import MaxPooler
 from core.nn.training import seed_torch
+from core.options import TrainingOptions
 from core.text.vocabulary import Vocabulary
 
 VERDICTS = ("follows", "might be true", "contradicts")

@@ -13,7 +13,6 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.catalogue import TrainingOptions
 from core.learn.lesson import Taught
 from core.learn.strings import DRAWN, judged
 from core.model import Context
@@ -21,6 +20,7 @@ from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.encoders import windows
 from core.nn.network import Network
 from core.nn.training import seed_torch, train
+from core.options import TrainingOptions
 
 _END = 1  # 0 is padding, and what comes before the first letter.
 _WIDTH, _BATCH = 48, 64

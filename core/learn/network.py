@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from core.catalogue import TrainingOptions
 from core.learn.lesson import Taught
 from core.model import Context, State
 from core.nn.batches import Batch, ShuffledBatches
 from core.nn.network import Network
 from core.nn.training import train
+from core.options import TrainingOptions
 from core.text.vocabulary import Vocabulary
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.catalogue import TrainingOptions
 from core.learn.lesson import Taught
 from core.learn.network import WordNetwork
 from core.learn.opinions import opinions
@@ -19,6 +18,7 @@ from core.nn.encoders import Convolutions
 from core.nn.poolers import LastPooler, MaxPooler
 from core.nn.recurrent import Recurrent
 from core.nn.training import seed_torch
+from core.options import TrainingOptions
 from core.text.vocabulary import Vocabulary
 
 KINDS = ("cnn", "lstm", "gru")

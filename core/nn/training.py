@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from core.catalogue import NetworkOptions, TrainingOptions
-from core.cores import sharing_the_cores
+from core.compute.cores import sharing_the_cores
 from core.errors import InputError
 from core.model import Context, Schedule, State, Step
 from core.nn.batches import Batches
 from core.nn.checkpoint import Checkpoint
 from core.nn.network import Network
+from core.options import NetworkOptions, TrainingOptions
 
 _WARM_UP = 0.03  # Share of training in which the rate rises to its peak.
 _LONGEST_GRADIENT = 1.0

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from core.cores import sharing_the_cores
+from core.compute.cores import sharing_the_cores
 from core.pretrained import hub
 
 _PIECES_AT_ONCE = 2048

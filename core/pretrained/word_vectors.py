@@ -7,12 +7,12 @@ from pathlib import Path
 import safetensors
 
 from core.config import config
+from core.errors import Notices
 from core.files.download import download
 from core.files.source import Source
 from core.files.vectors import parse_vectors, write_vectors
 from core.model import WordVectors
 from core.pretrained import hub
-from core.remarks import Remarks
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GLOVE = "glove-wiki-gigaword-50"
@@ -42,7 +42,7 @@ def glove_words() -> Path:
         packed = download(_GLOVE_URL, "md5:c289bc5d7f2f02c6dc9f2f9b67641813", f"{_GLOVE}.gz")
         with gzip.open(packed) as file:
             lines = b"".join(islice(file, 1, 1 + _GLOVE_WORDS))
-        write_vectors(parse_vectors(Source(_GLOVE, lines), Remarks(), "utf-8"), path)
+        write_vectors(parse_vectors(Source(_GLOVE, lines), Notices(), "utf-8"), path)
     return path
 
 

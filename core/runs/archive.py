@@ -7,14 +7,20 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from core.config import MEGABYTE, config
+from core.data.journal import JOURNAL
 from core.errors import InputError, full_disk, is_disk_full
 from core.files.atomic import patiently, replacing
-from core.files.journal import JOURNAL
 from core.files.source import UNPACKING_ERRORS, damaged
-from core.runs.manifest import MANIFEST, Manifest, cut_short, parse_manifest, write_manifest
-from core.runs.run import leaves_folder
-from core.runs.store import FINDINGS, SHARED_TABLES
-from core.task import SOURCES
+from core.runs.manifest import (
+    MANIFEST,
+    Manifest,
+    cut_short,
+    leaves_folder,
+    parse_manifest,
+    write_manifest,
+)
+from core.runs.store import DIAGNOSTICS, SHARED_TABLES
+from core.tasks.results import SOURCES
 
 _MOST_MANIFEST_BYTES = 20 * MEGABYTE
 _ENCRYPTED = 0x1
@@ -33,7 +39,7 @@ def pack(folder: Path, manifest: Manifest, to: Path) -> None:
 
 
 def unpack(name: str, data: bytes, folder: Path, make_room: Callable[[int], None]) -> None:
-    """Takes only the journal and what the manifest lists. A refusal leaves nothing behind."""
+    """Unpack only the journal and what the manifest lists. A refusal leaves nothing behind."""
     draft = folder.with_name(f".draft-{folder.name}")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -74,8 +80,8 @@ def _inspect(name: str, archive: zipfile.ZipFile) -> tuple[Manifest, dict[str, z
         raise InputError(name, f"it is not a run: it has no {MANIFEST}", remedy)
     manifest = parse_manifest(name, archive.read(found))
 
-    # Never a job's order, which names the files that resuming would read.
-    members, folders = {}, {SHARED_TABLES, FINDINGS, *manifest.models}
+    # Never a job's request, which names the files that resuming would read.
+    members, folders = {}, {SHARED_TABLES, DIAGNOSTICS, *manifest.models}
     for file, size in manifest.files.items():
         if _escapes(file) or file.partition("/")[0] not in folders:
             raise leaves_folder(name, file)

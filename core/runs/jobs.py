@@ -14,8 +14,8 @@ from typing import IO, Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
+from core.compute.device import BRIEF_SPINNING
 from core.config import config
-from core.device import BRIEF_SPINNING
 from core.errors import InputError
 from core.files.atomic import swap_text, writing
 from core.runs.guard import Guard
@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.1
 _RESERVE, _RESERVE_BYTES = "reserve", 256_000
 
 
-class Outcome(BaseModel):
+class JobExit(BaseModel):
     status: Literal["done", "cancelled", "failed", "refused"]
     message: str = ""
     refusal: tuple[str, str, str] | None = None  # An InputError's subject, cause and remedy.
@@ -38,7 +38,7 @@ class Job:
     def __init__(self, run_folder: Path, name: str = TRAINING) -> None:
         self.run_folder, self.name = run_folder, name
         self.folder = run_folder / JOBS / name
-        self.order_file = self.folder / "order.json"
+        self.request_file = self.folder / "order.json"
         # Held by the process that watches over the job, so a crash releases it.
         self._alive = FileLock(run_folder / JOBS / f"{name}.lock", thread_local=False)
 
@@ -47,14 +47,14 @@ class Job:
         is_in_one = self.run_folder.is_relative_to(config().home)
         return self.run_folder.parents[1] if is_in_one else None
 
-    def prepare(self, order: BaseModel) -> None:
+    def prepare(self, request: BaseModel) -> None:
         with self._claimed():
             shutil.rmtree(self.folder, ignore_errors=True)
             self.folder.mkdir()
-            swap_text(self.order_file, order.model_dump_json())
+            swap_text(self.request_file, request.model_dump_json())
 
     def reopen(self) -> None:
-        """With its order and its checkpoints, but none of how it ended."""
+        """Claim the job again, keeping its request and checkpoints but not how it ended."""
         with self._claimed():
             for name in ("outcome.json", "progress.json", "cancel", "stop"):
                 (self.folder / name).unlink(missing_ok=True)
@@ -80,14 +80,14 @@ class Job:
     def release(self) -> None:
         self._alive.release()
 
-    def has_order(self) -> bool:
-        return self.order_file.exists()
+    def has_request(self) -> bool:
+        return self.request_file.exists()
 
     def checkpoints(self, name: str = "") -> Path:
         return self.folder / "checkpoints" / name
 
-    def order(self) -> dict[str, object]:
-        return dict(json.loads(self.order_file.read_bytes()))
+    def request(self) -> dict[str, object]:
+        return dict(json.loads(self.request_file.read_bytes()))
 
     def is_alive(self) -> bool:
         if not self.folder.exists():
@@ -102,14 +102,14 @@ class Job:
     def progress(self) -> Progress:
         return read_progress(self.folder)
 
-    def outcome(self) -> Outcome | None:
+    def exit(self) -> JobExit | None:
         with suppress(OSError, ValueError):
-            return Outcome.model_validate_json((self.folder / "outcome.json").read_bytes())
+            return JobExit.model_validate_json((self.folder / "outcome.json").read_bytes())
         return None
 
-    def record(self, outcome: Outcome) -> None:
+    def record(self, ending: JobExit) -> None:
         (self.folder / _RESERVE).unlink(missing_ok=True)
-        swap_text(self.folder / "outcome.json", outcome.model_dump_json())
+        swap_text(self.folder / "outcome.json", ending.model_dump_json())
 
     def cancel(self) -> None:
         with suppress(FileNotFoundError):
@@ -130,23 +130,23 @@ class Job:
         while self.is_alive():
             time.sleep(_POLL_SECONDS / 2)
 
-    def run(self, watch: Callable[[Progress], None] = lambda progress: None) -> Outcome:
+    def run(self, watch: Callable[[Progress], None] = lambda progress: None) -> JobExit:
         """Start the worker and see it to its end."""
-        outcome = Outcome(status="cancelled")
+        ending = JobExit(status="cancelled")
         try:
             if not self.is_cancelled():
-                outcome = self._supervise(watch)
+                ending = self._supervise(watch)
         except OSError as error:
-            outcome = Outcome(status="failed", message=f"The job could not start: {error}.")
+            ending = JobExit(status="failed", message=f"The job could not start: {error}.")
         except InputError as refusal:  # A host's settings have been changed for the worse.
-            outcome = Outcome(status="failed", message=str(refusal))
+            ending = JobExit(status="failed", message=str(refusal))
         finally:
             with suppress(OSError, InputError):  # The run may have been deleted meanwhile.
-                self._conclude(outcome)
+                self._conclude(ending)
             self.release()
-        return outcome
+        return ending
 
-    def _supervise(self, watch: Callable[[Progress], None]) -> Outcome:
+    def _supervise(self, watch: Callable[[Progress], None]) -> JobExit:
         with (
             (self.folder / "log.txt").open("wb") as log,
             python_process("core.runs.worker", str(self.run_folder), self.name, log=log) as worker,
@@ -156,26 +156,26 @@ class Job:
                 while not self.is_cancelled():
                     with suppress(subprocess.TimeoutExpired):
                         exit_code = worker.wait(_POLL_SECONDS)
-                        return self.outcome() or Outcome(status="failed", message=death(exit_code))
+                        return self.exit() or JobExit(status="failed", message=death(exit_code))
                     if breach := guard.breach():
-                        return Outcome(status="failed", message=breach)
+                        return JobExit(status="failed", message=breach)
                     watch(self.progress())
             finally:
                 worker.kill()
-        return self.outcome() or Outcome(status="cancelled")
+        return self.exit() or JobExit(status="cancelled")
 
     def clear_drafts(self) -> None:
-        """What a killed worker had half written."""
+        """Delete what a killed worker had half written."""
         for draft in [*self.run_folder.glob(".draft-*"), *self.run_folder.glob("*/.draft-*")]:
             shutil.rmtree(draft, ignore_errors=True)
 
-    def _conclude(self, outcome: Outcome) -> None:
-        self.record(outcome)
+    def _conclude(self, ending: JobExit) -> None:
+        self.record(ending)
         if self.name == TRAINING:
             self.clear_drafts()
             with editing(self.run_folder) as manifest:
-                manifest.status = "failed" if outcome.status == "refused" else outcome.status
-                manifest.error = outcome.message or None
+                manifest.status = "failed" if ending.status == "refused" else ending.status
+                manifest.error = ending.message or None
 
 
 def python_process(

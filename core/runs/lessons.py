@@ -20,7 +20,7 @@ _RESULT = "result"
 _MOST_KEPT = 12
 
 
-class LessonOrder(BaseModel, frozen=True):
+class LessonRequest(BaseModel, frozen=True):
     kind: str
     strings: tuple[str, ...] = ()
     seed: int = 0
@@ -42,10 +42,10 @@ class LessonOrder(BaseModel, frozen=True):
         view_queue.ensure(self.job(workspace), self)
 
 
-def carry_out(job: Job) -> None:
-    order, progress = LessonOrder.model_validate(job.order()), ProgressWriter(job.folder)
-    progress.expect({order.kind: 10})
-    progress.begin("Training", order.kind)
-    context = Context(order.seed, report=lambda step: progress.report(step, "cpu"))
-    taught = pkgutil.resolve_name(TRAINED_LESSONS[order.kind])(list(order.strings), context)
+def run(job: Job) -> None:
+    request, progress = LessonRequest.model_validate(job.request()), ProgressWriter(job.folder)
+    progress.expect({request.kind: 10})
+    progress.begin("Training", request.kind)
+    context = Context(request.seed, report=lambda step: progress.report(step, "cpu"))
+    taught = pkgutil.resolve_name(TRAINED_LESSONS[request.kind])(list(request.strings), context)
     store.save(job.run_folder / _RESULT, taught.tables, taught.state)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from core.catalogue import ModelSpec, Need, Options, TaskSpec, TrainingOptions
 from core.config import MEGABYTE, config
 from core.errors import InputError, some_of
-from core.task import Data, Task
+from core.options import Options, TrainingOptions
+from core.tasks.contract import Data, HasVocabulary, Task
+from core.tasks.spec import ModelSpec, Need, TaskSpec
 
 Plan = dict[str, Options]
 Replan = Callable[[dict[str, float], int], Plan]  # With other values, for data of a size.
@@ -23,7 +24,7 @@ _SMALLER = {
 
 
 def is_affordable(spec: ModelSpec) -> bool:
-    """On any data at all."""
+    """Return whether the model's libraries alone fit a job's memory."""
     return not 0 < config().max_job_mb <= _libraries_megabytes(spec)
 
 
@@ -33,7 +34,7 @@ def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Repla
 
     def remedies() -> Iterator[str]:
         for name, values in _SMALLER.items():
-            for value in values if any(hasattr(own, name) for own in plan.values()) else ():
+            for value in values if any(name in dict(options) for options in plan.values()) else ():
                 if not excess(replan({name: value}, data.size)):
                     yield f"Set {name}={value}, which would fit."
         heavy = [key for key in plan if excess({key: plan[key]})]
@@ -54,7 +55,7 @@ def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Repla
 def _excess(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> str | None:
     limits, seconds = config(), 0.0
     for key, options in plan.items():
-        held = spec.bytes_each * data.size + _BYTES_FOR_A_WEIGHT * _weights(task, data, options)
+        held = spec.bytes_per_unit * data.size + _BYTES_FOR_A_WEIGHT * _weights(task, data, options)
         megabytes = _libraries_megabytes(spec.model(key)) + held / MEGABYTE
         if 0 < limits.max_job_mb < megabytes:
             return (
@@ -77,7 +78,7 @@ def _libraries_megabytes(spec: ModelSpec) -> int:
 
 
 def _weights(task: Task, data: Data, options: Options) -> int:
-    """A vector for each word, and the square matrices of each recurrent layer."""
-    dimensions, hidden = (getattr(options, name, 0) or 0 for name in ("dimensions", "hidden"))
-    layers: int = getattr(options, "layers", 0)
-    return int(task.vocabulary_size(data, options) * dimensions + 8 * layers * hidden**2)
+    """Count a vector for each word, and the square matrices of each recurrent layer."""
+    dimensions, hidden, layers = map(options.number, ("dimensions", "hidden", "layers"))
+    words = task.vocabulary_size(data, options) if isinstance(task, HasVocabulary) else 0
+    return int(words * dimensions + 8 * layers * hidden**2)

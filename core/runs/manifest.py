@@ -12,8 +12,8 @@ from pydantic import AwareDatetime, BaseModel, Field, JsonValue, ValidationError
 
 from core.errors import InputError
 from core.files.atomic import patiently, swap_text
-from core.task import Scores
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
+from core.tasks.results import Metrics
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -49,8 +49,8 @@ class Manifest(BaseModel):
     inputs: list[InputFile] = []
     origins: list[str] = []  # Sentences on the runs that it took vectors or anything else from.
     counts: dict[str, int] = {}
-    metrics: Scores = {}
-    test_metrics: Scores = {}
+    metrics: Metrics = {}
+    test_metrics: Metrics = {}
     timings: dict[str, float] = {}  # Seconds, for reading and for fitting each model.
     speeds: dict[str, float] = {}  # Records that each model answers in a second.
     refitted: str | None = None  # The model that was trained again on all the records.
@@ -68,7 +68,7 @@ class Manifest(BaseModel):
 
     @property
     def on_page(self) -> str | None:
-        """The model that the user chose, once it has finished; or else the best."""
+        """The page shows the model that the user chose, once it has finished, or else the best."""
         return self.shown if self.shown in self.models else self.best
 
     @property
@@ -126,7 +126,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 @contextmanager
 def editing(folder: Path) -> Iterator[Manifest]:
-    """The lock lets a user rename a run while its worker is adding a model."""
+    """Edit the manifest under a lock, since a user may rename a run while it trains."""
     with FileLock(folder / JOBS / "manifest.lock"):
         manifest = read_manifest(folder)
         yield manifest
@@ -141,6 +141,11 @@ def keep_shown(folder: Path, model: str) -> None:
 def cut_short(run_name: str, file: str) -> InputError:
     cause = f"the run's {file} is missing, damaged or cut short"
     return InputError(run_name, cause, "Copy or download the run again, or train it anew.")
+
+
+def leaves_folder(run_name: str, path: str) -> InputError:
+    cause = f"it has a path that leaves its folder ({path})"
+    return InputError(run_name, cause, "Use a run just as Wordbench saved it.")
 
 
 def unreadable(run_name: str, file: str, error: OSError) -> InputError:

@@ -4,46 +4,44 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from core.catalogue import Ability, ModelSpec
 from core.errors import InputError, some_of
 from core.files.source import files_at
-from core.model import State, WordVectors
+from core.model import HasWordVectors, State, WordVectors
 from core.runs.manifest import InputFile, Manifest
-from core.runs.run import Run
-from core.task import Inputs
+from core.runs.run import StoredRun
+from core.tasks.contract import Inputs
+from core.tasks.spec import Ability, ModelSpec
 
 
 def lineage(earlier_run: Path | None) -> list[str]:
     if earlier_run is None or not earlier_run.exists():
         return []
-    earlier = Run(earlier_run).manifest
+    earlier = StoredRun(earlier_run).manifest
     files = some_of(f"{file.name} (SHA-256 {file.sha256})" for file in earlier.inputs)
     return [f"It carries on from the run “{earlier.name}”, of {files}.", *earlier.origins]
 
 
 def earlier_state(spec: ModelSpec, this_run: Path, earlier_run: Path | None) -> State | None:
-    """The same model's, in the earlier run. For one that fine-tunes, the best so far."""
+    """Return the same model's state in the earlier run or, for fine-tuning, the best so far."""
     fine_tunes = Ability.FINE_TUNES in spec.abilities
     folders = [this_run if fine_tunes else None, earlier_run]
-    for run in (Run(folder) for folder in folders if folder and folder.exists()):
-        keys = run.trained().leaderboard()["model"].tolist() if run.manifest.models else []
-        for own in map(run.trained, keys):
-            if Ability.LEARNS in own.spec.abilities if fine_tunes else own.spec == spec:
-                state: State = own.model.state()
-                return state
+    for run in (StoredRun(folder) for folder in folders if folder and folder.exists()):
+        for results in run.results().of_every_model() if run.manifest.models else []:
+            if Ability.LEARNS in results.spec.abilities if fine_tunes else results.spec == spec:
+                return results.model.state()
     return None
 
 
 def vectors_of(folder: Path, *, prefers_spelling: bool) -> tuple[WordVectors, str]:
-    """Those of the run's best model that has any, and a sentence that says whose they are."""
+    """Return the word vectors of the run's best model that has any, and a sentence naming it."""
     if not folder.exists():
         cause = "it is not there, or has been deleted"
         raise InputError(f"The run of word vectors, {folder.name}", cause, "Train with another.")
-    run, found = Run(folder), {}
-    for key in run.trained().leaderboard()["model"]:
-        if hasattr(run.spec.model(key).load(), "word_vectors"):
-            found[key] = run.trained(key).model.word_vectors()
-            if found[key].spell or not prefers_spelling:
+    run, found = StoredRun(folder), {}
+    for results in run.results().of_every_model():
+        if Ability.EMBEDS in results.spec.abilities and isinstance(results.model, HasWordVectors):
+            found[results.key] = results.model.word_vectors()
+            if found[results.key].spell or not prefers_spelling:
                 break
     if not found:
         remedy = "Give a word-vector or language-model run."

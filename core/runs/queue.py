@@ -45,13 +45,13 @@ class JobQueue:
             insort(self._places, place, key=lambda place: place.turn)
         threading.Thread(target=self._take_turn, args=[place], daemon=True).start()
 
-    def ensure(self, job: Job, order: BaseModel) -> None:
+    def ensure(self, job: Job, request: BaseModel) -> None:
         """Start it, unless another tab just has."""
         with self._changed:
             if not job.is_alive():
                 if job.workspace:
                     check_room(job.workspace)
-                self.submit(job, lambda: job.prepare(order))
+                self.submit(job, lambda: job.prepare(request))
 
     def jobs_ahead(self, job: Job) -> int:
         folders = [place.job.folder for place in self._places]

@@ -1,4 +1,4 @@
-"""What goes into a run's report: the frame's own sections round those of its task."""
+"""A run's report: the sections that every run has, round those of its task."""
 
 import hashlib
 from collections.abc import Mapping
@@ -6,17 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.catalogue import MOST_EPOCHS
-from core.device import DEVICE_NAMES
+from core.compute.device import DEVICE_NAMES
 from core.files.report import Curve, write_report
-from core.runs.trained import StoredModel
-from core.task import Section, Task
-from core.tasks import task_spec
+from core.options import MOST_EPOCHS
+from core.runs.manifest import Manifest
+from core.tasks.results import Results, Section
+from core.tasks.spec import ModelSpec
 
 
-def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
-    manifest = trained.manifest.with_unfit(task.unfit(trained))
-    spec = task_spec(manifest.task)
+def write_run_report(manifest: Manifest, results: Results, to: Path) -> None:
+    manifest, spec = manifest.with_unfit(results.unfit()), results.task
     counts = ", ".join(f"{name}: {count:,}" for name, count in manifest.counts.items())
     inputs = pd.DataFrame([file.model_dump() for file in manifest.inputs])
     options = pd.DataFrame(
@@ -26,14 +25,14 @@ def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
     if manifest.tuned:
         options["chosen by tuning"] = [_listed(manifest.tuned.get(k, {})) for k in manifest.models]
     sections = [
-        Section("Scores", spec.scores_help, trained.leaderboard()),
-        *task.report(trained),
+        Section("Scores", spec.scores_help, results.leaderboard()),
+        *results.report(),
         Section("Data", " ".join([f"{counts}.", *manifest.notes]), inputs),
-        Section("Method", methods(trained), options),
+        Section("Method", methods(manifest, results.spec), options),
     ]
     curves = []
     for key in manifest.models:
-        steps = trained.sibling(key).table("curve").dropna(subset="loss")
+        steps = results.of(key).curve.dropna(subset="loss")
         if len(steps) > 1:
             curves.append(Curve(key, steps["done"].tolist(), steps["loss"].tolist()))
     device = DEVICE_NAMES.get(manifest.device, manifest.device)
@@ -47,9 +46,8 @@ def write_run_report(trained: StoredModel, task: Task, to: Path) -> None:
     )
 
 
-def methods(trained: StoredModel) -> str:
-    """A paragraph for a paper, with all that someone needs to repeat the run."""
-    manifest, spec = trained.manifest, trained.spec
+def methods(manifest: Manifest, spec: ModelSpec) -> str:
+    """Write a paragraph for a paper, with all that someone needs to repeat the run."""
     hashes = sorted(file.sha256 for file in manifest.inputs if file.role == "files")
     if len(hashes) == 1:
         identity = f"SHA-256 {hashes[0]}"

@@ -1,29 +1,21 @@
 """What the user asked to train, checked against the catalogue."""
 
-from dataclasses import replace
+import pkgutil
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, JsonValue
 
-from core.catalogue import (
-    MOST_EPOCHS,
-    Ability,
-    ModelSpec,
-    Need,
-    Options,
-    Settings,
-    TaskSpec,
-    TrainingOptions,
-)
-from core.device import may_have_gpu
+from core.compute.device import may_have_gpu
+from core.data.journal import JOURNAL, Journal
 from core.errors import InputError, unknown_choice
-from core.files.journal import JOURNAL, Journal
+from core.options import MOST_EPOCHS, Options, Settings, TrainingOptions
 from core.runs import limits
 from core.runs.manifest import InputFile, read_manifest
-from core.task import Data, Inputs, Task
-from core.tasks import task_spec
+from core.tasks.catalogue import task_spec
+from core.tasks.contract import Data, HasVocabulary, Inputs, Task
+from core.tasks.spec import Ability, ModelSpec, Need, TaskSpec
 
 _MOST_HOURS = 4
 _REMEDIES = {
@@ -44,7 +36,7 @@ class Request(BaseModel, frozen=True):
     models: tuple[str, ...] = ()  # None named means the recommended ones.
     values: dict[str, JsonValue] = {}  # By "name", or by "model.name".
     vectors: Path | None = None  # A run whose word vectors the networks start from.
-    # From the run that this one carries on from. They hold where they still can.
+    # These come from the run that this one continues, and hold where they still can.
     earlier_run: Path | None = None
     earlier_models: tuple[str, ...] = ()
     earlier_values: dict[str, JsonValue] = {}
@@ -53,8 +45,8 @@ class Request(BaseModel, frozen=True):
     def spec(self) -> TaskSpec:
         return task_spec(self.task)
 
-    def carrying_on(self, folder: Path) -> Self:
-        """With an earlier run's models, settings, options and decisions."""
+    def continuing(self, folder: Path) -> Self:
+        """Return this request with an earlier run's models, settings, options and annotations."""
         earlier, journal = read_manifest(folder), Journal(folder / JOURNAL)
         if earlier.task != self.task:
             cause = f"it is a {earlier.task} run"
@@ -64,7 +56,9 @@ class Request(BaseModel, frozen=True):
         if names.isdisjoint(file.name for file in earlier.inputs):
             values.pop("header_row", None)  # In another file it would quietly skip real rows.
         changes = {
-            "inputs": replace(self.inputs, journal=(journal.path,) if journal.size else ()),
+            "inputs": self.inputs.model_copy(
+                update={"journal": (folder / JOURNAL,) * bool(journal.size)}
+            ),
             "earlier_run": folder.resolve(),
             "earlier_models": () if "preset" in self.values else tuple(earlier.chosen),
             "earlier_values": values,
@@ -74,9 +68,9 @@ class Request(BaseModel, frozen=True):
     def paths(self) -> list[Path]:
         return [path for paths in self.inputs.by_role().values() for path in paths]
 
-    def from_any_folder(self) -> Self:
-        """A run may be resumed from another working directory."""
-        roles = {r: tuple(p.absolute() for p in own) for r, own in self.inputs.by_role().items()}
+    def with_absolute_paths(self) -> Self:
+        """Return a request that can be resumed from another working directory."""
+        roles = {r: [p.absolute() for p in paths] for r, paths in self.inputs.by_role().items()}
         vectors = self.vectors and self.vectors.absolute()
         return self.model_copy(update={"inputs": Inputs(**roles), "vectors": vectors})
 
@@ -86,18 +80,19 @@ class Request(BaseModel, frozen=True):
 
     def settings(self) -> Settings:
         names = self.spec.settings.model_fields
-        return self.spec.settings.filled({n: v for n, v in self.given().items() if n in names})
+        return self.spec.settings.parse({n: v for n, v in self.given().items() if n in names})
 
     def open_task(self) -> Task:
-        task: Task = self.spec.load()(self.settings())
-        return task
+        kind: type[Task] = pkgutil.resolve_name(self.spec.implementation)
+        return kind(self.settings())
 
     def check(self) -> None:
         """Refuse all that can be refused without reading the files."""
         if not self.inputs.files:
             raise InputError(self.task, "no file was given", self.spec.files_help)
+        accepted = {"files", "journal", *(role.key for role in self.spec.file_roles)}
         for role, paths in self.inputs.by_role().items():
-            if role != "files" and role not in self.spec.accepts:
+            if role not in accepted:
                 raise InputError(f"--{role}", f"{self.task} has no use for it", "Leave it out.")
             for path in paths:
                 if not path.exists():
@@ -106,21 +101,22 @@ class Request(BaseModel, frozen=True):
         self._options(self._named() or list(self.spec.models), size=0)
 
     def plan(self, data: Data) -> dict[str, Options]:
-        """The models to train on this data, each with all its options."""
-        offers = data.offers | ({Need.VECTOR_RUN} if self.vectors else set())
-        earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= offers]
+        """Return the models to train on this data, each with all its options."""
+        met_needs = data.met_needs | ({Need.VECTOR_RUN} if self.vectors else set())
+        earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= met_needs]
         models = self._named() or earlier or self.default_models(data)
         models.sort(key=lambda model: bool({Ability.BLENDS, Ability.FINE_TUNES} & model.abilities))
         for model in models:
-            for need in model.needs - offers:
+            for need in model.needs - met_needs:
                 raise InputError(model.key, f"it needs {need}", _REMEDIES[need])
         if self.vectors and not any(Ability.STARTS_FROM_VECTORS in m.abilities for m in models):
             cause = "none of the chosen models can start from word vectors"
             raise InputError("--vectors", cause, "Choose a word network, or leave it out.")
         plan = self._options(models, data.size)
         task = self.open_task()
-        for options in plan.values():
-            task.check(data, options)
+        if isinstance(task, HasVocabulary):
+            for options in plan.values():
+                task.check_vocabulary(data, options)
         limits.check_fits(self.spec, task, data, plan, partial(self._options_with, models))
         for key, options in plan.items():
             if (hours := task.seconds(self.spec.model(key), data, options) / 3600) > _MOST_HOURS:
@@ -128,12 +124,12 @@ class Request(BaseModel, frozen=True):
         return plan
 
     def default_models(self, data: Data) -> list[ModelSpec]:
-        """Without any that this host's memory rules out, unless that is all of them."""
-        models = self.spec.default_models(self.settings(), data.offers)
+        """Return the default models that fit this host's memory, or all of them if none does."""
+        models = self.spec.default_models(self.settings(), data.met_needs)
         return list(filter(limits.is_affordable, models)) or models
 
     def seconds(self, data: Data) -> dict[str, float]:
-        """Roughly, for each model of the plan."""
+        """Estimate the training time of each model in the plan."""
         task, plan = self.open_task(), self.plan(data)
         return {key: task.seconds(self.spec.model(key), data, plan[key]) for key in plan}
 
@@ -147,7 +143,9 @@ class Request(BaseModel, frozen=True):
             if full_name not in self.spec.settings.model_fields:
                 for model in self._models_taking(full_name, models):
                     values[model.key][full_name.rpartition(".")[2]] = value
-        return {model.key: _filled(model.options, values[model.key], size) for model in models}
+        return {
+            model.key: _with_defaults(model.options, values[model.key], size) for model in models
+        }
 
     def _options_with(
         self, models: list[ModelSpec], changes: dict[str, float], size: int
@@ -172,15 +170,15 @@ class Request(BaseModel, frozen=True):
 
 
 def _check_patience(key: str, options: Options, hours: float, settings: Settings) -> None:
-    """Setting `minutes` is how a user agrees to a long wait. Only our own kernels ignore a GPU."""
+    """Refuse a long wait on the CPU, unless the user has agreed to it by setting `minutes`."""
     has_gpu = settings.device != "cpu" and isinstance(options, TrainingOptions) and may_have_gpu()
-    if getattr(options, "minutes", "none to set") is None and not has_gpu:
+    if dict(options).get("minutes", "none to set") is None and not has_gpu:
         is_full = "full" in options.model_dump().values()
         cheaper = "another output layer than the full softmax" if is_full else "a cheaper model"
         remedy = f"Choose {cheaper} or fewer epochs, or set minutes to the time that you will wait."
         raise InputError(key, f"it would take about {hours:,.0f} hours on two cores", remedy)
 
 
-def _filled(options: type[Options], given: dict[str, JsonValue], size: int) -> Options:
+def _with_defaults(options: type[Options], given: dict[str, JsonValue], size: int) -> Options:
     endless = {"epochs": MOST_EPOCHS} if options.fills_minutes and given.get("minutes") else {}
-    return options.filled(options.suited_to(size) | endless | given)
+    return options.parse(options.defaults_for(size) | endless | given)

@@ -1,4 +1,4 @@
-"""An opened run: what pages, the command line and the Python interface work with."""
+"""A run's folder, opened for pages, the command line and the Python interface."""
 
 from __future__ import annotations
 
@@ -6,30 +6,30 @@ import hashlib
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from core.catalogue import TaskSpec
-from core.errors import InputError, unknown_choice
+from core.errors import InputError, Notices, unknown_choice
 from core.files.atomic import write_text
-from core.remarks import Remarks
 from core.runs.jobs import Job
-from core.runs.manifest import MANIFEST, Manifest, cut_short, editing, read_manifest
-from core.runs.standing import up_to_date
-from core.runs.trained import StoredModel
-from core.task import Answer, Task
-from core.tasks import task_spec
+from core.runs.manifest import MANIFEST, Manifest, cut_short, editing, leaves_folder, read_manifest
+from core.runs.ranking import with_current_scores
+from core.runs.reading import FolderStore
+from core.tasks.catalogue import task_spec
+from core.tasks.results import Results
+from core.tasks.spec import TaskSpec
 
 if TYPE_CHECKING:
     from core.files.applied import Applied
 
+ResultsT = TypeVar("ResultsT", bound=Results)
+
 _NUMBERED_COLUMN = re.compile(r"column \d+")  # It says nothing about another file's columns.
 
 
-class Run:
-    """The run as it stood when it was opened."""
+class StoredRun:
+    """This is a run as it stood when it was opened."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -43,7 +43,7 @@ class Run:
                 raise leaves_folder(folder.name, name)
             if not file.is_file() or file.stat().st_size != size:
                 raise cut_short(folder.name, name)
-        self.manifest = up_to_date(folder, self.manifest)
+        self.manifest = with_current_scores(folder, self.manifest)
 
     @property
     def id(self) -> str:
@@ -51,54 +51,52 @@ class Run:
 
     @property
     def can_resume(self) -> bool:
-        return self.manifest.status in ("failed", "cancelled") and self.job.has_order()
+        return self.manifest.status in ("failed", "cancelled") and self.job.has_request()
 
     @property
     def spec(self) -> TaskSpec:
         return task_spec(self.manifest.task)
 
-    @cached_property
-    def task(self) -> Task:
-        task: Task = self.spec.load()(self.spec.settings.filled(self.manifest.settings))
-        return task
+    def results(self, model: str | None = None) -> Results:
+        """Open the results of the named model, or of the best."""
+        return FolderStore(self.folder, self.manifest).results(self._key(model))
 
-    def trained(self, model: str | None = None) -> StoredModel:
-        """The named model, or the best."""
+    def results_as(self, kind: type[ResultsT], model: str | None = None) -> ResultsT:
+        """Open the results as those of one task, or refuse a run of another."""
+        if not isinstance(results := self.results(model), kind):
+            cause = f"it is a {self.manifest.task} run"
+            raise InputError(self.id, cause, f"Give a {kind.__module__.split('.')[-2]} run.")
+        return results
+
+    def _key(self, model: str | None) -> str:
         if self.manifest.best is None:
             cause = f"no model of this run has finished (it is {self.manifest.status})"
             raise InputError(self.manifest.name, cause, "Wait for one, or train again.")
         if model is not None and model not in self.manifest.models:
             raise unknown_choice(self.manifest.name, "finished model", model, self.manifest.models)
-        return StoredModel(self.folder, self.manifest, self.spec.model(model or self.manifest.best))
+        return model or self.manifest.best
 
-    def unfit(self, model: str | None = None) -> str | None:
-        """Why the named model, or the best, is not fit to use, if anything shows that."""
-        return self.task.unfit(self.trained(model))
-
-    def judged_manifest(self) -> Manifest:
-        """The manifest, with the best model's fitness judged by today's rules and answers."""
+    def current_manifest(self) -> Manifest:
+        """Return the manifest, with the best model's fitness judged anew."""
         is_finished = self.manifest.models and not self.manifest.is_active
-        return self.manifest.with_unfit(self.unfit()) if is_finished else self.manifest
-
-    def ask(self, text: str, model: str | None = None) -> Answer:
-        return self.task.ask(self.trained(model), text)
+        return self.manifest.with_unfit(self.results().unfit()) if is_finished else self.manifest
 
     def apply(
         self,
         files: tuple[Path, ...],
-        remarks: Remarks,
+        notices: Notices,
         model: str | None = None,
         values: Mapping[str, object] | None = None,
     ) -> Applied:
-        """`values` are settings for these files, which need not be saved as the first were."""
+        """Apply a model to files. `values` are settings for these, in place of the run's own."""
         stored = {
             name: value
             for name, value in self.manifest.settings.items()
-            if name not in self.spec.settings.how_saved()
+            if name not in self.spec.settings.format_fields()
             and not _NUMBERED_COLUMN.fullmatch(str(value))
         }
-        task: Task = self.spec.load()(self.spec.settings.filled({**stored, **(values or {})}))
-        return task.apply(self.trained(model), files, remarks)
+        store = FolderStore(self.folder, self.manifest)
+        return store.results(self._key(model), {**stored, **(values or {})}).apply(files, notices)
 
     def check_output(self, to: Path, inputs: Sequence[Path] = ()) -> None:
         """Refuse to write over the run's own files, those it learnt from, or other `inputs`."""
@@ -114,7 +112,7 @@ class Run:
             raise InputError(to.name, "it is a part of the run", "Name another file.")
 
     def _was_trained_on(self, file: Path) -> bool:
-        """The manifest knows its inputs by their contents, wherever they have been moved."""
+        """Recognise an input by its contents, wherever it has been moved."""
         size = file.stat().st_size
         if not (digests := {known.sha256 for known in self.manifest.inputs if known.bytes == size}):
             return False
@@ -131,17 +129,17 @@ class Run:
         if is_page or file_format == "html":
             from core.runs.report import write_run_report
 
-            write_run_report(self.trained(model), self.task, to)
+            write_run_report(self.manifest, self.results(model), to)
         elif file_format == "methods":
             from core.runs.report import methods
 
-            write_text(to, methods(self.trained(model)) + "\n")
+            write_text(to, methods(self.manifest, self.results(model).spec) + "\n")
         elif suffix == ".zip":
             from core.runs.archive import pack
 
             pack(self.folder, self.manifest, to)
         else:
-            self.task.export(self.trained(model), to, file_format)
+            self.results(model).export(to, file_format)
 
     def rename(self, name: str) -> None:
         with editing(self.folder) as manifest:
@@ -163,14 +161,9 @@ def _interrupted(manifest: Manifest) -> Manifest:
     return manifest
 
 
-def leaves_folder(run_name: str, path: str) -> InputError:
-    cause = f"it has a path that leaves its folder ({path})"
-    return InputError(run_name, cause, "Use a run just as Wordbench saved it.")
-
-
-def apply_with_remarks(
+def apply_with_notices(
     folder: Path, model: str, files: tuple[Path, ...], values: Mapping[str, object]
-) -> tuple[Applied, Remarks]:
+) -> tuple[Applied, Notices]:
     """Apply a run's model, in a form that can be handed to another process."""
-    remarks = Remarks()
-    return Run(folder).apply(files, remarks, model, values), remarks
+    notices = Notices()
+    return StoredRun(folder).apply(files, notices, model, values), notices

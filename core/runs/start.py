@@ -3,21 +3,19 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
 
 from core.config import config
+from core.data.journal import JOURNAL, Journal
 from core.errors import InputError
 from core.files.atomic import writing
-from core.files.journal import JOURNAL, Journal
 from core.runs.jobs import Job
 from core.runs.manifest import Manifest, editing, read_manifest, write_manifest
 from core.runs.progress import Progress
 from core.runs.queue import training_queue
 from core.runs.request import Request
-from core.runs.run import Run
-from core.task import Trained
+from core.runs.run import StoredRun
+from core.tasks.results import Continuable
 
 Watch = Callable[[Progress], None]
 
@@ -55,12 +53,12 @@ def train_now(request: Request, folder: Path, watch: Watch) -> None:
     raise InputError(*refusal)
 
 
-def enqueue_again(run: Run) -> None:
+def enqueue_again(run: StoredRun) -> None:
     job = Job(run.folder)
     training_queue.submit(job, lambda: _reopen(job))
 
 
-def resume_now(run: Run, watch: Watch) -> None:
+def resume_now(run: StoredRun, watch: Watch) -> None:
     config()
     _reopen(job := Job(run.folder.resolve()))
     if refusal := job.run(watch).refusal:
@@ -71,7 +69,7 @@ def _prepare(job: Job, request: Request, name: str) -> None:
     chosen = list(request.models or request.earlier_models)
     manifest = Manifest(name=name, task=request.task, chosen=chosen, given=request.given())
     try:
-        job.prepare(_with_its_own_journal(request.from_any_folder(), job))
+        job.prepare(_with_its_own_journal(request.with_absolute_paths(), job))
         write_manifest(job.run_folder, manifest)
     except InputError:
         job.release()
@@ -81,40 +79,29 @@ def _prepare(job: Job, request: Request, name: str) -> None:
         raise
 
 
-@runtime_checkable
-class HandsOn(Protocol):
-    """A task whose next run needs more of an earlier run than its journal."""
-
-    def handed_on(self, trained: Trained) -> list[dict[str, Any]]:
-        """Return further entries for the journal that the next run reads."""
-
-
 def _with_its_own_journal(request: Request, job: Job) -> Request:
-    """The earlier run's may grow, or be deleted, before this one starts or resumes."""
-    handed_on = _handed_on(Run(request.earlier_run)) if request.earlier_run else []
-    if not request.inputs.journal and not handed_on:
+    """Copy the earlier run's journal, which may grow or be deleted before this run reads it."""
+    earlier = StoredRun(request.earlier_run) if request.earlier_run else None
+    results = earlier.results() if earlier and earlier.manifest.models else None
+    entries = results.entries_for_next_run() if isinstance(results, Continuable) else ()
+    if not request.inputs.journal and not entries:
         return request
     copy = (job.folder.parent / JOURNAL).absolute()
     with writing(JOURNAL):
         job.folder.mkdir(parents=True, exist_ok=True)
         for journal in request.inputs.journal:
             shutil.copyfile(journal, copy)
-    Journal(copy).append(handed_on)
-    return request.model_copy(update={"inputs": replace(request.inputs, journal=(copy,))})
-
-
-def _handed_on(run: Run) -> list[dict[str, Any]]:
-    if run.manifest.models and isinstance(run.task, HandsOn):
-        return run.task.handed_on(run.trained())
-    return []
+    Journal(copy).append(entries)
+    inputs = request.inputs.model_copy(update={"journal": (copy,)})
+    return request.model_copy(update={"inputs": inputs})
 
 
 def _reopen(job: Job) -> None:
-    if not (run := Run(job.run_folder)).can_resume:
+    if not (run := StoredRun(job.run_folder)).can_resume:
         if run.manifest.is_active or run.manifest.status == "done":
             remedy = "Wait for it." if run.manifest.is_active else "There is nothing to resume."
             raise InputError(run.manifest.name, f"it is {run.manifest.status}", remedy)
-        cause = "it is a copy, without the order and the files that its training had"
+        cause = "it is a copy, without the request and the files that its training had"
         raise InputError(run.manifest.name, cause, "Resume the original, or train again.")
     job.reopen()
     try:

@@ -17,16 +17,15 @@ from core.model import State
 if TYPE_CHECKING:
     import pandas as pd
 
-SHARED_TABLES, FINDINGS = "data", "findings"
+SHARED_TABLES, DIAGNOSTICS = "data", "findings"
 REFIT = "refit"  # Inside a model's folder.
-STUDY = "study-"  # Starts the names of a study's job, and of its table in a model's folder.
 ARRAYS, STRINGS = "arrays.safetensors", "strings.json"
 
 
 def save(
     folder: Path, tables: Mapping[str, pd.DataFrame | IO[bytes]], state: State | None = None
 ) -> dict[str, int]:
-    """Makes the folder appear only once it is whole. Returns its files' sizes."""
+    """Write a folder, which appears only when it is whole, and return its files' sizes."""
     import pandas as pd
 
     draft = folder.with_name(f".draft-{folder.name}")

@@ -9,25 +9,27 @@ from pathlib import PurePosixPath
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from core.catalogue import ModelSpec, Options
+from core.compute.device import pick_device, threads_for
+from core.compute.parallel import spread_over
 from core.config import VERSION, config
-from core.device import pick_device, threads_for
+from core.data.journal import JOURNAL, Journal
 from core.errors import InputError, is_disk_full
-from core.files.journal import JOURNAL, Journal
 from core.model import Context, Step
-from core.parallel import spread_over
+from core.options import Options
 from core.pretrained import hub
 from core.runs import origins, store
 from core.runs.jobs import Job
 from core.runs.manifest import Manifest, editing
 from core.runs.progress import ProgressWriter
+from core.runs.ranking import best_model
 from core.runs.request import Request
-from core.runs.run import Run
-from core.runs.standing import best_model
+from core.runs.run import StoredRun
+from core.tasks.contract import ComparesModels, Diagnoses, Refits, SharesWork
+from core.tasks.spec import ModelSpec
 
 
-def carry_out(job: Job) -> None:
-    request = Request.model_validate(job.order())
+def run(job: Job) -> None:
+    request = Request.model_validate(job.request())
     with spread_over(config().scheduler, threads_for(request.settings().threads)):
         training = _Training(job, request)
         for key, options in training.remaining().items():
@@ -63,47 +65,48 @@ class _Training:
         self.data = self.task.read(request.inputs)
         self.plan = request.plan(self.data)
         if not manifest.planned:
-            self._keep_the_data(started)
+            self._store_data(started)
 
     def _clear_unlisted(self, manifest: Manifest) -> None:
-        """A job may have been killed between writing a folder and listing it."""
+        """Delete any folder that a killed job had written but not yet listed in the manifest."""
         self.job.clear_drafts()
         listed = {str(PurePosixPath(name).parent) for name in manifest.files}
         models = [model.key for model in self.request.spec.models]
         refits = (f"{key}/{store.REFIT}" for key in models)
-        for name in {store.SHARED_TABLES, store.FINDINGS, *models, *refits} - listed:
+        for name in {store.SHARED_TABLES, store.DIAGNOSTICS, *models, *refits} - listed:
             shutil.rmtree(self.folder / name, ignore_errors=True)
 
-    def _keep_the_data(self, started: float) -> None:
+    def _store_data(self, started: float) -> None:
         Journal(self.folder / JOURNAL).append(self.data.journal)
-        sizes = store.save(self.folder / store.SHARED_TABLES, self.task.keep(self.data))
+        sizes = store.save(self.folder / store.SHARED_TABLES, self.task.tables(self.data))
         with editing(self.folder) as manifest:
             self._describe(manifest)
             manifest.files |= sizes
             manifest.timings["reading"] = round(time.perf_counter() - started, 3)
 
     def remaining(self) -> dict[str, Options]:
-        remaining = {key: own for key, own in self.plan.items() if key not in self.finished}
-        for key in self.finished:
-            self.task.recall(Run(self.folder).trained(key), self.data)
-        seconds = {}
-        for key, options in remaining.items():
-            spec = self.request.spec.model(key)
-            self.task.begin(spec, self.data, options, self._context(spec))
-            seconds[key] = self.task.seconds(spec, self.data, options)
-        self.progress.expect(seconds)
+        remaining = {key: self.plan[key] for key in self.plan if key not in self.finished}
+        specs = [(self.request.spec.model(key), options) for key, options in remaining.items()]
+        if isinstance(self.task, SharesWork):
+            for key in self.finished:
+                self.task.recall(StoredRun(self.folder).results(key), self.data)
+            for spec, options in specs:
+                self.task.submit(spec, self.data, options, self._context(spec))
+        self.progress.expect(
+            {s.key: self.task.seconds(s, self.data, options) for s, options in specs}
+        )
         return remaining
 
     def _describe(self, manifest: Manifest) -> None:
         manifest.origins = self.origins
         manifest.planned = list(self.plan)
-        manifest.settings = self.task.settings.model_dump() | self.data.guesses
+        manifest.settings = self.task.settings.model_dump() | dict(self.data.guesses)
         manifest.options = {key: options.model_dump() for key, options in self.plan.items()}
         manifest.seed = self.task.settings.seed
         manifest.inputs = self.fingerprints
         manifest.counts = self.data.counts
-        manifest.notes = list(dict.fromkeys(self.data.remarks.notes))
-        manifest.warnings = list(dict.fromkeys(self.data.remarks.warnings))
+        manifest.notes = list(dict.fromkeys(self.data.notices.notes))
+        manifest.warnings = list(dict.fromkeys(self.data.notices.warnings))
         libraries = ("numpy", "numba", "torch", "scikit-learn", "gensim")
         manifest.versions = {"wordbench": VERSION} | {n: version(n) for n in libraries}
 
@@ -158,9 +161,10 @@ class _Training:
                 manifest.test_metrics[spec.key] = evaluation.test_metrics
             if evaluation.speed:
                 manifest.speeds[spec.key] = round(evaluation.speed, 1)
-            manifest.metrics, manifest.test_metrics = self.task.compared(
-                manifest.metrics, manifest.test_metrics, self.data
-            )
+            if isinstance(self.task, ComparesModels):
+                manifest.metrics, manifest.test_metrics = self.task.compare(
+                    manifest.metrics, manifest.test_metrics, self.data
+                )
             seconds += sum(manifest.timings.get(key, 0) for key in evaluation.built_on)
             manifest.timings[spec.key] = round(seconds, 3)
             manifest.pretrained |= hub.revisions_used()
@@ -172,38 +176,43 @@ class _Training:
         self._judge_fitness()
 
     def _judge_fitness(self) -> None:
-        """This follows every model, since a run that is cancelled never concludes."""
-        reason = self.task.unfit(Run(self.folder).trained())
+        """Record whether the best model so far is unfit, since a cancelled run never concludes."""
+        reason = StoredRun(self.folder).results().unfit()
         with editing(self.folder) as manifest:
             manifest.warnings, manifest.unfit = manifest.with_unfit(reason).warnings, reason
 
     def conclude(self) -> None:
         if len(self.refusals) == len(self.plan):
             raise next(iter(self.refusals.values()))
-        best, context = Run(self.folder).trained(), self._context()
+        best, context = StoredRun(self.folder).results(), self._context()
         warnings = [
             f"Left out {key}, because of {refusal}" for key, refusal in self.refusals.items()
         ]
         if self.job.is_stopped():
             warnings.append("The run was stopped early, and the best weights so far were kept.")
         with editing(self.folder) as manifest:
-            said = [*manifest.warnings, *warnings, *self.task.verdict(best)]
+            said = [*manifest.warnings, *warnings, *best.warnings()]
             manifest.warnings = list(dict.fromkeys(said))
         self._judge_fitness()
         self.progress.begin("Finishing")
         with threadpool_limits(context.threads):
             if manifest.refitted is None:
-                self._refit(best.spec.key, context)
-            if (self.folder / store.FINDINGS).exists():
-                return
-            if findings := self.task.findings(self.data, context):
-                sizes = store.save(self.folder / store.FINDINGS, findings)
-                with editing(self.folder) as manifest:
-                    manifest.files |= sizes
+                self._refit(best.key, context)
+            self._diagnose(context)
+
+    def _diagnose(self, context: Context) -> None:
+        if not isinstance(self.task, Diagnoses) or (self.folder / store.DIAGNOSTICS).exists():
+            return
+        if tables := self.task.diagnose(self.data, context):
+            sizes = store.save(self.folder / store.DIAGNOSTICS, tables)
+            with editing(self.folder) as manifest:
+                manifest.files |= sizes
 
     def _refit(self, key: str, context: Context) -> None:
-        """One that was stopped half way would be worse than the model that it replaces."""
-        model = None if self.job.is_stopped() else self.task.refit(key, self.data, context)
+        if not isinstance(self.task, Refits) or self.job.is_stopped():
+            return
+        model = self.task.refit(key, self.data, context)
+        # One that was stopped half way would be worse than the model that it replaces.
         if model is None or self.job.is_stopped():
             return
         sizes = store.save(self.folder / key / store.REFIT, {}, model.state())

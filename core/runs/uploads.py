@@ -36,10 +36,10 @@ def attach(run_folder: Path, uploads: Iterable[Path]) -> None:
             (run_folder / JOBS / f"{_ATTACHED}{upload.parent.name}").touch()
 
 
-def ordered_by(run_folder: Path) -> set[str]:
+def read_by(run_folder: Path) -> set[str]:
     """The hashes of the uploads that a run's training reads, and would read again to resume."""
     with suppress(OSError, ValueError, LookupError):
-        roles = json.loads(Job(run_folder).order_file.read_bytes())["inputs"]
+        roles = json.loads(Job(run_folder).request_file.read_bytes())["inputs"]
         return {Path(path).parent.name for paths in roles.values() for path in paths}
     return set()
 
@@ -47,7 +47,7 @@ def ordered_by(run_folder: Path) -> set[str]:
 def used_by(run_folder: Path) -> set[str]:
     """The hashes of all the uploads that a run was given, even one that cannot be opened."""
     marks = (run_folder / JOBS).glob(f"{_ATTACHED}*")
-    hashes = ordered_by(run_folder) | {mark.name.removeprefix(_ATTACHED) for mark in marks}
+    hashes = read_by(run_folder) | {mark.name.removeprefix(_ATTACHED) for mark in marks}
     with suppress(InputError):
         hashes |= {file.sha256[:_DIGITS] for file in read_manifest(run_folder).inputs}
     return hashes

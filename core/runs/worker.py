@@ -8,37 +8,37 @@ from pathlib import Path
 from core.config import config
 from core.errors import InputError, is_disk_full
 from core.runs.guard import exit_when_orphaned, give_way_to_the_server
-from core.runs.jobs import TRAINING, Job, Outcome
+from core.runs.jobs import TRAINING, Job, JobExit
 
 
-def work(job: Job) -> Outcome:
-    from core.runs import lessons, studies, training
+def work(job: Job) -> JobExit:
+    from core.runs import analyses, lessons, training
 
     try:
         if job.name == TRAINING:
-            training.carry_out(job)
+            training.run(job)
         elif job.name == lessons.LESSON:
-            lessons.carry_out(job)
+            lessons.run(job)
         else:
-            studies.carry_out(job)
+            analyses.run(job)
     except Exception as error:
         return _ended_by(error, job)
-    return Outcome(status="done")
+    return JobExit(status="done")
 
 
-def _ended_by(error: Exception, job: Job) -> Outcome:
+def _ended_by(error: Exception, job: Job) -> JobExit:
     if is_disk_full(error):
-        return Outcome(status="failed", message="The disk is full. Make room, and then resume.")
+        return JobExit(status="failed", message="The disk is full. Make room, and then resume.")
     if isinstance(error, InputError):
         if error.__cause__:
             traceback.print_exc()
         parts = (error.subject, error.cause, error.remedy)
-        return Outcome(status="refused", message=str(error), refusal=parts)
+        return JobExit(status="refused", message=str(error), refusal=parts)
     if isinstance(error, MemoryError):
-        return Outcome(status="failed", message="Memory ran out. Try less data or a smaller model.")
+        return JobExit(status="failed", message="Memory ran out. Try less data or a smaller model.")
     traceback.print_exc()  # Into the job's log.
     stage = job.progress().stage
-    return Outcome(status="failed", message=f"{stage} failed: {type(error).__name__}: {error}")
+    return JobExit(status="failed", message=f"{stage} failed: {type(error).__name__}: {error}")
 
 
 if __name__ == "__main__":

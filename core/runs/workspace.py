@@ -20,7 +20,7 @@ from core.files.atomic import swapping, writing
 from core.runs import archive, storage, uploads
 from core.runs.queue import training_queue, view_queue
 from core.runs.request import Request
-from core.runs.run import Run
+from core.runs.run import StoredRun
 from core.runs.start import enqueue, enqueue_again
 from core.runs.uploads import digest, seconds_idle
 
@@ -73,18 +73,18 @@ class Workspace:
     def run_ids(self) -> list[str]:
         return sorted((path.name for path in (self.folder / "runs").glob("[!.]*/")), reverse=True)
 
-    def run(self, run_id: str) -> Run:
+    def run(self, run_id: str) -> StoredRun:
         if run_id not in self.run_ids():
             remedy = "It was deleted, or made in another browser."
             raise InputError("This run", "it is not in your workspace", remedy)
-        return Run(self.folder / "runs" / run_id)
+        return StoredRun(self.folder / "runs" / run_id)
 
-    def runs(self) -> tuple[list[Run], dict[str, InputError]]:
+    def runs(self) -> tuple[list[StoredRun], dict[str, InputError]]:
         """Newest first; and, by id, why each of the others cannot be opened."""
         runs, broken = [], {}
         for run_id in self.run_ids():
             try:
-                runs.append(Run(self.folder / "runs" / run_id))
+                runs.append(StoredRun(self.folder / "runs" / run_id))
             except InputError as problem:
                 broken[run_id] = problem
         return runs, broken
@@ -167,7 +167,7 @@ class Workspace:
         unused = uploads.unused_for(self.folder, seconds_unused) - {p.parent.name for p in spared}
         for run in self.runs()[0] if unused else ():
             if run.can_resume or run.manifest.is_active:
-                unused -= uploads.ordered_by(run.folder)
+                unused -= uploads.read_by(run.folder)
         uploads.remove(self.folder, unused)
 
     def _new_run_folder(self) -> Path:

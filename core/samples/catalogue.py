@@ -14,7 +14,7 @@ from core.pretrained.word_vectors import glove_words, minilm_words
 from core.samples.dates import spelt_dates
 from core.samples.titles import tagged_titles
 from core.samples.wikipedia import wikipedia_articles
-from core.task import Inputs
+from core.tasks.contract import Inputs
 
 _OWN = Path(__file__).parent / "data"
 NAMES = _OWN / "names.txt"  # Model-written, for the page on GANs.
@@ -57,7 +57,8 @@ def _penn_treebank() -> Inputs:
         "valid.txt": "c9fe6985fe0d4ccb578183407d7668fc6066c20700cb4cf87d8ff1cc34df1bf2",
         "test.txt": "dd65dff31e70846b2a6030a87482edcd5d199130cdcfa1f3dccbb033728deee0",
     }
-    return Inputs(*_from_github(source, "ptb", checksums))
+    train, valid, test = _from_github(source, "ptb", checksums)
+    return Inputs(train, valid=valid, test=test)
 
 
 def _sms_spam() -> Inputs:
@@ -71,7 +72,7 @@ def _deep_matcher(commit: str, name: str, *checksums: str) -> Inputs:
     source = f"brunnurs/entity-matching-transformer/{commit}/data/{name}/deep_matcher/{{}}"
     files = ["tableA.csv", "tableB.csv", "train.csv", "valid.csv", "test.csv"]
     a, b, train, valid, test = _from_github(source, name, dict(zip(files, checksums, strict=True)))
-    return Inputs(a + b, valid, test, labels=train)
+    return Inputs(a + b, valid=valid, test=test, labels=train)
 
 
 def _abt_buy() -> Inputs:

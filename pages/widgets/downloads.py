@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.catalogue import FileSettings
+from core.errors import Notices
 from core.files.applied import Applied
 from core.files.table import column_names
-from core.remarks import Remarks
+from core.options import FileSettings
 from core.runs.bounded import watched, within_limits
-from core.runs.run import Run, apply_with_remarks
+from core.runs.run import StoredRun, apply_with_notices
+from core.tasks.results import Results
 from pages.widgets import shell, text
 from pages.widgets.forms import FormInputs
 from pages.widgets.upload import in_turn, uploaded
@@ -44,27 +45,27 @@ def download(
     )
 
 
-def file_stem(run: Run) -> str:
+def file_stem(run: StoredRun) -> str:
     return re.sub(r"\W+", "-", run.manifest.name)[:50].strip("-").lower() or "run"
 
 
 def export_button(
-    run: Run, model: str | None, label: str, ending: str, file_format: str | None = None
+    run: StoredRun, results: Results, label: str, ending: str, file_format: str | None = None
 ) -> None:
     def write(to: Path) -> None:
-        run.export(to, model, file_format)
+        run.export(to, results.key, file_format)
 
     download(label, f"{file_stem(run)}-{ending}", write, key=f"{run.id}-{label}")
 
 
-def zip_button(run: Run, label: str = "Whole run (ZIP)") -> None:
+def zip_button(run: StoredRun, label: str = "Whole run (ZIP)") -> None:
     hint = "To keep, or to open again on the Runs page. It contains your data."
     download(label, f"{file_stem(run)}-run.zip", run.export, f"{run.id}-zip", hint)
 
 
 def apply_to_upload(
-    run: Run,
-    model: str,
+    run: StoredRun,
+    results: Results,
     label: str,
     hint: str,
     ending: str,
@@ -77,23 +78,26 @@ def apply_to_upload(
     files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
     if not files:
         return
-    choices = [*["text_column"] * has_text_column, *more_choices, *run.spec.settings.how_saved()]
+    choices = [
+        *["text_column"] * has_text_column,
+        *more_choices,
+        *run.spec.settings.format_fields(),
+    ]
     form = FormInputs(run.spec.settings, f"{run.id}-{files[0].parent.name}", only=choices)
     with text.refusals_shown():
         with st.expander("Column, encoding, sheet and header", type="compact"):
-            form.draw(_column_names(files, run.spec.settings.filled(form.changes())))
+            form.draw(_column_names(files, run.spec.settings.parse(form.changes())))
         chosen = {**(values or {}), **form.changes()}
         if "best_only" in run.spec.settings.model_fields:
             title = "Only add the best result to each of my rows"
             chosen["best_only"] = st.toggle(title, key=f"{run.id}-best-only")
-        journal_size = run.trained(model).journal.size
-        applied, remarks = _applied(run.folder, model, files, chosen, journal_size)
-        text.warnings(remarks.warnings)
-        text.notes(remarks.notes)
+        applied, notices = _applied(run.folder, results.key, files, chosen, results.journal.size)
+        text.warnings(notices.warnings)
+        text.notes(notices.notes)
         _preview(applied.frame.head(200))
 
         def write(to: Path) -> None:
-            within_limits(partial(run.task.write_applied, applied, to), files)
+            within_limits(partial(results.write_applied, applied, to), files)
 
         # The first is the user's own file, given back whole.
         suffixes = dict.fromkeys(filter(None, [applied.own_suffix, ".xlsx", ".csv"]))
@@ -108,7 +112,7 @@ def apply_to_upload(
 
 
 def _preview(rows: pd.DataFrame) -> None:
-    """Long texts are narrowed, or they would push the new columns out of sight."""
+    """Show the rows with long texts narrowed, so that the new columns stay in sight."""
     long = [name for name in rows if rows[name].astype("str").str.len().mean() > 40]
     narrowed: dict[Any, Any] = dict.fromkeys(long, st.column_config.Column(width="medium"))
     st.dataframe(
@@ -125,7 +129,7 @@ def _column_names(files: tuple[Path, ...], settings: FileSettings) -> list[list[
 @st.cache_data(max_entries=4, ttl=900, show_spinner="Working through the file…")
 def _applied(
     folder: Path, model: str, files: tuple[Path, ...], values: dict[str, object], journal_size: int
-) -> tuple[Applied, Remarks]:
-    """The journal's size is a part of the cache's key, so that a new decision shows."""
+) -> tuple[Applied, Notices]:
+    """Apply the model. The journal's size is in the cache's key, so that a new answer shows."""
     with in_turn(files):
-        return within_limits(partial(apply_with_remarks, folder, model, files, values), files)
+        return within_limits(partial(apply_with_notices, folder, model, files, values), files)

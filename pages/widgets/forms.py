@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.catalogue import Form
+from core.options import Form
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class FormInputs:
     only: Collection[str] | None = None  # The fields to draw, if not all.
 
     def changes(self) -> dict[str, Any]:
-        """What the user has altered. Known before drawing, so that a preview can come first."""
+        """Return what the user has altered. A preview needs it before the form is drawn."""
         entered = {name: self.value(name) for name in self.form.model_fields}
         return {name: value for name, value in entered.items() if value != self._default(name)}
 
@@ -26,11 +26,11 @@ class FormInputs:
         return None if value == "" else value
 
     def draw(
-        self, columns: Sequence[list[str]] = (), guesses: Mapping[str, str] | None = None
+        self, columns: Sequence[list[str]] = (), guesses: Mapping[str, object] | None = None
     ) -> None:
         schemas = self.form.model_json_schema()["properties"]
         fields = [(name, schemas[name]) for name in self.only or schemas if name in schemas]
-        fields = [(name, schema) for name, schema in fields if not schema.get("is_drawn_apart")]
+        fields = [(name, schema) for name, schema in fields if not schema.get("has_own_widget")]
         with st.grid(min_column_width=190):
             for name, schema in sorted(fields, key=lambda field: "column_of" not in field[1]):
                 label = name.replace("_", " ").capitalize()
@@ -58,7 +58,7 @@ def _column_input(
     default: Any,
     shared: dict[str, Any],
     columns: list[str],
-    guess: str | None,
+    guess: object,
 ) -> None:
     if schema.get("type") == "array":
         chosen = [column for column in default if column in columns]

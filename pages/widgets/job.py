@@ -3,18 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from core.catalogue import NetworkOptions
-from core.device import DEVICE_NAMES
+from core.compute.device import DEVICE_NAMES
 from core.errors import InputError
+from core.options import NetworkOptions
 from core.runs.jobs import Job
 from core.runs.queue import training_queue, view_queue
-from core.runs.run import Run
+from core.runs.run import StoredRun
 from pages.widgets import charts, text
 
 _SECONDS_BETWEEN_CURVES = 4  # At one a second, drawing takes a third of a core from the training.
 
 
-def training_progress(run: Run) -> None:
+def training_progress(run: StoredRun) -> None:
     with st.container(border=True):
         _progress_bar(run)
         _live_curve(run.job)
@@ -22,9 +22,9 @@ def training_progress(run: Run) -> None:
 
 
 @st.fragment(run_every=1)
-def _progress_bar(run: Run) -> None:
+def _progress_bar(run: StoredRun) -> None:
     try:
-        now = Run(run.folder).manifest
+        now = StoredRun(run.folder).manifest
     except InputError:  # Deleted from another tab.
         st.rerun()
     if not now.is_active or now.models != run.manifest.models:

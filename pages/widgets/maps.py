@@ -7,12 +7,12 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.analysis.maps import Projection, place_among
-from core.analysis.neighbours import unit
-from core.runs.run import Run
-from core.runs.studies import StudyOrder
-from core.task import Points
-from pages.widgets import studies, text
+from core.maths.maps import Projection, place_among
+from core.maths.neighbours import unit
+from core.runs.analyses import AnalysisRequest
+from core.runs.run import StoredRun
+from core.tasks.results import Points
+from pages.widgets import analyses, text
 
 HEIGHT = 620
 
@@ -25,12 +25,11 @@ class Layout:
     caption: str
 
 
-def choose_layout(run: Run, model: str) -> Layout:
+def choose_layout(run: StoredRun, model: str, points: Points) -> Layout:
     with st.container(horizontal=True):
         method = st.segmented_control("Method", ["PCA", "t-SNE"], default="PCA", required=True)
         shape = st.segmented_control("Dimensions", ["2-D", "3-D"], default="2-D", required=True)
     dimensions = 3 if shape == "3-D" else 2
-    points = run.task.points(run.trained(model))
 
     if method == "t-SNE" and (positions := _tsne(run, model, dimensions)) is not None:
         caption = (
@@ -48,10 +47,12 @@ def choose_layout(run: Run, model: str) -> Layout:
     return Layout(points, projection(unit(points.vectors)), projection, caption)
 
 
-def _tsne(run: Run, model: str, dimensions: int) -> np.ndarray | None:
-    table, order = None, StudyOrder(model=model, kind=f"t-SNE-{dimensions}d")
+def _tsne(run: StoredRun, model: str, dimensions: int) -> np.ndarray | None:
+    table, request = None, AnalysisRequest(model=model, kind=f"t-SNE-{dimensions}d")
     with text.refusals_shown():
-        table = studies.result_of(order, run, doing="Working out t-SNE, with PCA shown meanwhile")
+        table = analyses.result_of(
+            request, run, doing="Working out t-SNE, with PCA shown meanwhile"
+        )
     return None if table is None else table.to_numpy()
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.catalogue import Ability, ModelSpec, Need
 from core.errors import InputError
 from core.runs.request import Request
 from core.runs.workspace import Workspace
-from core.task import Data
+from core.tasks.contract import Data
+from core.tasks.spec import Ability, ModelSpec, Need
 from pages.widgets import text
 from pages.widgets.forms import FormInputs, part_of
 
@@ -47,15 +47,15 @@ def choose_models(request: Request, data: Data, key: str) -> Request:
     settings = request.settings()
     ticked = {model.key for model in request.default_models(data)}
     ticked |= set(() if "preset" in request.values else request.earlier_models)
-    offers = data.offers | {Need.VECTOR_RUN}  # That is chosen below.
-    possible = (model for model in request.spec.models if model.needs <= offers)
+    met_needs = data.met_needs | {Need.VECTOR_RUN}  # That is chosen below.
+    possible = (model for model in request.spec.models if model.needs <= met_needs)
     for family, models in groupby(possible, lambda model: model.family):
         if family:
             st.caption(family)
         for model in models:
             box = f"{key}-{model.key}"
             label = f"**{model.title}**: {model.summary}"
-            if st.checkbox(label, model.key in ticked, f"{box}-{getattr(settings, 'preset', '')}"):
+            if st.checkbox(label, model.key in ticked, f"{box}-{dict(settings).get('preset', '')}"):
                 keys.append(model.key)
                 values |= _options(request, model, data.size, box)
     return request.model_copy(update={"models": tuple(keys), "values": values})
@@ -63,12 +63,12 @@ def choose_models(request: Request, data: Data, key: str) -> Request:
 
 def _options(request: Request, model: ModelSpec, size: int, key: str) -> dict[str, object]:
     given = {name.removeprefix(f"{model.key}."): v for name, v in request.given().items()}
-    own = part_of(given, model.options)  # A sample's or an earlier run's.
-    form = FormInputs(model.options, f"{key}-{size}", model.options.suited_to(size) | own)
+    carried = part_of(given, model.options)  # A sample's or an earlier run's.
+    form = FormInputs(model.options, f"{key}-{size}", model.options.defaults_for(size) | carried)
     if model.options.model_fields:
         with st.expander(f"Options of {model.key}", type="compact"):
             form.draw()
-    return {f"{model.key}.{name}": value for name, value in (own | form.changes()).items()}
+    return {f"{model.key}.{name}": value for name, value in (carried | form.changes()).items()}
 
 
 def choose_vectors(request: Request, workspace: Workspace) -> Path | None:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.catalogue import TaskSpec
-from core.device import lacks_gpu_build, may_have_gpu
+from core.compute.device import lacks_gpu_build, may_have_gpu
 from core.errors import InputError
 from core.files.source import files_at
 from core.runs.bounded import within_limits
 from core.runs.request import Request
 from core.runs.workspace import Workspace
-from core.task import Data, Inputs
+from core.tasks.contract import Data, Inputs
+from core.tasks.spec import TaskSpec
 from pages.widgets import model_choice, shell, text
 from pages.widgets.forms import FormInputs
 from pages.widgets.upload import choose_inputs, in_turn
@@ -25,13 +25,13 @@ Choices = Callable[[Data | None, FormInputs], None]
 
 def new_run(task: TaskSpec, workspace: Workspace, choices: Choices | None) -> None:
     st.header("1. Data", anchor=False)
-    earlier = _choose_earlier_run(task, workspace) if "journal" in task.accepts else None
+    earlier = _choose_earlier_run(task, workspace) if task.has_annotations else None
     with text.refusals_shown():
         if (chosen := choose_inputs(task, workspace)) is None:
             return
         request = Request(task=task.key, inputs=chosen.inputs, values=chosen.values)
         if earlier:
-            request = request.carrying_on(earlier)
+            request = request.continuing(earlier)
         key = f"{task.key}-{_fingerprint(request.inputs)}-{earlier and earlier.name}"
         given = request.settings().model_dump(exclude_unset=True)
         form = FormInputs(task.settings, key, given)
@@ -60,7 +60,7 @@ def _choose_earlier_run(task: TaskSpec, workspace: Workspace) -> Path | None:
 
 
 def _fingerprint(inputs: Inputs) -> str:
-    """Changes with the files, so that their preview and the choices made for them start afresh."""
+    """Hash the files, so that new ones get a fresh preview and fresh choices."""
     files = [
         (role, file, file.stat().st_mtime_ns)
         for role, paths in inputs.by_role().items()
@@ -87,14 +87,14 @@ def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Dat
     data, columns = None, []
     with st.container(), text.refusals_shown():
         settings = request.settings()
-        how_saved = settings.model_dump_json(include=set(settings.how_saved()))
+        how_saved = settings.model_dump_json(include=set(settings.format_fields()))
         columns = _columns(form.key, how_saved, request)
         data = _read(form.key, settings.model_dump_json(), request)
         with st.container(horizontal=True, gap="medium"):
             for name, count in data.counts.items():
                 st.metric(name.capitalize(), f"{count:,}", width="content")
-        text.warnings(data.remarks.warnings)
-        text.notes(data.remarks.notes)
+        text.warnings(data.notices.warnings)
+        text.notes(data.notices.notes)
         with st.grid(len(data.previews), min_column_width=320):
             for title, table in data.previews.items():
                 st.dataframe(

@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.catalogue import TaskSpec
-from core.runs.run import Run
+from core.runs.run import StoredRun
+from core.tasks.spec import TaskSpec
 
 
 def score_table(task: TaskSpec, table: pd.DataFrame, extra: dict[str, Any] | None = None) -> None:
-    """Draws a leaderboard's known columns, then the `extra` ones under their titles."""
+    """Draw a leaderboard's known columns, then the `extra` ones under their titles."""
     columns: dict[str, Any] = {"run": "Run", "model": "Model"}
     for prefix, title in (("", "{}"), ("test_", "{} (test)")):
         for metric in task.metrics:
@@ -36,7 +36,7 @@ def table_with_shares(table: pd.DataFrame, shares: list[str], description: str) 
     st.dataframe(scaled, hide_index=True, column_config=percent, alt=description)
 
 
-def headline(run: Run, model: str) -> None:
+def headline(run: StoredRun, model: str) -> None:
     with st.container(horizontal=True, gap="medium"):
         for suffix, scores in (("", run.manifest.metrics), (" (test)", run.manifest.test_metrics)):
             for metric in run.spec.metrics:

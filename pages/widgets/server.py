@@ -15,9 +15,9 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 
+from core.cli.launcher import LOCAL_HOSTS
 from core.config import MEGABYTE, PREFIX, VARIABLES, config
 from core.errors import InputError, unknown_choice
-from core.launcher import LOCAL_HOSTS
 from core.runs.storage import megabytes_of
 from pages.widgets import text
 

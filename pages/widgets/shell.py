@@ -6,10 +6,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.device import BRIEF_SPINNING
+from core.compute.device import BRIEF_SPINNING
 from core.runs.request import Request
 from core.runs.workspace import Workspace
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
 from pages.widgets import server, visitors
 
 os.environ.update(BRIEF_SPINNING | os.environ)

@@ -6,30 +6,31 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.catalogue import TaskSpec
-from core.device import DEVICE_NAMES
+from core.compute.device import DEVICE_NAMES
 from core.runs.manifest import keep_shown
-from core.runs.run import Run
+from core.runs.run import ResultsT, StoredRun
 from core.runs.workspace import Workspace
-from core.tasks import task_spec
+from core.tasks.results import Results
+from core.tasks.spec import TaskSpec
 from pages.widgets import charts, downloads, job, shell, text, visitors
 from pages.widgets.new_run import Choices, new_run
 
-View = Callable[[Run, str], None]  # Draws something of a run, for one of its models.
+View = Callable[[StoredRun, ResultsT], None]  # Draws one model's results.
 
 NEW = "new"
 _MOST_BUTTONS = 8
 
 
 def task_page(
-    key: str,
+    task: TaskSpec,
+    kind: type[ResultsT],
     *,
-    summary: View,
-    tabs: Mapping[str, View],
-    take_away: View,
+    summary: View[ResultsT],
+    tabs: Mapping[str, View[ResultsT]],
+    take_away: View[ResultsT],
     before_training: Choices | None = None,
 ) -> None:
-    workspace, task = shell.workspace(), task_spec(key)
+    workspace = shell.workspace()
     st.title(task.title, anchor=False)
     st.caption(task.summary)
     run_id = _choose_run(task, workspace)
@@ -40,11 +41,11 @@ def task_page(
     else:
         with text.refusals_shown():
             run = workspace.run(run_id)
-            if run.manifest.task != key:
+            if run.manifest.task != task.key:
                 shell.open_run(run.manifest.task, run_id)
             _status(run)
             if run.manifest.models:
-                _results(run, summary, tabs, take_away)
+                _results(run, kind, summary, tabs, take_away)
     with st.expander(
         "How it works", icon=":material/school:", key="how", on_change="rerun"
     ) as fold:
@@ -64,7 +65,7 @@ def _how_it_works(task: TaskSpec) -> None:
 
 
 def _choose_run(task: TaskSpec, workspace: Workspace) -> str:
-    """The run in the address, which so survives a reload; or else the latest."""
+    """Return the run in the address, which so survives a reload, or else the latest."""
     names = text.run_labels(run for run in workspace.runs()[0] if run.manifest.task == task.key)
     run_id = st.query_params.get("run") or next(iter(names), NEW)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -90,12 +91,12 @@ def _choose_run(task: TaskSpec, workspace: Workspace) -> str:
     return run_id
 
 
-def _status(run: Run) -> None:
+def _status(run: StoredRun) -> None:
     manifest = run.manifest
     with st.container():
         if manifest.models and not manifest.is_active:
             with text.refusals_shown():
-                manifest = manifest.with_unfit(_say_if_unfit(run, None))
+                manifest = manifest.with_unfit(_say_if_unfit(run.results()))
         if manifest.is_active:
             job.training_progress(run)
         elif manifest.status == "failed":
@@ -112,13 +113,13 @@ def _status(run: Run) -> None:
         text.warnings(manifest.other_warnings)
 
 
-def _say_if_unfit(run: Run, model: str | None) -> str | None:
-    if reason := run.task.unfit(run.trained(model)):
+def _say_if_unfit(results: Results) -> str | None:
+    if reason := results.unfit():
         st.warning(text.plain(reason), icon=":material/report:")
     return reason
 
 
-def _offer_to_resume(run: Run) -> None:
+def _offer_to_resume(run: StoredRun) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         is_asked = st.button("Resume", icon=":material/resume:")
         st.caption("It keeps the finished models, and a network goes on from its last checkpoint.")
@@ -128,35 +129,41 @@ def _offer_to_resume(run: Run) -> None:
             st.rerun()
 
 
-def _results(run: Run, summary: View, tabs: Mapping[str, View], take_away: View) -> None:
-    summary(run, run.trained().spec.key)
+def _results(
+    run: StoredRun,
+    kind: type[ResultsT],
+    summary: View[ResultsT],
+    tabs: Mapping[str, View[ResultsT]],
+    take_away: View[ResultsT],
+) -> None:
+    summary(run, run.results_as(kind))
     st.header("Explore", anchor=False)
-    model = _choose_model(run)
+    results = run.results_as(kind, _choose_model(run))
     with st.container(), text.refusals_shown():
-        if model != run.manifest.best and not run.manifest.is_active:
-            _say_if_unfit(run, model)
-    views = {**tabs, "Training": _training_details}
+        if results.key != run.manifest.best and not run.manifest.is_active:
+            _say_if_unfit(results)
+    views: dict[str, View[ResultsT]] = {**tabs, "Training": _training_details}
     panes = st.tabs(list(views), key="view", on_change="rerun", bind="query-params")
     for pane, view in zip(panes, views.values(), strict=True):
         if pane.open:
             with pane, text.refusals_shown():
-                view(run, model)
+                view(run, results)
 
     st.header("Take away", anchor=False)
     with text.refusals_shown():
-        take_away(run, model)
+        take_away(run, results)
     with st.container(horizontal=True):
-        downloads.export_button(run, model, "Report (HTML)", "report.html")
+        downloads.export_button(run, results, "Report (HTML)", "report.html")
         downloads.zip_button(run)
     st.caption("The ZIP contains your text, so share it only as you would share that.")
     if lifetime := visitors.lifetime(shell.workspace()):
         st.caption(lifetime)
 
 
-def _choose_model(run: Run) -> str:
-    """The user's choice is kept with the run. Until there is one, the best model is shown."""
+def _choose_model(run: StoredRun) -> str:
+    """Return the model that the user chose, which is stored with the run, or else the best."""
     manifest = run.manifest
-    best = run.trained().spec.key
+    best = run.results().key
     if len(manifest.models) == 1:
         return best
     is_ranked = run.spec.ranking(manifest.metrics[best])
@@ -181,14 +188,14 @@ def _choose_model(run: Run) -> str:
     return shown
 
 
-def _training_details(run: Run, model: str) -> None:
-    manifest, trained = run.manifest, run.trained(model)
+def _training_details(run: StoredRun, results: Results) -> None:
+    manifest, model = run.manifest, results.key
     device = DEVICE_NAMES.get(manifest.device, manifest.device)
     counts = ", ".join(f"{name} {count:,}" for name, count in manifest.counts.items())
     text.notes(
         [f"Trained on {device}, with seed {manifest.seed}. Data: {counts}.", *manifest.notes]
     )
-    if len(curve := trained.table("curve")):
+    if len(curve := results.curve):
         charts.show(charts.loss_curves({model: curve}), "The loss during training", key="curve")
     options, settings = manifest.values_used(model)
     values = options | settings

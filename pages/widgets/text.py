@@ -10,7 +10,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.runs.bounded import watched
-from core.runs.run import Run
+from core.runs.run import StoredRun
 
 _BLUE, _ORANGE = "86, 180, 233", "230, 159, 0"
 _KINDS = [
@@ -110,7 +110,7 @@ def cosine_bars(neighbours: Iterable[tuple[str, float]]) -> None:
         st.html("".join(bars))
 
 
-def run_labels(runs: Iterable[Run]) -> dict[str, str]:
+def run_labels(runs: Iterable[StoredRun]) -> dict[str, str]:
     """By id. No two are alike, because a select box tells its options apart by their labels."""
     labels, seen = {}, Counter[str]()
     for run in runs:

@@ -10,38 +10,13 @@ from typing import Any
 
 import streamlit as st
 
-from core.catalogue import CorpusSettings, TaskSpec
 from core.config import MEGABYTE, config
 from core.files.source import files_at
+from core.options import CorpusSettings
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
-from core.task import Inputs
-
-_OPTIONAL_FILES = {
-    "valid": ("Validation file", "Picks the best model. Without it, some data is held out."),
-    "test": ("Test file", "Only scored, never learned from."),
-}
-_TWO_FILES: dict[str, list[tuple[str, str | None]]] = {
-    "match": [
-        ("Your catalogue", None),
-        ("The other catalogue", "Not needed to find the duplicates in one table."),
-    ],
-    "translate": [
-        ("Texts to translate, or a table of pairs", "A text on each line, or two columns."),
-        ("Their translations, line for line", "Leave it out if the first file has both sides."),
-    ],
-}
-_PAIRS = (
-    "Known pairs (optional)",
-    "An id from each table, and a 1/0 column unless every pair is a match. "
-    "Or a workbook from an earlier run, with its decisions filled in.",
-)
-_SEARCH_FILES = {
-    "queries": ("Queries", "One on each line, or a table with their ids and texts."),
-    "labels": ("Judgements", "A query, a document's id and a grade on each row, or TREC's qrels."),
-    "test": ("Judgements to test on", "Only scored, never learned from."),
-    "links": ("Links", "On each row, the ids of a document and of one that it links to."),
-}
+from core.tasks.contract import Inputs
+from core.tasks.spec import FileRole, TaskSpec
 
 _MUCH = 2 * MEGABYTE  # Packed, as a workbook is, that may be twenty.
 _reading_much = threading.Lock()
@@ -76,7 +51,7 @@ def uploaded(
 
 
 def in_turn(paths: Sequence[Path]) -> AbstractContextManager[object]:
-    """The server reads one visitor's large files at a time, since several could fill its memory."""
+    """Let the server read one visitor's large files at a time, since several could fill it."""
     size = sum(file.stat().st_size for path in paths for _, file in files_at(path))
     return _reading_much if size > _MUCH else nullcontext()
 
@@ -98,45 +73,37 @@ def choose_inputs(task: TaskSpec, workspace: Workspace) -> Chosen | None:
 
 
 def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
-    roles: dict[str, tuple[Path, ...]] = {}
-    if sides := _TWO_FILES.get(task.key):
-        with st.grid(2 + ("labels" in task.accepts), min_column_width=260):
+    def boxes(roles: list[FileRole]) -> dict[str, tuple[Path, ...]]:
+        return {r.key: uploaded(workspace, r.title, f"{task.key}-{r.key}", r.help) for r in roles}
+
+    prominent = [role for role in task.file_roles if role.is_prominent]
+    with st.grid(1 + bool(task.two_files) + len(prominent), min_column_width=260):
+        if pair := task.two_files:
             first, second = (
-                uploaded(workspace, label, f"{task.key}-{side}", hint, many=False)
-                for side, (label, hint) in zip(("left", "right"), sides, strict=True)
+                uploaded(workspace, title, f"{task.key}-{side}", hint, many=False)
+                for side, title, hint in zip(
+                    ("left", "right"), pair.titles, pair.hints, strict=True
+                )
             )
-            if "labels" in task.accepts:
-                roles["labels"] = uploaded(workspace, _PAIRS[0], f"{task.key}-labels", _PAIRS[1])
-        files = first + second
-    else:
-        files = uploaded(workspace, task.files_help, f"{task.key}-files")
-    offered = _SEARCH_FILES if "queries" in task.accepts else _OPTIONAL_FILES
-    if optional := {role: about for role, about in offered.items() if role in task.accepts}:
-        title = (
-            "Queries, judgements and links"
-            if offered is _SEARCH_FILES
-            else "Validation and test files"
-            if "valid" in optional
-            else "Test file"
-        )
-        with st.expander(f"{title} (optional)"), st.grid(2, min_column_width=260):
-            for role, (label, hint) in optional.items():
-                roles[role] = uploaded(workspace, label, f"{task.key}-{role}", hint)
-    if not files or (task.key == "match" and not _is_ready_to_match(files)):
+            files = first + second
+        else:
+            files = uploaded(workspace, task.files_help, f"{task.key}-files")
+        by_role = boxes(prominent)
+    if folded := [role for role in task.file_roles if not role.is_prominent]:
+        with st.expander(f"{task.file_roles_title} (optional)"), st.grid(2, min_column_width=260):
+            by_role |= boxes(folded)
+    if not files or (pair and pair.if_only_one and not _is_complete(files, *pair.if_only_one)):
         return None
     name = " and ".join(file.name for file in files) if len(files) < 3 else f"{len(files)} files"
-    return Chosen(Inputs(files, **roles), name)
+    return Chosen(Inputs(files, **by_role), name)
 
 
-def _is_ready_to_match(files: tuple[Path, ...]) -> bool:
-    """With one catalogue, the other may be still to come. An archive may hold both."""
+def _is_complete(files: tuple[Path, ...], message: str, consent: str) -> bool:
+    """Ask before going on with one file, since the other may be to come. A ZIP may hold both."""
     if len(files) > 1 or files[0].suffix.lower() == ".zip":
         return True
-    st.info(
-        "That is one catalogue. Add the other to match them, or look for duplicates in this one.",
-        icon=":material/help:",
-    )
-    return st.checkbox("Find duplicates in this table", key=f"alone-{files[0].parent.name}")
+    st.info(message, icon=":material/help:")
+    return st.checkbox(consent, key=f"alone-{files[0].parent.name}")
 
 
 def _pasted(task: TaskSpec, workspace: Workspace) -> Chosen | None:

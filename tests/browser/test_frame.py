@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
 from tests import fixtures
 from tests.browser.driver import serving
 

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from core.catalogue import Settings
 from core.files.table import read_table
 from core.files.write import write_table
+from core.options import Settings
 
 
 def table_of(tmp_path, content):

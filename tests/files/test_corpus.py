@@ -7,10 +7,9 @@ import docx
 import pytest
 from fpdf import FPDF
 
-from core.catalogue import CorpusSettings
-from core.errors import InputError
+from core.errors import InputError, Notices
 from core.files.corpus import read_corpus
-from core.remarks import Remarks
+from core.options import CorpusSettings
 
 PARAGRAPHS = [
     f"The keeper of light number {number} climbed the stairs at dusk, as he had on every evening "
@@ -22,8 +21,8 @@ PLAIN = "\n".join(PARAGRAPHS).encode()
 
 
 def read(*paths, **settings):
-    remarks = Remarks()
-    return read_corpus(paths, CorpusSettings(**settings), remarks), remarks
+    notices = Notices()
+    return read_corpus(paths, CorpusSettings(**settings), notices), notices
 
 
 @pytest.mark.parametrize(
@@ -83,19 +82,19 @@ def test_a_bad_file_among_many_is_listed_and_the_rest_are_read(tmp_path, packed)
         for name, content in files.items():
             archive.writestr(name, content)
             (tmp_path / "books" / name).write_bytes(content)
-    corpus, remarks = read(tmp_path / ("books.zip" if packed else "books"))
+    corpus, notices = read(tmp_path / ("books.zip" if packed else "books"))
     assert corpus.frame().to_numpy().tolist() == [
         ["a.txt", "first text"],
         ["sub/b.txt", "second text"],
     ]
-    assert all(part in remarks.warnings[0] for part in ("2 files", "c.pdf", "d.txt.gz"))
+    assert all(part in notices.warnings[0] for part in ("2 files", "c.pdf", "d.txt.gz"))
 
 
 def test_blank_cells_are_counted_and_never_become_nan(tmp_path):
     (path := tmp_path / "t.csv").write_text("id,text\n1,some words\n2,\n3,more words\n")
-    corpus, remarks = read(path)
+    corpus, notices = read(path)
     assert corpus.texts == ["some words", "more words"]
-    assert "t.csv: 1 row without text." in remarks.notes
+    assert "t.csv: 1 row without text." in notices.notes
 
 
 def test_a_scanned_pdf_says_so(tmp_path):
@@ -108,6 +107,6 @@ def test_a_scanned_pdf_says_so(tmp_path):
 
 def test_a_guess_of_utf16_is_stated(tmp_path):
     (path := tmp_path / "a.txt").write_bytes(PLAIN.decode().encode("utf-16-le"))
-    corpus, remarks = read(path)
+    corpus, notices = read(path)
     assert corpus.texts == PARAGRAPHS
-    assert "read as utf-16-le" in remarks.notes[0].lower()
+    assert "read as utf-16-le" in notices.notes[0].lower()

@@ -14,11 +14,10 @@ from docx.oxml import parse_xml
 from fpdf import FPDF
 from pypdf.generic import NameObject, read_object
 
-from core.catalogue import CorpusSettings, FileSettings
-from core.errors import InputError
+from core.errors import InputError, Notices
 from core.files.corpus import read_corpus
 from core.files.table import read_tables
-from core.remarks import Remarks
+from core.options import CorpusSettings, FileSettings
 from tests.fixtures import pdf_bytes
 
 NAMESPACES = (
@@ -31,7 +30,7 @@ NAMESPACES = (
 
 def texts_of(path, content):
     path.write_bytes(content)
-    return read_corpus([path], CorpusSettings(), Remarks()).texts
+    return read_corpus([path], CorpusSettings(), Notices()).texts
 
 
 def w(tag, *content, **attributes):

@@ -11,10 +11,10 @@ import xlsxwriter
 import xlwt
 from python_calamine import CalamineWorkbook
 
-from core.catalogue import Settings
 from core.errors import OutputWarning
 from core.files.applied import Applied, as_kept, from_kept
 from core.files.table import read_table
+from core.options import Settings
 from tests.files.workbooks import added_columns, write_busy_workbook
 from tests.fixtures import HOSTILE
 

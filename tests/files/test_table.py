@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 import xlwt
 
-from core.catalogue import Settings
 from core.errors import InputError
 from core.files.numbers import read_numbers
 from core.files.table import read_table, read_tables
+from core.options import Settings
 
 NAMES = ["id", "text", "label"]
 ROWS = [

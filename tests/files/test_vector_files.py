@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from core.errors import InputError
+from core.errors import InputError, Notices
 from core.files.source import Source
 from core.files.vectors import FORMATS, is_vector_file, parse_vectors, write_vectors
 from core.model import WordVectors
-from core.remarks import Remarks
 
 VECTORS = WordVectors(
     ["the", "café", "2", "標準"], np.random.default_rng(0).normal(size=(4, 9)).astype(np.float32)
@@ -16,9 +15,9 @@ VECTORS = WordVectors(
 
 
 def parse(name, data):
-    remarks = Remarks()
+    notices = Notices()
     assert is_vector_file(Source(name, data))
-    return parse_vectors(Source(name, data), remarks), remarks
+    return parse_vectors(Source(name, data), notices), notices
 
 
 @pytest.mark.parametrize("file_format", [name for name in FORMATS if "projector" not in name])
@@ -40,9 +39,9 @@ def test_glove_tokens_may_contain_spaces():
 
 def test_a_word_cut_inside_a_character_is_listed_and_the_rest_load(tmp_path):
     write_vectors(VECTORS, path := tmp_path / "v.bin")
-    vectors, remarks = parse("v.bin", path.read_bytes().replace("café".encode(), b"caf\xc3"))
+    vectors, notices = parse("v.bin", path.read_bytes().replace("café".encode(), b"caf\xc3"))
     assert vectors.words == ["the", "2", "標準"]
-    assert "cut inside a character" in remarks.warnings[0]
+    assert "cut inside a character" in notices.warnings[0]
 
 
 def test_a_file_that_is_cut_short_says_so(tmp_path):

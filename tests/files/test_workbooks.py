@@ -3,9 +3,9 @@ import pytest
 import xlwt
 from odf import opendocument, table, text
 
-from core.catalogue import CorpusSettings
 from core.errors import InputError
 from core.files.table import read_table
+from core.options import CorpusSettings
 
 TICKETS = [["text", "label"], *([f"Ticket number {n}", "a"] for n in range(8))]
 

@@ -7,7 +7,7 @@ from core.learn import approximation, depth, entailment, gan, readers
 from core.learn.skipgram import SkipGram
 from core.learn.strings import judged, listed
 from core.model import Context
-from core.runs.lessons import LessonOrder
+from core.runs.lessons import LessonRequest
 from core.samples.catalogue import NAMES
 
 
@@ -38,7 +38,7 @@ def test_the_skipgram_step_is_autograds(uses_softmax):
 
 
 def test_a_job_trains_the_readers_and_their_numbers_give_their_verdicts(tmp_path):
-    order = LessonOrder(kind="readers")
+    order = LessonRequest(kind="readers")
     order.start(tmp_path)
     order.job(tmp_path).wait()
     taught = order.stored(tmp_path)

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from core.runs.lessons import LessonOrder
+from core.runs.lessons import LessonRequest
 from core.runs.workspace import Workspace
 from tests.pages.test_pages import healthy, opened
 
 
 def lesson_page(title, kind=None):
     if kind:
-        order, folder = LessonOrder(kind=kind), Workspace.local().folder
+        order, folder = LessonRequest(kind=kind), Workspace.local().folder
         order.start(folder)
         order.job(folder).wait()
     return opened("learn", lesson=title)
@@ -26,7 +26,7 @@ def said(app):
 
 def test_a_gradient_is_called_usable_only_if_every_layers_is():
     app = lesson_page("Depth", "depth")
-    norms = LessonOrder(kind="depth").stored(Workspace.local().folder).tables["norms"]
+    norms = LessonRequest(kind="depth").stored(Workspace.local().folder).tables["norms"]
     by_choice, found = norms.groupby(["activation", "depth", "gain", "stack"])["norm"], {}
     for choice in product(("tanh", "sigmoid", "relu"), (5, 80), (0.5, 3.0)):
         for control, value in zip([app.radio[0], *app.select_slider], choice, strict=True):

@@ -14,14 +14,14 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from core import device
-from core.catalogue import NetworkOptions
+from core.compute import device
 from core.errors import InputError
-from core.lm.neural import lstm
 from core.model import Context
 from core.nn.batches import ShuffledBatches
 from core.nn.network import Network
 from core.nn.training import train
+from core.options import NetworkOptions
+from core.tasks.lm.neural import lstm
 
 
 @pytest.fixture

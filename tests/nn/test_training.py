@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from core import device
-from core.catalogue import NetworkOptions
+from core.compute import device
 from core.errors import InputError
 from core.model import Context
 from core.nn import checkpoint
 from core.nn.batches import ShuffledBatches
 from core.nn.network import Network
 from core.nn.training import Validation, train
+from core.options import NetworkOptions
 
 BATCHES = ShuffledBatches([1] * 10, 1, collate=lambda numbers: (torch.ones(1),))
 

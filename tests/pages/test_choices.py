@@ -7,11 +7,11 @@ import time
 import pytest
 
 import core
-from core.collection.documents import collection_of
-from core.match.outcome import outcome_of
+from core.data.collection.documents import collection_of
 from core.runs.workspace import Workspace
-from core.topics import results
-from core.topics.task import TopicTask
+from core.tasks.match.outcome import outcome_of
+from core.tasks.topics import results
+from core.tasks.topics.task import TopicTask
 from tests import fixtures
 from tests.pages.test_pages import healthy, opened, stored
 
@@ -60,12 +60,12 @@ def test_training_topics_again_keeps_settings_columns_and_names(with_notes, tmp_
     rows = [
         (f"n{n}", text, f"{label} " * 20) for n, (text, label) in enumerate(fixtures.topic_rows())
     ]
-    files = [fixtures.write_csv(tmp_path / "reviews.csv", [("ref", "Said", "Remarks"), *rows])]
+    files = [fixtures.write_csv(tmp_path / "reviews.csv", [("ref", "Said", "Notices"), *rows])]
     files += [fixtures.write_lines(tmp_path / "notes.txt", ["pear plum"])] * with_notes
     options = {"text_column": "Said", "topics": 3, "max_share": 0.4, "lda.alpha": 0.3}
     first = trained_here("topics", "0", files, models=["lda", "plsa"], options=options)
     other = next(key for key in first.manifest.models if key != first.manifest.best)
-    results.rename(first.trained(other), 0, "Mine")
+    results.rename(first.results(other), 0, "Mine")
     app = opened("topics", view="How many")
     chooser(app).set_value(other)
     again = pressed_and_finished(healthy(app), "Train again")
@@ -75,7 +75,7 @@ def test_training_topics_again_keeps_settings_columns_and_names(with_notes, tmp_
     again.export(tmp_path / "shares.csv", other, "shares")
     header = (tmp_path / "shares.csv").read_text("utf-8-sig").splitlines()[0]
     assert ",Mine," in header
-    assert with_notes or header.startswith("ref,Said,Remarks,topic,")
+    assert with_notes or header.startswith("ref,Said,Notices,topic,")
     assert len(core.open_run(again.folder).apply(files[0])) == len(rows)
 
 
@@ -88,7 +88,7 @@ def test_learning_from_judgements_keeps_the_files_names_and_texts(tmp_path):
     again = pressed_and_finished(app, "Learn from all the judgements")
     assert again.manifest.inputs == first.manifest.inputs
     assert again.manifest.metrics == first.manifest.metrics
-    assert collection_of(again.trained()).texts == collection_of(first.trained()).texts
+    assert collection_of(again.results()).texts == collection_of(first.results()).texts
 
 
 def test_the_headline_and_the_comparison_follow_the_judgements(tmp_path):
@@ -110,7 +110,7 @@ def test_the_headline_and_the_comparison_follow_the_judgements(tmp_path):
 def test_matching_runs_without_labels_are_compared_by_their_piles_and_rules(tmp_path):
     run = trained_here("match", "a", fixtures.product_files(tmp_path, 20)[:2])
     shutil.copytree(run.folder, run.folder.with_name("b"))
-    outcome_of(run.trained()).record(0, 0, False)
+    outcome_of(run.results()).record(0, 0, False)
     app = opened("runs")
     app.multiselect[0].set_value(["a", "b"])
     tables = [table.value for table in healthy(app).dataframe if "figure" in table.value]

@@ -8,7 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.runs.workspace import Workspace
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
 
 ROOT = Path(__file__).parents[2]
 

@@ -2,7 +2,7 @@ import pytest
 
 from core.runs.request import Request
 from core.runs.workspace import Workspace
-from core.task import Inputs
+from core.tasks.contract import Inputs
 from tests import fixtures
 from tests.runs.waiting import ENDLESS
 

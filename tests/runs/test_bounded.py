@@ -13,9 +13,9 @@ from streamlit.testing.v1 import AppTest
 
 from core.errors import InputError
 from core.runs.request import Request
-from core.runs.run import Run
+from core.runs.run import StoredRun
 from core.runs.workspace import Workspace
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
 from tests import fixtures
 
 APP = Path(__file__).parents[2] / "app.py"
@@ -102,7 +102,7 @@ def test_work_that_cannot_be_interrupted_is_killed(apart, monkeypatch):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_a_preview_from_another_process_is_the_same(task, apart, runs):
-    request = Request.model_validate(Run(runs[task].folder).job.order())
+    request = Request.model_validate(StoredRun(runs[task].folder).job.request())
     read = partial(request.open_task().read, request.inputs)
     here, there = read(), apart(read)
     assert (there.counts, request.plan(there)) == (here.counts, request.plan(here))

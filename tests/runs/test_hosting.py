@@ -14,10 +14,10 @@ from core.errors import InputError
 from core.runs import guard, trained
 from core.runs.queue import JobQueue
 from core.runs.request import Request
-from core.runs.run import Run
+from core.runs.run import StoredRun
 from core.runs.workspace import Workspace, clear_idle_workspaces
 from core.samples.catalogue import SAMPLES
-from core.task import Inputs
+from core.tasks.contract import Inputs
 from tests import fixtures
 from tests.runs.waiting import until
 
@@ -103,8 +103,8 @@ def test_a_job_that_outgrows_a_limit_is_stopped(limits, cause, start_slow, works
     run = start_slow()
     (workspace.folder / "other").write_bytes(bytes(2_000_000))
     run.job.wait()
-    assert cause in Run(run.folder).manifest.error
-    assert Run(run.folder).can_resume
+    assert cause in StoredRun(run.folder).manifest.error
+    assert StoredRun(run.folder).can_resume
 
 
 def test_workspaces_take_turns_and_none_can_fill_the_queue(setting):
@@ -190,7 +190,7 @@ def test_the_server_holds_fewer_models_the_larger_they_are(megabytes_each, held,
 
 
 def test_models_and_tables_are_weighed_as_they_are_loaded(runs):
-    stored = Run(runs["vectors"].folder).trained()
+    stored = StoredRun(runs["vectors"].folder).results()
     created, texts = stored.manifest.created, stored._path_of("texts")
     model, model_bytes = trained._restore(stored.folder, created, stored.spec, stored.options)
     table, table_bytes = trained._read_table(texts, created)

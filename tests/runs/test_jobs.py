@@ -8,13 +8,13 @@ import pytest
 
 from core.errors import InputError
 from core.model import Step
+from core.runs.analyses import AnalysisRequest
 from core.runs.progress import ProgressWriter
 from core.runs.queue import training_queue
 from core.runs.request import Request
-from core.runs.run import Run
-from core.runs.studies import StudyOrder
+from core.runs.run import StoredRun
 from core.runs.workspace import Workspace
-from core.task import Inputs
+from core.tasks.contract import Inputs
 from tests import fixtures
 from tests.runs.waiting import ENDLESS, until, worker_of
 
@@ -28,7 +28,7 @@ def test_a_cancelled_run_keeps_what_finished_and_its_new_name(start_slow):
     run.rename("renamed")
     run.job.cancel()
     run.job.wait()
-    run = Run(run.folder)
+    run = StoredRun(run.folder)
     assert (run.manifest.name, run.manifest.status) == ("renamed", "cancelled")
     assert sorted(path.name for path in run.folder.glob("*/")) == ["data", "jobs", "majority"]
     assert len(run.ask("apple").rows) == 3
@@ -43,7 +43,7 @@ def test_the_queue_is_bounded_and_in_order(start_slow, workspace, monkeypatch):
     assert len(workspace.run_ids()) == 2
     assert (training_queue.jobs_ahead(second.job), second.manifest.status) == (1, "queued")
     first.delete()
-    until(lambda: Run(second.folder).manifest.status == "running")
+    until(lambda: StoredRun(second.folder).manifest.status == "running")
     assert not first.folder.exists()
 
 
@@ -52,7 +52,7 @@ def test_a_killed_worker_says_why(start_slow):
     run = start_slow()
     until(lambda: worker_of(os.getpid(), run.folder)).kill()
     run.job.wait()
-    manifest = Run(run.folder).manifest
+    manifest = StoredRun(run.folder).manifest
     assert manifest.status == "failed"
     assert "memory" in manifest.error
 
@@ -62,16 +62,16 @@ def test_a_worker_dies_with_its_parent_and_the_run_says_so(tmp_path):
     command = [sys.executable, "-m", "core", "classify", fixtures.labelled_file(tmp_path), *sets]
     with subprocess.Popen([*command, "--out", folder], stderr=subprocess.DEVNULL) as parent:
         worker = until(lambda: worker_of(parent.pid, folder))
-        until(lambda: Run(folder).manifest.models)
+        until(lambda: StoredRun(folder).manifest.models)
         parent.kill()
     until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
-    assert "stopped before the job had finished" in Run(folder).manifest.error
+    assert "stopped before the job had finished" in StoredRun(folder).manifest.error
 
 
 def test_a_map_is_a_follow_up_job_whose_result_is_stored(workspace, tmp_path):
     request = Request(task="vectors", inputs=Inputs((fixtures.vector_file(tmp_path),)))
     workspace.run(run_id := workspace.start(request, "map")).job.wait()
-    run, order = workspace.run(run_id), StudyOrder(model="imported", kind="t-SNE-3d")
+    run, order = workspace.run(run_id), AnalysisRequest(model="imported", kind="t-SNE-3d")
     assert order.stored(run) is None
     order.start(run)
     order.job(run).wait()

@@ -13,13 +13,13 @@ import pandas as pd
 import pytest
 
 import core
-from core.classify.corrections import correct
+from core.data.journal import Journal
 from core.errors import InputError
 from core.files.download import download
-from core.files.journal import Journal
 from core.runs import start, store, worker
 from core.runs.jobs import Job
-from core.runs.run import Run
+from core.runs.run import StoredRun
+from core.tasks.classify.corrections import correct
 from tests import fixtures
 from tests.runs.waiting import until, worker_of
 
@@ -79,8 +79,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(folder, finished, filled_at, trai
 
 
 def test_a_run_resumes_with_the_corrections_that_it_began_with(filled_at, train_here):
-    earlier, rows = Run(train_here("earlier").folder), fixtures.topic_rows()
-    correct(earlier.trained().journal, {text: "birds" for text, _ in rows[:30]}, {})
+    earlier, rows = StoredRun(train_here("earlier").folder), fixtures.topic_rows()
+    correct(earlier.results().journal, {text: "birds" for text, _ in rows[:30]}, {})
     whole, run = (
         train_here("whole", from_run=earlier.folder),
         filled_at("svm", from_run=earlier.folder),
@@ -110,7 +110,7 @@ def test_a_killed_network_resumes_from_its_checkpoint(start_slow, workspace):
     until(lambda: run.job.progress().curve)
     run.job.stop()
     run.job.wait()
-    manifest = Run(run.folder).manifest
+    manifest = StoredRun(run.folder).manifest
     assert (manifest.status, manifest.models) == ("done", ["majority", "bilstm"])
     assert manifest.refitted is None  # It would have been stopped at its first step.
     assert any("resumed from a checkpoint" in note for note in manifest.notes)
@@ -154,7 +154,7 @@ def test_decisions_made_at_once_and_after_a_torn_line_are_all_kept(tmp_path):
     journal.path.write_text('\n{"kind": "pair", "ta')
     script = f"""
 import sys, pathlib
-from core.files.journal import Journal
+from core.data.journal import Journal
 for number in range(100):
     entry = {{"tab": sys.argv[1], "number": number, "text": "x" * 9000}}
     Journal(pathlib.Path({str(journal.path)!r})).append([entry])

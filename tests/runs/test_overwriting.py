@@ -9,7 +9,7 @@ from itertools import count
 import pytest
 
 from core.files.atomic import replacing, write_text
-from core.runs.run import Run
+from core.runs.run import StoredRun
 
 ENDINGS = ["csv", "xlsx", "html", "zip"]
 on_unix = pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes or links")
@@ -61,8 +61,8 @@ def test_a_link_in_a_strangers_run_is_not_written_through(runs, tmp_path):
     outside = (folder / "manifest.json").rename(tmp_path / "outside.json")
     (folder / "manifest.json").symlink_to(outside)
     before = outside.read_bytes()
-    Run(folder).rename("Mine")
-    assert (Run(folder).manifest.name, outside.read_bytes()) == ("Mine", before)
+    StoredRun(folder).rename("Mine")
+    assert (StoredRun(folder).manifest.name, outside.read_bytes()) == ("Mine", before)
 
 
 def test_a_manifest_is_replaced_once_a_reader_on_windows_lets_go(runs, tmp_path, monkeypatch):
@@ -78,5 +78,5 @@ def test_a_manifest_is_replaced_once_a_reader_on_windows_lets_go(runs, tmp_path,
         replace(source, target)
 
     monkeypatch.setattr(os, "replace", as_on_windows)
-    Run(folder).rename("Mine")
-    assert Run(folder).manifest.name == "Mine"
+    StoredRun(folder).rename("Mine")
+    assert StoredRun(folder).manifest.name == "Mine"

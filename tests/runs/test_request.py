@@ -1,11 +1,11 @@
 import pytest
+from core.runs.standing import best_model
 
 from core.errors import InputError
 from core.runs.manifest import Manifest
 from core.runs.request import Request
-from core.runs.standing import best_model
-from core.task import Inputs
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
+from core.tasks.contract import Inputs
 from tests import fixtures
 
 

@@ -11,7 +11,7 @@ import pytest
 from core.errors import InputError
 from core.runs.request import Request
 from core.runs.workspace import Workspace, clear_idle_workspaces
-from core.task import Inputs
+from core.tasks.contract import Inputs
 from tests import fixtures
 
 pytestmark = pytest.mark.worker

@@ -8,7 +8,7 @@ import pytest
 import core
 from core.errors import InputError
 from core.runs.workspace import Workspace
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
 from tests import fixtures
 
 ARRAYS = "skipgram/arrays.safetensors"

@@ -7,15 +7,15 @@ from dataclasses import replace
 import pytest
 
 import core
-from core import terminal
+from core.cli import terminal
 from core.errors import InputError
 from core.runs import start, training
 from core.runs.jobs import Job
 from core.runs.manifest import editing, read_manifest
 from core.runs.request import Request
-from core.task import Inputs
-from core.topics.models import Plsa
-from core.topics.task import TopicTask
+from core.tasks.contract import Inputs
+from core.tasks.topics.models import Plsa
+from core.tasks.topics.task import TopicTask
 from tests.fixtures import topic_rows, write_csv
 
 

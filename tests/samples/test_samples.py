@@ -20,7 +20,7 @@ def test_an_offline_sample_reads_without_a_warning(key):
     request = Request(task=sample.task, inputs=sample.fetch(), values=sample.values)
     data = request.open_task().read(request.inputs)
     assert request.plan(data)
-    assert not data.remarks.warnings
+    assert not data.notices.warnings
 
 
 def test_wiki_markup_becomes_prose():

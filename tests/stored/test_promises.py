@@ -10,7 +10,7 @@ import core
 from core.cli import app
 from core.runs.manifest import FORMAT
 from core.runs.workspace import Workspace
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
 from tests.stored.record import FOLDER, answers
 
 PYTHON = {

@@ -1,1 +1,0 @@
-"""What tasks share about results: neighbours, maps and intervals."""

@@ -1,0 +1,1 @@
+"""Where work runs: the cores, the GPU, or a cluster."""

@@ -1,0 +1,1 @@
+"""From files to a task's data: column roles, splits, documents and people's annotations."""

@@ -1,0 +1,105 @@
+"""Documents, each a run of passages that remember their file and page."""
+
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from core.files.markup import text_of_cell
+
+PASSAGE_COLUMNS = ["id", "title", "snippet", "file", "page", "text"]
+COLUMN_SETTINGS = [f"{role}_column" for role in ("id", "title", "snippet", "text")]
+
+
+@dataclass(frozen=True)
+class Collection:
+    passages: pd.DataFrame  # PASSAGE_COLUMNS, a document's together. Each has at least one.
+    details: pd.DataFrame  # The user's own rows, or a row for each file.
+    detail_ids: pd.Series  # The document that each of those belongs to.
+
+    @classmethod
+    def of(cls, passages: pd.DataFrame, details: Sequence[tuple[str, dict[str, str]]]) -> Self:
+        order = np.argsort(pd.factorize(passages["id"])[0], kind="stable")
+        ids, cells = zip(*details, strict=True)
+        frame = pd.DataFrame(list(cells)).fillna("")
+        return cls(passages.iloc[order].reset_index(drop=True), frame, pd.Series(ids, name="id"))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """For a run to keep. "files" can be read again as the same documents."""
+        firsts = self.details[~self.detail_ids.duplicated()].set_axis(self.detail_ids.unique())
+        short = [c for c in firsts if c not in PASSAGE_COLUMNS and firsts[c].str.len().mean() < 80]
+        files = self.passages.join(firsts[short], on="id")
+        return {"files": files, "details": self.details, "ids": self.detail_ids.to_frame()}
+
+    def counts(self) -> dict[str, int]:
+        return {"documents": len(self.starts), "passages": len(self.passages), "words": self.words}
+
+    def preview(self, rows: int = 50) -> pd.DataFrame:
+        some = self.passages.iloc[:: max(len(self.passages) // rows, 1)]
+        used = [name for name in PASSAGE_COLUMNS if some[name].astype(bool).any()]
+        return some.assign(text=some["text"].str[:300])[used]
+
+    @cached_property
+    def document_of(self) -> np.ndarray:
+        """(passages,) counted from 0."""
+        return np.asarray(pd.factorize(self.passages["id"])[0])
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """(documents,) each one's first passage."""
+        return np.flatnonzero(np.diff(self.document_of, prepend=-1))
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return self.passages["id"].iloc[self.starts].tolist()
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {own: number for number, own in enumerate(self.ids)}
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Each passage under its title and snippet, as a model reads it."""
+        fields = (self.passages[name].tolist() for name in ("title", "snippet", "text"))
+        return [_joined(*own) for own in zip(*fields, strict=True)]
+
+    @cached_property
+    def has_text(self) -> pd.Series:
+        return (self.passages[["title", "snippet", "text"]] != "").any(axis=1)
+
+    @cached_property
+    def words(self) -> int:
+        return sum(text.count(" ") + bool(text) for text in self.texts)
+
+    def passages_of(self, document: int) -> slice:
+        is_last = document + 1 == len(self.starts)
+        return slice(
+            self.starts[document], len(self.passages) if is_last else self.starts[document + 1]
+        )
+
+    def key_of(self, document: int) -> str:
+        """From its words alone, so that it outlives another id, order or cut into passages."""
+        own = self.passages.iloc[self.passages_of(document)]
+        letters = "".join("".join([own["title"].iloc[0], *own["text"]]).split())
+        return hashlib.blake2b(letters.encode(), digest_size=10).hexdigest()
+
+    def loose_key_of(self, document: int) -> str:
+        """Return a key that outlives markup, ligatures and hyphens too."""
+        passages = self.passages.iloc[self.passages_of(document)]
+        text = text_of_cell(passages["title"].iloc[0]) + text_of_cell(" ".join(passages["text"]))
+        letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
+        return hashlib.blake2b(letters.encode(), digest_size=10).hexdigest()
+
+    def source_of(self, passage: int) -> str:
+        row: Any = self.passages.iloc[passage]
+        place = row["id"] if row["id"].startswith(row["file"]) else f"{row['file']}, {row['id']}"
+        return f"{place}, page {row['page']}" if row["page"] else str(place)
+
+
+def _joined(title: str, snippet: str, text: str) -> str:
+    return "\n".join(filter(None, ["" if text.startswith(title) else title, snippet, text]))

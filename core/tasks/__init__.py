@@ -1,0 +1,1 @@
+"""The tasks, a folder each, and the contract that they all meet."""

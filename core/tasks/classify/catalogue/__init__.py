@@ -1,0 +1,54 @@
+"""The task's row, and its models by family."""
+
+from core.tasks.classify.catalogue.classical import CLASSICAL, SHALLOW
+from core.tasks.classify.catalogue.convolutional import CAPSULES, CONVOLUTIONAL
+from core.tasks.classify.catalogue.pretrained import PRETRAINED
+from core.tasks.classify.catalogue.recurrent import DOCUMENTS, RECURRENT, RECURSIVE
+from core.tasks.classify.settings import ClassifySettings
+from core.tasks.spec import TEST, VALID, Metric, TaskSpec
+
+BASELINE = "majority"
+ACCURACY = Metric("accuracy", "Accuracy")
+
+
+CLASSIFY = TaskSpec(
+    key="classify",
+    title="Classifiers",
+    summary="Compare classifiers on your labelled texts, then label a new file with the best.",
+    files_help="Give a table with a column of texts and a column of labels.",
+    scores_help=(
+        "Every model is scored on the same held-out texts, with 95% intervals. Macro F1 weighs "
+        "rare classes as much as common ones. A p above 0.05 means that a paired test cannot tell "
+        "the model from the best. The held-out texts also pick the winner, so the top score is "
+        "slightly flattering; a test file gives one that is not."
+    ),
+    file_roles=(VALID, TEST),
+    has_annotations=True,
+    settings=ClassifySettings,
+    metrics=(
+        ACCURACY,
+        Metric("macro_f1", "Macro F1"),
+        Metric("p_value", "p against the best", is_share=False),
+    ),
+    ranked_by=(ACCURACY,),
+    implementation="core.tasks.classify.task:ClassifyTask",
+    results="core.tasks.classify.results:ClassifyResults",
+    bytes_per_unit=90,
+    models=(
+        *CLASSICAL,
+        *SHALLOW,
+        *CONVOLUTIONAL,
+        *RECURRENT,
+        *DOCUMENTS,
+        *CAPSULES,
+        *RECURSIVE,
+        *PRETRAINED,
+    ),
+    presets={
+        "quick": (BASELINE, "naive-bayes", "svm", "nbsvm"),
+        "thorough": (
+            *(BASELINE, "svm", "nbsvm", "fasttext", "kim-cnn", "bilstm", "han", "capsules"),
+            *("recursive", "encoder", "fine-tuned", "blend"),
+        ),
+    },
+)

@@ -1,0 +1,115 @@
+"""From users' files to a column of texts and a column of labels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from core.errors import InputError, Notices, some_of
+from core.files.source import open_sources
+from core.files.table import Table, read_tables, stack
+from core.options import FileSettings
+from core.tasks.classify.brackets import Parsed, parse_tree
+from core.tasks.classify.labels import folded
+from core.tasks.classify.line_files import table_of_lines
+from core.tasks.classify.settings import ClassifySettings
+
+_LABEL_NAMES = "label labels class category target sentiment intent topic team tag type".split()
+
+
+def read_texts(paths: Sequence[Path], settings: FileSettings) -> Table:
+    """Return a table, or files with a labelled text on each line, as one table."""
+    tables = []
+    for source in open_sources(paths):
+        if (table := table_of_lines(source, settings.encoding)) is None:
+            return read_tables(paths, settings)
+        tables.append(table)
+    return stack(tables)
+
+
+def texts_of(table: Table, text_column: str, extra_columns: Sequence[str]) -> list[str]:
+    """The columns are joined in the order in which they were chosen, the extra ones first."""
+    extras = [c for c in dict.fromkeys(map(table.column, extra_columns)) if c != text_column]
+    if extras:
+        rows = zip(*(table.frame[c].tolist() for c in [*extras, text_column]), strict=True)
+        return ["\n".join(filter(None, cells)) for cells in rows]
+    texts: list[str] = table.frame[text_column].tolist()
+    if not all(text.startswith("(") for text in texts if text):
+        return texts
+    return [Parsed.of(tree) if (tree := parse_tree(text)) else text for text in texts]
+
+
+def choose_columns(table: Table, settings: ClassifySettings) -> tuple[str, str]:
+    if len(table.columns) < 2:
+        cause = "it has only one column"
+        raise InputError(table.name, cause, "Give a column of texts and a column of labels.")
+    label = table.column(settings.label_column) if settings.label_column else None
+    chosen = [*settings.extra_columns, settings.date_column, settings.group_column]
+    taken = [table.column(name) for name in chosen if name]
+    free = [column for column in table.columns if column not in (label, *taken)]
+    text = table.text_column(settings.text_column, free or None)
+    label = label or _guess_label(table, [column for column in free if column != text])
+    if label in (text, *map(table.column, settings.extra_columns)):
+        raise InputError(table.name, f"“{label}” is both text and label", "Choose two columns.")
+    return text, label
+
+
+def _guess_label(table: Table, candidates: list[str]) -> str:
+    """A column named like a label, or else the only one whose values look like classes."""
+
+    def looks_like_classes(column: str) -> bool:
+        filled = table.frame[column][table.frame[column] != ""]
+        values = pd.Series(filled.unique(), dtype="str").map(folded).astype("str")
+        is_date = values.str.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}").any()
+        is_filled = len(filled) >= len(table.frame) / 10
+        return is_filled and not is_date and 2 <= values.nunique() <= max(len(filled) / 2, 2)
+
+    plausible = list(filter(looks_like_classes, candidates))
+    named = table.named_like(_LABEL_NAMES[:2], candidates)
+    named += table.named_like(_LABEL_NAMES, plausible)
+    if named or len(plausible) == 1 or len(candidates) == 1:
+        return (named or plausible or candidates)[0]
+    if plausible:
+        cause = f"any of {some_of(plausible)} could be the label"
+    else:
+        cause = "no column has repeating values, as labels would"
+    raise InputError(table.name, cause, "Choose the label column (label_column=NAME).")
+
+
+def text_column_of_new(table: Table, settings: ClassifySettings, notices: Notices) -> str:
+    """Return a further file's text column, or refuse a file that lacks one that the model reads."""
+    if lacking := [f"“{name}”" for name in settings.extra_columns if not table.find(name)]:
+        cause = f"it has no column {some_of(lacking)}, which the model reads with the text"
+        raise InputError(table.name, cause, "Add it, or name it as the training file does.")
+    if column := settings.text_column and table.find(settings.text_column):
+        return column
+    extras = set(map(table.find, settings.extra_columns))
+    free = [column for column in table.columns if column not in extras]
+    worded = [c for c in free if table.frame[c].str.contains(r"[^\d\s.,:/-]").any()]
+    if len(worded) == 1 and (len(free) == 1 or not settings.text_column):
+        return worded[0]
+    if worded and not settings.text_column:  # Training's columns had no names to go by.
+        column = table.text_column(None, worded)
+        notices.warnings.append(f"Of {some_of(worded)}, took “{column}” for the text.")
+        return column
+    named = f" “{settings.text_column}”" if settings.text_column else " of texts"
+    remedy = f"Choose the text column (text_column=NAME) from: {some_of(table.columns, 12)}."
+    raise InputError(table.name, f"it has no column{named}, which the model reads", remedy)
+
+
+def columns_beside(
+    table: Table, text_column: str, label_column: str, settings: ClassifySettings, notices: Notices
+) -> tuple[str, str]:
+    """Return a validation or test file's text and label columns, given the training file's."""
+    found = {"text_column": table.find(text_column), "label_column": table.find(label_column)}
+    if not found["text_column"] and len(table.columns) > 2 + len(settings.extra_columns):
+        cause = f"it has no column “{text_column}”, which holds the training file's text"
+        raise InputError(table.name, cause, "Name the columns alike in every file.")
+    unneeded = {"date_column": None, "group_column": None}
+    text, label = choose_columns(table, settings.model_copy(update=found | unneeded))
+    if not all(found.values()):
+        notices.warnings.append(
+            f"{table.name} names its columns otherwise than the training file: the text is "
+            f"“{text}” and the label is “{label}”."
+        )
+    return text, label

@@ -1,0 +1,124 @@
+"""From the cells of a label column to classes."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from core.errors import InputError, Notices, counted, some_of, unknown_choice
+
+MOST_CLASSES = 500
+_RARE = 5
+_LIST_MARKS = r"[,;|\n、，；]"
+_AND = " + "
+
+
+def folded(label: str) -> str:
+    """Without case, spacing, a closing full stop, or the .0 that spreadsheets add to a number."""
+    plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", plain)
+
+
+def classes_of(cells: Counter[str], several: str | None, notices: Notices) -> dict[str, str]:
+    """Each cell's class, given how often training has the cell. An empty one leaves it out."""
+    mixed = {} if several == "as-written" else several_in(cells)
+    parts = {cell: [cell] for cell in cells} | mixed
+    usual = _usual_spellings(((p, cells[cell]) for cell in cells for p in parts[cell]), notices)
+    classes = {cell: list(dict.fromkeys(usual[p] for p in parts[cell])) for cell in cells}
+    if mixed:
+        _remark_on_several(mixed, sum(cells[cell] for cell in mixed), several, notices)
+    if several == "first":
+        return {cell: own[0] for cell, own in classes.items()}
+    if several == "leave-out":
+        return {cell: own[0] if len(own) == 1 else "" for cell, own in classes.items()}
+    return {cell: _AND.join(sorted(own)) for cell, own in classes.items()}
+
+
+def several_in(cells: Collection[str]) -> dict[str, list[str]]:
+    """Cells whose parts are labels elsewhere. “Food & drink” alone is one label."""
+    alone = set(map(folded, cells))
+    split = {cell: _split(cell.strip("[]"), _LIST_MARKS) for cell in cells}
+    elsewhere = Counter(part for parts in split.values() for part in set(map(folded, parts)))
+    found = {}
+    for cell, parts in split.items():
+        joined = _split(cell, rf"{_LIST_MARKS}|[/&+]| and ")
+        if re.fullmatch(r"\[\s*['\"].*\]", cell):  # As JSON or Python writes a list.
+            found[cell] = parts
+        elif re.fullmatch(r"[\[(]?[-\d.]+(,\d{3})+|[\[(][-\d., ]+[\])]", cell):  # 1,000 or [0, 5)
+            continue
+        elif len(joined) > 1 and alone.issuperset(map(folded, joined)):
+            found[cell] = joined
+        elif len(parts) > 1:
+            # A comma is common inside a name, so it takes more to make it a separator.
+            recur = [elsewhere[folded(part)] > 1 for part in parts]
+            stands_alone = bool(alone.intersection(map(folded, parts)))
+            if (all(recur) and stands_alone) if "," in cell else (all(recur) or stands_alone):
+                found[cell] = parts
+    return {cell: parts for cell, parts in found.items() if parts}
+
+
+def _split(cell: str, separators: str) -> list[str]:
+    return list(filter(None, (part.strip(" '\"\r") for part in re.split(separators, cell))))
+
+
+def _remark_on_several(
+    mixed: Mapping[str, list[str]], rows: int, choice: str | None, notices: Notices
+) -> None:
+    example = max(sorted(mixed), key=lambda cell: len(mixed[cell]) > 1)
+    found = f"Several labels seem to share a cell in {counted(rows, 'row')}, as in “{example}”."
+    done = {"first": "The first is taken.", "leave-out": "Those rows are left out."}
+    if choice:
+        notices.notes.append(f"{found} {done.get(choice, 'Each combination is a class.')}")
+    else:
+        notices.warnings.append(
+            f"{found} A text gets one class, so each combination is a class of its own. You can "
+            "take the first label, leave the rows out, or keep the cells as they are "
+            "(several_labels=first, leave-out or as-written)."
+        )
+
+
+def _usual_spellings(labels: Iterable[tuple[str, int]], notices: Notices) -> dict[str, str]:
+    """Labels that differ only in case or spacing take their commonest spelling."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for label, count in labels:
+        spellings[folded(label)][label] += count
+    usual: dict[str, str] = {}
+    for _, counts in sorted(spellings.items()):
+        group = sorted(counts, key=lambda label: (-counts[label], label.isupper(), label))
+        usual |= dict.fromkeys(group, group[0])
+        if len(group) > 1:
+            notices.notes.append(f"{some_of(f'“{label}”' for label in group)} are one class.")
+    return usual
+
+
+def renamed(classes: Iterable[str], rename: Mapping[str, str], notices: Notices) -> dict[str, str]:
+    """Each class's new name. Naming it after another class merges the two."""
+    names = {folded(label): label for label in sorted(classes) if label}
+    found = {folded(old): new.strip() for old, new in rename.items() if folded(old) in names}
+    for old in rename:
+        if folded(old) not in names:
+            notices.warnings.append(str(unknown_choice("rename", "class", old, names.values())))
+    spelling = {key: label for key, label in names.items() if key not in found}
+    new_names = {"": ""} | {label: label for label in names.values()}
+    for key, new in found.items():
+        new_names[names[key]] = new = spelling.setdefault(folded(new), new)
+        notices.notes.append(f"“{names[key]}” is " + (f"renamed “{new}”." if new else "left out."))
+    for label in (label for label in names.values() if folded(label) not in found):
+        if all(part in new_names for part in label.split(_AND)):  # A combination follows its parts.
+            parts = {new_names[part] for part in label.split(_AND)} - {""}
+            new_names[label] = _AND.join(sorted(parts))
+    return new_names
+
+
+def check_classes(name: str, column: str, sizes: Counter[str], notices: Notices) -> None:
+    if not sizes:
+        raise InputError(name, "every class is left out", "Keep at least two.")
+    if len(sizes) < 2:
+        cause = f"every row has the same label in “{column}”"
+        raise InputError(name, cause, "Give examples of at least two classes.")
+    if len(sizes) > MOST_CLASSES or (len(sizes) > 10 and len(sizes) > 0.9 * sizes.total()):
+        cause = f"“{column}” has {len(sizes):,} different labels in {sizes.total():,} rows"
+        remedy = f"Choose a column of at most {MOST_CLASSES} labels that repeat."
+        raise InputError(name, cause, remedy)
+    if rare := [f"“{label}” ({size})" for label, size in sorted(sizes.items()) if size < _RARE]:
+        notices.warnings.append(f"Too few texts to learn or to score well: {some_of(rare)}.")

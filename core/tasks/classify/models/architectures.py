@@ -1,0 +1,150 @@
+"""The networks, each as a composition of the shared encoders and poolers."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from core.nn.convolutional import CharacterConvNet, Dcnn, Vdcnn
+from core.nn.encoders import Convolutions, Inception, Stack
+from core.nn.poolers import (
+    AttentionPooler,
+    CapsulePooler,
+    Hierarchy,
+    LastPooler,
+    MaxPooler,
+    MeanPooler,
+    Pooled,
+)
+from core.nn.recurrent import Recurrent
+from core.tasks.classify.model import Weights
+from core.tasks.classify.models.networks import Encoded, LetterClassifier, WordClassifier, padded
+from core.text.tokenizer import sentences
+
+_CAPSULE_SIZE = 8
+
+
+def _pooled(encoder: Convolutions | Inception | Recurrent | Stack, pooler: type) -> Pooled:
+    return Pooled(encoder, pooler(encoder.width))
+
+
+class _AveragingLayer(MeanPooler):
+    def __init__(self, width_in: int, width: int) -> None:
+        super().__init__(width)
+        self.hidden = nn.Linear(width_in, width)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        return self.hidden(super().forward(x, mask)).relu()
+
+
+class Mlp(WordClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        return _AveragingLayer(width, self.options.hidden)
+
+
+class KimCnn(WordClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        return _pooled(Convolutions(width, (3, 4, 5), self.options.filters), MaxPooler)
+
+
+class DynamicCnn(WordClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        return Dcnn(width, self.options.filters, self.options.layers, self.options.top)
+
+
+class InceptionCnn(WordClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        return _pooled(Inception(width, self.options.filters), MaxPooler)
+
+
+class CharacterCnn(LetterClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        return CharacterConvNet(width, self.options.filters)
+
+
+class VeryDeepCnn(LetterClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        o = self.options
+        return Vdcnn(width, o.filters, o.depth, o.shortcuts, o.downsampling, o.top)
+
+
+class Capsules(WordClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        o = self.options
+        phrases = Convolutions(width, [3], o.filters * _CAPSULE_SIZE)
+        routing = CapsulePooler(phrases.width, o.filters, o.capsules, _CAPSULE_SIZE, o.rounds)
+        return Pooled(phrases, routing)
+
+
+class Attending(WordClassifier):
+    """Explains by its attention where it has some. That says where it looked, not what it saw."""
+
+    has_attention = False
+
+    @property
+    def explanation_method(self) -> str:  # type: ignore[override]
+        return "attention" if self.has_attention else super().explanation_method
+
+    def explain(self, text: str, label: str) -> Weights:
+        if not self.has_attention:
+            return super().explain(text, label)
+        ids, *structure = padded(self.encode([text]))
+        with torch.no_grad():
+            weights = self.network.pooler.weights(self.network.embedder(ids), ids != 0, *structure)
+        tokens = self.tokenizer(text)
+        return list(zip(tokens, weights[0].tolist() + [0.0] * len(tokens), strict=False))
+
+
+class Rnn(Attending):
+    def before(self, width: int) -> list[Convolutions | Recurrent]:
+        return []
+
+    def pooler(self, width: int) -> nn.Module:
+        o, layers = self.options, self.before(width)
+        for _ in range(o.layers):
+            width = layers[-1].width if layers else width
+            layers.append(Recurrent(width, o.hidden, o.cell, both_ways=o.directions == 2))
+        stack, self.has_attention = Stack(*layers), o.pooling == "attention"
+        if o.pooling == "last":
+            return Pooled(stack, LastPooler(stack.width, both_ways=o.directions == 2))
+        poolers = {"mean": MeanPooler, "max": MaxPooler, "attention": AttentionPooler}
+        return _pooled(stack, poolers[o.pooling])
+
+
+class CnnRnn(Rnn):
+    def before(self, width: int) -> list[Convolutions | Recurrent]:
+        return [Convolutions(width, [3], self.options.filters)]
+
+
+class DocumentClassifier(Attending):
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        rows: list[Encoded] = []
+        for text in texts:
+            ids, lengths = self.ids(text), (len(self.tokenizer(s)) for s in sentences(text))
+            opens = [int(n == 0) for length in lengths for n in range(length)]
+            rows.append((ids, [1, *opens[1:], *[0] * len(ids)][: len(ids)]))
+        return rows
+
+    def over_sentences(self, of_words: Pooled, pooler: type) -> Hierarchy:
+        gru = Recurrent(of_words.width, self.options.hidden, "gru")
+        return Hierarchy(of_words, _pooled(gru, pooler))
+
+
+class ConvGrnn(DocumentClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        filters = Convolutions(width, (1, 2, 3), self.options.hidden)
+        return self.over_sentences(_pooled(filters, MeanPooler), MeanPooler)
+
+
+class LstmGrnn(DocumentClassifier):
+    def pooler(self, width: int) -> nn.Module:
+        lstm = Recurrent(width, self.options.hidden, both_ways=False)
+        return self.over_sentences(_pooled(lstm, LastPooler), MeanPooler)
+
+
+class HierarchicalAttention(DocumentClassifier):
+    has_attention = True
+
+    def pooler(self, width: int) -> nn.Module:
+        gru = Recurrent(width, self.options.hidden, "gru")
+        return self.over_sentences(_pooled(gru, AttentionPooler), AttentionPooler)

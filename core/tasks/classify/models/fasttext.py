@@ -1,0 +1,68 @@
+"""fastText's classifier (Joulin et al. 2017)."""
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from core.model import Context, Schedule, Step
+from core.tasks.classify.models.linear import Line, LinearClassifier
+
+
+class FastText(LinearClassifier):
+    weighting = "shares"
+
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        rng = np.random.default_rng(context.seed)
+        width, epochs = self.options.dimensions, self.options.epochs
+        vectors = rng.uniform(-1 / width, 1 / width, (x.shape[1], width)).astype(np.float32)
+        head = np.zeros((len(self.labels), width), np.float32)
+        schedule, epoch, done = Schedule(epochs, self.options.minutes), 0, 0.0
+        while done < 1:
+            left = np.linspace(1 - done, max(1 - done - 1 / epochs, 0), len(y))
+            rates, order = self.options.learning_rate * left, rng.permutation(len(y))
+            loss = _epoch(x.indptr, x.indices, x.data, y, order, rates, vectors, head)
+            done = schedule.done(epoch := epoch + 1)
+            context.report(Step(done, loss))
+        return vectors @ head.T, np.zeros(len(self.labels))
+
+
+@njit(cache=True, fastmath=True)
+def _epoch(
+    starts: np.ndarray,
+    features: np.ndarray,
+    shares: np.ndarray,
+    y: np.ndarray,
+    order: np.ndarray,
+    rates: np.ndarray,
+    vectors: np.ndarray,
+    head: np.ndarray,
+) -> float:
+    """One step of gradient descent for each text. Returns the mean loss."""
+    labels, width = head.shape
+    h, change, p, loss = np.zeros(width), np.zeros(width), np.zeros(labels), 0.0
+    for step, text in enumerate(order):
+        for d in range(width):
+            h[d] = change[d] = 0
+        for cell in range(starts[text], starts[text + 1]):
+            for d in range(width):
+                h[d] += shares[cell] * vectors[features[cell], d]
+        largest, total = -1e30, 0.0
+        for c in range(labels):
+            p[c] = 0
+            for d in range(width):
+                p[c] += head[c, d] * h[d]
+            largest = max(largest, p[c])
+        for c in range(labels):
+            p[c] = np.exp(p[c] - largest)
+            total += p[c]
+        loss -= np.log(p[y[text]] / total + 1e-12)
+
+        for c in range(labels):
+            error = rates[step] * ((c == y[text]) - p[c] / total)
+            for d in range(width):
+                change[d] += error * head[c, d]
+                head[c, d] += error * h[d]
+        for cell in range(starts[text], starts[text + 1]):
+            for d in range(width):
+                vectors[features[cell], d] += shares[cell] * change[d]
+    return loss / len(order)

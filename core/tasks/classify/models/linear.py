@@ -1,0 +1,123 @@
+"""Classifiers that add up a weight for each word and run of words in a text."""
+
+import warnings
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from core.model import Context, Step
+from core.tasks.classify.examples import Lesson
+from core.tasks.classify.model import Classifier, Weights
+from core.tasks.classify.models.bags import BagClassifier
+
+Line = tuple[np.ndarray, np.ndarray]  # (features, labels) weights and (labels,) biases
+
+
+class Majority(Classifier):
+    def learn(self, lesson: Lesson, context: Context) -> None:
+        self.arrays = {"log_shares": _log_shares(np.bincount(lesson.train.y))}
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        return np.tile(self.arrays["log_shares"], (len(texts), 1))
+
+    def recognises(self, text: str) -> bool:
+        return True
+
+
+class LinearClassifier(BagClassifier):
+    explanation_method = "the model's own weights"
+
+    @abstractmethod
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line: ...
+
+    def learn(self, lesson: Lesson, context: Context) -> None:
+        x = self.first_features(lesson.train.texts, weights_each=len(self.labels))
+        weights, bias = self.solve(x, lesson.train.y, context)
+        self.arrays |= {"weights": np.ascontiguousarray(weights, np.float32), "bias": bias}
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        return np.asarray(self.features(texts) @ self.arrays["weights"] + self.arrays["bias"])
+
+    def explain(self, text: str, label: str) -> Weights:
+        weights, x = self.arrays["weights"], self.features([text]).toarray()[0]
+        lead = weights[:, self.labels.index(label)] - weights.mean(axis=1)
+        return self.shared_out(self.scale * lead * x, text)
+
+
+class NaiveBayes(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        counts = _counts_by_class(x, y) + self.options.smoothing
+        return _log_shares(counts), _log_shares(np.bincount(y))
+
+
+class Logistic(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        from sklearn.linear_model import LogisticRegression
+
+        return _fitted(LogisticRegression(C=self.options.cost, solver="newton-cg"), x, y)
+
+
+class Ridge(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        from sklearn.linear_model import RidgeClassifier
+
+        return _fitted(RidgeClassifier(1 / self.options.cost, solver="sparse_cg"), x, y)
+
+
+class Svm(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        return _fitted(_svm(self.options.cost, context), x, y)
+
+
+class Nbsvm(LinearClassifier):
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+        inside, alpha, beta = _counts_by_class(x, y), self.options.smoothing, self.options.trust
+        outside = inside.sum(axis=1, keepdims=True) - inside
+        r = _log_shares(inside + alpha) - _log_shares(outside + alpha)
+
+        w, b = np.zeros_like(r), np.zeros(len(self.labels))
+        for label in range(len(self.labels)):
+            scaled = sparse.csr_array((r[x.indices, label], x.indices, x.indptr), x.shape)
+            weights, bias = _fitted(_svm(self.options.cost, context), scaled, y == label)
+            w[:, label], b[label] = 2 * weights[:, 1], 2 * bias[1]
+            context.report(Step((label + 1) / len(self.labels)))
+        return ((1 - beta) * np.abs(w).mean(axis=0) + beta * w) * r, beta * b
+
+
+def linear_head(x: np.ndarray, y: np.ndarray, cost: float) -> Line:
+    """Ridge regression on standardised vectors, given for the vectors as they are. On dense
+    features it is as accurate as logistic regression, and ten times as quick."""
+    from sklearn.linear_model import RidgeClassifier
+
+    mean, deviation = x.mean(axis=0), x.std(axis=0) + 1e-6
+    weights, bias = _fitted(RidgeClassifier(1 / cost), (x - mean) / deviation, y)
+    weights = weights.astype(np.float64) / deviation[:, None]
+    return weights, bias - mean @ weights
+
+
+def _svm(cost: float, context: Context) -> Any:
+    from sklearn.svm import LinearSVC
+
+    return LinearSVC(C=cost, dual=True, tol=0.01, max_iter=300, random_state=context.seed)
+
+
+def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> Line:
+    with warnings.catch_warnings(action="ignore"):  # Stopping short of convergence is meant.
+        estimator.fit(x, y)
+    weights, bias = np.atleast_2d(estimator.coef_).T, np.atleast_1d(estimator.intercept_)
+    if len(bias) == 1:  # For two classes scikit-learn gives only their difference.
+        return weights * [-0.5, 0.5], bias * [-0.5, 0.5]
+    return weights, bias
+
+
+def _counts_by_class(x: sparse.csr_array, y: np.ndarray) -> np.ndarray:
+    """(features, labels)"""
+    membership = sparse.csr_array((np.ones(len(y), np.float32), (y, np.arange(len(y)))))
+    return np.asarray((membership @ x).toarray().T, np.float64)
+
+
+def _log_shares(counts: np.ndarray) -> np.ndarray:
+    return np.asarray(np.log(counts / counts.sum(axis=0)))

@@ -1,0 +1,228 @@
+"""Networks that embed a sequence, pool it into one vector, and label that."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.errors import Notices
+from core.files.source import open_source
+from core.files.vectors import parse_vectors
+from core.model import Context, WordVectors
+from core.nn.batches import Batch, ShuffledBatches, map_by_length, pad
+from core.nn.embedders import ReadyMadeEmbedder, WordEmbedder
+from core.nn.network import Network
+from core.nn.saliency import gradient_times_input, gradients
+from core.nn.training import Validation, seed_torch, train
+from core.pretrained.word_vectors import glove_words, minilm_words
+from core.tasks.classify.examples import Examples, Lesson
+from core.tasks.classify.model import Classifier, Weights
+from core.text.tokenizer import is_word
+from core.text.vocabulary import UNKNOWN, Vocabulary
+
+Encoded = tuple[Sequence[int], ...]  # A text's ids, and then whatever else its network reads.
+
+_MOST_WORDS, _MOST_UNTRAINED_WORDS, _MOST_LETTERS = 50_000, 30_000, 3000
+_MOST_WATCHED = 300
+_LABEL_SMOOTHING = 0.05
+
+
+class ClassifierNetwork(Network):
+    def __init__(self, embedder: nn.Module, pooler: Any, labels: int, options: Any) -> None:
+        super().__init__()
+        dropout, self.adversarial = options.dropout, options.adversarial
+        self.embedder, self.pooler, self.head = embedder, pooler, nn.Linear(pooler.width, labels)
+        self.input_dropout, self.output_dropout = nn.Dropout(dropout / 2), nn.Dropout(dropout)
+
+    def forward(self, ids: Tensor, *structure: Tensor) -> Tensor:
+        return self.from_embedded(self.embedder(ids), ids != 0, *structure)
+
+    def from_embedded(self, x: Tensor, mask: Tensor, *structure: Tensor) -> Tensor:
+        return self.head(self.output_dropout(self.pooler(self.input_dropout(x), mask, *structure)))
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        labels, ids, *structure = batch
+        x, mask = self.embedder(ids), ids != 0
+
+        def loss_at(x: Tensor) -> Tensor:
+            return self.embedded_loss(labels, x, mask, *structure)
+
+        if not self.adversarial:
+            return loss_at(x)
+        (worst,) = gradients(loss_at, x)
+        size = self.adversarial * x.detach().norm(dim=(1, 2), keepdim=True)
+        return loss_at(x + size * nn.functional.normalize(worst.flatten(1)).view_as(x))
+
+    def embedded_loss(self, labels: Tensor, x: Tensor, mask: Tensor, *structure: Tensor) -> Tensor:
+        scores = self.from_embedded(x, mask, *structure)
+        return nn.functional.cross_entropy(scores, labels, label_smoothing=_LABEL_SMOOTHING)
+
+
+class NeuralClassifier(Classifier):
+    network: Any
+
+    @abstractmethod
+    def encode(self, texts: Sequence[str]) -> list[Encoded]: ...
+
+    def teach(self, lesson: Lesson, context: Context) -> None:
+        rows, y = self.encode(lesson.train.texts), torch.from_numpy(lesson.train.y)
+        watched: Examples = lesson.watched[:_MOST_WATCHED]
+
+        def collate(numbers: np.ndarray) -> Batch:
+            return y[numbers], *padded([rows[n] for n in numbers])
+
+        def validate() -> Validation:
+            scores, expected = torch.tensor(self.scores(watched.texts)), torch.tensor(watched.y)
+            return Validation(float(nn.functional.cross_entropy(scores, expected)))
+
+        batches = ShuffledBatches([len(row[0]) for row in rows], self.options.batch_size, collate)
+        train(self.network, batches, validate if watched else None, self.options, context)
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        rows = self.encode(texts)
+
+        def score(numbers: np.ndarray) -> Tensor:
+            inputs = padded([rows[n] for n in numbers])
+            return self.network(*(tensor.to(self.network.device) for tensor in inputs))
+
+        return map_by_length(score, [len(row[0]) for row in rows], 64).double().numpy()
+
+
+class SequenceClassifier(NeuralClassifier):
+    """It reads words or letters, and a subclass says how they are pooled."""
+
+    explanation_method = "gradient × input"
+    network_class = ClassifierNetwork
+
+    @abstractmethod
+    def units(self, text: str) -> Sequence[str]: ...
+
+    @abstractmethod
+    def pooler(self, width: int) -> nn.Module: ...
+
+    def build(self, embedder: Any) -> None:
+        pooler = self.pooler(embedder.width)
+        self.network = self.network_class(embedder, pooler, len(self.labels), self.options)
+
+    def ids(self, text: str) -> list[int]:
+        # A text that spells out <pad> has an unknown word there.
+        return [max(n, 1) for n in self.vocabulary.encode(self.units(text) or [UNKNOWN])]
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        return [(self.ids(text),) for text in texts]
+
+    def learn(self, lesson: Lesson, context: Context) -> None:
+        seed_torch(context)
+        self.begin(lesson, context)
+        self.teach(lesson, context)
+        self.arrays |= self.network.arrays()
+        self.strings["vocabulary"] = self.vocabulary.words
+
+    @abstractmethod
+    def begin(self, lesson: Lesson, context: Context) -> None:
+        """Choose the vocabulary, and build the untrained network."""
+
+    def assemble(self) -> None:
+        self.vocabulary = Vocabulary(self.strings["vocabulary"])
+        if "embedder.fixed" in self.arrays:
+            trained, width = self.arrays["embedder.change.weight"].shape
+            both = self.options.embeddings == "multichannel"
+            self.build(ReadyMadeEmbedder(len(self.vocabulary), trained, width, 0, both=both))
+        else:
+            self.build(WordEmbedder(len(self.vocabulary), self.options.dimensions))
+        self.network.with_arrays(self.arrays)
+
+    def unit_weights(self, text: str, label: str) -> list[float]:
+        ids, *structure = padded(self.encode([text]))
+
+        def lead(x: Tensor) -> Tensor:
+            scores = self.scale * self.network.from_embedded(x, ids != 0, *structure)[0]
+            return scores[self.labels.index(label)] - scores.mean()
+
+        return gradient_times_input(lead, self.network.embedder(ids))[0].tolist()
+
+
+class WordClassifier(SequenceClassifier):
+    def units(self, text: str) -> Sequence[str]:
+        return self.tokenizer(text)[: self.options.longest]
+
+    def begin(self, lesson: Lesson, context: Context) -> None:
+        options = self.options
+        texts = map(self.units, lesson.train.texts)
+        words = Vocabulary.for_network(texts, options.min_count).words[:_MOST_WORDS]
+        if context.start_vectors is None and options.embeddings == "random":
+            self.vocabulary = Vocabulary(words)
+            self.build(WordEmbedder(len(words), options.dimensions, options.word_dropout))
+            return
+        vectors = context.start_vectors or _ready_made(options.ready_made)
+        self.vocabulary = Vocabulary(
+            list(dict.fromkeys([*words, *map(str.lower, vectors.words[:_MOST_UNTRAINED_WORDS])]))
+        )
+        embedder = ReadyMadeEmbedder(
+            len(self.vocabulary),
+            trained=0 if options.embeddings == "static" else len(words),
+            width=min(options.dimensions, vectors.matrix.shape[1]),
+            word_dropout=options.word_dropout,
+            both=options.embeddings == "multichannel",
+        )
+        found = sum(n < len(words) for n in embedder.start_from(vectors, self.vocabulary))
+        source = "the given" if context.start_vectors else "ready-made"
+        context.notes.append(f"{found:,} of {len(words):,} words start from {source} vectors.")
+        self.build(embedder)
+
+    def knows(self, word: str) -> bool:
+        return word in self.vocabulary
+
+    def explain(self, text: str, label: str) -> Weights:
+        tokens = self.tokenizer(text)
+        weights = self.unit_weights(text, label) + [0.0] * len(tokens)  # 0 where unread
+        return list(zip(tokens, weights, strict=False))
+
+
+class LetterClassifier(SequenceClassifier):
+    def units(self, text: str) -> Sequence[str]:
+        return " ".join(self.tokenizer(text))[: self.options.letters]
+
+    def begin(self, lesson: Lesson, context: Context) -> None:
+        letters = Vocabulary.for_network(map(self.units, lesson.train.texts)).words
+        self.vocabulary = Vocabulary(letters[:_MOST_LETTERS])
+        words = {word for text in lesson.train.texts for word in self.tokenizer(text)}
+        self.triples = {triple for word in words for triple in _triples(word)}
+        self.strings["triples"] = sorted(self.triples)
+        embedder = WordEmbedder(len(self.vocabulary), self.options.dimensions, word_dropout=0.05)
+        nn.init.normal_(embedder.weight[1:])
+        self.build(embedder)
+
+    def assemble(self) -> None:
+        super().assemble()
+        self.triples = set(self.strings["triples"])
+
+    def knows(self, word: str) -> bool:
+        """Or it is spelt much like the known words."""
+        triples = _triples(word)
+        is_familiar = sum(triple in self.triples for triple in triples) > 0.75 * len(triples)
+        return super().knows(word) or (is_word(word) and is_familiar)
+
+    def explain(self, text: str, label: str) -> Weights:
+        tokens, weights = self.tokenizer(text), self.unit_weights(text, label)
+        ends = np.cumsum([len(token) + 1 for token in tokens]).tolist()
+        return [
+            (token, float(sum(weights[end - len(token) - 1 : end])))
+            for token, end in zip(tokens, ends, strict=True)
+        ]
+
+
+def padded(rows: Sequence[Encoded]) -> Batch:
+    return tuple(map(pad, zip(*rows, strict=True)))
+
+
+def _triples(word: str) -> list[str]:
+    return [f" {word} "[n : n + 3] for n in range(len(word))]
+
+
+def _ready_made(name: str) -> WordVectors:
+    path = minilm_words() if name == "minilm" else glove_words()
+    return parse_vectors(open_source(path), Notices(), "utf-8")

@@ -1,0 +1,127 @@
+"""Classifiers on a downloaded sentence encoder: frozen, or with its upper layers trained."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.model import Context, Step
+from core.nn.network import Network
+from core.nn.precision import mixed_precision
+from core.nn.training import seed_torch
+from core.pretrained.encoders import encoder, encoder_for, mean_state
+from core.tasks.classify.examples import Lesson
+from core.tasks.classify.model import Classifier
+from core.tasks.classify.models.linear import linear_head
+from core.tasks.classify.models.networks import Encoded, NeuralClassifier
+
+
+class OnEncoder(Classifier):
+    def choose_encoder(self, lesson: Lesson, context: Context) -> None:
+        if self.options.encoder == "auto":
+            sample = lesson.train.texts[:300]
+            self.encoder = encoder_for(w for text in sample for w in self.tokenizer(text[:500]))
+        else:
+            self.encoder = encoder(self.options.encoder)
+        self.strings["encoder"] = [self.encoder.key]
+        self.strings["pieces"] = [str(min(self.options.pieces, self.encoder.most_pieces))]
+        context.notes.append(f"The encoder is {self.encoder.checkpoint.name}.")
+
+    def assemble(self) -> None:
+        self.encoder = encoder(self.strings["encoder"][0])
+
+    @property
+    def pieces(self) -> int:
+        """Return how many word pieces of a text it read in training."""
+        return int(self.strings.get("pieces", [self.options.pieces])[0])
+
+    def knows(self, word: str) -> bool:
+        is_telling = len(word) > 3 or not word.isascii()  # It has many short strings whole.
+        return super().knows(word) or (is_telling and self.encoder.knows(word))
+
+
+class FrozenEncoder(OnEncoder):
+    def learn(self, lesson: Lesson, context: Context) -> None:
+        seed_torch(context)
+        self.choose_encoder(lesson, context)
+        x = self.vectors(lesson.train.texts, context)
+        weights, bias = linear_head(x, lesson.train.y, self.options.cost)
+        self.arrays |= {"weights": weights, "bias": bias}
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        return np.asarray(self.vectors(texts) @ self.arrays["weights"] + self.arrays["bias"])
+
+    def vectors(self, texts: Sequence[str], context: Context | None = None) -> np.ndarray:
+        context = context or Context()
+        shape = self.options.layers, self.pieces
+
+        def embed(new: list[str]) -> np.ndarray:
+            device = context.claim_device()
+            return self.encoder.embed(new, *shape, device, lambda done: context.report(Step(done)))
+
+        return np.stack(self.memo.of((self.encoder.key, *shape), texts, embed))
+
+    @classmethod
+    def prepare(cls, lesson: Lesson, options: Any, context: Context) -> None:
+        seed_torch(context)
+        model = cls(lesson.labels, lesson.tokenizer, options, lesson.memo)
+        model.choose_encoder(lesson, context)
+        model.vectors(lesson.train.texts, context)
+
+
+class EncoderNetwork(Network):
+    """Ids come counted from 1, so that 0 is padding whatever the encoder's vocabulary."""
+
+    def __init__(self, transformer: Any, trained_layers: int, labels: int) -> None:
+        super().__init__()
+        self.transformer = transformer
+        transformer.encoder.layer[-trained_layers:].requires_grad_(True)
+        self.head = nn.Linear(transformer.config.hidden_size, labels)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        padded = torch.where(ids > 0, ids - 1, self.transformer.config.pad_token_id)
+        # Texts come in too many lengths for a CPU to gain from 16 bits.
+        with mixed_precision(ids.device, is_training=self.training and ids.is_cuda):
+            state = mean_state(self.transformer, padded, ids > 0)
+        return self.head(state.float())
+
+    def train(self, mode: bool = True) -> "EncoderNetwork":
+        """The transformer's dropout stays off: on a CPU it takes a third of the time."""
+        super().train(mode).transformer.eval()
+        return self
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        labels, ids = batch
+        return nn.functional.cross_entropy(self(ids), labels, label_smoothing=0.05)
+
+    def trained(self) -> dict[str, nn.Parameter]:
+        return {name: p for name, p in self.named_parameters() if p.requires_grad}
+
+
+class FineTunedEncoder(OnEncoder, NeuralClassifier):
+    def learn(self, lesson: Lesson, context: Context) -> None:
+        seed_torch(context)
+        self.choose_encoder(lesson, context)
+        self._build()
+        self.teach(lesson, context)
+        trained = self.network.results().items()
+        self.arrays |= {name: weights.detach().half().numpy() for name, weights in trained}
+        self._load()  # So that it answers now as it will when it is opened again.
+
+    def assemble(self) -> None:
+        super().assemble()
+        self._build()
+        self._load()
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        return [([n + 1 for n in row],) for row in self.encoder.ids(texts, self.pieces)]
+
+    def _build(self) -> None:
+        transformer = self.encoder.new_transformer()
+        self.network = EncoderNetwork(transformer, self.options.trained_layers, len(self.labels))
+
+    def _load(self) -> None:
+        trained = {name: torch.tensor(self.arrays[name]) for name in self.network.results()}
+        self.network.eval().load_state_dict(trained, strict=False)

@@ -1,0 +1,58 @@
+"""What a run stores of a collection of documents. Search and topics share this."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from core.data.collection.documents import COLUMN_SETTINGS, Collection
+from core.files.applied import as_kept, from_kept
+from core.files.table import Table
+from core.tasks.results import (
+    SOURCES,
+    OptionalTable,
+    Results,
+    Retrainable,
+    StoredTable,
+    TrainingFiles,
+)
+from core.tasks.spec import ModelT_co, OptionsT_co, SettingsT_co
+
+
+def source_tables(tables: Sequence[Table]) -> dict[str, pd.DataFrame]:
+    """Return the user's files for a run to store, if every one of them is a table."""
+    kept = [file for file in map(as_kept, tables) if file is not None]
+    return {SOURCES: pd.concat(kept)} if kept and len(kept) == len(tables) else {}
+
+
+class DocumentResults(Results[SettingsT_co, OptionsT_co, ModelT_co], Retrainable):
+    _passages = StoredTable("files")
+    _details = StoredTable("details")
+    _detail_ids = StoredTable("ids")
+    _sources = OptionalTable(SOURCES)
+
+    @property
+    def collection(self) -> Collection:
+        return _collection(self)
+
+    def source_table(self) -> Table | None:
+        """Return the user's table, if the run's documents were the rows of just one."""
+        sources = self._sources
+        return from_kept(sources) if sources is not None and len(sources) == 1 else None
+
+    def training_files(self) -> TrainingFiles:
+        stored = self._tables_as_files("files", "test", "labels", "queries", "links")
+        files = {role: [(f"{role}.parquet", data)] for role, [(_, data)] in stored.items()}
+        if (sources := self._sources) is None:  # The passages' columns say nothing of the user's.
+            columns = {n: column for n, column in self.settings if n in COLUMN_SETTINGS and column}
+            return TrainingFiles(files, columns)
+        originals = [
+            (PurePosixPath(n).name, data) for n, data in sources[["name", "data"]].to_numpy()
+        ]
+        return TrainingFiles(files | {"files": originals})
+
+
+@lru_cache(maxsize=4)
+def _collection(results: DocumentResults) -> Collection:
+    return Collection(results._passages, results._details, results._detail_ids["id"])

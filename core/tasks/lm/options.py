@@ -1,0 +1,134 @@
+"""The language models' options. A size is a number of tokens."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from core.options import (
+    BatchSize,
+    Dimensions,
+    Dropout,
+    Epochs,
+    Hidden,
+    LearningRate,
+    NetworkOptions,
+    Options,
+)
+
+Layers = Annotated[int, Field(ge=1, le=4, description="LSTM layers.")]
+Unroll = Annotated[int, Field(ge=2, le=500, description="Steps that the gradient flows back.")]
+
+_ENOUGH_FOR_THE_PAPERS = 500_000
+_LETTERS_IN_A_WORD = 6
+
+
+class NgramOptions(Options):
+    order: int = Field(5, ge=1, le=8, description="Words in the longest run that is counted.")
+
+
+class NeuralOptions(NetworkOptions):
+    fills_minutes: ClassVar[bool] = True
+
+    hidden: Hidden = 300
+    dropout: Dropout = 0.25
+    unroll: Unroll = 35
+    epochs: Epochs = 8
+    learning_rate: LearningRate = 0.004
+    weight_decay: float = Field(0.1, ge=0, le=10, description="How hard weights are kept small.")
+    batch_size: BatchSize = 20
+
+    def multiplications(self, words: int) -> float:
+        """For one token, with a vocabulary of `words`."""
+        raise NotImplementedError
+
+    @classmethod
+    def defaults_for(cls, size: int) -> dict[str, Any]:
+        """The papers' models need about a million words. Less text gets a smaller one."""
+        if size >= _ENOUGH_FOR_THE_PAPERS:
+            return {"epochs": min(max(round(8_000_000 / size), 1), 8)}
+        small: dict[str, Any] = {"filters": 12, "hidden": 200, "layers": 1, "dropout": 0.35}
+        small |= {"batch_size": 10, "unroll": 25} if size < 150_000 else {}
+        return {name: value for name, value in small.items() if name in cls.model_fields}
+
+
+class WordOptions(NeuralOptions):
+    softmax: Literal["adaptive", "two-level", "full"] = Field(
+        "adaptive", description="The output layer. full is exact, and slow with many words."
+    )
+
+    def _output_multiplications(self, words: int) -> float:
+        scored = {"full": words, "two-level": 20 * words**0.5, "adaptive": min(words, 2700)}
+        return self.hidden * scored[self.softmax]
+
+
+def _lstm_multiplications(width: int, hidden: int, layers: int) -> int:
+    return 4 * hidden * (width + (2 * layers - 1) * hidden)
+
+
+class FeedForwardOptions(WordOptions):
+    dimensions: Dimensions = 100
+    window: int = Field(4, ge=1, le=20, description="Earlier words that it sees.")
+    learning_rate: LearningRate = 0.003
+
+    def multiplications(self, words: int) -> float:
+        return self.window * self.dimensions * self.hidden + self._output_multiplications(words)
+
+
+class WordLstmOptions(WordOptions):
+    dimensions: Dimensions = 200
+    hidden: Hidden = 200
+    layers: Layers = 2
+
+    def multiplications(self, words: int) -> float:
+        lstm = _lstm_multiplications(self.dimensions, self.hidden, self.layers)
+        return lstm + self._output_multiplications(words)
+
+
+class CharLstmOptions(WordOptions):
+    composer: Literal["cnn", "rnn"] = Field("cnn", description="What reads a word's letters.")
+    filters: int = Field(25, ge=1, le=200, description="Filters for each letter of their width.")
+    widest_filter: int = Field(6, ge=1, le=10, description="In letters.")
+    highways: int = Field(1, ge=0, le=3, description="Highway layers after the letters are read.")
+    layers: Layers = 2
+
+    @property
+    def filters_by_width(self) -> list[int]:
+        return [min(self.filters * span, 200) for span in range(1, self.widest_filter + 1)]
+
+    def multiplications(self, words: int) -> float:
+        width = sum(self.filters_by_width)
+        reading = width**2 * (self.highways + 3 * (self.composer == "rnn"))
+        lstm = _lstm_multiplications(width, self.hidden, self.layers)
+        return reading + lstm + self._output_multiplications(words)
+
+
+class LargeCharLstmOptions(CharLstmOptions):
+    filters: int = Field(50, ge=1, le=200, description="Filters for each letter of their width.")
+    widest_filter: int = Field(7, ge=1, le=10, description="In letters.")
+    highways: int = Field(2, ge=0, le=3, description="Highway layers after the letters are read.")
+    hidden: Hidden = 650
+    dropout: Dropout = 0.45
+    learning_rate: LearningRate = 0.002
+
+    @classmethod
+    def defaults_for(cls, size: int) -> dict[str, Any]:
+        return super().defaults_for(size) if size >= _ENOUGH_FOR_THE_PAPERS else {}
+
+
+class LetterLstmOptions(NeuralOptions):
+    dimensions: Annotated[Dimensions, Field(description="Numbers in each letter's vector.")] = 32
+    hidden: Hidden = 256
+    layers: Layers = 1
+    dropout: Dropout = 0.15
+    unroll: Unroll = 64
+    learning_rate: LearningRate = 0.008
+    batch_size: BatchSize = 32
+
+    def multiplications(self, words: int) -> float:
+        return _LETTERS_IN_A_WORD * _lstm_multiplications(self.dimensions, self.hidden, self.layers)
+
+    @classmethod
+    def defaults_for(cls, size: int) -> dict[str, Any]:
+        if size < 30_000:
+            return {"epochs": 20, "hidden": 160, "batch_size": 12, "unroll": 32, "dropout": 0.3}
+        return {"epochs": min(max(round(3_000_000 / size), 1), 10)}

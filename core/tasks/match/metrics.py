@@ -1,0 +1,38 @@
+"""Precision, recall and F1 of verdicts on labelled pairs."""
+
+import numpy as np
+
+from core.tasks.contract import Scores
+
+
+def pair_metrics(is_match: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    if not len(truth):
+        return {}
+    found, claimed, real = int((is_match & truth).sum()), int(is_match.sum()), int(truth.sum())
+    return {
+        "precision": found / max(claimed, 1),
+        "recall": found / max(real, 1),
+        "f1": 2 * found / max(claimed + real, 1),
+        "true_positives": found,
+        "false_positives": claimed - found,
+        "false_negatives": real - found,
+    }
+
+
+def best_f1(scores: np.ndarray, truth: np.ndarray) -> float:
+    """Of all thresholds."""
+    level = np.unique(-scores, return_inverse=True)[1]
+    found, claimed = (np.cumsum(np.bincount(level, weights)) for weights in (truth, None))
+    return float(np.max(2 * found / (claimed + truth.sum())))
+
+
+def with_gains(scores: Scores, baseline: str) -> Scores:
+    if not scores.get(baseline):
+        return scores
+    return {key: own | _gains_over(scores[baseline], own) for key, own in scores.items()}
+
+
+def _gains_over(baseline: dict[str, float], metrics: dict[str, float]) -> dict[str, float]:
+    """In F1, and as a share of the baseline's error."""
+    gain, error = metrics["f1"] - baseline["f1"], 1 - baseline["f1"]
+    return {"f1_gain": gain} | ({"error_removed": gain / error} if error else {})

@@ -1,0 +1,157 @@
+"""A network that never sees a word, only how well it is aligned with the other record."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.model import Context, State
+from core.nn.batches import Batch
+from core.nn.poolers import AttentionPooler, MaxPooler
+from core.nn.recurrent import Recurrent
+from core.nn.saliency import gradients
+from core.nn.training import seed_torch
+from core.tasks.match.alignment import FOUND, Aligned, align
+from core.tasks.match.candidates import candidates_of
+from core.tasks.match.catalogue import NemoOptions
+from core.tasks.match.data import MatchData
+from core.tasks.match.evidence import evidence_for
+from core.tasks.match.model import WeightedWords
+from core.tasks.match.pair_network import NeuralMatcher, PairNetwork
+from core.tasks.match.products import Products, stock_of
+from core.tasks.match.records import Tables
+from core.tasks.match.rivals import both_ways, margins
+from core.tasks.match.self_taught import teacher_of
+from core.tasks.match.weights import Weights
+from core.tasks.match.words import Kind
+
+ALIGNMENT, _TRAITS = 4, 5  # Numbers for each word.
+_OF_WHOLE_PAIR = ["both priced", "price gap", "same barcode", "barcodes conflict"]
+_WIDEST_MARGIN = 10
+
+
+class NemoNetwork(PairNetwork):
+    def __init__(self, options: NemoOptions) -> None:
+        super().__init__()
+        self.word = nn.Sequential(nn.Linear(ALIGNMENT + _TRAITS, options.hidden), nn.GELU())
+        self.encoder = Recurrent(options.hidden, options.hidden // 2)
+        self.strongest = MaxPooler(self.encoder.width)
+        self.weighted = AttentionPooler(self.encoder.width)
+        self.head = _perceptron(4 * self.encoder.width, options.hidden, options.dropout)
+        self.standing = _perceptron(2 + len(_OF_WHOLE_PAIR), options.hidden, 0)
+
+    def forward(self, a: Tensor, in_a: Tensor, b: Tensor, in_b: Tensor, standing: Tensor) -> Tensor:
+        return self.of_words(a, in_a, b, in_b) + self.standing(standing)[:, 0]
+
+    def of_words(self, a: Tensor, in_a: Tensor, b: Tensor, in_b: Tensor) -> Tensor:
+        r_a, r_b = self._read(a, in_a), self._read(b, in_b)
+        return self.head(torch.cat([r_a + r_b, r_a * r_b], dim=1))[:, 0]
+
+    def _read(self, words: Tensor, mask: Tensor) -> Tensor:
+        h = self.encoder(self.word(words), mask)
+        return torch.cat([self.strongest(h, mask), self.weighted(h, mask)], dim=1)
+
+
+def _perceptron(width: int, hidden: int, dropout: float) -> nn.Module:
+    return nn.Sequential(
+        nn.Dropout(dropout), nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, 1)
+    )
+
+
+class Nemo(NeuralMatcher):
+    network: NemoNetwork
+
+    def __init__(self, options: NemoOptions, rivals_by: Weights) -> None:
+        self.network = NemoNetwork(options)
+        self._rivals_by = rivals_by  # Weights that saw no label rank a pair among its rivals.
+
+    @classmethod
+    def fit(cls, data: MatchData, options: NemoOptions, context: Context) -> Self:
+        seed_torch(context)
+        model = cls(options, teacher_of(data.tables).weights)
+        model.learn(data, options, context)
+        return model
+
+    def examples(self, tables: Tables, pairs: np.ndarray) -> "_Examples":
+        weights, candidates = self._rivals_by, candidates_of(tables)
+        if weights not in tables.derived:
+            tables.derived[weights] = both_ways(
+                tables, candidates, weights.of_pairs(tables, candidates)
+            )
+        (rivals, of_rivals), evidence = tables.derived[weights], evidence_for(tables, pairs)
+        leads = margins(rivals, of_rivals, pairs, weights.logits(weights.inputs(tables, evidence)))
+        leads = np.sort(leads).clip(-_WIDEST_MARGIN, _WIDEST_MARGIN) / 4
+        standing = np.hstack([leads, evidence.matrix(_OF_WHOLE_PAIR)]).astype(np.float32)
+        return _Examples(*_sequences(tables, pairs), standing)
+
+    def explain(self, tables: Tables, left: int, right: int) -> list[WeightedWords]:
+        """The norm of the logit's gradient with respect to each word's alignment."""
+        sides = _sequences(tables, np.array([[left, right]]))
+        (a, in_a), (b, in_b) = (side.padded(np.arange(1)) for side in sides)
+        slopes = gradients(lambda a, b: self.network.of_words(a, in_a, b, in_b), a, b)
+        stock = stock_of(tables)
+        return [
+            [(word.shown, float(slope[0, n, :ALIGNMENT].norm())) for n, word in enumerate(words)]
+            for words, slope in zip(
+                (stock.left.words(left), stock.right.words(right)), slopes, strict=True
+            )
+        ]
+
+    def state(self) -> State:
+        rivals_by = self._rivals_by.state("rivals by")
+        return State(self.network.arrays() | rivals_by.arrays, rivals_by.strings)
+
+    @classmethod
+    def restore(cls, state: State, options: NemoOptions) -> Self:
+        model = cls(options, Weights.restore(state, "rivals by"))
+        model.network.with_arrays(state.arrays)
+        return model
+
+
+@dataclass(frozen=True)
+class _Sequences:
+    """One side's words, for pair after pair."""
+
+    words: np.ndarray  # (words + 1, alignment + traits). The last row is zeros, for padding.
+    starts: np.ndarray
+
+    def padded(self, numbers: np.ndarray) -> tuple[Tensor, Tensor]:
+        starts, ends = self.starts[numbers, None], self.starts[numbers + 1, None]
+        places = starts + np.arange(max((ends - starts).max(), 1))
+        mask = places < np.maximum(ends, starts + 1)  # A record with no word has one of zeros.
+        return torch.from_numpy(self.words[np.where(places < ends, places, -1)]), torch.from_numpy(
+            mask
+        )
+
+
+@dataclass(frozen=True)
+class _Examples:
+    left: _Sequences
+    right: _Sequences
+    standing: np.ndarray
+
+    @property
+    def lengths(self) -> list[int]:
+        return list(np.diff(self.left.starts) + np.diff(self.right.starts))
+
+    def batch(self, numbers: np.ndarray) -> Batch:
+        standing = torch.from_numpy(self.standing[numbers])
+        return *self.left.padded(numbers), *self.right.padded(numbers), standing
+
+
+def _sequences(tables: Tables, pairs: np.ndarray) -> tuple[_Sequences, _Sequences]:
+    stock = stock_of(tables)
+
+    def of_side(side: Aligned, products: Products, rows: np.ndarray) -> _Sequences:
+        starts = np.searchsorted(side.pair, np.arange(len(pairs) + 1))
+        kinds, place = stock.kinds[side.word], np.arange(len(side.pair)) - starts[side.pair]
+        alignment = [side.in_name, side.best, side.best == 1, side.best >= FOUND]
+        traits = [stock.rarity[side.word], kinds == Kind.CODE, kinds == Kind.NUMBER]
+        traits += [side.word == products.brands[rows][side.pair], 1 / (1 + place)]
+        words = 2 * np.column_stack([*alignment, *traits]).astype(np.float32) - 1
+        return _Sequences(np.pad(words, ((0, 1), (0, 0))), starts)
+
+    a, b = align(tables, pairs)
+    return of_side(a, stock.left, pairs[:, 0]), of_side(b, stock.right, pairs[:, 1])

@@ -1,0 +1,256 @@
+"""What a finished run can be asked. Pages, the report and the command line know nothing else.
+
+Every task subclasses `Results`. The smaller classes below it are what only some tasks add.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, Protocol, Self
+
+from pydantic import BaseModel, JsonValue
+
+from core.data.journal import Entry, Journal
+from core.errors import Notices
+from core.model import Context
+from core.tasks.spec import ModelSpec, ModelT_co, OptionsT_co, SettingsT_co, TaskSpec
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+    from core.files.applied import Applied
+
+SOURCES = "sources"  # The table that holds the user's files whole. A run's ZIP leaves it out.
+
+Metrics = dict[str, dict[str, float]]  # model → metric → value
+
+
+class Store(Hashable, Protocol):
+    """A store reads one run's folder. `key` is a model's key in the catalogue."""
+
+    @property
+    def journal(self) -> Journal: ...
+
+    def leaderboard(self) -> pd.DataFrame: ...
+
+    def metrics(self, key: str) -> dict[str, float]: ...
+
+    def options(self, spec: ModelSpec[OptionsT_co, ModelT_co]) -> OptionsT_co: ...
+
+    def model(self, spec: ModelSpec[OptionsT_co, ModelT_co]) -> ModelT_co: ...
+
+    def table(self, key: str, name: str) -> pd.DataFrame:
+        """Read one of the model's own tables, or else one of the whole run's."""
+
+    def has_table(self, key: str, name: str) -> bool: ...
+
+    def analyses(self, key: str, kind: str) -> list[pd.DataFrame]:
+        """Read the analyses of some kind that have been computed for the model so far."""
+
+    def file_name(self, role: str) -> str:
+        """Return what the user called their file of some role."""
+
+
+class StoredTable:
+    """Declares a table of the run as an attribute of its `Results`, by default of the same name."""
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+
+    def __set_name__(self, owner: type, attribute: str) -> None:
+        self.name = self.name or attribute
+
+    def __get__(self, results: Results, owner: type) -> pd.DataFrame:
+        return results._store.table(results.key, self.name)
+
+
+class OptionalTable(StoredTable):
+    """Declares a table that some runs lack. The attribute is then None."""
+
+    def __get__(self, results: Results, owner: type) -> pd.DataFrame | None:  # type: ignore[override]
+        is_stored = results._store.has_table(results.key, self.name)
+        return super().__get__(results, owner) if is_stored else None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An answer to `ask` prints as a line for each row, with tabs between the cells."""
+
+    rows: Sequence[tuple[str | float, ...]]
+    note: str = ""
+
+    def __str__(self) -> str:
+        def printed(cell: str | float) -> str:
+            if not isinstance(cell, str):
+                return f"{cell:.4f}"
+            return cell if len(self.rows[0]) == 1 else " ".join(cell.split())
+
+        return "\n".join("\t".join(map(printed, row)) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A section is one part of a run's report."""
+
+    title: str
+    text: str
+    table: pd.DataFrame | None = None
+
+
+class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
+    """These are one model's results in a run. Equal results hash alike, so they can key a cache."""
+
+    curve = StoredTable()  # `loss` and `validation_loss`, by the share of training that is `done`.
+
+    def __init__(
+        self,
+        store: Store,
+        task: TaskSpec[SettingsT_co, OptionsT_co, ModelT_co],
+        key: str,
+        settings: SettingsT_co,
+    ) -> None:
+        self._store, self.task, self.key, self.settings = store, task, key, settings
+        self.spec = task.model(key)
+
+    def __hash__(self) -> int:
+        return hash((self._store, self.key))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Results) and self._identity() == other._identity()
+
+    def _identity(self) -> tuple[object, ...]:
+        return self._store, self.key, self.settings
+
+    @property
+    def model(self) -> ModelT_co:
+        return self._store.model(self.spec)
+
+    @property
+    def options(self) -> OptionsT_co:
+        return self._store.options(self.spec)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The model's scores on held-out data. Without any, this is empty."""
+        return self._store.metrics(self.key)
+
+    @property
+    def journal(self) -> Journal:
+        return self._store.journal
+
+    def leaderboard(self) -> pd.DataFrame:
+        """Return a row of scores for each of the run's models, the best first."""
+        return self._store.leaderboard()
+
+    def of(self, key: str) -> Self:
+        """Return the results of another model in the same run."""
+        return type(self)(self._store, self.task, key, self.settings)
+
+    def of_every_model(self) -> list[Self]:
+        """Return the results of all the run's models, the best first."""
+        return [self.of(key) for key in self.leaderboard()["model"]]
+
+    @abstractmethod
+    def ask(self, text: str) -> Answer: ...
+
+    @abstractmethod
+    def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied: ...
+
+    def write_applied(self, applied: Applied, to: Path) -> None:
+        applied.write(to)
+
+    @abstractmethod
+    def export(self, to: Path, file_format: str | None) -> None: ...
+
+    @abstractmethod
+    def report(self) -> list[Section]: ...
+
+    @abstractmethod
+    def unfit(self) -> str | None:
+        """Say why the model is not fit to use and what to try, if its scores show that."""
+
+    def warnings(self) -> list[str]:
+        """Return warnings about the whole run. The best model is asked once, after training."""
+        return []
+
+    def _tables_as_files(self, *roles: str) -> dict[str, list[tuple[str, bytes]]]:
+        """Turn each stored table that is named for a role into a file, unless it has no rows."""
+        store, stored = self._store, (r for r in roles if self._store.has_table(self.key, r))
+        tables = {role: store.table(self.key, role) for role in stored}
+        return {r: [(store.file_name(r), t.to_parquet())] for r, t in tables.items() if len(t)}
+
+
+@dataclass(frozen=True)
+class Points:
+    labels: list[str]
+    groups: list[str]
+    vectors: np.ndarray  # (labels, dimensions)
+
+
+class Mappable(ABC):
+    @abstractmethod
+    def points(self) -> Points:
+        """Return the words or records to draw on a map."""
+
+
+class Analysis(BaseModel, frozen=True):
+    """An analysis is a slow question about a finished model. A job computes and stores it."""
+
+    model: str
+    kind: str
+    choices: list[list[str]] = []
+
+    @property
+    def name(self) -> str:
+        digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+        return f"{table_prefix(self.kind)}{digest[:10]}"
+
+
+def table_prefix(kind_of_analysis: str) -> str:
+    return f"study-{kind_of_analysis}-"
+
+
+class Analysable(ABC):
+    @abstractmethod
+    def analyse(self, analysis: Analysis, context: Context) -> pd.DataFrame: ...
+
+
+@dataclass(frozen=True)
+class TrainingFiles:
+    by_role: Mapping[str, Sequence[tuple[str, bytes]]]  # Each file's name and contents.
+    settings: Mapping[str, JsonValue] = field(default_factory=dict)  # With which to read them.
+
+
+class Retrainable(ABC):
+    @abstractmethod
+    def training_files(self) -> TrainingFiles:
+        """Rebuild from the run's tables the files that a new run can be trained on."""
+
+
+class Continuable(ABC):
+    @abstractmethod
+    def entries_for_next_run(self) -> Sequence[Entry]:
+        """Return what a run that continues this one needs to know besides its journal."""
+
+
+class Rescorable(ABC):
+    @abstractmethod
+    def rescore(self) -> Metrics:
+        """Score every model again, by the annotations as they stand now."""
+
+
+class Summarisable(ABC):
+    @abstractmethod
+    def summary(self) -> dict[str, str]:
+        """Return, by title, the counts and estimates by which runs are compared besides scores."""
+
+
+class KeepsItsSplit(ABC):
+    @abstractmethod
+    def scored_records(self) -> Hashable:
+        """Return a value that two runs share if they were scored on the same records."""

@@ -1,0 +1,84 @@
+"""The inverted index: how often each term is in each passage's title, snippet and body."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.data.collection.terms import Analyzer, Lexicon, with_bare_names
+from core.data.collection.weighting import idf_of
+from core.model import State
+
+FIELDS = ("title", "snippet", "body")
+_OPENING_WORDS = 25
+_ARRAYS = ("data", "indices", "indptr")
+
+
+@dataclass(frozen=True)
+class Index:
+    lexicon: Lexicon
+    fields: dict[str, sparse.csc_array]  # (passages, terms)
+    idf: np.ndarray
+
+    @classmethod
+    def of(cls, passages: pd.DataFrame, analyzer: Analyzer) -> Self:
+        """Where there is no snippet, a passage's opening words are that, and the rest its body."""
+        pairs = zip(passages["snippet"].tolist(), passages["text"].tolist(), strict=True)
+        snippets, bodies = zip(*(own if own[0] else _opened(own[1]) for own in pairs), strict=True)
+        texts = dict(zip(FIELDS, (passages["title"].tolist(), snippets, bodies), strict=True))
+        texts = {name: list(map(with_bare_names, field)) for name, field in texts.items()}
+        lexicon, counts = Lexicon.counting(texts, analyzer)
+        idf = idf_of(sum(counts.values()))
+        return cls(lexicon, {name: counts.pop(name).tocsc() for name in FIELDS}, idf)
+
+    def __len__(self) -> int:
+        return int(self.fields["body"].shape[0])
+
+    def look_up(self, query: str) -> tuple[np.ndarray, np.ndarray]:
+        """The columns of the query's known terms, and how often it has each."""
+        known = (self.lexicon.terms.index.get(term, -1) for term in self.lexicon.analyzer(query))
+        return np.unique(np.array([n for n in known if n >= 0], int), return_counts=True)
+
+    def counts(
+        self, columns: np.ndarray, weights: Mapping[str, float] | None = None
+    ) -> sparse.csc_array:
+        """(passages, columns), over all the fields."""
+        weights = weights or dict.fromkeys(FIELDS, 1.0)
+        counts: sparse.csc_array = sum(
+            weight * self.fields[name][:, columns] for name, weight in weights.items()
+        )
+        counts.eliminate_zeros()
+        return counts
+
+    def lengths(self, weights: Mapping[str, float]) -> np.ndarray:
+        """Without function words."""
+        return np.asarray(sum(weight * self._lengths[name] for name, weight in weights.items()))
+
+    @cached_property
+    def _lengths(self) -> dict[str, np.ndarray]:
+        return {name: own @ self.lexicon.is_content for name, own in self.fields.items()}
+
+    def state(self) -> State:
+        arrays = {f"{n}.{a}": getattr(own, a) for n, own in self.fields.items() for a in _ARRAYS}
+        sizes = np.array(self.fields["body"].shape)
+        return self.lexicon.state() | State(arrays | {"idf": self.idf, "shape": sizes})
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        shape = tuple(state.arrays["shape"])
+        fields = {
+            name: sparse.csc_array(tuple(state.arrays[f"{name}.{a}"] for a in _ARRAYS), shape)
+            for name in FIELDS
+        }
+        for counts in fields.values():
+            counts.check_format()  # SciPy would follow a stranger's indices out of bounds.
+        return cls(Lexicon.restore(state), fields, state.arrays["idf"])
+
+
+def _opened(text: str) -> tuple[str, str]:
+    words = text.split(maxsplit=_OPENING_WORDS)
+    return " ".join(words[:_OPENING_WORDS]), "".join(words[_OPENING_WORDS:])

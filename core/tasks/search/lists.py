@@ -1,0 +1,173 @@
+"""Files of judgements and links: TREC's, BEIR's, or a table that someone typed."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import pandas as pd
+
+from core.errors import InputError, Notices, counted
+from core.files.header import name_words
+from core.files.numbers import read_numbers
+from core.files.source import Source
+from core.files.table import JSON_SUFFIXES, TABLE_SUFFIXES, Table, parse_table
+from core.options import FileSettings
+
+IsId = Callable[[str], bool]
+
+QUERY_NAMES = {"query", "queries", "qid", "queryid", "q", "topic", "topicid", "question", "search"}
+_DOCUMENT = {"doc", "docid", "docno", "did", "document", "corpus", "pid", "passage", "file"}
+_GRADE = {"grade", "rel", "relevance", "relevant", "label", "judgement", "judgment", "rating"}
+_ID = {"id", "qid", "queryid", "topicid", "num", "number", "no"}
+_PLACE = {"rank", "position", "page", "iteration", "round", "row", "index"}
+_FROM, _TO = {"from", "source", "src", "citing"}, {"to", "target", "dst", "destination", "cited"}
+_NAMES = QUERY_NAMES | _DOCUMENT | _GRADE | _ID | _FROM | _TO | {"text", "title", "score"}
+_GRADE_WORDS = dict.fromkeys(["yes", "y", "true", "x", "relevant"], "1") | dict.fromkeys(
+    ["no", "n", "false", "irrelevant", "not relevant"], "0"
+)
+_MOST_TITLE_ROWS = 10
+
+
+def read_judgements(source: Source, is_id: IsId, notices: Notices) -> pd.DataFrame:
+    """Its columns are query, text (the query's, where given), document and grade."""
+    table = read_list(_with_tabs(source), FileSettings(), notices, is_id)
+    frame = table.frame
+    if len(table.columns) < 2:
+        remedy = "Give a query, a document's id and a grade on each row."
+        raise InputError(source.name, "it has only one column", remedy)
+    queries, document, grade = _judgement_columns(table, is_id)
+    graded = f"the grade is “{grade}”" if grade else "every row counts as relevant"
+    roles = f"the query is “{queries[0]}”, the document is “{document}”, and {graded}"
+    notices.notes.append(f"In {source.name}, {roles}.")
+    # A sheet may name a query only on its first row.
+    named_on = pd.Series(frame.index, frame.index).where(frame[queries[0]] != "").ffill()
+    asked = frame[queries].reindex(named_on).set_axis(frame.index).fillna("")
+    judged = pd.DataFrame({"query": asked[queries[0]], "document": frame[document]})
+    judged["text"] = asked[queries[1]] if queries[1:] else ""
+    judged["grade"] = _grades(source.name, frame[grade]) if grade else 1
+    is_whole = (judged["query"] != "") & (judged["document"] != "") & judged["grade"].notna()
+    if not is_whole.any():
+        cause = "no row has a query, a document and a grade"
+        raise InputError(source.name, cause, "Fill in the empty column.")
+    if partial := int((~is_whole).sum()):
+        notices.notes.append(f"{source.name}: left out {counted(partial, 'incomplete row')}.")
+    return judged[is_whole].astype({"grade": int})
+
+
+def _judgement_columns(table: Table, is_id: IsId) -> tuple[list[str], str, str | None]:
+    """The query's, with its id first; the document's; and the grade's."""
+    frame, columns = table.frame, table.columns
+    if not table.has_header and len(columns) >= 4:
+        is_qrels = frame[columns[1]].str.fullmatch(r"(?i)q0|[\d.]+").all()
+        if len(columns) == 6 and is_qrels:
+            remedy = "Give qrels: a query, 0, a document and a grade on each line."
+            raise InputError(table.name, "it is a TREC run, with ranks and no judgements", remedy)
+        if is_qrels and _are_grades(frame[columns[3]]):
+            return columns[:1], columns[2], columns[3]
+    grades = named(table, _GRADE) + named(table, {"score"})
+    queries = [c for c in named(table, QUERY_NAMES) if c not in grades] or columns[:1]
+    queries.sort(key=lambda column: column not in id_columns(table))
+    rest = [c for c in columns if c not in queries + grades + named(table, _PLACE)]
+    if not rest:
+        raise InputError(table.name, "it has no column of documents", "Name one “document”.")
+    known = [c for c in rest if frame[c].head(200).map(is_id).mean() > 0.5] or rest
+    document = next(
+        (c for c in named(table, _DOCUMENT) + id_columns(table) if c in known), known[0]
+    )
+    others = [c for c in rest if c != document and c not in id_columns(table)]
+    grades += [c for c in others if not table.has_header or _are_grades(frame[c])]
+    return queries, document, next(iter(grades), None)
+
+
+def _as_numbers(cells: pd.Series) -> pd.Series:
+    """NaN for a cell that is no grade."""
+    grades = pd.Series(read_numbers(cells.str.lower().replace(_GRADE_WORDS)), cells.index)
+    return grades.where((grades % 1 == 0) & (grades.abs() <= 100))
+
+
+def _are_grades(cells: pd.Series) -> bool:
+    return bool((cells != "").any() and _as_numbers(cells[cells != ""]).notna().all())
+
+
+def _grades(name: str, cells: pd.Series) -> pd.Series:
+    """An empty cell is no judgement."""
+    grades = _as_numbers(cells)
+    if len(odd := cells[(cells != "") & grades.isna()]):
+        cause = f"row {odd.index[0]} has the grade “{odd.iloc[0]}”"
+        raise InputError(name, cause, "Use whole numbers up to 100, with 0 for not relevant.")
+    return grades.clip(lower=0)
+
+
+def read_links(source: Source, is_id: IsId, notices: Notices) -> list[tuple[str, str]]:
+    table = read_list(_with_tabs(source), FileSettings(), notices, is_id)
+    if len(table.columns) < 2:
+        remedy = "Give the id of the document that links, and then that of the one linked to."
+        raise InputError(source.name, "it has only one column", remedy)
+    ends = named(table, _FROM)[:1] + named(table, _TO)[:1]
+    start, end = ends if len(set(ends)) == 2 else table.columns[:2]
+    return list(zip(table.frame[start], table.frame[end], strict=True))
+
+
+def named(table: Table, names: set[str]) -> list[str]:
+    return [column for column in table.columns if names.intersection(name_words(column))]
+
+
+def id_columns(table: Table) -> list[str]:
+    """Such as "topic number", but not "number of searches"."""
+    return [column for column in table.columns if _ID.intersection(name_words(column)[-1:])]
+
+
+def read_list(
+    source: Source, settings: FileSettings, notices: Notices, is_id: IsId = lambda cell: False
+) -> Table:
+    """These files often have no header, and short ids look much like one."""
+
+    def from_row(header_row: int | None) -> Table:
+        return parse_table(source, settings.model_copy(update={"header_row": header_row}))
+
+    if settings.header_row is not None or source.suffix in JSON_SUFFIXES | {".parquet"}:
+        return parse_table(source, settings)
+    table = from_row(0)
+    is_list = len(table.columns) == 1
+    top = table.frame.head(1 if is_list else _MOST_TITLE_ROWS)
+    names = (n for n, *row in top.itertuples() if are_names(row, is_id))
+    if (header := next(names, None)) is not None:
+        table = from_row(header)
+    elif not is_list and _starts_with_data(below := _below_titles(table), is_id):
+        table = below
+    elif not (is_list and re.search(r"\d", str(top.iloc[0, 0]))):
+        table = from_row(None)
+    notices.notes += [note for note in table.notes if "column names" not in note]
+    return table
+
+
+def _below_titles(table: Table) -> Table:
+    frame = table.frame
+    is_row = ((frame != "").sum(axis=1) > 1) & ~frame.iloc[:, 0].str.startswith("#")
+    return replace(table, frame=frame[is_row.cummax()]) if is_row.any() else table
+
+
+def _starts_with_data(table: Table, is_id: IsId) -> bool:
+    first, second = table.frame.iloc[0, :2]
+    is_lettered = table.frame.iloc[:, 0].str.len().max() == 1
+    return is_lettered or any(is_id(cell) or re.search(r"\d", cell) for cell in (first, second))
+
+
+def are_names(row: list[str], is_id: IsId = lambda cell: False) -> bool:
+    known = [cell for cell in row if cell and set(name_words(cell)) <= _NAMES and not is_id(cell)]
+    return len(known) >= min(len(row), 2) and all(map(name_words, known))
+
+
+def _with_tabs(source: Source) -> Source:
+    """TREC's files have any white space between their cells."""
+    if source.suffix in TABLE_SUFFIXES - {".csv", ".tsv", ".tab"}:
+        return source
+    text = re.sub(r"(?m)^# .*$", "", source.text(None, []))
+    lines = [line for line in text.split("\n") if line.strip()]
+    widths = {len(line.split()) for line in lines}
+    has_tabs_only = "\t" in text and len({line.count("\t") for line in lines}) == 1
+    is_trec = widths == {4} and all(line.split()[1].upper() in ("0", "Q0") for line in lines)
+    if is_trec or (len(widths) == 1 and not has_tabs_only and not re.search("[,;|]", text)):
+        rows = ("\t".join(line.split()) for line in text.split("\n"))
+        return Source(source.name, "\n".join(rows).encode("utf-8-sig"))
+    return source

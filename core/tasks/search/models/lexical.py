@@ -1,0 +1,76 @@
+"""Rankers that look for the query's own terms. A passage with none of them is no hit."""
+
+from abc import abstractmethod
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from core.model import Context, State
+from core.tasks.search.data import SearchData
+from core.tasks.search.index import Index
+from core.tasks.search.model import Ranker, Scores
+
+
+class TermRanker(Ranker):
+    def __init__(self, index: Index, options: Any) -> None:
+        self.index, self.options = index, options
+        self.lengths = index.lengths(options.weights)
+
+    @classmethod
+    def fit(cls, data: SearchData, options: Any, context: Context) -> Self:
+        return cls(data.index, options)
+
+    @abstractmethod
+    def weigh(self, found: sparse.coo_array, terms: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        """A part of the score for each count in `found`, which is (passages, the query's terms)."""
+
+    def score(self, query: str) -> Scores:
+        terms, asked = self.index.look_up(query)
+        found = self.index.counts(terms, self.options.weights).tocoo()
+        parts = sparse.csr_array((self.weigh(found, terms, asked), found.coords), found.shape)
+        names = [f"“{self.index.lexicon.spellings[term]}”" for term in terms]
+        return Scores(names, parts, np.diff(parts.indptr) > 0)
+
+    def state(self) -> State:
+        return self.index.state()
+
+    @classmethod
+    def restore(cls, state: State, options: Any) -> Self:
+        return cls(Index.restore(state), options)
+
+
+class Bm25(TermRanker):
+    def weigh(self, found: sparse.coo_array, terms: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        f, k1, b = found.data, self.options.k1, self.options.b
+        length = self.lengths[found.row] / (self.lengths.mean() or 1)
+        return (asked * self.index.idf[terms])[found.col] * f / (f + k1 * (1 - b + b * length))
+
+
+class TfidfCosine(TermRanker):
+    def weigh(self, found: sparse.coo_array, terms: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        idf = self.index.idf[terms]
+        q = np.log1p(asked) * idf
+        d = np.log1p(found.data) * idf[found.col] / self._norms[found.row]
+        return q[found.col] / np.linalg.norm(q) * d
+
+    @cached_property
+    def _norms(self) -> np.ndarray:
+        counts = self.index.counts(np.arange(len(self.index.idf)), self.options.weights)
+        squares = counts.log1p().power(2) @ (self.index.idf**2 * self.index.lexicon.is_content)
+        return np.sqrt(np.where(squares > 0, squares, 1))
+
+
+class QueryLikelihood(TermRanker):
+    """log (f + μp) / (ℓ + μ) is log (1 + f / μp) + log 1 / (ℓ + μ), plus a constant."""
+
+    def weigh(self, found: sparse.coo_array, terms: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        p = found.sum(axis=0) / (self.lengths.sum() or 1)
+        return asked[found.col] * np.log1p(found.data / (self.options.mu * p[found.col]))
+
+    def score(self, query: str) -> Scores:
+        of_terms, smoothed = super().score(query), self.lengths + self.options.mu
+        brevity = self.index.look_up(query)[1].sum() * np.log(smoothed.max() / smoothed)
+        parts = sparse.hstack([of_terms.parts, sparse.csr_array(brevity[:, None])], format="csr")
+        return Scores([*of_terms.names, "being short"], parts, of_terms.is_hit)

@@ -1,0 +1,109 @@
+"""What a file to be tagged holds, and which of its columns."""
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError, Notices, some_of
+from core.files import documents
+from core.files.corpus import TextReader, table_in
+from core.files.source import Source
+from core.files.table import TABLE_SUFFIXES, Table, parse_table
+from core.options import CorpusSettings
+from core.tasks.contract import Trained
+from core.tasks.tag import conll
+from core.tasks.tag.catalogue import TagSettings
+from core.tasks.tag.reading import TOKEN_NAMES, TokenFile, lists_texts, read_tokens
+from core.text.tokenizer import Tokenizer
+
+_NEARLY_ALL = 0.9
+_CLEAR_LEAD = 1.1  # How much more like the training sentences one column must be than the next.
+
+
+def holds_tokens(source: Source, settings: TagSettings) -> bool:
+    """Whether the file has a token on each line or row, rather than a text."""
+    if settings.layout != "auto" or source.suffix in conll.SUFFIXES:
+        return settings.layout != "texts"
+    if source.suffix in documents.SUFFIXES or settings.text_column:
+        return False
+    if source.suffix in TABLE_SUFFIXES - {".tsv", ".tab"}:
+        table = parse_table(source, settings)
+        named = filter(None, map(table.find, [settings.token_column or "token", *TOKEN_NAMES]))
+        is_listed = any(lists_texts(table, name) for name in named)
+        return is_listed or not _running_texts(table)
+    lines = source.text(settings.encoding, [])[:100_000].strip().split("\n")
+    filled = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
+    rows = [conll.cells_of(line) for line in filled]
+    widths = pd.Series(map(len, rows)).value_counts(normalize=True)
+    if widths.iloc[0] < _NEARLY_ALL or np.mean([" " in "".join(own) for own in rows]) > 0.1:
+        return False
+    has_sentences = 0 < len(lines) - len(rows) < len(rows) / 2  # And is not just double-spaced.
+    return widths.index[0] == 1 or "\t" in filled[-1] or has_sentences
+
+
+def _running_texts(table: Table) -> list[str]:
+    """The columns with several words in a cell, and not the same in every row of a sentence."""
+
+    def is_running(cells: pd.Series) -> bool:
+        cells = cells[cells != ""].head(500)
+        is_long = cells.str.contains(r"[^\W\d]\S* +\S*[^\W\d]") | (cells.map(_unspaced_words) > 1)
+        return bool(is_long.mean() > 1 - _NEARLY_ALL and (cells != cells.shift()).mean() > 0.5)
+
+    return [name for name in table.columns if is_running(table.frame[name])]
+
+
+def _unspaced_words(cell: str) -> int:
+    return 0 if cell.isascii() else len(Tokenizer(punctuation=False)(cell))
+
+
+def new_tokens(source: Source, settings: TagSettings, notices: Notices) -> TokenFile:
+    """From the trained column; or else the only one, one named for tokens, or CoNLL's own."""
+    said = Notices()
+    try:
+        file = read_tokens(source, settings, said)
+    except InputError:  # A new file need not have the columns that were chosen for training.
+        file = read_tokens(source, settings.guessing_columns(), said := Notices())
+        table, trained = file.given, settings.token_column
+        if trained and table.find(trained):
+            unnumbered = settings.model_copy(update={"sentence_column": None})
+            file = read_tokens(source, unnumbered, said := Notices())
+        elif (
+            trained and table.has_header and table.columns[1:] and not table.named_like(TOKEN_NAMES)
+        ):
+            remedy = f"Set token_column or text_column to one of {some_of(table.columns, 20)}."
+            raise InputError(table.name, f"it has no column “{trained}”", remedy) from None
+    notices.notes += [*said.notes, f"{source.name}: tagged the tokens in “{file.token_column}”."]
+    return file
+
+
+def new_texts(
+    trained: Trained, source: Source, settings: TagSettings, notices: Notices
+) -> tuple[Table, str]:
+    """The file as a table, with the name of its column of texts."""
+    if table := table_in(source, settings.model_copy(update={"tokenizer": "unicode"})):
+        column = _text_column(trained, table, settings.text_column)
+        notices.notes += [*table.notes, f"{source.name}: tagged the column “{column}”."]
+        return table, column
+    is_plain = source.suffix not in documents.SUFFIXES
+    as_corpus = CorpusSettings(encoding=settings.encoding, layout="lines" if is_plain else "auto")
+    texts, column = TextReader(as_corpus, notices).texts(source), settings.text_column or "text"
+    return Table(source.name, pd.DataFrame({column: texts}, dtype="str")), column
+
+
+def _text_column(trained: Trained, table: Table, chosen: str | None) -> str:
+    """A tagger learns from tokens, so its column of texts is the one whose words it knows best."""
+    if len(table.columns) == 1:
+        return table.columns[0]
+    if chosen or table.find("text"):
+        return table.column(chosen or "text")
+    known = {token.lower() for token in trained.table("spellings")["token"]}
+
+    def known_share(column: str) -> float:
+        words = Tokenizer(punctuation=False)(" ".join(table.frame[column].head(500)))
+        return sum(word in known for word in words) / max(len(words), 1)
+
+    shares = {column: known_share(column) for column in _running_texts(table) or table.columns}
+    best, *others = sorted(shares, key=shares.__getitem__, reverse=True)
+    if others and shares[best] <= _CLEAR_LEAD * shares[others[0]]:
+        cause = f"either “{best}” or “{others[0]}” could be the column to tag"
+        raise InputError(table.name, cause, f"Set text_column to one of {some_of(shares, 20)}.")
+    return best

@@ -1,0 +1,184 @@
+"""Aligned files, or two columns of a table, as pairs of texts."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from core.errors import InputError, Notices, counted, some_of
+from core.files.header import name_words
+from core.files.source import Source, open_sources
+from core.files.table import TABLE_SUFFIXES, Table, parse_table, stack
+from core.tasks.translate.catalogue import TranslationSettings
+
+SOURCE_NAMES = "source src input from original raw messy dirty before old".split()
+_TARGET_NAMES = "target tgt trg output to translation clean cleaned normalized after new".split()
+_ID_NAMES = "id sku key index no number row".split()
+
+
+class Pairs(NamedTuple):
+    frame: pd.DataFrame  # The columns source, target and place.
+    sides: list[str]  # The names of the two files or columns, before any reversal.
+    are_columns: bool
+
+
+def read_pairs(
+    paths: Sequence[Path], settings: TranslationSettings, notices: Notices, like: Sequence[str] = ()
+) -> Pairs:
+    """`like` are the sides of the training data, whose order is followed where it can be told."""
+    sources = list(open_sources(paths))
+    are_columns = len(sources) != 2 or all(_is_two_sided(source, settings) for source in sources)
+    if not are_columns:
+        pairs, sides = _aligned(sources, settings, notices)
+        if like and _telling_parts(sides) == _telling_parts(like)[::-1] != [set(), set()]:
+            pairs, sides = _swapped(pairs), sides[::-1]
+    else:
+        table = stack([_two_sided(source, settings) for source in sources])
+        notices.notes += table.notes
+        pairs, sides = _of_table(table, settings, like)
+    first, second = sides[:: -1 if settings.reverse else 1]
+    notices.notes.append(f"Translating from “{first}” to “{second}”.")
+    pairs = _whole(_swapped(pairs) if settings.reverse else pairs, sides[0], notices)
+    return Pairs(pairs, sides, are_columns)
+
+
+def _telling_parts(names: Sequence[str]) -> list[set[str]]:
+    """Of train.de.txt and train.en.txt: de, and en."""
+    first, second = (set(name_words(name)) for name in names)
+    return [first - second, second - first]
+
+
+def _swapped(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.assign(source=pairs["target"], target=pairs["source"])
+
+
+def lines_of(source: Source, settings: TranslationSettings, notices: Notices) -> list[str]:
+    """Blank ones too, since they hold the others in place."""
+    return source.text(settings.encoding, notices.notes).removesuffix("\n").split("\n")
+
+
+def _has_tabs(text: str) -> bool:
+    lines = [line for line in text[:100_000].split("\n") if line.strip()]
+    return sum("\t" in line.strip() for line in lines) > len(lines) / 2
+
+
+def _is_two_sided(source: Source, settings: TranslationSettings) -> bool:
+    return is_table(source, settings) and len(text_columns(parse_table(source, settings))) > 1
+
+
+def is_table(source: Source, settings: TranslationSettings) -> bool:
+    return source.suffix in TABLE_SUFFIXES or _has_tabs(source.text(settings.encoding, []))
+
+
+def _keyed(source: Source, settings: TranslationSettings, notices: Notices) -> pd.Series:
+    """One side's texts, by their ids if it has a column of them."""
+    if not is_table(source, settings):
+        return pd.Series(lines_of(source, settings, notices), dtype="str")
+    table = parse_table(source, settings)
+    notices.notes += table.notes
+    column = table.text_column(None, text_columns(table) or None)
+    keys = [name for name in table.columns if name != column and table.frame[name].is_unique]
+    texts = table.frame[column]
+    if keys:
+        return texts.set_axis(pd.Index(table.frame[keys[0]], name="id"))
+    if texts.str.contains("\n").any():  # Then a gap in the lines' numbers need be no blank row.
+        return texts
+    return texts.reindex(range(texts.index[0], texts.index[-1] + 1), fill_value="")
+
+
+def _aligned(
+    sources: list[Source], settings: TranslationSettings, notices: Notices
+) -> tuple[pd.DataFrame, list[str]]:
+    names = [source.name for source in sources]
+    first, second = (_keyed(source, settings, notices) for source in sources)
+    if first.index.name and second.index.name and first.index.isin(second.index).any():
+        pairs = pd.DataFrame({"source": first, "target": second}).fillna("")
+        return pairs.assign(place="id " + pairs.index).reset_index(drop=True), names
+    sides = [first.tolist(), second.tolist()]
+    filled = [max(n for n, line in enumerate(["x", *side]) if line.strip()) for side in sides]
+    if max(filled) > min(map(len, sides)):  # Blank lines at the end misalign nothing.
+        cause = f"it has {counted(filled[0], 'line')}, but {names[1]} has {filled[1]:,}"
+        raise InputError(names[0], cause, "Give files whose lines match one for one.")
+    source, target = (side[: max(filled)] for side in sides)
+    places = [f"line {n}" for n in range(1, len(source) + 1)]
+    return pd.DataFrame({"source": source, "target": target, "place": places}), names
+
+
+def _two_sided(source: Source, settings: TranslationSettings) -> Table:
+    table = read_columns(source, settings)
+    if len(text_columns(table)) < 2 and not (settings.source_column and settings.target_column):
+        remedy = "Give its translations too, as a second file or a second column."
+        raise InputError(source.name, "it has only one column of text", remedy)
+    return table
+
+
+def read_columns(source: Source, settings: TranslationSettings) -> Table:
+    table = parse_table(source, settings)
+    is_named = table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
+    # Two short texts can pass for names, but names seldom have long numbers or many words.
+    texts = r"\d\d|(\S+ ){3}" if source.suffix in TABLE_SUFFIXES else r"\d\d|(\S+ ){2}"
+    is_pair = all(re.search(texts, name) for name in text_columns(table)[:2])
+    if table.has_header and is_pair and not is_named and settings.header_row is None:
+        return parse_table(source, settings.model_copy(update={"header_row": 0}))
+    return table
+
+
+def text_columns(table: Table) -> list[str]:
+    """Not ids, nor a column that says the same on every row."""
+    frame, sides = table.frame.head(1000), table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
+    named = table.named_like(_ID_NAMES)  # "id" also stands for Indonesian.
+    ids = [name for name in named if frame[name].str.contains(" ").mean() < 0.5]
+    first = frame[table.columns[0]]
+    if not table.has_header and first.str.isdecimal().all() and first.is_unique:
+        ids += table.columns[:1] * bool(first.astype(float).diff().median() == 1)
+    if len(table.columns) == 2 and not ids:
+        return table.columns
+    return [
+        name
+        for name in table.columns
+        if name not in ids
+        and (name in sides or not frame[name].str.fullmatch(r"\d*").all())
+        and frame[name].nunique() >= min(len(frame), 2)
+    ]
+
+
+def _of_table(
+    table: Table, settings: TranslationSettings, like: Sequence[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    if settings.source_column is None and like and all(map(table.find, like)):
+        source, target = map(table.column, like)
+    else:
+        source, target = _sides(table, settings)
+    pairs = pd.DataFrame({"source": table.frame[source], "target": table.frame[target]})
+    places = [f"row {number}" for number in pairs.index]
+    return pairs.assign(place=places).reset_index(drop=True), [source, target]
+
+
+def _sides(table: Table, settings: TranslationSettings) -> tuple[str, str]:
+    chosen = [n and table.column(n) for n in (settings.source_column, settings.target_column)]
+    free = [name for name in text_columns(table) if name not in chosen]
+    for side, names in enumerate((SOURCE_NAMES, _TARGET_NAMES)):
+        opening = [name for name in free if re.split(r"[\W_]", name.lower())[0] in names]
+        chosen[side] = chosen[side] or next(iter(table.named_like(names, free) + opening), None)
+        free = [name for name in free if name not in chosen]
+    source, target = (name or (free.pop(0) if free else "") for name in chosen)
+    if not source or not target or source == target:
+        remedy = "Choose two columns, with source_column and target_column."
+        raise InputError(table.name, "it is not clear which columns are the two sides", remedy)
+    return source, target
+
+
+def _whole(pairs: pd.DataFrame, name: str, notices: Notices) -> pd.DataFrame:
+    for side in ("source", "target"):
+        pairs[side] = [" ".join(text.split()) for text in pairs[side]]
+    filled = (pairs[["source", "target"]] != "").sum(axis=1)
+    if len(halves := pairs["place"][filled == 1]):
+        left_out = counted(len(halves), "pair")
+        notices.warnings.append(
+            f"{name}: left out {left_out} with a blank side: {some_of(halves)}."
+        )
+    if not (filled == 2).any():
+        raise InputError(name, "no pair has text on both sides", "Check the files or the columns.")
+    return pairs[filled == 2].reset_index(drop=True)

@@ -1,0 +1,138 @@
+"""Reading a corpus onto the disk, a part at a time; or a file of vectors in its place."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from core.errors import InputError, Notices, some_of
+from core.files.corpus import corpus_parts, is_plain_text
+from core.files.source import Source, open_sources
+from core.files.vectors import is_vector_file, parse_vectors
+from core.model import WordVectors
+from core.tasks.contract import Data, Inputs
+from core.tasks.spec import Need
+from core.tasks.vectors.catalogue import VectorSettings
+from core.tasks.vectors.questions import Questions, read_questions
+from core.text.phrases import with_phrases
+from core.text.stream import END_ID, id_blocks
+from core.text.token_file import TokenFile
+from core.text.tokenizer import Tokenizer
+from core.text.vocabulary import END, Vocabulary
+
+_FEW_WORDS = 30_000
+_TEXTS = pa.schema([(name, pa.large_string()) for name in ("file", "input", "group", "text")])
+
+
+@dataclass(frozen=True, kw_only=True)
+class VectorData(Data):
+    questions: Questions  # The user's own.
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusData(VectorData):
+    name: str
+    texts: IO[bytes]  # As Parquet.
+    tokenizer: Tokenizer
+    tokens: TokenFile
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportedData(VectorData):
+    vectors: WordVectors
+
+
+def tokenizer_of(settings: VectorSettings) -> Tokenizer:
+    return Tokenizer(settings.tokenizer, settings.lowercase, punctuation=False)
+
+
+def vocabulary_of(tokens: TokenFile, min_count: int) -> tuple[Vocabulary, np.ndarray]:
+    """And each word's count."""
+    vocabulary = Vocabulary.from_counts(tokens.counts, min_count=min_count)
+    return vocabulary, np.array([tokens.counts[word] for word in vocabulary.words], np.int64)
+
+
+def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | ImportedData:
+    notices, questions = Notices(), read_questions(inputs.test)
+    notices.notes += questions.notes
+    if vector_file := _lone_vector_file(inputs):
+        return _imported(vector_file, settings, notices, questions)
+    tokenizer, index, texts = tokenizer_of(settings), {END: END_ID}, tempfile.TemporaryFile()  # noqa: SIM115
+    sizes: list[tuple[str, int]] = []
+    samples: list[tuple[str, str]] = []
+    columns: set[str] = set()
+
+    def blocks(writer: pq.ParquetWriter) -> Iterator[np.ndarray]:
+        for part in corpus_parts(inputs.files, settings, notices, settings.group_column):
+            file, given, blank = ([name] * len(part.texts) for name in (part.file, part.input, ""))
+            writer.write_table(
+                pa.table([file, given, part.groups or blank, part.texts], _TEXTS.names).cast(_TEXTS)
+            )
+            columns.update(filter(None, [part.column]))
+            sizes.append((part.file, len(part.texts)))
+            samples.extend((part.file, t[:300]) for t in part.texts[:: 1 + len(part.texts) // 50])
+            yield from id_blocks(part.texts, tokenizer, index)
+
+    with pq.ParquetWriter(texts, _TEXTS, compression="zstd") as writer:
+        tokens = TokenFile(blocks(writer), index)
+    files = list(dict.fromkeys(file for file, _ in sizes))
+    name = some_of(files, shown=2)
+    if 2 * tokens.word_count == len(tokens):
+        cause = "no text has two words, so no word has a context"
+        raise InputError(name, cause, "Give running text, or set layout=wrapped.")
+    if tokens.word_count < _FEW_WORDS:
+        notices.warnings.append(
+            f"With only {tokens.word_count:,} words, most neighbours will be noise. "
+            "They become sensible at about the length of a novel."
+        )
+    counts = {"files": len(files), "texts": sum(n for _, n in sizes), "words": tokens.word_count}
+    counts["distinct words"] = len(tokens.counts)
+    if settings.phrases:
+        tokens, before = with_phrases(tokens), len(tokens.spellings)
+        counts["phrases"] = len(tokens.spellings) - before
+    preview = pd.DataFrame(samples[:: max(len(samples) // 50, 1)], columns=["file", "text"])
+    return CorpusData(
+        size=tokens.word_count,
+        met_needs=frozenset({Need.TEXT}),
+        counts=counts,
+        notices=notices,
+        previews={"Texts": preview},
+        guesses={
+            "lowercase": settings.lowercase and settings.tokenizer != "spaces",
+            "text_column": columns.pop() if len(columns) == 1 else settings.text_column,
+        },
+        questions=questions,
+        name=name,
+        texts=texts,
+        tokenizer=tokenizer,
+        tokens=tokens,
+    )
+
+
+def _lone_vector_file(inputs: Inputs) -> Source | None:
+    sources = list(islice(open_sources(inputs.files, [], in_pieces=is_plain_text), 2))
+    return sources[0] if len(sources) == 1 and is_vector_file(sources[0]) else None
+
+
+def _imported(
+    source: Source, settings: VectorSettings, notices: Notices, questions: Questions
+) -> ImportedData:
+    vectors = parse_vectors(source, notices, settings.encoding)
+    words, dimensions = vectors.matrix.shape
+    preview = pd.DataFrame(vectors.matrix[:50, :6]).add_prefix("dimension ")
+    preview.insert(0, "word", vectors.words[:50])
+    return ImportedData(
+        size=words,
+        met_needs=frozenset({Need.VECTOR_FILE}),
+        counts={"words": words, "dimensions": dimensions},
+        notices=notices,
+        previews={"Vectors": preview},
+        questions=questions,
+        vectors=vectors,
+    )

@@ -1,0 +1,87 @@
+"""GloVe (Pennington et al. 2014), by AdaGrad on all cores without locks."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from core.model import Context, Schedule, Step
+from core.tasks.vectors.counting import meetings
+from core.tasks.vectors.data import vocabulary_of
+from core.tasks.vectors.options import GloveOptions
+from core.tasks.vectors.space import Trainable
+from core.text.token_file import TokenFile
+
+_PAIRS_AT_ONCE = 200_000
+
+
+class Glove(Trainable):
+    @classmethod
+    def learn(cls, tokens: TokenFile, options: GloveOptions, context: Context) -> Self:
+        vocabulary, counts = vocabulary_of(tokens, options.min_count)
+        by_distance = [1 / distance for distance in range(1, options.window + 1)]
+        table = meetings(tokens, vocabulary, by_distance, context.part(0, 0.1))
+        table = (table + table.T).tocoo()
+        rng, size = np.random.default_rng(context.seed), len(vocabulary)
+        order = rng.permutation(table.nnz)
+        words, contexts, met = table.row[order], table.col[order] + size, table.data[order]
+        weights, logs = np.minimum(met / options.full_weight, 1) ** 0.75, np.log(met)
+        # Words, then contexts. The last column is the bias.
+        rows = (
+            rng.random((2 * size, options.dimensions + 1), np.float32) - 0.5
+        ) / options.dimensions
+        squares = np.ones(2 * size, np.float32)
+
+        def learn(start: int) -> float:
+            pairs = (a[start : start + _PAIRS_AT_ONCE] for a in (words, contexts, logs, weights))
+            return _learn(rows, squares, *pairs, options.learning_rate)
+
+        schedule, epoch, done = (
+            Schedule(options.epochs, options.minutes, context.is_stopped),
+            0,
+            0.0,
+        )
+        with ThreadPoolExecutor(context.threads) as pool:
+            while done < 1:
+                loss = sum(pool.map(learn, rng.permutation(range(0, table.nnz, _PAIRS_AT_ONCE))))
+                done = schedule.done(epoch := epoch + 1)
+                context.report(Step(min(0.1 + 0.9 * done, 1), loss / max(table.nnz, 1)))
+        vectors = rows[:size, :-1] + rows[size:, :-1]
+        return cls.centred(vocabulary, vectors, counts, options.whitening, context)
+
+
+@njit(nogil=True, fastmath=True, cache=True, error_model="numpy")
+def _learn(
+    rows: np.ndarray,
+    squares: np.ndarray,
+    words: np.ndarray,
+    contexts: np.ndarray,
+    logs: np.ndarray,
+    weights: np.ndarray,
+    rate: float,
+) -> float:
+    """`squares` sums each row's mean squared gradient, so a whole row shares one step size."""
+    width, loss = rows.shape[1] - 1, 0.0
+    for pair in range(len(words)):
+        w, c = words[pair], contexts[pair]
+        v, u = rows[w], rows[c]
+        dot = v_square = u_square = np.float32(0)
+        for n in range(width):
+            dot += v[n] * u[n]
+            v_square += v[n] * v[n]
+            u_square += u[n] * u[n]
+        error = dot + v[width] + u[width] - logs[pair]
+        loss += weights[pair] * error * error
+        g = min(max(weights[pair] * error, -10), 10)
+        squares[w] += g * g * (u_square + 1) / width
+        squares[c] += g * g * (v_square + 1) / width
+        to_v, to_u = (
+            np.float32(rate * g / squares[w] ** 0.5),
+            np.float32(rate * g / squares[c] ** 0.5),
+        )
+        for n in range(width):
+            v[n], u[n] = v[n] - to_v * u[n], u[n] - to_u * v[n]
+        v[width] -= to_v
+        u[width] -= to_u
+    return loss

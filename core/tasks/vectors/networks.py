@@ -1,0 +1,104 @@
+"""Vectors from networks with a hidden layer over a window of words, as before word2vec."""
+
+from collections.abc import Iterator
+from typing import ClassVar, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.model import Context
+from core.nn.batches import Batch
+from core.nn.network import Network
+from core.nn.output_layers import AdaptiveSoftmax
+from core.nn.training import seed_torch, train
+from core.tasks.vectors.data import vocabulary_of
+from core.tasks.vectors.options import WindowNetworkOptions
+from core.tasks.vectors.space import Trainable, evened_out
+from core.tasks.vectors.windows import known_words, rows_of
+from core.text.token_file import TokenFile
+
+_SHUFFLED_TOGETHER = 1 << 18
+_WRONG_WORDS = 8
+
+
+class WindowNetwork(Network):
+    """Its batch is (windows, 2 × window + 1) word numbers, counted from 1. 0 is a text's end."""
+
+    def __init__(self, words: int, seen: int, options: WindowNetworkOptions) -> None:
+        super().__init__()
+        self.vectors = nn.Embedding(1 + words, options.dimensions)
+        nn.init.normal_(self.vectors.weight, std=0.05)
+        self.hidden = nn.Linear(seen * options.dimensions, options.hidden)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.hidden(self.vectors(ids).flatten(1)).tanh()
+
+
+class NextWord(WindowNetwork):
+    def __init__(self, counts: np.ndarray, options: WindowNetworkOptions) -> None:
+        super().__init__(len(counts), 2 * options.window, options)
+        self.output = AdaptiveSoftmax(options.hidden, 1 + len(counts))
+        self.output.start_from(torch.tensor(np.append(counts[0], counts)))
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        (ids,) = batch
+        return -self.output(self(ids[:, :-1]), ids[:, -1]).mean()
+
+
+class Ranking(WindowNetwork):
+    def __init__(self, counts: np.ndarray, options: WindowNetworkOptions) -> None:
+        super().__init__(len(counts), 2 * options.window + 1, options)
+        self.score = nn.Linear(options.hidden, 1, bias=False)
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        (ids,) = batch
+        # Another window's middle word is as frequent as the real one, so only fit can tell.
+        x, middle = self.vectors(ids), ids.shape[1] // 2
+        of_middle = x[:, middle] @ self.hidden.weight.chunk(ids.shape[1], dim=1)[middle].T
+        of_others = self.hidden(x.flatten(1)) - of_middle
+        middles = torch.stack([of_middle.roll(shift, 0) for shift in range(1 + _WRONG_WORDS)])
+        scores = self.score((of_others + middles).tanh())  # (1 + wrong words, windows, 1)
+        return (1 - scores[:1] + scores[1:]).relu().mean()
+
+
+class _WindowBatches:
+    def __init__(self, tokens: TokenFile, rows: np.ndarray, options: WindowNetworkOptions) -> None:
+        self._tokens, self._rows, self._options = tokens, rows, options
+
+    def __len__(self) -> int:
+        return -(-int(self._tokens.totals[self._rows >= -1].sum()) // self._options.batch_size)
+
+    def epoch(self, rng: np.random.Generator) -> Iterator[Batch]:
+        reach = self._options.window
+        for start in rng.permutation(range(0, len(self._tokens), _SHUFFLED_TOGETHER)):
+            words = 1 + known_words(self._tokens.read(start, _SHUFFLED_TOGETHER), self._rows)
+            windows = torch.tensor(np.pad(words, reach + 1)).long().unfold(0, 2 * reach + 1, 1)
+            for ids in windows[rng.permutation(len(windows))].split(self._options.batch_size):
+                yield (ids,)
+
+    def halved(self) -> "_WindowBatches | None":
+        smaller = self._options.model_copy(update={"batch_size": self._options.batch_size // 2})
+        return _WindowBatches(self._tokens, self._rows, smaller) if smaller.batch_size else None
+
+
+class WindowModel(Trainable):
+    network: ClassVar[type[NextWord | Ranking]]
+
+    @classmethod
+    def learn(cls, tokens: TokenFile, options: WindowNetworkOptions, context: Context) -> Self:
+        seed_torch(context)
+        vocabulary, counts = vocabulary_of(tokens, options.min_count)
+        network = cls.network(counts, options)
+        batches = _WindowBatches(tokens, rows_of(tokens, vocabulary), options)
+        train(network, batches, None, options, context)
+        vectors = network.vectors.weight.detach().numpy()[1:]
+        return cls(vocabulary.words, evened_out(vectors, options.whitening), counts)
+
+
+class Bengio(WindowModel):
+    network = NextWord
+
+
+class CollobertWeston(WindowModel):
+    network = Ranking

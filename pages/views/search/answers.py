@@ -1,0 +1,78 @@
+"""Asking a question of the documents, or of a pasted passage; and scoring the reader."""
+
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from core.runs.analyses import AnalysisRequest
+from core.runs.bounded import within_limits
+from core.runs.run import StoredRun
+from core.tasks.search import answers
+from core.tasks.search.squad import count_questions
+from pages.views.search.hits import marks_html
+from pages.widgets import analyses, shell, text
+from pages.widgets.upload import in_turn, uploaded
+
+_SECONDS_FOR_A_QUESTION = 0.4
+_SOURCES = {"Its own passage": "given", "A search of this run": "retrieval"}
+
+
+def ask(run: StoredRun, model: str) -> None:
+    ways = ["Your documents", "A pasted passage"]
+    is_pasted = st.segmented_control("Answer from", ways, default=ways[0], required=True) == ways[1]
+    passage = st.text_area("The passage", key=f"{run.id}-passage", height=150) if is_pasted else ""
+    question = st.text_input("A question", key=f"{run.id}-question").strip()
+    if question and (passage.strip() or not is_pasted):
+        with (
+            text.refusals_shown(),
+            st.spinner("Reading. The reader is a 330 MB download at first."),
+        ):
+            _show(
+                answers.from_passage(passage, question)
+                if is_pasted
+                else answers.from_collection(run.results(model), question)
+            )
+    st.caption(
+        "The reader knows English. It marks words in a passage and never writes its own, so it "
+        "cannot answer yes or no, add up, or join two sources. It can be sure and wrong: read the "
+        "passage."
+    )
+    with st.expander("Score the reader on a file in SQuAD's format"), text.refusals_shown():
+        _score(run, model)
+
+
+def _show(found: answers.Found | None) -> None:
+    if found is None or not found.is_answer:
+        st.info(answers.NO_ANSWER, icon=":material/search_off:")
+        return
+    runs = (
+        found.passage[: found.start],
+        found.passage[found.start : found.end],
+        found.passage[found.end :],
+    )
+    about = ", ".join(filter(None, [found.source, f"{min(found.confidence, 0.99):.0%} sure"]))
+    with st.container(border=True):
+        st.html(
+            f'<div class="wb-hit"><p><strong>{escape(found.text)}</strong> '
+            f'<span class="wb-muted">{escape(about)}</span></p>'
+            f"<p>{marks_html(list(zip(runs, (False, True, False), strict=True)))}</p></div>"
+        )
+
+
+def _score(run: StoredRun, model: str) -> None:
+    if not (
+        files := uploaded(shell.workspace(), "Questions (JSON)", f"{run.id}-squad", many=False)
+    ):
+        return
+    with in_turn(files):
+        questions = within_limits(partial(count_questions, files[0]), files)
+    seconds = 10 + _SECONDS_FOR_A_QUESTION * questions
+    source = st.radio("Answer each from", _SOURCES, horizontal=True)
+    order = AnalysisRequest(model=model, kind=_SOURCES[source], choices=[[str(files[0])]])
+    if (table := analyses.study(run, order, "Answer them all", seconds)) is not None:
+        with st.container(horizontal=True, gap="medium"):
+            st.metric("Exact match", f"{table['exact_match'].mean():.1%}", width="content")
+            st.metric("F1", f"{table['f1'].mean():.1%}", width="content")
+        st.dataframe(table.head(500).round(2), hide_index=True, alt="The reader's answers")
+        analyses.table_button(run, table, "Every answer", "answers")

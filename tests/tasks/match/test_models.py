@@ -1,0 +1,200 @@
+import copy
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+import torch
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist
+from scipy.special import expit, logit
+from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import precision_recall_curve
+from sklearn.svm import SVC
+
+from core.runs.run import StoredRun
+from core.tasks.match import nemo
+from core.tasks.match.attributes import attributes_of, commonest_attributes
+from core.tasks.match.candidates import candidates_of
+from core.tasks.match.evidence import candidate_evidence
+from core.tasks.match.learners import LEARNERS
+from core.tasks.match.linkage import agglomerate
+from core.tasks.match.metrics import best_f1
+from core.tasks.match.outcome import stored_tables
+from core.tasks.match.rivals import Beliefs, Habits, margins
+from core.tasks.match.similarities import MISSING, pair_features
+from core.tasks.match.weights import Weights
+from tests import fixtures
+from tests.tasks.match.tables import tables_of, titled
+
+
+@pytest.fixture
+def data(tmp_path):
+    left, right, labels = fixtures.product_files(tmp_path)
+    return fixtures.read("match", left, right, labels=labels)
+
+
+def test_beliefs_on_a_tree_equal_the_sum_over_all_matchings(tmp_path):
+    pairs, own = np.array([[0, 0], [0, 1], [1, 1], [2, 1]]), np.array([1.0, 0.5, 2.0, -1.0])
+    habits = Habits(3, 0.2), Habits(2, 0.05)
+
+    def weight(chosen):
+        degrees = [np.bincount(records) for records in pairs[chosen].T]
+        of_records = (
+            h.first * h.further ** (d[d > 0] - 1) for h, d in zip(habits, degrees, strict=True)
+        )
+        return np.exp(own[chosen].sum()) * np.prod(np.concatenate(list(of_records)))
+
+    matchings = np.array(list(product([False, True], repeat=len(pairs))))
+    weights = np.array([weight(chosen) for chosen in matchings])
+    beliefs = Beliefs.propagate(titled(tmp_path, ["x"] * 3, ["y"] * 2), pairs, own, habits)
+    assert beliefs.probabilities == pytest.approx(weights @ matchings / weights.sum())
+
+
+def test_a_margin_is_the_lead_over_the_best_other_candidate():
+    candidates, scores = np.array([[0, 0], [0, 1], [1, 1]]), np.array([5.0, 3.0, 4.0])
+    asked = np.array([[0, 0], [0, 1], [1, 0]])
+    leads = margins(candidates, scores, asked, np.array([5.0, 3.0, 1.0]))
+    assert leads.tolist() == [[2, np.inf], [-2, -1], [-3, -4]]
+
+
+def test_refitted_weights_are_those_of_logistic_regression(data):
+    start = Weights.common_sense(data.tables)
+    inputs = start.inputs(data.tables, candidate_evidence(data.tables))[np.arange(300)]
+    y = np.random.default_rng(0).random(300) < inputs.features[:, 0]
+    weights = zero = Weights(start.features, start.words, 0 * start.values)
+    for _ in range(5):
+        weights = weights.refitted(inputs, y, np.ones(300), zero, (1, 1))
+    x = np.hstack([np.ones((300, 1)), inputs.features, inputs.words.toarray()])
+    expected = LogisticRegression(fit_intercept=False, tol=1e-8, max_iter=999).fit(x, y).coef_[0]
+    np.testing.assert_allclose(weights.values, expected, atol=0.01)
+
+
+def test_the_stored_trees_sum_as_scikit_learns(data, monkeypatch):
+    fitted = []
+    for learner in (GradientBoostingClassifier, ExtraTreesClassifier):
+
+        def fit(self, *arguments, fit=learner.fit, **named):
+            fitted.append(fit(self, *arguments, **named))
+            return self
+
+        monkeypatch.setattr(learner, "fit", fit)
+    model = fixtures.fit("match", "boosted-trees", data, trees=20)
+    pairs = candidates_of(data.tables)
+    (booster, forest), x = fitted, model.features(data.tables, pairs)
+    votes = forest.predict_proba(x)[:, 1].clip(0.003, 0.997)
+    expected = expit((booster.decision_function(x) + logit(votes)) / 2)
+    np.testing.assert_allclose(model.score(data.tables, pairs), expected)
+
+
+def test_groups_merge_as_in_scipys_average_linkage():
+    points = np.random.default_rng(0).normal(size=(40, 3))
+    pairs, distances = np.array(list(combinations(range(40), 2))), pdist(points)
+    found = agglomerate(40, pairs, -distances, lambda _, links: links.totals / links.counts, -99)
+    expected = hierarchy.average(distances)
+    np.testing.assert_allclose(-found.levels(pairs), hierarchy.cophenet(expected))
+    ours, theirs = found.groups(-1.5), hierarchy.fcluster(expected, 1.5, "distance")
+    assert ((ours[:, None] == ours) == (theirs[:, None] == theirs)).all()
+
+
+@pytest.mark.parametrize("key", ["nemo-plain", "siamese"])
+@pytest.mark.parametrize("values", [("average", "words"), ("attention", "characters")])
+def test_each_encoder_and_embedding_learns(data, key, values):
+    model = fixtures.fit("match", key, data, encoder=values[0], embeddings=values[1], epochs=5)
+    assert best_f1(model.score(data.tables, data.train.rows), data.train.is_match) > 0.8
+    pairs = data.valid.rows[:9]
+    alone = [model.score(data.tables, pair[None])[0] for pair in pairs]
+    assert model.score(data.tables, pairs) == pytest.approx(alone, abs=1e-5)
+
+
+def test_the_siamese_score_rises_with_the_cosine_of_its_embeddings(runs):
+    trained = StoredRun(runs["match"].folder).results("siamese")
+    tables, rows = stored_tables(trained), np.arange(12)
+    a, b = np.split(trained.model.embed(tables, {"left": 0 * rows, "right": rows}), 2)
+    cosines = (a * b).sum(axis=1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
+    scores = trained.model.score(tables, np.stack([0 * rows, rows], axis=1))
+    assert np.argsort(scores).tolist() == np.argsort(cosines).tolist()
+
+
+def test_attributes_are_extracted_and_ranked_by_how_many_records_have_them(tmp_path):
+    left = ["Heron KX-1000 black camera, 10 megapixels, 2 GB", "Swan red kettle 1.5 l"]
+    tables = titled(tmp_path, left, ["Heron camera 10-megapixel Black", "Swan kettle, red"])
+    found = {"brand": "heron", "model": "kx1000", "colour": "black", "resolution": "10"}
+    assert attributes_of(tables)[0][0] == found | {"storage": "2"}
+    assert commonest_attributes(tables, 5) == ["brand", "colour", "resolution"]
+
+
+def test_magellan_compares_the_extracted_attributes_too(data):
+    model = fixtures.fit("match", "magellan", data, attributes=5, learner="logistic")
+    plain = fixtures.fit("match", "magellan", data, learner="logistic")
+    assert model.attributes == ["brand", "model"]
+    assert len(model.arrays["weights"]) == len(plain.arrays["weights"]) + 4
+
+
+def test_similarities_worked_out_on_paper(tmp_path):
+    header = ["title", "price"]
+    tables = tables_of(
+        tmp_path, [header, ["red pan", "$8.00"], ["x", ""]], [header, ["Red pot", "10,00"]]
+    )
+    features = pair_features(tables, np.array([[0, 0], [1, 0]]), ["title", "price"])
+    levenshtein, _, _, exact, jaccard, cosine, overlap, *_, nearness, same_price = features[0]
+    assert [levenshtein, exact, jaccard, cosine, overlap] == pytest.approx(
+        [5 / 7, 0, 1 / 3, 0.5, 0.5]
+    )
+    assert (nearness, same_price, features[1, -1]) == (pytest.approx(0.8), 0, MISSING)
+
+
+def test_the_stored_svm_decides_as_scikit_learns():
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    y = np.linalg.norm(x, axis=1) > 1.5
+    scores = LEARNERS["svm"].score(LEARNERS["svm"].fit(x, y, 0), x)
+    expected = SVC(C=10).fit(x, y).decision_function(x)
+    np.testing.assert_allclose(np.log(scores / (1 - scores)) / 2, expected, atol=1e-4)
+
+
+def test_the_best_f1_is_that_of_the_best_threshold():
+    rng = np.random.default_rng(0)
+    scores = rng.random(300).round(2)
+    truth = rng.random(300) < scores**3
+    precision, recall, _ = precision_recall_curve(truth, scores)
+    expected = np.max(2 * precision * recall / (precision + recall + 1e-12))
+    assert best_f1(scores, truth) == pytest.approx(expected)
+
+
+def slopes(score, x, columns):
+    """For each word, the norm of a central difference over some columns of its input."""
+
+    def slope(word, column):
+        nudge = torch.zeros_like(x)
+        nudge[0, word, column] = 1e-5
+        return (score(x + nudge) - score(x - nudge)).item() / 2e-5
+
+    return [np.linalg.norm([slope(word, n) for n in columns]) for word in range(x.shape[1])]
+
+
+def test_plain_saliency_is_the_norm_of_a_finite_difference(runs, tmp_path):
+    model = StoredRun(runs["match"].folder).results("nemo-plain").model
+    left, right = ["heron", "drill", "kx100"], ["drills", "kx200"]
+    network = copy.deepcopy(model.network).double()
+    a, b = (network.embedder(network.embedder.hashed(w))[None].detach() for w in (left, right))
+    masks = torch.ones(1, 3, dtype=torch.bool), torch.ones(1, 2, dtype=torch.bool)
+    expected = slopes(lambda a: network.compare(a, b, *masks).sigmoid(), a, range(a.shape[2]))
+    ours = model.explain(titled(tmp_path, [" ".join(left)], [" ".join(right)]), 0, 0)[0]
+    assert [weight for _, weight in ours] == pytest.approx(expected, rel=1e-3)
+
+
+def test_nemos_saliency_is_taken_with_respect_to_the_alignment(runs):
+    trained = StoredRun(runs["match"].folder).results("nemo")
+    model, tables = trained.model, stored_tables(trained)
+    network = copy.deepcopy(model.network).double()
+    a, *others = model.examples(tables, np.array([[3, 4]])).batch(np.arange(1))
+    others = [x.double() if x.is_floating_point() else x for x in others]
+    expected = slopes(lambda a: network(a, *others), a.double(), range(nemo.ALIGNMENT))
+    assert [w for _, w in model.explain(tables, 3, 4)[0]] == pytest.approx(expected, rel=1e-3)
+
+
+def test_self_taught_saliency_speaks_for_a_shared_code_and_against_a_conflict(runs, tmp_path):
+    model = StoredRun(runs["match"].folder).results("self-taught").model
+    tables = titled(tmp_path, ["heron drill kx-1000 black"], ["Heron drill KX1000 white"])
+    weights = dict(model.explain(tables, 0, 0)[0])
+    assert weights["kx-1000"] > weights["drill"] > 0 > weights["black"]

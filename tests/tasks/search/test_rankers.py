@@ -1,0 +1,171 @@
+"""What is particular to each ranker, against an independent reference."""
+
+import bm25s
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+
+from core.model import Context, WordVectors
+from core.runs.request import Request
+from core.tasks.catalogue import TASKS
+from core.tasks.contract import Inputs
+from core.tasks.search.hits import rankings, search
+from core.tasks.search.models.learned import LOSSES, learn
+from core.tasks.search.models.links import pagerank
+from core.tasks.search.options import LearnedOptions
+from tests import fixtures
+from tests.fixtures import fit, read, write_csv, write_lines
+
+BY_TERMS = ["bm25", "tfidf", "query-likelihood"]
+FOUR = ["red apple", "green apple pie apple", "blue sky", "grey stone wall"]
+
+
+@pytest.fixture
+def four(tmp_path):
+    return read("search", write_lines(tmp_path / "four.txt", FOUR))
+
+
+@pytest.fixture
+def judged(tmp_path):
+    inputs = fixtures.search_inputs(tmp_path)
+    return Request(task="search", inputs=inputs).open_task().read(inputs)
+
+
+def found(key, data, query, **values):
+    return search(fit("search", key, data, **values), data.collection, data.analyzer, query)
+
+
+def test_bm25_is_that_of_bm25s(judged):
+    theirs = bm25s.BM25(k1=1.5, b=0.75, method="lucene")
+    theirs.index(list(map(judged.analyzer, judged.collection.texts)), show_progress=False)
+    query = "apples pear apple drill"
+    ours = fit("search", "bm25", judged).score(query).total
+    np.testing.assert_allclose(ours, theirs.get_scores(judged.analyzer(query)), rtol=1e-5)
+
+
+def test_query_likelihood_follows_its_definition(four):
+    def log_likelihood(text):
+        words, everything = text.split(), " ".join(FOUR).split()
+        return sum(
+            np.log((words.count(word) + 5 * everything.count(word) / 11) / (len(words) + 5))
+            for word in ("apple", "sky")
+        )
+
+    ours = fit("search", "query-likelihood", four, mu=5).score("apple sky").total
+    assert np.ptp(ours - list(map(log_likelihood, FOUR))) < 1e-5
+
+
+def test_tfidf_is_a_cosine(four):
+    common, rare = np.log(1 + 2.5 / 2.5), np.log(1 + 3.5 / 1.5)
+    ranker = fit("search", "tfidf", four)
+    assert ranker.score("apple").total[0] == pytest.approx(common / np.hypot(common, rare))
+    assert ranker.score(FOUR[1]).total[1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "key", [*BY_TERMS, "lsa", pytest.param("hybrid", marks=pytest.mark.download)]
+)
+def test_only_documents_with_the_word_are_hits(key, four):
+    hits = found(key, four, "Apples")
+    assert sorted(hit.id for hit in hits) == ["1", "2"]
+    for hit in hits:
+        assert 0 < hit.score == pytest.approx(sum(hit.parts.values()))
+        assert {word for word, is_marked in hit.snippet if is_marked} == {"apple"}
+    assert not found(key, four, "zzyzx")
+
+
+@pytest.mark.download
+@pytest.mark.parametrize("key", ["encoder", "hybrid", "cross-encoder"])
+def test_meaning_is_found_without_a_shared_word(key, tmp_path):
+    lines = ["The physician treats patients.", "The train leaves at noon.", "Bread needs yeast."]
+    assert found(key, read("search", write_lines(tmp_path / "t.txt", lines)), "doctor")[0].id == "1"
+
+
+def test_word_vectors_find_a_word_that_no_document_has(four):
+    vectors = WordVectors(["apple", "sky", "stone", "granite"], np.eye(3, dtype="f")[[0, 1, 2, 2]])
+    spec = TASKS["search"].model("word-vectors")
+    ranker = spec.load().fit(four, spec.options(), Context(start_vectors=vectors))
+    assert ranker.score("granite").total.argmax() == 3
+
+
+def test_function_words_are_searched_for_only_alone(tmp_path):
+    data = read("search", write_lines(tmp_path / "t.txt", ["The Who played", "a dog played"]))
+    assert [hit.id for hit in found("bm25", data, "who")] == ["1"]
+    assert [hit.id for hit in found("bm25", data, "who is the dog")] == ["2"]
+
+
+def test_a_field_can_be_weighted(tmp_path):
+    rows = [("title", "text"), ("owl", "a brown bird"), ("bird", "a brown owl")]
+    data = read("search", write_csv(tmp_path / "t.csv", rows))
+    assert found("bm25", data, "owl", title_weight=3)[0].id == "1"
+    assert [hit.id for hit in found("bm25", data, "owl", title_weight=0)] == ["2"]
+
+
+def test_a_document_is_named_once_at_its_best_passage(tmp_path):
+    long = "Rain fell all day. " * 50 + "An owl flew. " + "Rain fell. " * 150 + "Owl, owl, owl."
+    data = read("search", write_csv(tmp_path / "t.csv", [("id", "text"), ("a", long), ("b", "x")]))
+    (hit,) = found("bm25", data, "owl")
+    assert "".join(run for run, _ in hit.snippet).endswith("Owl, owl, owl.")
+
+
+def test_ties_follow_neither_the_ids_nor_the_file(tmp_path):
+    def order(ids):
+        rows = [("id", "text"), *((own, "the same words") for own in ids)]
+        data = read("search", write_csv(tmp_path / "t.csv", rows))
+        return rankings(fit("search", "bm25", data), data.collection, {"q": "words"}, 20)
+
+    ids = [f"{n:02}" for n in range(40)]
+    ranked = order(ids)
+    assert ranked["document"].equals(order(ids[::-1])["document"])
+    assert 5 < (ranked["document"] < "20").sum() < 15
+    assert (np.diff(ranked["score"].astype("float32")) < 0).all()
+
+
+def test_pagerank_solves_its_equation():
+    links = np.array([(0, 1), (0, 2), (1, 2), (2, 0), (2, 3)])
+    moves = np.array([[0, 1, 1, 0], [0, 0, 2, 0], [1, 0, 0, 1], [0.5] * 4]) / 2
+    expected = np.linalg.solve(np.eye(4) - 0.85 * moves.T, np.full(4, 0.15 / 4))
+    np.testing.assert_allclose(pagerank(links, 4, 0.85), expected, atol=1e-8)
+
+
+def test_links_decide_between_equal_documents(tmp_path):
+    rows = [("id", "text"), *((own, "same words") for own in "abc")]
+    for target in "bc":
+        links = write_lines(tmp_path / "links.txt", [f"a {target}"])
+        data = read("search", write_csv(tmp_path / "t.csv", rows), links=links)
+        assert found("pagerank", data, "words")[0].id == target
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_loss_has_its_gradient_and_finds_the_telling_feature(loss):
+    rng, y = np.random.default_rng(0), np.arange(20) < 3
+    s = rng.normal(size=20)
+    slope = approx_fprime(s, lambda s: LOSSES[loss](s, y)[0])
+    np.testing.assert_allclose(LOSSES[loss](s, y)[1], slope, atol=1e-5)
+    lists = [(rng.normal(size=(20, 3)) + np.outer(y, [0, 2, 0]), y) for _ in range(40)]
+    weights = learn(lists, 3, LearnedOptions(loss=loss))
+    assert weights[1] > 4 * weights[[0, 2]].max()
+
+
+@pytest.mark.parametrize(
+    ("key", "values"), [("ltr-listwise", {"features": "offline"}), ("two-tower", {})]
+)
+def test_a_querys_own_judgements_never_reach_its_ranking(key, values, judged, tmp_path):
+    labels = (tmp_path / "labels.csv").read_text().splitlines()
+    changed = [line for line in labels if not line.startswith("q0,")] + ["q0,d1,1", "q0,d6,1"]
+    files = {role: tmp_path / f"{role}.csv" for role in ("queries", "links")}
+    other = read(
+        "search", tmp_path / "files.csv", labels=write_lines(tmp_path / "l.csv", changed), **files
+    )
+    first, second = (fit("search", key, data, **values) for data in (judged, other))
+    query = judged.queries["q0"]
+    assert not np.allclose(first.score(query).total, second.score(query).total)
+    np.testing.assert_array_equal(
+        *(own.held_out[query].score(query).total for own in (first, second))
+    )
+
+
+def test_a_large_collection_is_spared_the_encoder(tmp_path):
+    inputs = Inputs((write_lines(tmp_path / "t.txt", ["some words " * 100] * 11_000),))
+    request = Request(task="search", inputs=inputs)
+    assert list(request.plan(request.open_task().read(inputs))) == ["bm25"]

@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from core.errors import InputError
+from core.model import Context
+from core.tasks.vectors.batched import BatchedEngine
+from core.tasks.vectors.kernel import KernelEngine
+from core.tasks.vectors.options import Word2VecOptions
+from core.tasks.vectors.query import Term
+from core.tasks.vectors.windows import TEXT_END, Windows, WindowSampler, keep_chances, noise_table
+from core.text.stream import tokenize_all
+from core.text.token_file import TokenFile
+from core.text.tokenizer import Tokenizer
+from core.text.vocabulary import Vocabulary
+from tests import fixtures
+
+
+def textbook(inputs, outputs, windows, rate, averaged):
+    """word2vec's updates one at a time, with no tricks."""
+    words, reach, noise = windows
+    for centre, word in enumerate(words):
+        span = range(max(centre - reach[centre], 0), min(centre + reach[centre] + 1, len(words)))
+        near = [
+            words[n]
+            for n in span
+            if n != centre and TEXT_END not in words[min(n, centre) : max(n, centre) + 1]
+        ]
+        for group in ([near] if near else []) if averaged else [[one] for one in near]:
+            h, change = inputs[group].mean(axis=0), 0
+            for target in [word, *(n for n in noise[centre] if n != word)]:
+                g = rate * ((target == word) - expit(h @ outputs[target]))
+                change += g * outputs[target]
+                outputs[target] += g * h
+            np.add.at(inputs, group, change)
+
+
+@pytest.mark.parametrize("averaged", [False, True], ids=["skipgram", "cbow"])
+@pytest.mark.parametrize(("dimensions", "negatives"), [(100, 5), (7, 2), (32, 9)])
+@pytest.mark.parametrize("engine", ["kernel", "torch"])
+def test_an_engine_makes_the_textbook_updates(engine, averaged, dimensions, negatives):
+    rng = np.random.default_rng(0)
+    start = rng.normal(0, 2 / np.sqrt(dimensions), (40, dimensions)).astype(np.float32)
+    words = np.array([3, 1, 4, 1, 5, TEXT_END, 9, TEXT_END, 2, 6, 5, 3], np.int32)
+    noise = np.array([rng.choice(40, negatives, replace=False) for _ in words], np.int32)
+    noise[0, 0] = words[0]  # A real word is never its own noise.
+    windows = Windows(words, rng.integers(1, 4, len(words), np.int32), noise)
+    if engine == "kernel":
+        ours = KernelEngine(start, averaged=averaged)
+    else:
+        ours = BatchedEngine(start, 3, "cpu", averaged=averaged)
+
+    inputs, outputs = start.astype(float), np.zeros(start.shape)
+    for _ in range(40):
+        ours.learn(windows, 0.002)
+        textbook(inputs, outputs, windows, 0.002, averaged)
+    moved, expected = ours.vectors() - start, inputs - start
+    assert np.linalg.norm(moved - expected) < 0.04 * np.linalg.norm(expected)
+
+
+def test_noise_follows_the_three_quarter_power():
+    assert np.bincount(noise_table(np.array([81, 16, 1]), 3600)).tolist() == [2700, 800, 100]
+
+
+def test_subsampling_follows_the_original_formula():
+    assert keep_chances(np.array([900, 99, 1]), 0.009)[[0, 2]] == pytest.approx([0.11, 1])
+
+
+def test_every_word_of_one_long_line_is_trained_on():
+    stream = tokenize_all([" ".join(f"w{n}" for n in range(30_000))], Tokenizer())
+    options = Word2VecOptions(epochs=1, sample=0)
+    sampler = WindowSampler(
+        TokenFile([stream.ids], stream.spellings), Vocabulary(stream.spellings[1:]), options, seed=0
+    )
+    seen = np.concatenate([sampler[step].words for step in range(len(sampler))])
+    assert sorted(seen) == [TEXT_END, *range(30_000)]
+    assert set(sampler[0].reach) == {1, 2, 3, 4, 5}
+
+
+@pytest.fixture
+def data(tmp_path):
+    return fixtures.read("vectors", fixtures.corpus_file(tmp_path))
+
+
+@pytest.mark.parametrize("key", ["skipgram", "cbow"])
+def test_the_torch_path_learns_topics(data, key):
+    space = fixtures.fit("vectors", key, data, engine="torch", sample=0, epochs=8)
+    assert {word for word, _ in space.neighbours([Term(1, "saw")], 5)} <= set(
+        fixtures.TOPICS["tools"]
+    )
+
+
+def test_threads_say_that_they_do_not_repeat(data):
+    one, two = Context(threads=1), Context(threads=2)
+    for context in (one, two):
+        fixtures.fit("vectors", "skipgram", data, context, epochs=1)
+    assert not one.notes
+    assert "does not repeat" in two.notes[0]
+
+
+def test_the_loss_is_a_mean_that_keeps_moving(data):
+    steps = []
+    fixtures.fit("vectors", "skipgram", data, Context(report=steps.append), epochs=400, sample=0)
+    losses = [step.loss for step in steps]
+    assert losses[-1] < losses[0] < 6 * np.log(2)
+    assert len(set(losses[-20:])) == 20
+
+
+def test_too_high_a_minimum_count_is_refused_with_one_that_works(tmp_path):
+    texts = [text for text, _ in fixtures.topic_rows(10)]
+    data = fixtures.read("vectors", fixtures.write_lines(tmp_path / "ten.txt", texts))
+    with pytest.raises(InputError, match=r"ten\.txt: min_count=50 leaves 0 words") as refusal:
+        fixtures.fit("vectors", "skipgram", data, min_count=50)
+    suggested = int(refusal.value.remedy.split("=")[1].split(",")[0])
+    assert len(fixtures.fit("vectors", "skipgram", data, min_count=suggested).vocabulary) >= 10
