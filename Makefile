@@ -1,6 +1,11 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
-NEEDS_MORE := browser or download or data
+endif
+NEEDS_MORE := slow or browser or download or data
 
 .PHONY: run test test-all
 

@@ -34,7 +34,7 @@ _JOBS_SHARE = 0.7  # Of the memory. The rest is for the pages and their live pre
 
 @cache
 def machine_megabytes() -> int:
-    """The container's memory, or else the computer's."""
+    """Return the container's memory, or else the computer's."""
     limits = [Path(name).read_text().strip() for name in _CONTAINER_LIMITS if os.path.exists(name)]
     total: int = psutil.virtual_memory().total
     return min([total, *(int(limit) for limit in limits if limit.isdecimal())]) // MEGABYTE
@@ -66,7 +66,7 @@ class Config(BaseModel, frozen=True, allow_inf_nan=False):
     @field_validator("home", "cache", "wordnet")
     @classmethod
     def _with_home_spelt_out(cls, path: Path) -> Path:
-        """No shell does this for a value in a host's secrets."""
+        """Expand ~, which no shell does for a value in a host's secrets."""
         return Path(os.path.expanduser(path))
 
 
@@ -74,7 +74,7 @@ VARIABLES = {f"{PREFIX}{name.upper()}": name for name in Config.model_fields}
 
 
 def config() -> Config:
-    """The settings as they stand. One that cannot be read is refused, and never left out."""
+    """Read the host's settings. One that cannot be read is refused, and never left out."""
     for variable in os.environ:
         if variable.startswith(PREFIX) and variable not in VARIABLES:
             _refuse_if_misspelt(variable)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used. Names the thing, the cause and the remedy."""
+    """Something that the user gave cannot be used. The error names it, the cause and the remedy."""
 
     def __init__(self, subject: str, cause: str, remedy: str) -> None:
         super().__init__(subject, cause, remedy)

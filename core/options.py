@@ -55,7 +55,7 @@ class Form(BaseModel):
 
 
 class Options(Form):
-    """A model's hyperparameters. Each task has a subclass, from which its models' derive."""
+    """Options are one model's hyperparameters. Each task has a base class for its models'."""
 
     fills_minutes: ClassVar[bool] = False  # Given minutes and no epochs, it uses all the minutes.
 
@@ -118,7 +118,7 @@ def column_choice(
 
 
 class FileSettings(Form):
-    """These say how a file was saved, in case that is detected wrongly."""
+    """File settings say how a file was saved, in case that is detected wrongly."""
 
     encoding: str | None = Field(
         None, description="The files' encoding, such as utf-8 or cp1251; detected by default."

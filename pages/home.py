@@ -1,3 +1,5 @@
+"""The first page: what each task offers, and a sample to try it on."""
+
 import streamlit as st
 
 from core.runs.request import Request

@@ -1,3 +1,5 @@
+"""The page of all runs, where they are opened, compared, renamed, deleted and uploaded."""
+
 import streamlit as st
 
 from core.config import config
@@ -52,7 +54,7 @@ def run_card(run: StoredRun) -> None:
 
 
 def offer_to_delete(run_id: str) -> None:
-    """It takes two steps, so that a second click cannot reach the run that moves up."""
+    """Ask twice before deleting, so that a second click cannot reach the run that moves up."""
     with st.popover("Delete", key=f"{run_id}-deleting"):
         st.caption("Its uploaded files go too, unless another run uses them.")
         st.button(

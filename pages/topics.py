@@ -1,3 +1,5 @@
+"""The topics page."""
+
 from html import escape
 
 import streamlit as st

@@ -1,11 +1,12 @@
 """A real scheduler and two workers. Each worker has its own folder, and is told of no other."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -27,40 +28,45 @@ pytestmark = pytest.mark.worker
 ROOT = Path(__file__).parents[1]
 
 
-@contextmanager
-def running(folder, *arguments):
-    folder.mkdir()
-    own = dict.fromkeys(["WORDBENCH_HOME", "WORDBENCH_CACHE", "TMPDIR"], str(folder))
-    command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
-    with subprocess.Popen(
-        [*command, "--dashboard-address=127.0.0.1:0"],
-        cwd=folder,
-        env=os.environ | own | {"PYTHONPATH": str(ROOT)},
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def free_address():
-    return f"tcp://127.0.0.1:{free_port()}"
-
-
 class Cluster:
+    """The scheduler picks its own port. One that was free a moment ago may be taken by now."""
+
     def __init__(self, folder, stack):
-        self.address, self.folder, self.stack, self.started = free_address(), folder, stack, 0
-        port = self.address.rpartition(":")[2]
-        stack.enter_context(running(folder / "scheduler", "scheduler", f"--port={port}"))
-        self.client = stack.enter_context(Client(self.address, timeout=120, set_as_default=False))
+        self.folder, self.stack, self.processes = folder, stack, []
+        contact = folder / "scheduler.json"
+        scheduler = self._start("scheduler", "--port=0", f"--scheduler-file={contact}")
+        self._wait(lambda: contact.exists() and contact.read_text().endswith("}"), scheduler)
+        self.address = json.loads(contact.read_text())["address"]
+        self.client = stack.enter_context(Client(self.address, timeout=60, set_as_default=False))
+
+    def _start(self, *arguments):
+        (folder := self.folder / str(len(self.processes))).mkdir()
+        places = dict.fromkeys(["WORDBENCH_HOME", "WORDBENCH_CACHE", "TMPDIR"], str(folder))
+        flags = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dask", *arguments, *flags],
+            cwd=folder,
+            env=os.environ | places | {"PYTHONPATH": str(ROOT)},
+            stderr=self.stack.enter_context((folder / "log.txt").open("wb")),
+        )
+        self.stack.enter_context(process)
+        self.stack.callback(process.kill)
+        self.processes.append(process)
+        return process
+
+    def _wait(self, is_ready, *needed):
+        """Fails at once, with every log, if a process that is needed has died."""
+        deadline = time.monotonic() + 120
+        while not is_ready():
+            if any(process.poll() is not None for process in needed) or time.monotonic() > deadline:
+                logs = (path.read_text() for path in sorted(self.folder.glob("*/log.txt")))
+                pytest.fail("The cluster did not start:\n" + "\n".join(logs))
+            time.sleep(0.1)
 
     def fill(self):
-        for _ in range(2 - len(self.client.nthreads())):
-            self.started += 1
-            flags = ["worker", self.address, "--nthreads=1", "--no-nanny"]
-            self.stack.enter_context(running(self.folder / str(self.started), *flags))
-        self.client.wait_for_workers(2, timeout=120)
+        flags = ["worker", self.address, "--nthreads=1", "--no-nanny"]
+        workers = [self._start(*flags) for _ in range(2 - len(self.client.nthreads()))]
+        self._wait(lambda: len(self.client.nthreads()) == 2, self.processes[0], *workers)
 
     def pieces_done(self):
         """By each worker."""
@@ -149,6 +155,6 @@ def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
     monkeypatch.setattr(parallel, "_CONNECTING_SECONDS", 0.2)
     with (
         pytest.raises(InputError, match="does not answer"),
-        parallel.spread_over(free_address(), 1),
+        parallel.spread_over(f"tcp://127.0.0.1:{free_port()}", 1),
     ):
         pass

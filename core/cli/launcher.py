@@ -12,7 +12,7 @@ LOCAL_HOSTS = ["localhost", "127.0.0.1", "::1"]
 
 
 def app_file() -> Path:
-    """The wheel carries the app inside the package; a checkout has it beside the package."""
+    """Find app.py, which is inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parents[1]
     packaged = package / "_app" / "app.py"
     return packaged if packaged.exists() else package.parent / "app.py"

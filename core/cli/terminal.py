@@ -19,7 +19,7 @@ from core.tasks.catalogue import TASKS, task_spec
 
 
 def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
+    """Replace the control characters that a terminal would obey."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
@@ -47,7 +47,7 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 
 
 class TrainingDisplay:
-    """A bar on a terminal and a line for each stage elsewhere, with notices as they are made."""
+    """Shows a bar on a terminal, or else a line for each stage, and prints notices as they come."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -100,5 +100,5 @@ def _escapes(path: str) -> bool:
 
 
 def _at_rest(manifest: Manifest) -> Manifest:
-    """A copy that is made in mid-training has no job to finish it."""
+    """Mark a run that is copied in mid-training as cancelled, since no job will finish the copy."""
     return manifest.model_copy(update={"status": "cancelled"}) if manifest.is_active else manifest

@@ -33,7 +33,7 @@ class Guard:
         _workers.remove(self._pid)
 
     def breach(self) -> str | None:
-        """Why the job must end now, if it must, and what to do about it."""
+        """Say why the job must end now and what to do about it, if it must."""
         if cause := self.excess():
             remedy = "Resume it, or try less data, a smaller model or fewer epochs."
             return f"The job was stopped {cause}. {remedy}"
@@ -44,7 +44,7 @@ class Guard:
         return None
 
     def excess(self) -> str | None:
-        """The limit on time or memory that the worker has passed, if any."""
+        """Name the limit on time or memory that the worker has passed, if any."""
         cause = past_a_limit(time.monotonic() - self._started, megabytes(self._pid))
         if not cause and is_memory_past(_NEARLY_FULL):  # Of two jobs at once, the larger goes.
             return CROWDED if max(_workers.copy(), key=megabytes) == self._pid else None
@@ -73,13 +73,13 @@ def past_a_limit(seconds: float, megabytes_taken: float) -> str | None:
 
 
 def is_memory_past(share: float) -> bool:
-    """Whether a host's server and workers together hold more than that share of its memory."""
+    """Return whether a host's server and workers hold more than this share of its memory."""
     limits, processes = config(), (os.getpid(), *_workers.copy())
     return limits.hosted and sum(map(megabytes, processes)) > share * limits.memory_mb
 
 
 def megabytes(pid: int) -> float:
-    """Without the libraries' own pages, which the system can drop and read again."""
+    """Measure a process's memory, without the libraries' pages, which the system can drop."""
     with suppress(psutil.Error):
         memory = psutil.Process(pid).memory_info()
         return float(memory.rss - getattr(memory, "shared", 0)) / MEGABYTE
@@ -87,7 +87,7 @@ def megabytes(pid: int) -> float:
 
 
 def give_way_to_the_server() -> None:
-    """Called by a worker: pages get the processor first, and the kernel kills us first."""
+    """Lower this worker's priority, so that pages run first and the kernel kills it first."""
     if hasattr(os, "nice"):
         os.nice(_LOW_PRIORITY)
     with suppress(OSError):
@@ -95,7 +95,7 @@ def give_way_to_the_server() -> None:
 
 
 def exit_when_orphaned() -> None:
-    """Called by a worker, whose standard input ends when the process that started it dies."""
+    """Exit when standard input ends, which it does if the process that started this one dies."""
     # It is moved aside first: on Windows, loading a library waits for any read pending on it.
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

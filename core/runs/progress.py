@@ -73,8 +73,8 @@ class ProgressWriter:
             current = self._estimates.get(self.progress.model or "", 0)
             taken = now - self._model_start
             # One that has overrun its estimate, and not yet shown its pace, is not about to end.
-            own = current - taken if self._has_pace else max(current - taken, taken / 2)
-            left = sum(self._estimates.values()) - current + max(own, 0)
+            remaining = current - taken if self._has_pace else max(current - taken, taken / 2)
+            left = sum(self._estimates.values()) - current + max(remaining, 0)
             spent = now - self._job_start
             self.progress.seconds_left = left
             self.progress.done = max(self.progress.done, min(0.99, spent / (spent + left)))

@@ -30,15 +30,15 @@ class JobQueue:
         self._changed = threading.Condition()
 
     def submit(self, job: Job, prepare: Callable[[], None]) -> None:
-        """`prepare` is called only if there is room, so a refusal leaves nothing behind."""
+        """Queue a job. `prepare` runs only if there is room, so a refusal leaves nothing behind."""
         with self._changed:
             limits = config()
-            own = [place for place in self._places if place.job.workspace == job.workspace]
+            theirs = [place for place in self._places if place.job.workspace == job.workspace]
             remedy = "Try again when one has finished."
             if len(self._places) >= limits.max_jobs:
                 raise InputError("The job queue", f"it is full, at {limits.max_jobs} jobs", remedy)
-            if len(own) >= limits.max_jobs_each:
-                cause = f"you have {len(own)} jobs in it, which is the most for one person"
+            if len(theirs) >= limits.max_jobs_each:
+                cause = f"you have {len(theirs)} jobs in it, which is the most for one person"
                 raise InputError("The job queue", cause, remedy)
             prepare()
             place = _Place(self._next_turn(job.workspace), job)
@@ -61,7 +61,7 @@ class JobQueue:
         return {place.job.workspace for place in self._places}
 
     def _next_turn(self, workspace: Path | None) -> int:
-        """A round has only so many places, so newcomers cannot hold the next one back for ever."""
+        # A round has only so many places, so newcomers cannot hold the next one back for ever.
         present = self._places[0].turn if self._places else 0
         turns = {
             w: turn for w, turn in self._last_turns.items() if self._places and turn >= present

@@ -37,7 +37,7 @@ _CACHED_SHARE = 0.1  # Of the memory, for models; and as much again for tables.
 
 @dataclass(frozen=True)
 class FolderStore:
-    """This is the `Store` through which a task's results read their run."""
+    """A task's results read their run's folder through this `Store`."""
 
     folder: Path
     manifest: Manifest

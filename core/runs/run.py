@@ -29,7 +29,7 @@ _NUMBERED_COLUMN = re.compile(r"column \d+")  # It says nothing about another fi
 
 
 class StoredRun:
-    """This is a run as it stood when it was opened."""
+    """A stored run reads its manifest once, so it shows the run as it stood when opened."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

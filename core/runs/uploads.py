@@ -37,7 +37,7 @@ def attach(run_folder: Path, uploads: Iterable[Path]) -> None:
 
 
 def read_by(run_folder: Path) -> set[str]:
-    """The hashes of the uploads that a run's training reads, and would read again to resume."""
+    """Return the hashes of the uploads that a run trains on, and would read again to resume."""
     with suppress(OSError, ValueError, LookupError):
         roles = json.loads(Job(run_folder).request_file.read_bytes())["inputs"]
         return {Path(path).parent.name for paths in roles.values() for path in paths}
@@ -45,7 +45,7 @@ def read_by(run_folder: Path) -> set[str]:
 
 
 def used_by(run_folder: Path) -> set[str]:
-    """The hashes of all the uploads that a run was given, even one that cannot be opened."""
+    """Return the hashes of all the uploads that a run was given, even if it cannot be opened."""
     marks = (run_folder / JOBS).glob(f"{_ATTACHED}*")
     hashes = read_by(run_folder) | {mark.name.removeprefix(_ATTACHED) for mark in marks}
     with suppress(InputError):

@@ -44,17 +44,17 @@ class Workspace:
 
     @classmethod
     def private(cls, token: str) -> Self:
-        """Named by a hash, so that a folder's name does not give its token away."""
+        """Open a browser's workspace. Its folder is named by a hash, which hides the token."""
         return cls(config().home / _VISITORS / digest(token.encode()))
 
     @classmethod
     def of_person(cls, issuer: str, subject: str) -> Self:
-        """An OpenID provider never gives a subject to anyone else, as it may an email address."""
+        # An OpenID provider never gives a subject to anyone else, as it may an email address.
         return cls(config().home / _PEOPLE / digest(json.dumps([issuer, subject]).encode()))
 
     @property
     def days_kept(self) -> float:
-        """After its last use; 0 is for ever."""
+        """The workspace is kept for this many days after its last use, or for ever if that is 0."""
         days = {_VISITORS: config().keep_days, _PEOPLE: config().keep_signed_in_days}
         return days.get(self.folder.parent.name, 0)
 
@@ -80,7 +80,7 @@ class Workspace:
         return StoredRun(self.folder / "runs" / run_id)
 
     def runs(self) -> tuple[list[StoredRun], dict[str, InputError]]:
-        """Newest first; and, by id, why each of the others cannot be opened."""
+        """Return the runs, newest first, and by id the reason why each broken one cannot open."""
         runs, broken = [], {}
         for run_id in self.run_ids():
             try:
@@ -135,7 +135,7 @@ class Workspace:
             uploads.remove(self.folder, used)
 
     def keep_uploads(self, files: Sequence[tuple[str, bytes]]) -> tuple[Path, ...]:
-        """Each is stored under its content's hash, and cleared a day after it was last given."""
+        """Store files under their contents' hashes, until a day after they were last given."""
         if sum(len(data) for _, data in files) > (limit := config().max_input_mb) * MEGABYTE:
             cause = f"it passes the limit of {limit:,} MB for files that are read together"
             raise InputError("The upload", cause, "Give less, or raise WORDBENCH_MAX_INPUT_MB.")
@@ -163,7 +163,7 @@ class Workspace:
         return storage.check_room(self.folder, megabytes)
 
     def _clear_uploads(self, seconds_unused: float, spared: Sequence[Path] = ()) -> None:
-        """But not those that a run has yet to read, or would read again to resume."""
+        """Delete unused uploads, except those that a run has yet to read or may resume from."""
         unused = uploads.unused_for(self.folder, seconds_unused) - {p.parent.name for p in spared}
         for run in self.runs()[0] if unused else ():
             if run.can_resume or run.manifest.is_active:
@@ -171,7 +171,7 @@ class Workspace:
         uploads.remove(self.folder, unused)
 
     def _new_run_folder(self) -> Path:
-        """Its name sorts by time."""
+        """Return a new folder's path, whose name sorts by time."""
         return self.folder / "runs" / f"{time.time_ns() // 1_000_000:011x}{secrets.token_hex(2)}"
 
 

@@ -31,7 +31,7 @@ class Sample:
 
 
 def _from_github(source: str, folder: str, checksums: dict[str, str]) -> list[tuple[Path]]:
-    """`source` is a repository, a commit and a path, with {} for each file's name."""
+    """Download files. `source` is a repository, a commit and a path, with {} for a file's name."""
     url = f"https://raw.githubusercontent.com/{source}"
     return [
         (download(url.format(name), f"sha256:{checksum}", f"{folder}/{name}"),)

@@ -37,7 +37,7 @@ _FIRST, _LAST = date(1950, 1, 1), date(2049, 12, 31)
 
 
 def spelt_dates(count: int, seed: int = 0) -> pd.DataFrame:
-    """No date comes twice, so a held-out one is unseen in every spelling."""
+    """Generate dates in many spellings. None comes twice, so a held-out date is wholly unseen."""
     import pandas as pd  # Home lists the samples, and draws without it.
 
     rng, rows = random.Random(seed), []

@@ -46,7 +46,7 @@ _TAGGED = ("brand", "product", "size", "colour", "material")
 
 
 def tagged_titles(count: int, seed: int = 0) -> str:
-    """As CoNLL."""
+    """Generate tagged product titles, in the CoNLL format."""
     rng = random.Random(seed)
     return "\n".join("".join(f"{w}\t{t}\n" for w, t in _title(rng)) for _ in range(count))
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class Inputs(BaseModel, frozen=True, extra="allow"):
-    """A run's files. `inputs[TEST]` gives those of a role that the task has declared."""
+    """Inputs are a run's files. `inputs[TEST]` gives those of a role that the task declares."""
 
     __pydantic_extra__: dict[str, tuple[Path, ...]]
 
@@ -52,7 +52,7 @@ class Inputs(BaseModel, frozen=True, extra="allow"):
 
 @dataclass(frozen=True, kw_only=True)
 class Data:
-    """This is what a task has read from its files. Each task adds its own records."""
+    """Data is what a task has read from its files. Each task adds its own records."""
 
     size: int  # In the task's own unit, such as words or pairs.
     met_needs: frozenset[Need] = frozenset()

@@ -103,7 +103,7 @@ class Section:
 
 
 class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
-    """These are one model's results in a run. Equal results hash alike, so they can key a cache."""
+    """Results answer questions about one model of a run. They are hashable, to key a cache."""
 
     curve = StoredTable()  # `loss` and `validation_loss`, by the share of training that is `done`.
 

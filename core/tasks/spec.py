@@ -49,7 +49,7 @@ class Ability(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class ModelSpec(Generic[OptionsT_co, ModelT_co]):
-    """One row of the catalogue."""
+    """A model's spec is its row in the catalogue."""
 
     key: str
     title: str

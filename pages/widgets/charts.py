@@ -57,7 +57,7 @@ def show_with_lasso(figure: go.Figure, description: str, key: str, height: int) 
 def show_clickable(
     figure: go.Figure, description: str, key: str, height: int, on_click: Callable[[int], None]
 ) -> None:
-    """`on_click` is given the point's `customdata`."""
+    """Show a chart, and call `on_click` with the `customdata` of a point that is clicked."""
 
     def clicked() -> None:
         for point in st.session_state[key].selection.points:
@@ -87,7 +87,7 @@ def safe(labels: Sequence[str]) -> list[str]:
 
 
 def loss_curves(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
-    """Each table has `done`, `loss` and `validation_loss`."""
+    """Plot each table's `loss` and `validation_loss` against `done`."""
     figure = go.Figure()
     for number, (name, curve) in enumerate(curves.items()):
         colour, dash = _SERIES[number % len(_SERIES)]
@@ -107,10 +107,10 @@ def loss_curves(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
 
 
 def distributions(values: Mapping[str, np.ndarray], title: str) -> go.Figure:
-    """A box for each name, of numbers from 0 to 1."""
+    """Draw a box plot for each name, of numbers from 0 to 1."""
     boxes = [
-        go.Box(x=own, name=name, marker_color=BLUE, boxpoints=False, boxmean=True)
-        for name, own in zip(safe(list(values)), values.values(), strict=True)
+        go.Box(x=numbers, name=name, marker_color=BLUE, boxpoints=False, boxmean=True)
+        for name, numbers in zip(safe(list(values)), values.values(), strict=True)
     ]
     figure = go.Figure(boxes).update_layout(showlegend=False)
     return figure.update_xaxes(title=title, range=[0, 1]).update_yaxes(
@@ -126,7 +126,7 @@ def on_an_axis(places: pd.Series, title: str) -> go.Figure:
 
 
 def with_ranges(table: pd.DataFrame, title: str) -> go.Figure:
-    """Its four columns are a bar's name, its length, and the two ends of its range."""
+    """Draw bars from four columns: a name, a length, and the two ends of its range."""
     names, values, low, high = (table[column] for column in table.columns)
     ends = {"symmetric": False, "array": high - values, "arrayminus": values - low, "color": "#888"}
     bars = go.Bar(x=values, y=safe(list(names)), orientation="h", marker_color=BLUE, error_x=ends)
@@ -139,7 +139,7 @@ def line(x: pd.Series, y: pd.Series, x_title: str, y_title: str) -> go.Figure:
 
 
 def lines(table: pd.DataFrame, x_title: str, y_title: str, mode: str = "lines") -> go.Figure:
-    """One for each column, along the index."""
+    """Draw a line for each column, along the index."""
     figure, styles = go.Figure(), zip(cycle(_COLOURS), cycle(dash for _, dash in _SERIES))
     for name, (colour, dash) in zip(table.columns, styles, strict=False):
         style = {"name": safe([name])[0], "mode": mode, "line": {"color": colour, "dash": dash}}
@@ -150,7 +150,7 @@ def lines(table: pd.DataFrame, x_title: str, y_title: str, mode: str = "lines") 
 def heat_map(
     table: pd.DataFrame, highest: float | None = 1, *, is_signed: bool = False
 ) -> go.Figure:
-    """Its labels may repeat, as the words of a sentence do."""
+    """Draw a heat map, whose labels may repeat as the words of a sentence do."""
     across, down = safe(list(table.columns)), safe(list(table.index))
     scale = [(0, ORANGE), (0.5, "#f7f7f7"), (1, BLUE)] if is_signed else [(0, "#f2f7fb"), (1, BLUE)]
     cells = go.Heatmap(
@@ -169,7 +169,7 @@ def heat_map(
 
 
 def share_grid(shares: pd.DataFrame, sizes: Sequence[int]) -> go.Figure:
-    """A column for each of the table's rows, which are groups of those sizes."""
+    """Draw a heat map with a column for each of the table's rows, which are groups of `sizes`."""
     groups = safe([f"{name} ({size:,})" for name, size in zip(shares.index, sizes, strict=True)])
     grid = go.Heatmap(
         z=shares.T.to_numpy(), x=groups, y=safe(list(shares.columns)), zmin=0, xgap=2, ygap=2,
@@ -181,7 +181,7 @@ def share_grid(shares: pd.DataFrame, sizes: Sequence[int]) -> go.Figure:
 
 
 def log_lines(table: pd.DataFrame, titles: Sequence[str]) -> go.Figure:
-    """Its three columns are a line's name, x and y."""
+    """Draw lines on logarithmic axes from three columns: a line's name, x and y."""
     figure, (name, x, y) = go.Figure(), table.columns
     for (label, rows), (colour, dash) in zip(table.groupby(name, sort=False), cycle(_SERIES)):
         line = {"color": colour, "dash": dash}

@@ -81,7 +81,7 @@ def _refuse_other_names() -> None:
 
 
 def _limit_uploads() -> None:
-    """An uploader's own limit is only the browser's, and Streamlit keeps each file in memory."""
+    # An uploader's own limit is only the browser's, and Streamlit keeps each file in memory.
     streamlit_config.set_option("server.maxUploadSize", _most_upload_megabytes())
     context = get_script_run_ctx()
     files = context.uploaded_file_mgr if context else None

@@ -34,7 +34,7 @@ _LOGO = _FOLDER / "widgets" / "logo.svg"
 
 
 def page(key: str) -> st.Page:
-    """With no icon, so that all of them fit across a laptop's screen."""
+    """Declare a page. It has no icon, so that all of them fit across a laptop's screen."""
     return st.Page(_FOLDER / f"{key}.py", title=_TITLES[key], default=key == "home")
 
 
@@ -51,7 +51,7 @@ def navigation() -> st.Page:
 
 
 def _forget_uploads_on_leaving(title: str, run: str | None) -> None:
-    """The form of a new run keeps its files for a while, since a late click still comes from it."""
+    """Free a page's uploads on leaving it. A new run's are kept a while, for a late click."""
     now = time.monotonic()
     last_title, last_run, since = st.session_state.setdefault("last_place", (title, run, now))
     if (last_title, last_run) == (title, run):
@@ -63,7 +63,7 @@ def _forget_uploads_on_leaving(title: str, run: str | None) -> None:
 
 
 def workspace() -> Workspace:
-    """Every page begins here."""
+    """Return the visitor's workspace. Every page calls this first."""
     if "workspace" not in st.session_state:
         # A server's first deep link runs the page's file directly, passing app.py by.
         navigation()

@@ -111,7 +111,7 @@ def cosine_bars(neighbours: Iterable[tuple[str, float]]) -> None:
 
 
 def run_labels(runs: Iterable[StoredRun]) -> dict[str, str]:
-    """By id. No two are alike, because a select box tells its options apart by their labels."""
+    """Give each run's id a distinct label, since a select box tells options apart by theirs."""
     labels, seen = {}, Counter[str]()
     for run in runs:
         label = f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M}"

@@ -23,7 +23,7 @@ export default function ({ data, setStateValue }) {
 
 
 def own_workspace() -> Workspace:
-    """Or, where people must sign in and have not, nothing more is drawn."""
+    """Return the visitor's workspace, or stop the page if they must sign in and have not."""
     if config().require_sign_in and not is_signed_in():
         _ask_to_sign_in()
         st.stop()
@@ -48,7 +48,7 @@ def is_known() -> bool:
 
 
 def lifetime(workspace: Workspace) -> str:
-    """How long results last here, or nothing if they last until they are deleted."""
+    """Say how long results last here, or nothing if they last until they are deleted."""
     risks = ["this host may clear its disk at any time"] * config().temporary
     if days := round(workspace.days_kept):
         risks.append(f"a workspace is deleted after {counted(days, 'day')} without a visit")
@@ -79,7 +79,7 @@ def account(workspace: Workspace) -> None:
 
 
 def _offer_the_key(workspace: Workspace) -> None:
-    """It is typed, and not a link, which would be kept in logs and could be sent to a victim."""
+    """Show the key as text. A link would be kept in logs, and could be sent to a victim."""
     if not is_known():
         return
     key = st.session_state["confirmed_token"]

@@ -38,14 +38,20 @@ def test_a_run_answers_alike_after_download_and_upload(runs, task, tmp_path):
     runs[task].export(tmp_path / "run.zip")
     workspace = Workspace.local()
     copy = workspace.run(workspace.import_run("run.zip", (tmp_path / "run.zip").read_bytes()))
-    assert copy.ask("hammer").rows == runs[task].ask("hammer") != []
+    assert list(copy.results().ask("hammer").rows) == runs[task].ask("hammer") != []
     suffixes = {path.suffix for path in copy.folder.rglob("*") if path.is_file()}
     assert suffixes - {".jsonl"} == {".json", ".safetensors", ".parquet"}
 
 
 def test_a_run_that_was_zipped_again_inside_a_folder_opens(members):
     data = zipped({f"my run/{name}": content for name, content in members.items()})
-    assert Workspace.local().run(Workspace.local().import_run("again.zip", data)).ask("saw").rows
+    assert (
+        Workspace.local()
+        .run(Workspace.local().import_run("again.zip", data))
+        .results()
+        .ask("saw")
+        .rows
+    )
 
 
 DAMAGE = {

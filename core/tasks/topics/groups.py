@@ -35,7 +35,7 @@ def groups_of(cells: pd.Series) -> pd.Series:
 
 
 def _years_in(cells: pd.Series, numbers: pd.Series) -> pd.Series | None:
-    """Of years alone, or of names such as "Spring 2021"."""
+    """Read the year in each value, which may be a name such as "Spring 2021"."""
     years = cells.str.extract(_YEAR)[0]
     if years.isna().any() or not 1 < years.nunique() <= _MOST_YEARS:
         return None

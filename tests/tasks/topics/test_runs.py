@@ -12,6 +12,7 @@ import core
 from core.data.collection.passages import cut
 from core.errors import InputError
 from core.runs.run import StoredRun
+from core.tasks.topics.names import TopicName
 from tests.fixtures import TOPICS, read, topic_rows, write_csv, write_lines
 
 
@@ -77,7 +78,7 @@ def test_share_columns_bear_the_names_and_are_rounded(ending, run, tmp_path):
 def test_naming_one_models_topic_renames_none_that_another_has(run):
     lda, words = run.results("lda"), run.results("lda").top_words()[0]
     lda.rename(0, "Mine")
-    lda.journal.append([{"kind": "topic", "words": [*words[:9], "other"], "name": "Theirs"}])
+    lda.journal.append([TopicName(words=[*words[:9], "other"], name="Theirs")])
     assert lda.given_names() == ["Mine", "", ""]
     assert lda.unused_names() == [f"Theirs ({', '.join(words[:3])})"]
 

@@ -92,7 +92,7 @@ def test_a_name_follows_its_words_into_other_models_and_exports(run, tmp_path):
     trained = run.results("lda")
     fruit = next(n for n, own in enumerate(trained.top_words()) if own[0] in TOPICS["fruit"])
     trained.rename(fruit, "Orchard")
-    assert run.ask("pear plum", "plsa").rows[0][0] == "Orchard"
+    assert run.results("plsa").ask("pear plum").rows[0][0] == "Orchard"
     run.export(tmp_path / "shares.csv", "lda", "shares")
     table = pd.read_csv(tmp_path / "shares.csv")
     assert ((table["topic"] == "Orchard") == (table["label"] == "fruit")).all()
