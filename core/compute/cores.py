@@ -14,7 +14,7 @@ _ENOUGH_FOR_A_TEAM = 1 << 17  # Torch works on smaller tensors in one thread.
 
 
 def all_cores() -> int:
-    """The cores that this process may use, given its affinity and its container's CPU quota."""
+    """Count the cores that this process may use, given its affinity and its container's quota."""
     from joblib import cpu_count
 
     return int(cpu_count())

@@ -26,7 +26,7 @@ _DRIVER_FILES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and e
 
 
 def pick_device(choice: DeviceChoice) -> str:
-    """CUDA, then Apple's MPS, then the CPU, unless one is asked for by name."""
+    """Pick CUDA, then Apple's MPS, then the CPU, unless one is asked for by name."""
     if choice == "cpu" or (choice == "auto" and not may_have_gpu()):
         return "cpu"
 
@@ -48,17 +48,17 @@ def pick_device(choice: DeviceChoice) -> str:
 
 
 def may_have_gpu() -> bool:
-    """A quick no, which saves models that need no torch the seconds of importing it."""
+    """Rule a GPU out quickly if possible, which saves the seconds of importing torch."""
     return platform.system() == "Darwin" or (_has_driver() and _is_built_for_gpus())
 
 
 def lacks_gpu_build() -> bool:
-    """Whether there is an NVIDIA card but PyTorch is the CPU's build, as pip's is on Windows."""
+    """Return whether an NVIDIA card is present but PyTorch is the CPU's build, as on Windows."""
     return shutil.which("nvidia-smi") is not None and not _is_built_for_gpus()
 
 
 def gpu_mismatch() -> str | None:
-    """Why the installed PyTorch cannot use this machine's NVIDIA card, if that is so."""
+    """Say why the installed PyTorch cannot use this machine's NVIDIA card, if it cannot."""
     if lacks_gpu_build():
         return "this PyTorch was built without CUDA, so it cannot use the NVIDIA card"
     if not may_have_gpu():
@@ -94,9 +94,7 @@ def _is_built_for_gpus() -> bool:
 
 
 def threads_for(asked: int | None) -> int:
-    """By default OMP_NUM_THREADS, or else every core. A visitor cannot ask a host for more."""
-    variable = os.environ.get("OMP_NUM_THREADS", "")
-    default = (
-        min(int(variable), all_cores()) if re.fullmatch(r"[1-9]\d*", variable) else all_cores()
-    )
+    """Choose a number of threads. The default, and a host's limit, is OMP_NUM_THREADS or all."""
+    cores, variable = all_cores(), os.environ.get("OMP_NUM_THREADS", "")
+    default = min(int(variable), cores) if re.fullmatch(r"[1-9]\d*", variable) else cores
     return min(asked or default, default) if config().hosted else asked or default

@@ -30,14 +30,14 @@ _one_at_a_time = threading.Lock()  # In a worker's process, because torch has on
 def each(
     work: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
 ) -> Iterator[Result]:
-    """The results, in the items' order."""
+    """Do the work on each item, and yield the results in the items' order."""
     cluster = _cluster.get()
     if cluster is None or (len(items) == 1 and not cluster.has_begun(work, items[0])):
         return (work(shared, item) for item in items)
     return cluster.results(work, shared, items)
 
 
-def begin(work: Callable[[Shared, Item], Any], shared: Shared, items: Sequence[Item]) -> None:
+def begin(work: Callable[[Shared, Item], object], shared: Shared, items: Sequence[Item]) -> None:
     """On a cluster, start what `each` will later ask for. Items are told apart by equality."""
     if cluster := _cluster.get():
         cluster.begin(work, shared, items)
@@ -49,7 +49,7 @@ def is_on_cluster() -> bool:
 
 @contextmanager
 def spread_over(scheduler: str | None, threads: int) -> Iterator[None]:
-    """With no scheduler's address, the work stays here."""
+    """Send work to the scheduler's cluster within this block. Without one, it stays here."""
     if scheduler is None:
         yield
         return
@@ -89,7 +89,7 @@ class _Cluster:
         self._begun[work] += [(item, self._submitted(work, shared, item)) for item in items]
 
     def has_begun(self, work: Work, item: object) -> bool:
-        return any(item == own for own, _ in self._begun[work])
+        return any(item == begun for begun, _ in self._begun[work])
 
     def results(self, work: Work, shared: object, items: Sequence[object]) -> Iterator[Any]:
         futures = [self._taken(work, item) or self._submitted(work, shared, item) for item in items]
@@ -98,7 +98,7 @@ class _Cluster:
 
     def _taken(self, work: Work, item: object) -> Any:
         begun = self._begun[work]
-        return next((begun.pop(n)[1] for n, (own, _) in enumerate(begun) if item == own), None)
+        return next((begun.pop(n)[1] for n, (known, _) in enumerate(begun) if item == known), None)
 
     def _submitted(self, work: Work, shared: object, item: object) -> Any:
         import cloudpickle

@@ -11,7 +11,7 @@ _LEAF = -1
 
 
 def forest_arrays(estimators: Sequence[Any]) -> dict[str, np.ndarray]:
-    """All the trees' nodes in one list, in which a child always comes after its parent."""
+    """Put all the trees' nodes in one list, in which a child always comes after its parent."""
     trees = [estimator.tree_ for estimator in estimators]
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     children = [np.stack([tree.children_left, tree.children_right], axis=1) for tree in trees]
@@ -28,7 +28,7 @@ def forest_arrays(estimators: Sequence[Any]) -> dict[str, np.ndarray]:
 
 
 def forest_mean(arrays: Mapping[str, np.ndarray], x: np.ndarray | sparse.csr_array) -> np.ndarray:
-    """(rows, outputs): the mean, over the trees, of the leaf that each row of `x` reaches."""
+    """Return (rows, outputs) means, over the trees, of the leaf that each row of `x` reaches."""
     x = sparse.csr_array(x.astype(np.float32))  # In the precision that scikit-learn compares.
     trees = (
         np.asarray(arrays[name]) for name in ("roots", "children", "feature", "split", "value")
@@ -37,7 +37,7 @@ def forest_mean(arrays: Mapping[str, np.ndarray], x: np.ndarray | sparse.csr_arr
 
 
 def path_changes(arrays: Mapping[str, np.ndarray], row: np.ndarray, output: int) -> np.ndarray:
-    """How much the questions about each feature moved one output, on average over the trees."""
+    """Return how far the splits on each feature moved one output, on average over the trees."""
     children, value, changes = arrays["children"], arrays["value"][:, output], np.zeros(len(row))
     for node in arrays["roots"]:
         while children[node].min() > node:

@@ -1,4 +1,8 @@
-"""How far a measured share can be trusted."""
+"""How far a measured share can be trusted.
+
+SciPy's `binomtest` needs a whole number of successes. Callers also pass an effective sample size,
+of which the share is no whole number, and rounding would move the interval.
+"""
 
 import math
 
@@ -6,7 +10,7 @@ _Z = 1.96
 
 
 def wilson_interval(share: float, count: int) -> tuple[float, float]:
-    """The 95% interval for a share of `count` trials (Wilson 1927)."""
+    """Return the 95% interval for a share of `count` trials (Wilson 1927)."""
     if count == 0:
         return 0.0, 1.0
     weight = _Z**2 / count

@@ -16,7 +16,7 @@ _EXAGGERATED_STEPS, _STEPS, _STEPS_A_REPORT = 250, 350, 50
 
 @dataclass(frozen=True)
 class Projection:
-    """Principal component analysis."""
+    """This is PCA. It is not scikit-learn's, which pages would take seconds to import."""
 
     centre: np.ndarray  # (features,)
     axes: np.ndarray  # (features, dimensions)
@@ -63,7 +63,7 @@ def tsne(vectors: np.ndarray, dimensions: int, context: Context) -> np.ndarray:
 
 
 def place_among(vectors: np.ndarray, mapped: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """t-SNE has no formula for a new point, so it goes at the median of its mapped neighbours."""
+    """Put each new point at the median of its mapped neighbours, as t-SNE has no formula for it."""
     units = unit(mapped)
     rows = [[row for row, _ in nearest(units, vector, 3)] for vector in vectors]
     places = [np.median(positions[neighbours], axis=0) for neighbours in rows]
@@ -71,7 +71,7 @@ def place_among(vectors: np.ndarray, mapped: np.ndarray, positions: np.ndarray) 
 
 
 def spread_out(positions: np.ndarray) -> list[int]:
-    """Points with room for a label: the first near the middle of each cell of a grid."""
+    """Choose the points to label: the first near the middle of each cell of a grid."""
     if len(positions) <= 40:
         return list(range(len(positions)))
     cells = np.array((12, 22) if positions.shape[1] == 2 else (4, 4, 5))
@@ -82,7 +82,7 @@ def spread_out(positions: np.ndarray) -> list[int]:
 
 
 def fit_a_phone(positions: np.ndarray) -> np.ndarray:
-    """Which of these labels to keep, earlier ones first, where only four fit side by side."""
+    """Mark the labels to keep, earlier ones first, where only four fit side by side."""
     scaled = positions[:, :2] / (np.ptp(positions[:, :2], axis=0) + 1e-9) * (4, 28)
     is_kept = np.zeros(len(positions), bool)
     for row, place in enumerate(scaled):

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    """Scaled to length one along the last axis. Zero stays zero."""
+    """Scale vectors to length one along the last axis. Zero stays zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
@@ -14,7 +14,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def nearest(
     units: np.ndarray, query: np.ndarray, count: int, excluded: Collection[int] = ()
 ) -> list[tuple[int, float]]:
-    """The rows of `units` that point most nearly as `query` does, with their cosines."""
+    """Return the rows of `units` that point most nearly as `query` does, with their cosines."""
     cosines = units @ unit(query)
     wanted = min(count + len(excluded), len(cosines))
     top = np.sort(np.argpartition(-cosines, wanted - 1)[:wanted])

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 
 class DotAttention(nn.Module):
-    """e = (W q)ᵀ U h / √d (Luong et al. 2015)."""
+    """The score is (W q)ᵀ U h / √d (Luong et al. 2015)."""
 
     def __init__(self, width: int, inner: int) -> None:
         super().__init__()
@@ -18,12 +18,12 @@ class DotAttention(nn.Module):
         return self.query(queries) @ keys.mT / keys.shape[2] ** 0.5
 
     def forward(self, queries: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
-        """(batch, steps, length): weights that add up to one over the real positions."""
+        """Return (batch, steps, length) weights that add up to one over the real positions."""
         return self.scores(queries, keys).masked_fill(~mask[:, None], -torch.inf).softmax(dim=2)
 
 
 class AdditiveAttention(DotAttention):
-    """e = vᵀ tanh(W q + U h) (Bahdanau et al. 2015)."""
+    """The score is vᵀ tanh(W q + U h) (Bahdanau et al. 2015)."""
 
     def __init__(self, width: int, inner: int) -> None:
         super().__init__(width, inner)

@@ -1,4 +1,4 @@
-"""Sequences of unequal length into batches."""
+"""Batching sequences of unequal length."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,17 +15,17 @@ _BATCHES_SORTED_TOGETHER = 20
 
 class Batches(Protocol):
     def __len__(self) -> int:
-        """The number of batches in an epoch."""
+        """Count the batches in an epoch."""
 
     def epoch(self, rng: np.random.Generator) -> Iterator[Batch]: ...
 
     def halved(self) -> "Batches | None":
-        """The same data in twice as many batches, if it can be cut any finer."""
+        """Return the same data in twice as many batches, or None if it cannot be cut finer."""
 
 
 @dataclass(frozen=True)
 class ShuffledBatches:
-    """Examples of like length go together, so that little time is spent on padding."""
+    """Examples of similar length share a batch, so that little time is spent on padding."""
 
     lengths: Sequence[int]
     batch_size: int
@@ -48,7 +48,7 @@ class ShuffledBatches:
 def map_by_length(
     function: Callable[[np.ndarray], Tensor], lengths: Sequence[int], batch_size: int = 128
 ) -> Tensor:
-    """`function` of each batch of example numbers, put back in the examples' order."""
+    """Call `function` on batches of example numbers, and return its rows in the examples' order."""
     order = np.argsort(lengths, kind="stable")
     starts = range(0, len(order), batch_size)
     with torch.no_grad():
@@ -57,7 +57,7 @@ def map_by_length(
 
 
 def pad(rows: Sequence[Sequence[int]]) -> Tensor:
-    """(rows, longest), filled with zeros."""
+    """Return a (rows, longest) tensor, padded with zeros."""
     padded = np.zeros((len(rows), max(map(len, rows), default=0)), np.int64)
     for number, row in enumerate(rows):
         padded[number, : len(row)] = row
@@ -65,5 +65,5 @@ def pad(rows: Sequence[Sequence[int]]) -> Tensor:
 
 
 def mask_of(lengths: Tensor) -> Tensor:
-    """(rows, longest), true within each row's length."""
+    """Return a (rows, longest) mask that is true within each row's length."""
     return torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]

@@ -1,4 +1,4 @@
-"""Where training stands, and a file of it from which a killed job carries on."""
+"""The state of training, and a file of it from which a killed job resumes."""
 
 import json
 import time
@@ -34,7 +34,7 @@ class Position:
 
 
 class Checkpoint:
-    """With no path, nothing is saved. It holds only numbers, so it opens on any device."""
+    """A checkpoint holds only numbers, so it opens on any device. With no path, none is saved."""
 
     def __init__(
         self, path: Path | None, network: Network, optimizer: torch.optim.Optimizer, seed: int
@@ -54,7 +54,7 @@ class Checkpoint:
             self._due = now + max(_SECONDS_BETWEEN, taken / _MOST_TIME_SAVING)
 
     def save_the_end(self) -> None:
-        """A model may be many fits, such as one in each fold."""
+        """Save a finished fit too, since a model may be many fits, such as one in each fold."""
         self._optimizer.state.clear()
         self.best = {}
         if time.perf_counter() - self._started >= min(_WORTH_KEEPING, _SECONDS_BETWEEN):
@@ -64,35 +64,34 @@ class Checkpoint:
         if self._path is None:
             return
         self.position.seconds = time.perf_counter() - self._started
-        frozen = {name for name, own in self._network.named_parameters() if not own.requires_grad}
+        frozen = {name for name, p in self._network.named_parameters() if not p.requires_grad}
         arrays = {
             "position": np.frombuffer(json.dumps(asdict(self.position)).encode(), np.uint8),
             "random": torch.get_rng_state().numpy(),
         }
-        for part, own in (("network", self._network.arrays()), ("best", self.best)):
-            arrays |= {f"{part}/{name}": own[name] for name in own.keys() - frozen}
+        for part, weights in (("network", self._network.arrays()), ("best", self.best)):
+            arrays |= {f"{part}/{name}": weights[name] for name in weights.keys() - frozen}
         for number, moments in self._optimizer.state_dict()["state"].items():
-            arrays |= {f"optimizer/{number}/{n}": own.cpu().numpy() for n, own in moments.items()}
+            arrays |= {f"optimizer/{number}/{n}": m.cpu().numpy() for n, m in moments.items()}
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with swapping(self._path) as draft:
-            contiguous = {name: np.asarray(own, order="C") for name, own in arrays.items()}
+            contiguous = {name: np.asarray(array, order="C") for name, array in arrays.items()}
             draft.write_bytes(safetensors.numpy.save(contiguous))
 
     def _load(self, arrays: Arrays) -> None:
-        ours, theirs = self._network.arrays(), _within("network", arrays)
-        if any(name not in ours or ours[name].shape != own.shape for name, own in theirs.items()):
+        fresh, saved = self._network.arrays(), _within("network", arrays)
+        if any(name not in fresh or fresh[name].shape != a.shape for name, a in saved.items()):
             return  # Another version of Wordbench made it.
-        self._network.with_arrays(ours | theirs)
-        self.best = ours | best if (best := _within("best", arrays)) else {}
+        self._network.with_arrays(fresh | saved)
+        self.best = fresh | best if (best := _within("best", arrays)) else {}
         moments: dict[int, dict[str, torch.Tensor]] = {}
-        for name, own in _within("optimizer", arrays).items():
+        for name, array in _within("optimizer", arrays).items():
             number, moment = name.split("/")
-            moments.setdefault(int(number), {})[moment] = torch.tensor(own)
+            moments.setdefault(int(number), {})[moment] = torch.tensor(array)
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
         torch.set_rng_state(torch.tensor(arrays["random"]))
         self.position = Position(**json.loads(arrays["position"].tobytes()))
 
 
 def _within(part: str, arrays: Arrays) -> Arrays:
-    opening = f"{part}/"
-    return {n.removeprefix(opening): own for n, own in arrays.items() if n.startswith(opening)}
+    return {n.partition("/")[2]: a for n, a in arrays.items() if n.startswith(f"{part}/")}

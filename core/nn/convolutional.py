@@ -8,13 +8,14 @@ from torch import Tensor, nn
 
 from core.nn.batches import mask_of
 from core.nn.encoders import windows
+from core.nn.network import Layer
 from core.nn.poolers import MaxPooler
 
 _VDCNN_BLOCKS = {9: (1, 1, 1, 1), 17: (2, 2, 2, 2), 29: (5, 5, 2, 2)}
 
 
 def k_max(x: Tensor, mask: Tensor, k: Tensor) -> tuple[Tensor, Tensor]:
-    """Each feature's k largest values in their own order, with a k for each sequence."""
+    """Keep each feature's k largest values in their order, with a k for each sequence."""
     kept = mask_of(k.minimum(mask.sum(dim=1)))
     ranked = x.detach().masked_fill(~mask[:, :, None], -torch.inf).mT.contiguous()
     best = ranked.argsort(dim=2, descending=True, stable=True)[:, :, : kept.shape[1]]
@@ -30,13 +31,13 @@ def strided_max(x: Tensor, mask: Tensor, stride: int) -> tuple[Tensor, Tensor]:
 
 
 def _top(x: Tensor, mask: Tensor, k: int) -> Tensor:
-    """(batch, k × width), with zeros after a shorter sequence."""
+    """Return k-max pooling as (batch, k × width), with zeros after a shorter sequence."""
     x, _ = k_max(x, mask, mask.new_full((len(x),), k, dtype=torch.long))
     return nn.functional.pad(x, (0, 0, 0, k - x.shape[1])).flatten(1)
 
 
 class Dcnn(nn.Module):
-    """Wide convolution, folding and dynamic k-max pooling (Kalchbrenner et al. 2014).
+    """A DCNN repeats wide convolution, folding and k-max pooling (Kalchbrenner et al. 2014).
 
     Each dimension of the word vectors is convolved on its own, and folding then adds
     neighbouring dimensions together.
@@ -69,18 +70,16 @@ class Dcnn(nn.Module):
 
 
 class NormalisedConvolution(nn.Module):
-    """With batch normalisation over the real positions alone."""
+    """This convolution's batch normalisation sees only the real positions, and not the padding."""
 
     def __init__(self, width_in: int, width: int, span: int = 3, stride: int = 1) -> None:
         super().__init__()
         self.span, self.stride = span, stride
-        self.filters, self.norm = (
-            nn.Linear(span * width_in, width, bias=False),
-            nn.BatchNorm1d(width),
-        )
+        self.filters = nn.Linear(span * width_in, width, bias=False)
+        self.norm = nn.BatchNorm1d(width)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        """`x` is zero at the padding, and so is the result."""
+        """Convolve `x`, which must be zero at the padding. So is the result."""
         x = windows(x, self.span // 2, self.span // 2)[:, :: self.stride]
         mask = mask[:, :: self.stride]
         responses = self.filters(x)
@@ -89,13 +88,13 @@ class NormalisedConvolution(nn.Module):
         return torch.zeros_like(responses).index_put((mask,), normalised)
 
 
-class CharacterConvNet(nn.Module):
-    """Six convolutions, with max pooling after the first two (Zhang et al. 2015). It ends in a
-    maximum over the text, where theirs flattens 1,014 characters."""
+class CharacterConvNet(Layer):
+    """This network has six convolutions, with max pooling after the first two (Zhang et al. 2015).
+    It ends in a maximum over the text, where the paper's flattens 1,014 characters."""
 
     def __init__(self, width_in: int, filters: int) -> None:
-        super().__init__()
-        self.width, self.pooler = filters, MaxPooler(filters)
+        super().__init__(filters)
+        self.pooler = MaxPooler(filters)
         self.convolutions = nn.ModuleList(
             NormalisedConvolution(filters if n else width_in, filters, span)
             for n, span in enumerate((7, 7, 3, 3, 3, 3))
@@ -133,13 +132,13 @@ class VdcnnBlock(nn.Module):
         return t * y + (1 - t) * self.carry(x), mask
 
 
-class Vdcnn(nn.Module):
-    """Four levels of blocks, each half as long and twice as wide (Conneau et al. 2017)."""
+class Vdcnn(Layer):
+    """A VDCNN has four levels, each half as long and twice as wide (Conneau et al. 2017)."""
 
     def __init__(
         self, width_in: int, filters: int, depth: int, shortcuts: str, downsampling: str, top: int
     ) -> None:
-        super().__init__()
+        super().__init__(8 * filters)
         self.downsampling, self.top = downsampling, top
         self.opening = NormalisedConvolution(width_in, filters)
         self.levels = nn.ModuleList()
@@ -149,8 +148,7 @@ class Vdcnn(nn.Module):
             level = [VdcnnBlock(before, width, shortcuts, stride)]
             level += [VdcnnBlock(width, width, shortcuts, 1) for _ in range(blocks - 1)]
             self.levels.append(nn.ModuleList(level))
-        self.width = 8 * filters
-        self.dense = nn.Linear(top * 8 * filters, self.width)
+        self.dense = nn.Linear(top * self.width, self.width)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         x = self.opening(x * mask[:, :, None], mask)

@@ -20,7 +20,7 @@ class ConditionalRandomField(nn.Module):
         self.register_buffer("penalties", _FORBIDDEN * ~allowed, persistent=False)
 
     def transitions(self) -> tuple[Tensor, Tensor]:
-        """Between tags, and into the first."""
+        """Return the scores of moving between tags, and those of starting with each."""
         scores = self.follows + self.penalties
         return scores[:-1], scores[-1]
 
@@ -32,7 +32,7 @@ class ConditionalRandomField(nn.Module):
         return first[tags[:, 0]] + emitted.sum(dim=1) + moved.sum(dim=1) + self.ends[last]
 
     def log_partition(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """The forward algorithm: α sums over all the ways of reaching each tag."""
+        """Run the forward algorithm, in which α sums over all the ways of reaching each tag."""
         between, first = self.transitions()
         opening, *later = emissions.unbind(dim=1)
         alpha = first + opening
@@ -42,11 +42,11 @@ class ConditionalRandomField(nn.Module):
         return (alpha + self.ends).logsumexp(dim=1)
 
     def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
-        """Summed over the batch."""
+        """Return the negative log-likelihood, summed over the batch."""
         return (self.log_partition(emissions, mask) - self.score(emissions, tags, mask)).sum()
 
     def best(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """Viterbi's algorithm: the same pass with max for sum, and then back along the winners."""
+        """Find the best tags by Viterbi's algorithm: the forward pass with max in place of sum."""
         between, first = self.transitions()
         score, pointers = first + emissions[:, 0], []
         stay = torch.arange(emissions.shape[2], device=emissions.device)
@@ -61,7 +61,7 @@ class ConditionalRandomField(nn.Module):
 
 
 class IndependentTags(nn.Module):
-    """A softmax at each position, behind the same two methods."""
+    """This decoder has a CRF's methods, but takes a separate softmax at each position."""
 
     def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         return nn.functional.cross_entropy(emissions[mask], tags[mask], reduction="sum")

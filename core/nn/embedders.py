@@ -18,7 +18,7 @@ _LONGEST_SPELLING = 24
 
 
 class WordEmbedder(nn.Embedding):
-    """(…) → (…, width). In training some words are hidden as `<unk>`, which so gets a meaning."""
+    """This embedder hides some words as `<unk>` in training, so that `<unk>` gets a meaning."""
 
     def __init__(self, words: int, width: int, word_dropout: float = 0.0) -> None:
         super().__init__(words, width, padding_idx=0)
@@ -30,7 +30,7 @@ class WordEmbedder(nn.Embedding):
 
 
 class ReadyMadeEmbedder(nn.Module):
-    """Fixed vectors, plus what training adds to those of the first `trained` words (Kim 2014).
+    """The vectors are fixed, and training adds to those of the first `trained` words (Kim 2014).
 
     So the vocabulary can hold words that training never sees, at no cost to its steps.
     With `both`, the fixed vectors are also passed on as a channel of their own.
@@ -55,7 +55,7 @@ class ReadyMadeEmbedder(nn.Module):
         return torch.cat([fixed, changed], dim=-1) if self.both else changed
 
     def start_from(self, vectors: WordVectors, vocabulary: Vocabulary) -> list[int]:
-        """Returns the words that the vectors had. Wider vectors keep their principal components."""
+        """Copy the vectors in, reduced by PCA if too wide, and return the ids that got one."""
         ours, theirs = shared_rows(vocabulary.words, vectors)
         if ours:
             known, width = torch.tensor(vectors.matrix[theirs]), self.fixed.shape[1]
@@ -74,7 +74,7 @@ def _hide_words(ids: Tensor, share: float) -> Tensor:
 
 
 class CharacterCNN(nn.Module):
-    """(words, letters) → (words, width): convolutions of several widths, then max over time."""
+    """This embeds (words, letters) by convolutions of several widths, then max over time."""
 
     def __init__(self, letters: int, letter_width: int, filters: Sequence[int]) -> None:
         """`filters[n]` is the number of filters that are n + 1 letters wide."""
@@ -95,14 +95,13 @@ class CharacterCNN(nn.Module):
         return torch.tanh(self.norm(pooled))
 
     def responses(self, spellings: Tensor) -> Tensor:
-        """(letters, width). A window starts at each letter, and may run into the padding."""
+        """Return (letters, width) responses. A window starts at each letter, even the last."""
         x = windows(self.letters(spellings), 0, len(self.convolutions) - 1)[spellings != 0]
         return torch.cat([conv(x[:, : conv.in_features]) for conv in self.convolutions], dim=1)
 
 
 class CharacterRNN(nn.Module):
-    """(words, letters) → (words, width): the last states of an LSTM that reads from each end
-    (Ling et al. 2015)."""
+    """This embeds (words, letters) as a bidirectional LSTM's last states (Ling et al. 2015)."""
 
     def __init__(self, letters: int, letter_width: int, width: int) -> None:
         super().__init__()
@@ -117,17 +116,17 @@ class CharacterRNN(nn.Module):
 
 
 def spell(words: Sequence[str], letters: Vocabulary) -> Tensor:
-    """Letter ids between two word marks. A very long word keeps its start and its end."""
+    """Return letter ids between two word marks. A very long word keeps its start and its end."""
     half = _LONGEST_SPELLING // 2
     clipped = (w if len(w) <= _LONGEST_SPELLING else w[:half] + w[-half:] for w in words)
     return pad([letters.encode(f" {word} ") for word in clipped])
 
 
 class SubwordEmbedder(nn.Module):
-    """(words, pieces) → (words, width): the sum of a word's hashed character n-grams.
+    """This embeds (words, pieces) as the sum of each word's hashed character n-grams.
 
     Words never seen in training, such as model codes, still get vectors of their own, and
-    alike spellings get alike vectors. Unless `spelt`, a word is one piece.
+    similar spellings get similar vectors. Unless `spelt`, a word is one piece.
     """
 
     def __init__(self, buckets: int, width: int, *, spelt: bool = True) -> None:

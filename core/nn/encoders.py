@@ -4,38 +4,35 @@ Padding never changes what is computed for the real positions.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from core.nn.network import Layer
+
 
 def windows(x: Tensor, before: int, after: int) -> Tensor:
-    """Each position joined to its neighbours. A linear layer on these is a convolution, and on a
+    """Join each position to its neighbours. A linear layer on these is a convolution, and on a
     CPU a faster one than Conv1d, which prepares itself anew for every shape of batch."""
     padded = nn.functional.pad(x, (0, 0, before, after))
     shifts = range(before + 1 + after)
     return torch.cat([padded[:, shift : shift + x.shape[1]] for shift in shifts], dim=2)
 
 
-class FeedForward(nn.Module):
-    """Each position alone."""
-
+class FeedForward(Layer):
     def __init__(self, width_in: int, width: int) -> None:
-        super().__init__()
-        self.width = width
+        super().__init__(width)
         self.layer = nn.Linear(width_in, width)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         return self.layer(x).relu()
 
 
-class SelfAttention(nn.Module):
-    """h + softmax(Q Kᵀ / √d) V, with one head, over h = relu(W x) (Vaswani et al. 2017)."""
+class SelfAttention(Layer):
+    """One head gives h + softmax(Q Kᵀ / √d) V, where h = relu(W x) (Vaswani et al. 2017)."""
 
     def __init__(self, width_in: int, width: int) -> None:
-        super().__init__()
-        self.width = width
+        super().__init__(width)
         self.layer = nn.Linear(width_in, width)
         self.query_key_value = nn.Linear(width, 3 * width)
 
@@ -45,12 +42,12 @@ class SelfAttention(nn.Module):
         return h + nn.functional.scaled_dot_product_attention(q, k, v, mask[:, None, :])
 
 
-class Convolutions(nn.Module):
-    """Filters of several spans side by side, each window centred on a word (Kim 2014)."""
+class Convolutions(Layer):
+    """Filters of several spans run side by side, each window centred on a word (Kim 2014)."""
 
     def __init__(self, width_in: int, spans: Sequence[int], filters: int) -> None:
-        super().__init__()
-        self.width, self.spans = filters * len(spans), spans
+        super().__init__(filters * len(spans))
+        self.spans = spans
         self.convolutions = nn.ModuleList(nn.Linear(span * width_in, filters) for span in spans)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
@@ -62,13 +59,11 @@ class Convolutions(nn.Module):
         return torch.cat(features, dim=2).relu()
 
 
-class Inception(nn.Module):
-    """Branches of spans 1, 3 and 3 after 3 behind narrow layers, beside a pooled one
-    (Szegedy et al. 2015)."""
+class Inception(Layer):
+    """Branches of spans 1, 3 and 3 after 3 run beside a pooled one (Szegedy et al. 2015)."""
 
     def __init__(self, width_in: int, filters: int) -> None:
-        super().__init__()
-        self.width = 4 * filters
+        super().__init__(4 * filters)
 
         def branch(*spans: int) -> Stack:
             widths = [width_in] + [filters] * len(spans)
@@ -83,12 +78,9 @@ class Inception(nn.Module):
         return torch.cat([*outputs, self.after_pooling(pooled, mask)], dim=2)
 
 
-class Stack(nn.Module):
-    """Encoders, one after another."""
-
-    def __init__(self, *encoders: Any) -> None:
-        super().__init__()
-        self.width: int = encoders[-1].width
+class Stack(Layer):
+    def __init__(self, *encoders: Layer) -> None:
+        super().__init__(encoders[-1].width)
         self.encoders = nn.ModuleList(encoders)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
@@ -97,15 +89,14 @@ class Stack(nn.Module):
         return x
 
 
-class Highway(nn.Module):
-    """y = t ⊙ relu(W x) + (1 − t) ⊙ x, where t = σ(Wₜ x) (Srivastava et al. 2015).
+class Highway(Layer):
+    """A highway gives t ⊙ relu(W x) + (1 − t) ⊙ x, where t = σ(Wₜ x) (Srivastava et al. 2015).
 
     It treats each position alone, so it needs no mask.
     """
 
     def __init__(self, width: int) -> None:
-        super().__init__()
-        self.width = width
+        super().__init__(width)
         self.transform = nn.Linear(width, width)
         self.gate = nn.Linear(width, width)
         nn.init.constant_(self.gate.bias, -2)  # Start by carrying the input through.

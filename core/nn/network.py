@@ -1,4 +1,4 @@
-"""What the training loop and the run folder need of a network."""
+"""The base classes of layers and of whole networks."""
 
 from collections.abc import Mapping
 from typing import Self
@@ -6,6 +6,14 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+
+
+class Layer(nn.Module):
+    """A layer states the width of its output, from which the next one is built."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
 
 
 class Network(nn.Module):
@@ -20,6 +28,6 @@ class Network(nn.Module):
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
     def with_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
-        """Loaded, and ready to predict."""
+        """Load these weights, and switch to evaluation mode."""
         self.load_state_dict({name: torch.tensor(arrays[name]) for name in self.state_dict()})
         return self.eval()

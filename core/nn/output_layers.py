@@ -8,6 +8,7 @@ import math
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
 
 class FullSoftmax(nn.Module):
@@ -19,15 +20,15 @@ class FullSoftmax(nn.Module):
         _set_to_logs(self.scores, counts)
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
-        """(states,): each target's log-probability."""
-        return -nn.functional.cross_entropy(self.scores(h), targets, reduction="none")
+        """Return each target's log-probability, given its state."""
+        return -cross_entropy(self.scores(h), targets, reduction="none")
 
     def of_every_word(self, h: Tensor) -> Tensor:
         return self.scores(h).log_softmax(dim=1)
 
 
 class TwoLevelSoftmax(nn.Module):
-    """p(w) = p(cluster) p(w | cluster), over √V clusters of √V words (Goodman 2001)."""
+    """This takes p(w) = p(cluster) p(w | cluster), over √V clusters of √V words (Goodman 2001)."""
 
     def __init__(self, width: int, words: int) -> None:
         super().__init__()
@@ -37,7 +38,7 @@ class TwoLevelSoftmax(nn.Module):
 
     def start_from(self, counts: Tensor) -> None:
         _set_to_logs(self.words, counts)
-        _set_to_logs(self.clusters, torch.stack([own.sum() for own in counts.split(self.size)]))
+        _set_to_logs(self.clusters, torch.stack([part.sum() for part in counts.split(self.size)]))
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         cluster, order = (targets // self.size).sort(stable=True)
@@ -47,23 +48,19 @@ class TwoLevelSoftmax(nn.Module):
             present, h[order].split(counts), (targets[order] % self.size).split(counts), strict=True
         )
         within = [
-            nn.functional.cross_entropy(states @ weights[c].T + biases[c], places, reduction="none")
+            cross_entropy(states @ weights[c].T + biases[c], places, reduction="none")
             for c, states, places in groups
         ]
-        of_cluster = nn.functional.cross_entropy(
-            self.clusters(h), targets // self.size, reduction="none"
-        )
+        of_cluster = cross_entropy(self.clusters(h), targets // self.size, reduction="none")
         return -of_cluster - torch.cat(within)[order.argsort()]
 
     def of_every_word(self, h: Tensor) -> Tensor:
         of_cluster, scores = self.clusters(h).log_softmax(dim=1), self.words(h).split(self.size, 1)
-        return torch.cat(
-            [of_cluster[:, [c]] + own.log_softmax(1) for c, own in enumerate(scores)], 1
-        )
+        return torch.cat([of_cluster[:, [c]] + s.log_softmax(1) for c, s in enumerate(scores)], 1)
 
 
 class AdaptiveSoftmax(nn.Module):
-    """Frequent words directly, and rarer ones through narrower layers (Grave et al. 2017)."""
+    """This scores frequent words directly, and rare ones in narrower layers (Grave et al. 2017)."""
 
     def __init__(self, width: int, words: int) -> None:
         super().__init__()
@@ -74,7 +71,7 @@ class AdaptiveSoftmax(nn.Module):
 
     def start_from(self, counts: Tensor) -> None:
         frequent, *rarer = counts.tensor_split(self.layers.cutoffs[:-1])
-        _set_to_logs(self.layers.head, torch.cat([frequent, *(own.sum()[None] for own in rarer)]))
+        _set_to_logs(self.layers.head, torch.cat([frequent, *(part.sum()[None] for part in rarer)]))
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         return self.layers(h, targets).output
@@ -88,7 +85,8 @@ def _set_to_logs(layer: nn.Linear, counts: Tensor) -> None:
     layer.bias.data.copy_(logs - logs.mean())
 
 
-OUTPUT_LAYERS: dict[str, type[FullSoftmax | TwoLevelSoftmax | AdaptiveSoftmax]] = {
+OutputLayer = FullSoftmax | TwoLevelSoftmax | AdaptiveSoftmax
+OUTPUT_LAYERS: dict[str, type[OutputLayer]] = {
     "full": FullSoftmax,
     "two-level": TwoLevelSoftmax,
     "adaptive": AdaptiveSoftmax,

@@ -1,37 +1,27 @@
 """Poolers: (batch, length, width) and a mask → (batch, `width`). No sequence may be empty."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
 from core.nn.batches import mask_of
+from core.nn.network import Layer
 
 
-class MeanPooler(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.width = width
-
+class MeanPooler(Layer):
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         return (x * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
 
 
-class MaxPooler(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.width = width
-
+class MaxPooler(Layer):
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         return x.masked_fill(~mask[:, :, None], -torch.inf).max(dim=1).values
 
 
-class AttentionPooler(nn.Module):
-    """A mean in which each position has a learned weight."""
+class AttentionPooler(Layer):
+    """This pooler takes a mean in which each position has a learned weight."""
 
     def __init__(self, width: int) -> None:
-        super().__init__()
-        self.width = width
+        super().__init__(width)
         self.importance = nn.Linear(width, 1)
 
     def weights(self, x: Tensor, mask: Tensor) -> Tensor:
@@ -41,26 +31,26 @@ class AttentionPooler(nn.Module):
         return (self.weights(x, mask)[:, :, None] * x).sum(dim=1)
 
 
-class LastPooler(nn.Module):
-    """The state after reading everything. In one that reads both ways, that is the first half of
-    the last position and the second half of the first."""
+class LastPooler(Layer):
+    """This pooler takes the state after the whole text. For a bidirectional encoder, that is the
+    first half of the last position and the second half of the first."""
 
     def __init__(self, width: int, *, both_ways: bool = False) -> None:
-        super().__init__()
-        self.width, self.rightward = width, width // 2 if both_ways else width
+        super().__init__(width)
+        self.rightward = width // 2 if both_ways else width
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         last = x[torch.arange(len(x), device=x.device), mask.sum(dim=1) - 1]
         return torch.cat([last[:, : self.rightward], x[:, 0, self.rightward :]], dim=1)
 
 
-class CapsulePooler(nn.Module):
+class CapsulePooler(Layer):
     """Each position's capsules vote for the output capsules, and are routed to those that agree
     with them (Sabour et al. 2017; Gong et al. 2018)."""
 
     def __init__(self, width_in: int, inputs: int, outputs: int, size: int, rounds: int) -> None:
-        super().__init__()
-        self.width, self.outputs, self.rounds = outputs * size, outputs, rounds
+        super().__init__(outputs * size)
+        self.outputs, self.rounds = outputs, rounds
         self.votes = nn.Parameter(torch.randn(inputs, width_in // inputs, outputs, size) / 2)
         self.norm = nn.LayerNorm(width_in)  # Squashing leaves short vectors almost no gradient.
 
@@ -76,43 +66,41 @@ class CapsulePooler(nn.Module):
 
 
 def squash(s: Tensor) -> Tensor:
-    """Keeps a vector's direction, and takes its length ℓ to ℓ² / (1 + ℓ²)."""
+    """Keep a vector's direction, and take its length ℓ to ℓ² / (1 + ℓ²)."""
     square = s.square().sum(dim=-1, keepdim=True)
     return s * (square + 1e-9).sqrt() / (1 + square)
 
 
-class Pooled(nn.Module):
-    """An encoder and then a pooler, which together are a pooler."""
+class Pooled(Layer):
+    """An encoder followed by a pooler is itself a pooler."""
 
-    def __init__(self, encoder: nn.Module, pooler: Any) -> None:
-        super().__init__()
-        self.width: int = pooler.width
+    def __init__(self, encoder: nn.Module, pooler: Layer) -> None:
+        super().__init__(pooler.width)
         self.encoder, self.pooler = encoder, pooler
 
     def weights(self, x: Tensor, mask: Tensor) -> Tensor:
-        """Of a pooler with attention."""
+        assert isinstance(self.pooler, AttentionPooler)
         return self.pooler.weights(self.encoder(x, mask), mask)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         return self.pooler(self.encoder(x, mask), mask)
 
 
-class Hierarchy(nn.Module):
-    """Pools the words of each sentence, and then the sentences."""
+class Hierarchy(Layer):
+    """A hierarchy pools the words of each sentence, and then the sentences."""
 
     def __init__(self, of_words: Pooled, of_sentences: Pooled) -> None:
-        super().__init__()
-        self.width = of_sentences.width
+        super().__init__(of_sentences.width)
         self.of_words, self.of_sentences = of_words, of_sentences
 
     def forward(self, x: Tensor, mask: Tensor, opens: Tensor) -> Tensor:
-        """`opens` is 1 at the first word of each sentence."""
+        """Pool each text. `opens` is 1 at the first word of each sentence."""
         words, sentences = self._masks(mask, opens)
         vectors = self.of_words(_spread(x[mask], words), words)
         return self.of_sentences(_spread(vectors, sentences), sentences)
 
     def weights(self, x: Tensor, mask: Tensor, opens: Tensor) -> Tensor:
-        """A word's attention within its sentence × the sentence's within its text."""
+        """Return each word's attention within its sentence × the sentence's within its text."""
         words, sentences = self._masks(mask, opens)
         x = _spread(x[mask], words)
         vectors = _spread(self.of_words(x, words), sentences)
@@ -121,10 +109,10 @@ class Hierarchy(nn.Module):
 
     @staticmethod
     def _masks(mask: Tensor, opens: Tensor) -> tuple[Tensor, Tensor]:
-        """(sentences, words) and (texts, sentences)"""
+        """Return a (sentences, words) mask and a (texts, sentences) one."""
         return mask_of(torch.bincount(opens[mask].cumsum(0) - 1)), mask_of(opens.sum(dim=1))
 
 
 def _spread(rows: Tensor, mask: Tensor) -> Tensor:
-    """The reverse of x[mask], with zeros elsewhere."""
+    """Undo x[mask], with zeros elsewhere."""
     return rows.new_zeros(*mask.shape, *rows.shape[1:]).index_put((mask,), rows)

@@ -6,7 +6,7 @@ import torch
 def mixed_precision(
     device: torch.device, *, is_training: bool, is_recurrent: bool = False
 ) -> torch.autocast:
-    """Weights, and whatever is predicted afterwards, stay in 32 bits.
+    """Return a context for 16-bit training. Weights and later predictions stay in 32 bits.
 
     Wrap only layers whose inputs come in few shapes: on a CPU a kernel is compiled for each.
     """

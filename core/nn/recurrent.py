@@ -6,9 +6,11 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+from core.nn.network import Layer
+
 
 class LstmVariant(nn.Module):
-    """The variants that torch lacks (Greff et al. 2017). With none chosen it is torch's LSTM."""
+    """This is an LSTM with the variations that torch lacks (Greff et al. 2017)."""
 
     def __init__(
         self,
@@ -41,7 +43,7 @@ class LstmVariant(nn.Module):
 
 
 class StackedLstm(nn.LSTM):
-    """Torch's LSTM of several layers, batch first, with the dropout between them applied here.
+    """This is torch's LSTM of several layers, batch first, but it applies their dropout itself.
 
     On Apple's MPS, torch's own dropout between layers gives wrong gradients.
     """
@@ -85,14 +87,13 @@ _CELLS: dict[str, Callable[[int, int], nn.Module]] = {
 }
 
 
-class Recurrent(nn.Module):
-    """Both ways, it is two plain networks, since one on packed sequences is slow on a CPU."""
+class Recurrent(Layer):
+    """A bidirectional encoder is two plain networks, since packed sequences are slow on a CPU."""
 
     def __init__(
         self, width_in: int, hidden: int, cell: str = "lstm", *, both_ways: bool = True
     ) -> None:
-        super().__init__()
-        self.width = hidden * (1 + both_ways)
+        super().__init__(hidden * (1 + both_ways))
         self.rightward = _CELLS[cell](width_in, hidden)
         self.leftward = _CELLS[cell](width_in, hidden) if both_ways else None
 
@@ -105,7 +106,7 @@ class Recurrent(nn.Module):
 
 
 def _reversed(x: Tensor, mask: Tensor) -> Tensor:
-    """Each sequence back to front, with its padding still at the end."""
+    """Reverse each sequence, leaving its padding at the end."""
     places = torch.arange(x.shape[1], device=x.device)
     order = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - places, places)
     return x.gather(1, order[:, :, None].expand_as(x))

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 
 class PlainComposition(nn.Module):
-    """p = tanh(W [a; b]) (Socher et al. 2011)"""
+    """The parent of a and b is tanh(W [a; b]) (Socher et al. 2011)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -24,7 +24,7 @@ class PlainComposition(nn.Module):
 
 
 class TensorComposition(PlainComposition):
-    """p = tanh(cᵀ V c + W c), where c = [a; b] (Socher et al. 2013)"""
+    """The parent is tanh(cᵀ V c + W c), where c = [a; b] (Socher et al. 2013)."""
 
     def __init__(self, width: int) -> None:
         super().__init__(width)
@@ -38,7 +38,7 @@ class TensorComposition(PlainComposition):
 
 
 class MatrixVectorComposition(PlainComposition):
-    """p = tanh(W [B a; A b]) and P = Wₘ [A; B] (Socher et al. 2012)
+    """The parent's vector is tanh(W [B a; A b]), and its matrix Wₘ [A; B] (Socher et al. 2012).
 
     A node is its vector followed by its matrix. A word's matrix is worked out from its vector,
     since a whole matrix for each word is more than a few thousand texts can teach.
@@ -62,7 +62,7 @@ class MatrixVectorComposition(PlainComposition):
 
 
 def compose(composition: PlainComposition, x: Tensor, merges: Tensor) -> Tensor:
-    """(batch, 2 × length − 1, width): the words, and then each step's parent."""
+    """Return (batch, 2 × length − 1, width) nodes: the words, and then each step's parent."""
     row, nodes = torch.arange(len(x), device=x.device), [x]
     frontier = composition.leaves(x)
     for place in merges.unbind(dim=1):
@@ -75,27 +75,25 @@ def compose(composition: PlainComposition, x: Tensor, merges: Tensor) -> Tensor:
 def _merged(frontier: Tensor, place: Tensor, parent: Tensor) -> Tensor:
     row = torch.arange(len(frontier), device=frontier.device)
     places = torch.arange(frontier.shape[1] - 1, device=frontier.device)
-    return frontier[row[:, None], places + (places > place[:, None])].index_put(
-        (row, place), parent
-    )
+    shortened = frontier[row[:, None], places + (places > place[:, None])]
+    return shortened.index_put((row, place), parent)
 
 
 class RecursiveAutoencoder(nn.Module):
-    """Merges, again and again, the neighbours that it can best rebuild from their parent
-    (Socher et al. 2011)."""
+    """Each step merges the neighbours that their parent best rebuilds (Socher et al. 2011)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.encode, self.decode = nn.Linear(2 * width, width), nn.Linear(width, 2 * width)
 
     def rebuild(self, children: Tensor) -> tuple[Tensor, Tensor]:
-        """The parents, at length one lest they shrink to cheat, and their errors."""
+        """Return the parents, at length one lest they shrink to cheat, and their errors."""
         parents = nn.functional.normalize(self.encode(children).tanh(), dim=-1)
         return parents, (self.decode(parents) - children).square().sum(dim=-1)
 
     @torch.no_grad()
     def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The merges, and the (pairs, 2 × width) children of those that are real."""
+        """Return the merges, and the (pairs, 2 × width) children of those that are real."""
         row, frontier = torch.arange(len(x), device=x.device), nn.functional.normalize(x, dim=2)
         merges = torch.zeros_like(mask[:, 1:], dtype=torch.long)
         merged = x.new_zeros(*merges.shape, 2 * x.shape[2])

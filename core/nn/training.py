@@ -16,8 +16,8 @@ from core.nn.network import Network
 from core.options import NetworkOptions, TrainingOptions
 
 _WARM_UP = 0.03  # Share of training in which the rate rises to its peak.
-_LONGEST_GRADIENT = 1.0
-_GENTLER = 0.4
+_MAX_GRADIENT_NORM = 1.0
+_CONTINUED_RATE = 0.4  # Share of the learning rate, for a network that is trained further.
 _REPORTS = 150
 
 
@@ -28,16 +28,16 @@ class Validation(NamedTuple):
 
 
 def seed_torch(context: Context) -> None:
-    """Call before building a network, so that its first weights repeat too."""
+    """Seed torch. Call this before building a network, so that its first weights repeat too."""
     torch.manual_seed(context.seed)
     torch.set_num_threads(context.threads)
 
 
 def start_from_earlier(network: Network, fresh: State, context: Context) -> bool:
-    """Loads the weights from the run that this one carries on from, if they fit."""
+    """Load the weights of the run that this one continues, and return whether they fitted."""
     if (earlier := context.earlier_state()) is None:
         return False
-    ours, theirs = ({name: own.shape for name, own in s.arrays.items()} for s in (fresh, earlier))
+    ours, theirs = ({name: a.shape for name, a in s.arrays.items()} for s in (fresh, earlier))
     if earlier.strings != fresh.strings or ours != theirs:
         note = "It was trained afresh, because the earlier model has another vocabulary or shape."
         context.notes.append(note)
@@ -56,21 +56,23 @@ def train(
     *,
     is_trained: bool = False,
 ) -> None:
-    """Leaves the network on the CPU, ready to predict. With a `patience` it has the weights of its
-    best epoch. Without one, validation is only watched. One that `is_trained` already takes gentler
-    steps, and is left as it came unless an epoch improves on that."""
+    """Train the network, and leave it on the CPU, ready to predict.
+
+    If the options have a `patience`, it ends with its best epoch's weights. One that `is_trained`
+    already takes smaller steps, and is left as it came unless an epoch improves on it.
+    """
     loop = _Loop(network.to(context.claim_device()), batches, options, context, is_trained)
     at = loop.at
     if at.steps and not at.is_over:
         context.notes.append(f"It resumed from a checkpoint, {at.done:.0%} of the way through.")
     elif is_trained and validate and not at.steps:
-        loop.judge(validate)
+        loop.evaluate(validate)
     was_over = at.is_over
     with sharing_the_cores():
         while not at.is_over:
             loop.finish_epoch()
             if validate:
-                context.report(Step(at.done, validation_loss=loop.judge(validate).loss))
+                context.report(Step(at.done, validation_loss=loop.evaluate(validate).loss))
             at.is_over |= at.done == 1
     network.cpu().with_arrays(loop.checkpoint.best or network.arrays())
     if not was_over:
@@ -88,7 +90,7 @@ class _Loop:
     ) -> None:
         self.network, self.batches, self.context = network, batches, context
         self.patience = options.patience if isinstance(options, NetworkOptions) else None
-        self.peak = options.learning_rate * (_GENTLER if is_trained else 1)
+        self.peak = options.learning_rate * (_CONTINUED_RATE if is_trained else 1)
         self.optimizer = torch.optim.AdamW(
             network.parameters(), weight_decay=options.weight_decay, fused=True
         )
@@ -118,12 +120,12 @@ class _Loop:
         size = self.steps_in_epoch / len(self.batches)
         self.network.train()
         for batch in islice(self.batches.epoch(rng), at.in_epoch, None):
-            warmth = min((at.done + 1e-3) / _WARM_UP, 1)
-            self.optimizer.param_groups[0]["lr"] = self.peak * warmth * (1 - at.done)
+            warm_up = min((at.done + 1e-3) / _WARM_UP, 1)
+            self.optimizer.param_groups[0]["lr"] = self.peak * warm_up * (1 - at.done)
             loss = self.network.loss(*(tensor.to(device) for tensor in batch))
             self.optimizer.zero_grad()
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), _LONGEST_GRADIENT)
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), _MAX_GRADIENT_NORM)
             self.optimizer.step()
 
             self.losses.append(loss.detach())
@@ -146,8 +148,8 @@ class _Loop:
         self.at.halvings += 1
         self.context.notes.append("The GPU's memory ran out, so the batches were made smaller.")
 
-    def judge(self, validate: Callable[[], Validation]) -> Validation:
-        """Keeps the weights if they are the best so far, and ends training if that is due."""
+    def evaluate(self, validate: Callable[[], Validation]) -> Validation:
+        """Validate, keep the weights if they are the best so far, and stop early if that is due."""
         self.network.eval()
         validation, at = validate(), self.at
         if self.patience:

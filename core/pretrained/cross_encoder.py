@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 
 from core.pretrained import hub
 
@@ -13,7 +13,7 @@ _NAME = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
 @cache
-def loaded() -> tuple[Any, Any]:
+def loaded() -> tuple[Tokenizer, hub.Transformer]:
     tokenizer = hub.load_tokenizer(_NAME)
     tokenizer.enable_truncation(hub.MOST_PIECES)
     return tokenizer, hub.load_model(_NAME, "AutoModelForSequenceClassification")
@@ -21,7 +21,7 @@ def loaded() -> tuple[Any, Any]:
 
 @torch.inference_mode()
 def relevance(query: str, passages: Sequence[str], device: str = "cpu") -> np.ndarray:
-    """Log-odds. Pairs go in one at a time: on a CPU, padding costs more than a batch saves."""
+    """Return each passage's log-odds. None is batched: on a CPU, padding costs too much."""
     tokenizer, model = loaded()
     model.to(device)
     scores = []

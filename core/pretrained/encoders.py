@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor
 
 from core.compute.cores import sharing_the_cores
@@ -36,22 +36,22 @@ class Encoder:
         self.key, self.checkpoint = key, CHECKPOINTS[key]
 
     @cached_property
-    def tokenizer(self) -> Any:
+    def tokenizer(self) -> Tokenizer:
         return hub.load_tokenizer(self.checkpoint.name)
 
     @cached_property
     def most_pieces(self) -> int:
-        """The length that its makers give it, beyond which it was never trained to read."""
+        """Return the longest input that the encoder's makers trained it to read."""
         settings = hub.load_settings(self.checkpoint.name, "sentence_bert_config.json")
         return int(settings["max_seq_length"])
 
-    def new_transformer(self, layers: int | None = None) -> Any:
+    def new_transformer(self, layers: int | None = None) -> hub.Transformer:
         model = hub.load_model(self.checkpoint.name)
         model.encoder.layer = model.encoder.layer[:layers]
         return model
 
     def knows(self, word: str) -> bool:
-        """Whether it has the word whole."""
+        """Return whether the word is a single piece of the encoder's vocabulary."""
         pieces = self.tokenizer.encode(word, add_special_tokens=False).tokens
         return len(pieces) == 1 and pieces[0].lstrip("▁") == word
 
@@ -68,7 +68,7 @@ class Encoder:
         device: str = "cpu",
         report: Callable[[float], None] = lambda done: None,
     ) -> np.ndarray:
-        """(texts, 3 × width): the mean states at a third, two thirds and all of `layers`."""
+        """Return (texts, 3 × width) mean states, at a third, two thirds and all of `layers`."""
         model, rows = _frozen(self, layers).to(device), self.ids(texts, most)
         lengths = np.array(list(map(len, rows)))
         vectors = np.zeros((len(rows), 3 * model.config.hidden_size), np.float32)
@@ -90,19 +90,19 @@ class Encoder:
         report: Callable[[float], None] = lambda done: None,
         most: int | None = None,
     ) -> np.ndarray:
-        """The last layer's mean state, which is what it was trained to compare."""
+        """Return the last layer's mean states, which the encoder was trained to compare."""
         states = self.embed(texts, self.checkpoint.layers, most or self.most_pieces, device, report)
         return np.split(states, 3, axis=1)[-1]
 
 
 def _batches(lengths: np.ndarray) -> Iterable[np.ndarray]:
-    """Each of one length, so that nothing is padded."""
+    """Yield batches of rows that all have one length, so that nothing is padded."""
     for length in np.unique(lengths):
         numbers = np.flatnonzero(lengths == length)
         yield from np.array_split(numbers, -(-len(numbers) * length // _PIECES_AT_ONCE))
 
 
-def mean_state(model: Any, ids: Tensor, mask: Tensor) -> Tensor:
+def mean_state(model: hub.Transformer, ids: Tensor, mask: Tensor) -> Tensor:
     states = model(ids, attention_mask=mask).last_hidden_state
     return (states * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
 
@@ -113,13 +113,14 @@ def encoder(key: str) -> Encoder:
 
 
 @lru_cache(maxsize=1)
-def _frozen(encoder: Encoder, layers: int) -> Any:
+def _frozen(encoder: Encoder, layers: int) -> hub.Transformer:
     return encoder.new_transformer(layers)
 
 
 def encoder_for(words: Iterable[str], english_key: str = "english") -> Encoder:
-    """The English one if it knows most of the words. Short words are alike in many languages."""
+    """Pick the English encoder if it knows most of the longer words, or else the multilingual."""
     english = encoder(english_key)
-    telling = [w for w in words if w.isalpha() and (len(w) > 3 or not w.isascii())]
-    known = sum(word.isascii() and english.knows(word) for word in telling)
-    return english if known >= _ENGLISH_SHARE * len(telling) else encoder("multilingual")
+    # Short words are alike in many languages.
+    longer = [w for w in words if w.isalpha() and (len(w) > 3 or not w.isascii())]
+    known = sum(word.isascii() and english.knows(word) for word in longer)
+    return english if known >= _ENGLISH_SHARE * len(longer) else encoder("multilingual")

@@ -4,11 +4,14 @@ import json
 import os
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from core.config import config
 from core.files.atomic import swapping
 from core.files.download import failed_download
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 # Stored runs depend on these very weights, so newer ones must be listed as another model.
 REVISIONS = {
@@ -23,11 +26,13 @@ REVISIONS = {
 }
 MOST_PIECES = 510
 
+Transformer: TypeAlias = Any  # mypy does not follow the transformers package.
+
 _used: set[str] = set()
 
 
 def revisions_used() -> dict[str, str]:
-    """The revision of each model whose files this process has read, by the model's name."""
+    """Return, by name, the revision of each model whose files this process has read."""
     return {name: REVISIONS[name] for name in sorted(_used)}
 
 
@@ -35,7 +40,7 @@ def load_settings(name: str, file: str) -> dict[str, Any]:
     return dict(json.loads(fetched(name, file).read_bytes()))
 
 
-def load_tokenizer(name: str) -> Any:
+def load_tokenizer(name: str) -> "Tokenizer":
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(fetched(name, "tokenizer.json")))
@@ -44,7 +49,7 @@ def load_tokenizer(name: str) -> Any:
     return tokenizer
 
 
-def load_model(name: str, loader: str = "AutoModel") -> Any:
+def load_model(name: str, loader: str = "AutoModel") -> Transformer:
     fetched(name, "config.json")
     folder = fetched(name, "model.safetensors").parent
 
@@ -60,7 +65,7 @@ def load_model(name: str, loader: str = "AutoModel") -> Any:
 
 
 def fetched(name: str, file: str) -> Path:
-    """The path in Wordbench's cache of one of a model's files, at its pinned revision."""
+    """Return the cached path of one of a model's files, which is downloaded if need be."""
     folder = config().cache / "models" / name.replace("/", "--") / REVISIONS[name]
     if not (folder / file).exists():
         try:
@@ -72,7 +77,7 @@ def fetched(name: str, file: str) -> Path:
 
 
 def _fetch(name: str, file: str, folder: Path) -> None:
-    """A copy in Hugging Face's shared cache saves the download, and works offline."""
+    """Download a file, unless Hugging Face's shared cache has it, which also works offline."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     folder.mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,7 @@ _GLOVE_WORDS = 100_000
 
 
 def minilm_words() -> Path:
-    """The whole words among MiniLM's input embeddings."""
+    """Return a file of the whole words among MiniLM's input embeddings."""
     path = _cached("minilm-words.bin")
     if not path.exists():
         pieces = hub.fetched(_MINILM, "vocab.txt").read_text("utf-8").split("\n")
@@ -36,7 +36,7 @@ def minilm_words() -> Path:
 
 
 def glove_words() -> Path:
-    """The most frequent words of GloVe, trained on Wikipedia and Gigaword."""
+    """Return a file of the most frequent words of GloVe, trained on Wikipedia and Gigaword."""
     path = _cached(f"{_GLOVE}.bin")
     if not path.exists():
         packed = download(_GLOVE_URL, "md5:c289bc5d7f2f02c6dc9f2f9b67641813", f"{_GLOVE}.gz")

@@ -9,7 +9,7 @@ from core.text.stream import END_ID
 from core.text.token_file import TokenFile
 
 _FEWEST = 10
-_CLOSENESS = 0.55  # Normalised PMI (Bouma 2009): 0 is chance, and 1 is never apart.
+_LEAST_NPMI = 0.55  # Normalised PMI (Bouma 2009): 0 is chance, and 1 is never apart.
 
 
 def with_phrases(tokens: TokenFile) -> TokenFile:
@@ -22,7 +22,7 @@ def with_phrases(tokens: TokenFile) -> TokenFile:
     pairs = pairs.tocoo()
     first, second, share = pairs.row, pairs.col, pairs.data / len(tokens)
     chance = totals[first] / len(tokens) * totals[second] / len(tokens)
-    is_phrase = (pairs.data >= _FEWEST) & (np.log(share / chance) > -_CLOSENESS * np.log(share))
+    is_phrase = (pairs.data >= _FEWEST) & (np.log(share / chance) > -_LEAST_NPMI * np.log(share))
     keys = np.sort((first.astype(np.int64) * size + second)[is_phrase & (first != second)])
     if not len(keys):
         return tokens
@@ -32,9 +32,9 @@ def with_phrases(tokens: TokenFile) -> TokenFile:
 
     def joined() -> Iterator[np.ndarray]:
         for ids in map(np.array, tokens.blocks()):
-            asked = ids[:-1].astype(np.int64) * size + ids[1:]
-            place = np.searchsorted(keys, asked) % len(keys)
-            at = np.flatnonzero(keys[place] == asked)
+            bigrams = ids[:-1].astype(np.int64) * size + ids[1:]
+            place = np.searchsorted(keys, bigrams) % len(keys)
+            at = np.flatnonzero(keys[place] == bigrams)
             at = at[np.diff(at, prepend=-2) > 1]  # Of pairs that overlap, the first is taken.
             ids[at] = numbers[place[at]]
             yield np.delete(ids, at + 1)

@@ -56,7 +56,7 @@ def tokenize_all(texts: Sequence[str], tokenizer: Tokenizer) -> TokenStream:
 def id_blocks(
     texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
 ) -> Iterator[np.ndarray]:
-    """New spellings are added to `index` as they are met."""
+    """Yield blocks of ids with end marks, and add new spellings to `index` as they are met."""
     for ids, bounds in text_blocks(texts, tokenizer, index):
         yield np.insert(ids, np.unique(bounds[bounds > 0]), END_ID)
 
@@ -64,7 +64,7 @@ def id_blocks(
 def text_blocks(
     texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Ids without end marks, and their bounds: a block's text n is ids[bounds[n]:bounds[n + 1]]."""
+    """Yield blocks of (ids, bounds) without end marks. Text n is ids[bounds[n]:bounds[n + 1]]."""
     return (_block_ids(block, tokenizer, index) for block in _blocks(texts))
 
 

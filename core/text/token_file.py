@@ -16,7 +16,7 @@ _BLOCK = 1 << 21
 
 class TokenFile:
     def __init__(self, blocks: Iterable[np.ndarray], spellings: Iterable[str]) -> None:
-        """`spellings` is read after the blocks, so it may grow while they are made."""
+        """Write the blocks. `spellings` is read afterwards, so it may grow while they are made."""
         self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
         totals = np.zeros(0, np.int64)
         for ids in blocks:
@@ -32,7 +32,7 @@ class TokenFile:
         return self._length
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        """Lets a host read a preview in another process."""
+        """Pickle the ids themselves, so that a host can read a preview in another process."""
         return TokenFile, (list(self.blocks()), self.spellings)
 
     def __del__(self) -> None:
@@ -44,7 +44,7 @@ class TokenFile:
 
     @cached_property
     def counts(self) -> Counter[str]:
-        """Of the words, without the end mark."""
+        """Count each word, leaving the end mark out."""
         pairs = zip(self.spellings, self.totals.tolist(), strict=True)
         return Counter({word: total for word, total in pairs if total and word != END})
 

@@ -43,7 +43,7 @@ class Tokenizer:
         return [token for piece in text.split() for token in _cached_split(self, piece)]
 
     def split_piece(self, piece: str) -> Sequence[str]:
-        """The tokens in a run of characters that has no white space."""
+        """Return the tokens in a piece of text that has no white space."""
         if self.kind == "spaces":
             return (piece,) if piece else ()
         if self.lowercase:
@@ -60,7 +60,7 @@ class Tokenizer:
         return [token for token in tokens if is_word(token) or (token and self.punctuation)]
 
     def segments(self, text: str) -> list[str]:
-        """Cuts a text at its words' boundaries. Joined again, the segments are the text."""
+        """Cut a text at its words' boundaries. Joined again, the segments are the text."""
         segments = list(WordBreaker(text, "und"))
         names = SIGNED.finditer(text) if self.signs else ()
         if not (inside := {n for name in names for n in range(name.start() + 1, name.end())}):
@@ -69,7 +69,7 @@ class Tokenizer:
         return [text[start:end] for start, end in pairwise(bounds)]
 
     def join(self, tokens: Sequence[str]) -> str:
-        """Tokens back into readable text."""
+        """Join tokens back into readable text."""
         text = " ".join(tokens)
         if self.kind == "spaces":
             return text
@@ -90,7 +90,7 @@ _cached_split = lru_cache(maxsize=1 << 17)(Tokenizer.split_piece)
 
 
 def sentences(text: str) -> list[str]:
-    """By Unicode's rules, under which a newline ends a sentence too."""
+    """Split a text into sentences by Unicode's rules, under which a newline ends one too."""
     return list(SentenceBreaker(text, "und"))
 
 

@@ -26,7 +26,7 @@ class Vocabulary:
         limit: int | None = None,
         reserved: Sequence[str] = (),
     ) -> Self:
-        """Ties are broken by spelling, so the order of the texts changes nothing."""
+        """Order the words by count and then by spelling, so the texts' order changes nothing."""
         kept = [word for word, n in counts.items() if n >= min_count and word not in reserved]
         kept.sort()
         kept.sort(key=counts.__getitem__, reverse=True)
@@ -34,7 +34,7 @@ class Vocabulary:
 
     @classmethod
     def for_network(cls, texts: Iterable[Iterable[str]], min_count: int = 1) -> Self:
-        """With id 0 for padding and id 1 for unknown words."""
+        """Build a vocabulary with id 0 for padding and id 1 for unknown words."""
         counts = Counter(chain.from_iterable(texts))
         return cls.from_counts(counts, min_count=min_count, reserved=(PADDING, UNKNOWN))
 
@@ -43,7 +43,7 @@ class Vocabulary:
         return {word: number for number, word in enumerate(self.words)}
 
     def encode(self, tokens: Iterable[str]) -> list[int]:
-        """Words outside the vocabulary become `<unk>`, or -1 if it has no such entry."""
+        """Return the tokens' ids. An unknown word gets that of `<unk>`, or -1 if there is none."""
         index = self.index
         unknown = index.get(UNKNOWN, -1)
         return [index.get(token, unknown) for token in tokens]
@@ -62,7 +62,7 @@ class Vocabulary:
 
 
 def shared_rows(words: Sequence[str], vectors: WordVectors) -> tuple[list[int], list[int]]:
-    """The places, in each list, of the words that both have, whatever their case in the vectors."""
+    """Return the places, in each list, of the words that both have, in any case in the vectors."""
     ranked = list(enumerate(vectors.words))
     index = {word.lower(): row for row, word in reversed(ranked)} | {w: row for row, w in ranked}
     ours = [number for number, word in enumerate(words) if word in index]

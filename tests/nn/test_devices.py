@@ -9,7 +9,6 @@ import subprocess
 import sys
 import threading
 import time
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -19,9 +18,9 @@ from core.errors import InputError
 from core.model import Context
 from core.nn.batches import ShuffledBatches
 from core.nn.network import Network
+from core.nn.recurrent import StackedLstm
 from core.nn.training import train
 from core.options import NetworkOptions
-from core.tasks.lm.neural import lstm
 
 
 @pytest.fixture
@@ -78,7 +77,7 @@ def test_the_build_is_read_from_the_installed_torch(monkeypatch):
 
 def test_dropout_between_lstm_layers_is_never_left_to_torchs_kernel(monkeypatch):
     """Its gradients are wrong on MPS. Here it is right, and so it is the reference."""
-    ours = lstm(4, SimpleNamespace(hidden=6, layers=3, dropout=0.4))
+    ours = StackedLstm(4, 6, layers=3, dropout=0.4)
     theirs = torch.nn.LSTM(4, 6, 3, batch_first=True, dropout=0.4)
     theirs.load_state_dict(ours.state_dict())
     x, memory = torch.randn(1, 5, 4), tuple(torch.randn(2, 3, 1, 6))
