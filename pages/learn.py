@@ -1,3 +1,5 @@
+"""The Learn page, with a tab for each lesson."""
+
 import streamlit as st
 
 from pages.views.learn import arithmetic, field, sentences, training

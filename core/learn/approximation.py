@@ -17,7 +17,7 @@ CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "A saw": lambda x: (x + 5) % 3.4 / 2,
 }
 _CANDIDATES = np.array([(w, -w * at) for w in (1, 3, 9) for at in X[::4]])
-_GENTLE = 1e-3  # Keeps two huge units from cancelling each other.
+_RIDGE = 1e-3  # Keeps two huge units from cancelling each other.
 
 
 def sigmoid(w: float, b: float) -> np.ndarray:
@@ -33,15 +33,15 @@ class Fit:
 
 @cache
 def fits(curve: str) -> list[Fit]:
-    """With one unit, two, and so on. Each new one is the step that, with new heights for the rest,
-    leaves least missing. Then all of them are adjusted."""
+    """Fit the curve with one unit, two, and so on. Each new one is the step that, with new heights
+    for the rest, leaves the least error. Then all of them are adjusted."""
     y, found = CURVES[curve](X), []
     parameters = np.array([y.mean()])
     for _ in range(MOST_UNITS):
         kept = _parts(parameters)[1:].T
         starts = (_with_best_heights(np.vstack([kept, new]), y) for new in _CANDIDATES)
-        start = min(starts, key=lambda own: np.linalg.norm(_misses(own, y)))
-        parameters = least_squares(_misses, start, _slopes, max_nfev=30, args=(y,)).x
+        start = min(starts, key=lambda start: np.linalg.norm(_residuals(start, y)))
+        parameters = least_squares(_residuals, start, _jacobian, max_nfev=30, args=(y,)).x
         v, w, b = _parts(parameters)
         total = _total(parameters)
         found.append(Fit(v[:, None] * _activations(w, b), total, float(np.std(y - total))))
@@ -49,14 +49,14 @@ def fits(curve: str) -> list[Fit]:
 
 
 def _with_best_heights(steps: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Given each unit's w and b, the sum is linear in the other parameters."""
+    """Solve for the heights, in which the sum is linear once each unit's w and b are given."""
     h = np.vstack([np.ones(len(X)), _activations(*steps.T)])
-    constant, *v = np.linalg.solve(h @ h.T + _GENTLE * np.eye(len(h)), h @ y)
+    constant, *v = np.linalg.solve(h @ h.T + _RIDGE * np.eye(len(h)), h @ y)
     return np.append(constant, np.column_stack([v, steps]))
 
 
 def _parts(parameters: np.ndarray) -> np.ndarray:
-    """v, w and b. The first parameter is the constant that is added to the sum."""
+    """Return v, w and b. The first parameter is the constant that is added to the sum."""
     return parameters[1:].reshape(-1, 3).T
 
 
@@ -69,14 +69,14 @@ def _total(parameters: np.ndarray) -> np.ndarray:
     return np.asarray(parameters[0] + v @ _activations(w, b))
 
 
-def _misses(parameters: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.concatenate([_total(parameters) - y, _GENTLE**0.5 * _parts(parameters)[0]])
+def _residuals(parameters: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.concatenate([_total(parameters) - y, _RIDGE**0.5 * _parts(parameters)[0]])
 
 
-def _slopes(parameters: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _jacobian(parameters: np.ndarray, y: np.ndarray) -> np.ndarray:
     v, w, b = _parts(parameters)
     h = _activations(w, b)
     by_b = v[:, None] * h * (1 - h)
     of_units = np.stack([h, by_b * X, by_b], axis=1).reshape(-1, len(X))
-    of_penalty = _GENTLE**0.5 * np.eye(len(parameters))[1::3]
+    of_penalty = _RIDGE**0.5 * np.eye(len(parameters))[1::3]
     return np.vstack([np.vstack([np.ones(len(X)), of_units]).T, of_penalty])

@@ -21,7 +21,7 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 
 
 def gradient_norms(stack: str, depth: int, activation: str, gain: float) -> list[float]:
-    """Of each layer's weights, from the input up, for one batch before any training."""
+    """Return each layer's gradient norm, from the input up, for one batch before any training."""
     f, x = _ACTIVATIONS[activation], torch.randn(_EXAMPLES, _WIDTH).double()
     weights = (gain / _WIDTH**0.5 * torch.randn(depth, _WIDTH, _WIDTH).double()).requires_grad_()
     for w, gate in zip(weights, torch.randn_like(weights) / _WIDTH**0.5, strict=True):
@@ -43,7 +43,7 @@ def teach(strings: list[str], context: Context) -> Taught:
     rows: list[tuple[object, ...]] = []
     for done, choice in enumerate(choices, 1):
         seed_torch(context)  # The three stacks get the same weights.
-        rows += [(*choice, *own) for own in enumerate(gradient_norms(*choice), 1)]
+        rows += [(*choice, *layer) for layer in enumerate(gradient_norms(*choice), 1)]
         context.report(Step(done / len(choices)))
     columns = ["stack", "depth", "activation", "gain", "layer", "norm"]
     return Taught({"norms": pd.DataFrame(rows, columns=columns)})

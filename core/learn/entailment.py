@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
@@ -38,7 +37,7 @@ Pair = tuple[list[str], list[str], int]
 
 
 def generated_pair(rng: random.Random) -> Pair:
-    """The hypothesis repeats or widens parts of the premise, and may add to it or change it."""
+    """Make up a premise, and a hypothesis that repeats, widens, adds to or changes its parts."""
     facts = {slot: rng.choice(list(groups)) for slot, groups in _SLOTS.items()}
     premise = {slot: rng.choice(_SLOTS[slot][group]) for slot, group in facts.items()}
     verdict, odd = rng.randrange(len(VERDICTS)), rng.choice(list(_SLOTS))
@@ -91,7 +90,7 @@ class Entailment(WordNetwork):
         return premises, hypotheses, torch.tensor([verdict for _, _, verdict in pairs])
 
     def judge(self, premise: list[str], hypothesis: list[str]) -> tuple[pd.Series, pd.DataFrame]:
-        """Each verdict's probability; and the attention, with a row for each hypothesis word."""
+        """Return each verdict's probability, and the attention of each word of the hypothesis."""
         scores, weights = self(*self.batch([(premise, hypothesis, 0)])[:2])
         attention = pd.DataFrame(weights[0].numpy(), hypothesis, [*premise, NOTHING])
         return pd.Series(scores[0].softmax(dim=0).numpy(), list(VERDICTS)), attention
@@ -102,11 +101,8 @@ def teach(strings: list[str], context: Context) -> Taught:
     rng = random.Random(context.seed)
     pairs = [generated_pair(rng) for _ in range(8000)]
     network = Entailment(Vocabulary.for_network([*a, *b, NOTHING] for a, b, _ in pairs).words)
-
-    def collate(rows: np.ndarray) -> Batch:
-        return network.batch([pairs[n] for n in rows])
-
-    network.learn([0] * len(pairs), collate, _TRAINING, context)
+    lengths = [0] * len(pairs)
+    network.learn(lengths, lambda rows: network.batch([pairs[n] for n in rows]), _TRAINING, context)
     seen = set(map(str, pairs))
     unseen = [pair for pair in (generated_pair(rng) for _ in range(1000)) if str(pair) not in seen]
     premises, hypotheses, right = network.batch(unseen)

@@ -6,7 +6,6 @@ too little to a generator that starts from nothing (de Masson d'Autume et al. 20
 """
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,8 +23,8 @@ from core.options import TrainingOptions
 
 _END = 1  # 0 is padding, and what comes before the first letter.
 _WIDTH, _BATCH = 48, 64
-_GAN_STEPS, _LANGUAGE_STEPS, _LOOKS = 800, 300, 20
-_CURIOSITY = 0.2  # The weight of a bonus for entropy, which staves off collapse.
+_GAN_STEPS, _LANGUAGE_STEPS, _SNAPSHOTS = 800, 300, 20
+_ENTROPY_WEIGHT = 0.2  # A bonus for entropy staves off collapse.
 _GENERATOR_PACE = 0.2  # One that outruns its discriminator only circles round it.
 
 
@@ -48,42 +47,48 @@ class Discriminator(nn.Module):
         self.hidden, self.verdict = nn.Linear(_WIDTH, 2 * _WIDTH), nn.Linear(2 * _WIDTH, 1)
 
     def forward(self, ids: Tensor) -> Tensor:
-        """(letters,): the log-odds that each is from the list."""
+        """Return, for each letter, the log-odds that it is from the list."""
         triples = windows(self.letters(ids), 2, 0)[ids != 0]
         return self.verdict(self.hidden(triples).relu())[:, 0]
 
 
 @dataclass
 class Record:
-    """How training went, looked at every so often."""
+    """A record holds every step's losses, and samples drawn at even intervals."""
 
     real: list[str]
     alphabet: list[str]
     every: int
     steps: int = 0
     losses: list[dict[str, float]] = field(default_factory=list)
-    looks: list[dict[Any, object]] = field(default_factory=list)
+    snapshots: list[dict[str, object]] = field(default_factory=list)
 
     def note(self, writer: "LanguageModel", **losses: Tensor) -> None:
         self.steps += 1
         self.losses.append({name: float(loss.detach()) for name, loss in losses.items()})
-        if self.steps % self.every == 0 and len(self.looks) < _LOOKS:
+        if self.steps % self.every == 0 and len(self.snapshots) < _SNAPSHOTS:
             drawn = writer.draw(DRAWN).tolist()
             samples = ["".join(self.alphabet[n] for n in ids) for ids in drawn]
-            means = pd.DataFrame(self.losses[-self.every :]).mean().to_dict()
-            look = {"done": (len(self.looks) + 1) / _LOOKS, "samples": "\n".join(samples[:24])}
-            self.looks.append(look | means | judged(samples, self.real))
+            means = pd.DataFrame(self.losses[-self.every :]).mean()
+            row = {
+                "done": (len(self.snapshots) + 1) / _SNAPSHOTS,
+                "samples": "\n".join(samples[:24]),
+            }
+            self.snapshots.append({**row, **dict(means), **judged(samples, self.real)})
 
 
 class LanguageModel(Network):
     def __init__(self, real: list[str], steps: int) -> None:
         super().__init__()
         alphabet = ["", "", *sorted(set("".join(real)))]
-        self.record, self.longest = Record(real, alphabet, steps // _LOOKS), max(map(len, real)) + 1
+        self.record, self.longest = (
+            Record(real, alphabet, steps // _SNAPSHOTS),
+            max(map(len, real)) + 1,
+        )
         self.generator = LetterGru(len(alphabet), len(alphabet) - 1)  # It never writes padding.
 
     def logs(self, ids: Tensor) -> Tensor:
-        """(strings, length, letters): of each letter that could stand at each place."""
+        """Return (strings, length, letters) log-probabilities of each letter at each place."""
         return self.generator(nn.functional.pad(ids[:, :-1], (1, 0)))[0].log_softmax(dim=2)
 
     @torch.no_grad()
@@ -115,15 +120,15 @@ class Gan(LanguageModel):
         fake = self.draw(len(real))
         is_letter = fake != 0
         of_real, of_fake = self.discriminator(real), self.discriminator(fake)
-        judging = -log_sigmoid(of_real).mean() - log_sigmoid(-of_fake).mean()
+        discriminator_loss = -log_sigmoid(of_real).mean() - log_sigmoid(-of_fake).mean()
 
         advantage = (of_fake - of_fake.mean()).detach()
         logs = self.logs(fake)[is_letter]
         chosen = logs.gather(1, fake[is_letter][:, None] - 1)[:, 0]
         entropy = -(logs.exp() * logs).sum(dim=1)
-        fooling = -log_sigmoid(of_fake).mean()
-        self.record.note(self, discriminator=judging, generator=fooling)
-        return judging - (advantage * chosen + _CURIOSITY * entropy).mean()
+        generator_loss = -log_sigmoid(of_fake).mean()
+        self.record.note(self, discriminator=discriminator_loss, generator=generator_loss)
+        return discriminator_loss - (advantage * chosen + _ENTROPY_WEIGHT * entropy).mean()
 
 
 def teach(strings: list[str], context: Context) -> Taught:
@@ -143,5 +148,5 @@ def teach(strings: list[str], context: Context) -> Taught:
         batches = ShuffledBatches([0] * steps * _BATCH, _BATCH, collate)
         options = TrainingOptions(epochs=1, learning_rate=0.01)
         train(network, batches, None, options, context.part(*part))
-        tables[name] = pd.DataFrame(network.record.looks)
+        tables[name] = pd.DataFrame(network.record.snapshots)
     return Taught(tables)

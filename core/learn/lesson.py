@@ -1,10 +1,14 @@
-"""What a lesson's job leaves behind, and which lessons need one."""
+"""Which lessons need a job, what it leaves behind, and the sentences that their models read."""
 
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from core.errors import InputError
 from core.model import State
+from core.text.tokenizer import Tokenizer
+
+_MOST_WORDS = 20
 
 # Each is a function from a list of strings and a context to a Taught.
 TRAINED_LESSONS = {
@@ -19,3 +23,10 @@ TRAINED_LESSONS = {
 class Taught:
     tables: dict[str, pd.DataFrame]
     state: State = field(default_factory=State)
+
+
+def sentence_words(label: str, typed: str) -> list[str]:
+    """Split what the user typed into the box `label`, or refuse it as empty or too long."""
+    if not 0 < len(words := Tokenizer(punctuation=False)(typed)) <= _MOST_WORDS:
+        raise InputError(label, f"it has {len(words)} words", f"Write from 1 to {_MOST_WORDS}.")
+    return words

@@ -11,7 +11,7 @@ _ENDINGS = ["", "", "", "last night", "as usual", "in the end"]
 
 
 def opinions(count: int, rng: random.Random) -> list[tuple[list[str], bool]]:
-    """Each one's words, and whether it is praise."""
+    """Make up opinions, and return each one's words and whether it is praise."""
 
     def clause(is_praise: bool) -> str:
         is_negated = rng.random() < 0.35
@@ -20,8 +20,7 @@ def opinions(count: int, rng: random.Random) -> list[tuple[list[str], bool]]:
 
     def opinion(is_praise: bool) -> list[str]:
         conceded = f"{clause(not is_praise)} but" * (rng.random() < 0.4)
-        return (
-            f"{rng.choice(_OPENINGS)} {conceded} {clause(is_praise)} {rng.choice(_ENDINGS)}".split()
-        )
+        text = f"{rng.choice(_OPENINGS)} {conceded} {clause(is_praise)} {rng.choice(_ENDINGS)}"
+        return text.split()
 
     return [(opinion(bool(number % 2)), bool(number % 2)) for number in range(count)]

@@ -44,7 +44,7 @@ class Reader(nn.Module):
 
 
 class Readers(WordNetwork):
-    """They share no weight, so one loop can train all three."""
+    """The three networks share no weight, so one loop can train them all."""
 
     def __init__(self, words: list[str]) -> None:
         super().__init__(words)
@@ -69,7 +69,7 @@ class Readers(WordNetwork):
         return responses.numpy(), reader.verdict.weight[0].numpy(), float(reader.verdict.bias)
 
     def gates(self, kind: str, words: list[str]) -> dict[str, np.ndarray]:
-        """By name, (units, words). Torch keeps them to itself, so they are worked out again."""
+        """Return each gate's (units, words) values. Torch hides them, so this redoes its sums."""
         reader = self._reader(kind)
         weights = dict(reader.encoder.get_submodule("rightward").named_parameters())
         h = c = torch.zeros(_UNITS)
@@ -89,9 +89,7 @@ class Readers(WordNetwork):
                 h = z * h + (1 - z) * n
                 step = {"reset": r, "update": z}
             steps.append(step | {"state": h, "praise": reader.verdict(h).sigmoid()})
-        return {
-            name: torch.stack([step[name] for step in steps], dim=1).numpy() for name in steps[0]
-        }
+        return {name: np.stack([step[name] for step in steps], axis=1) for name in steps[0]}
 
     def _reader(self, kind: str) -> Reader:
         reader = self.readers[kind]
@@ -104,16 +102,14 @@ def teach(strings: list[str], context: Context) -> Taught:
     rng = random.Random(context.seed)
     sentences, is_praise = zip(*opinions(3000, rng), strict=True)
     network = Readers(Vocabulary.for_network(sentences).words)
+    labels = torch.tensor(is_praise).float()
 
     def collate(rows: np.ndarray) -> Batch:
-        return network.ids([sentences[n] for n in rows]), torch.tensor(
-            [float(is_praise[n]) for n in rows]
-        )
+        return network.ids([sentences[n] for n in rows]), labels[rows]
 
     network.learn([*map(len, sentences)], collate, _TRAINING, context)
-    unseen, right = zip(
-        *(own for own in opinions(600, rng) if own[0] not in sentences), strict=True
-    )
+    held_out = [(words, label) for words, label in opinions(600, rng) if words not in sentences]
+    unseen, right = zip(*held_out, strict=True)
     accuracies = {
         kind: [float(((reader(network.ids(unseen)) > 0) == torch.tensor(right)).float().mean())]
         for kind, reader in network.readers.items()

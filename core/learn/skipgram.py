@@ -1,6 +1,6 @@
 """One step of skip-gram (Mikolov et al. 2013), on vectors short enough to read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -15,7 +15,7 @@ _PRACTICE_RATE = 0.1
 
 @dataclass(frozen=True)
 class Update:
-    """A row for each output word that is scored."""
+    """An update is one gradient step, with a row for each output word that it scores."""
 
     outputs: np.ndarray  # Their numbers.
     wanted: np.ndarray  # 1 for the word that is really there.
@@ -45,7 +45,7 @@ class Update:
     def after(self) -> "Update":
         u = self.u - self.rate * np.outer(self.errors, self.v)
         v = self.v - self.rate * self.errors @ self.u
-        return Update(self.outputs, self.wanted, u, v, self.uses_softmax, self.rate)
+        return replace(self, u=u, v=v)
 
 
 class SkipGram:
@@ -61,7 +61,7 @@ class SkipGram:
         self.inputs, self.outputs = self._rng.normal(0, 0.5, (2, len(self.words), DIMENSIONS))
 
     def round_about(self, centre: int) -> list[int]:
-        """The places in its window."""
+        """Return the places in the window round a centre word."""
         near = range(max(centre - self.window, 0), min(centre + self.window + 1, len(self.ids)))
         return [place for place in near if place != centre]
 

@@ -10,11 +10,11 @@ _FEWEST, _MOST, _MOST_LETTERS = 30, 5000, 150
 
 
 def listed(text: str) -> list[str]:
-    """One on each line, or all on one with commas."""
+    """Read a list of strings, one on each line or all on one with commas."""
     parts = text.strip().split("\n" if "\n" in text.strip() else ",")
     strings = sorted({" ".join(part.lower().split()) for part in parts} - {""})
     if long := [string for string in strings if len(string) > LONGEST]:
-        cause = f"some have over {LONGEST} characters ({some_of(own[:40] for own in long)})"
+        cause = f"some have over {LONGEST} characters ({some_of(s[:40] for s in long)})"
     elif not _FEWEST <= len(strings) <= _MOST:
         cause = f"it has {len(strings):,} different ones, and needs from {_FEWEST} to {_MOST:,}"
     elif len(letters := set("".join(strings))) > _MOST_LETTERS:
@@ -25,8 +25,8 @@ def listed(text: str) -> list[str]:
 
 
 def judged(samples: Sequence[str], real: Sequence[str]) -> dict[str, float]:
-    """Shares: of samples that differ, of those not copied, and of their triples of letters, ends
-    included, that the list also has."""
+    """Return the shares of samples that are `distinct`, of those that are `new` to the list, and
+    of their letter trigrams, ends included, that are `plausible` because the list has them."""
     known, triples = set(_triples(real)), _triples(samples)
     return {
         "distinct": len(set(samples)) / len(samples),
@@ -36,4 +36,4 @@ def judged(samples: Sequence[str], real: Sequence[str]) -> dict[str, float]:
 
 
 def _triples(strings: Sequence[str]) -> list[str]:
-    return [f"\n{own}\n"[n : n + 3] for own in strings for n in range(len(own))]
+    return [f"\n{s}\n"[n : n + 3] for s in strings for n in range(len(s))]

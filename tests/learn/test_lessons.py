@@ -24,7 +24,7 @@ def test_the_skipgram_step_is_autograds(uses_softmax):
     model = SkipGram("the cat drinks milk and the dog", 2, uses_softmax=uses_softmax)
     assert model.round_about(1) == [0, 2, 3]
     step = model.update(1, 3, rate=0.5)
-    u, v, wanted = (torch.tensor(own).double() for own in (step.u, step.v, step.wanted))
+    u, v, wanted = (torch.tensor(a).double() for a in (step.u, step.v, step.wanted))
     dots, functions = u.requires_grad_() @ v.requires_grad_(), torch.nn.functional
     loss = (
         functions.cross_entropy(dots, wanted)
@@ -38,10 +38,10 @@ def test_the_skipgram_step_is_autograds(uses_softmax):
 
 
 def test_a_job_trains_the_readers_and_their_numbers_give_their_verdicts(tmp_path):
-    order = LessonRequest(kind="readers")
-    order.start(tmp_path)
-    order.job(tmp_path).wait()
-    taught = order.stored(tmp_path)
+    request = LessonRequest(kind="readers")
+    request.start(tmp_path)
+    request.job(tmp_path).wait()
+    taught = request.stored(tmp_path)
     assert taught.tables["accuracy"].min(axis=None) > 0.8
     network, words = (
         readers.Readers.of(taught),
@@ -69,13 +69,14 @@ def test_entailment_is_learned_and_its_attention_finds_the_matching_words():
 def test_only_a_plain_stack_starves_its_first_layer():
     torch.manual_seed(0)
     norms = [
-        depth.gradient_norms(own, 20, "sigmoid", 1) for own in ("plain", "highway", "residual")
+        depth.gradient_norms(stack, 20, "sigmoid", 1) for stack in ("plain", "highway", "residual")
     ]
-    plain, *others = (own[0] / own[-1] for own in norms)
+    plain, *others = (layers[0] / layers[-1] for layers in norms)
     assert plain < 1e-8
     assert all(0.1 < ratio < 10 for ratio in others)
 
 
+@pytest.mark.slow
 def test_the_generator_learns_from_the_discriminator_alone():
     tables = gan.teach(listed(NAMES.read_text()), Context()).tables
     plausible = tables["gan"]["plausible"]

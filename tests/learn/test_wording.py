@@ -14,9 +14,9 @@ from tests.pages.test_pages import healthy, opened
 
 def lesson_page(title, kind=None):
     if kind:
-        order, folder = LessonRequest(kind=kind), Workspace.local().folder
-        order.start(folder)
-        order.job(folder).wait()
+        request, folder = LessonRequest(kind=kind), Workspace.local().folder
+        request.start(folder)
+        request.job(folder).wait()
     return opened("learn", lesson=title)
 
 
@@ -24,6 +24,7 @@ def said(app):
     return "\n".join(element.value for element in [*app.markdown, *app.caption])
 
 
+@pytest.mark.slow
 def test_a_gradient_is_called_usable_only_if_every_layers_is():
     app = lesson_page("Depth", "depth")
     norms = LessonRequest(kind="depth").stored(Workspace.local().folder).tables["norms"]

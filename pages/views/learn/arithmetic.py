@@ -48,9 +48,8 @@ def any_curve() -> None:
 
 def _where_the_step_is(w: float, b: float) -> str:
     if not w:
-        return (
-            f"With w = 0 there is no step: the unit gives σ(b) = {sigmoid(w, b)[0]:.2f} for any x."
-        )
+        height = sigmoid(w, b)[0]
+        return f"With w = 0 there is no step: the unit gives σ(b) = {height:.2f} for any x."
     at = -b / w + 0
     side = "left" if at < X[0] else "right" if at > X[-1] else ""
     return f"The step is at −b/w = {at:.2f}" + (f", off the chart to the {side}." if side else ".")
@@ -74,14 +73,13 @@ def skipgram_step() -> None:
     with st.grid(2, min_column_width=260, gap="large"):
         centre = st.slider("Centre word", 1, len(model.tokens), 3) - 1
         near = model.round_about(centre)
-        neighbour = st.selectbox(
-            "Neighbour", near, format_func=lambda n: f"{n + 1}. {model.tokens[n]}"
-        )
+        titles = {n: f"{n + 1}. {model.tokens[n]}" for n in near}
+        neighbour = st.selectbox("Neighbour", near, format_func=titles.__getitem__)
     roles = dict.fromkeys(near, "window") | {centre: "centre", neighbour: "neighbour"}
-    runs = [
-        run for n, word in enumerate(model.tokens) for run in ((word, roles.get(n, "")), (" ", ""))
-    ]
-    text.labelled(runs, ["centre", "neighbour", "window"])
+    words = [(word, roles.get(n, "")) for n, word in enumerate(model.tokens)]
+    text.labelled(
+        [span for word in words for span in (word, (" ", ""))], ["centre", "neighbour", "window"]
+    )
 
     step = model.update(centre, neighbour, rate)
     after = step.after()
@@ -95,7 +93,7 @@ def skipgram_step() -> None:
         )
     st.markdown(
         f"The centre word's vector is $v = ({_vector(step.v)})$. "
-        "An error is $p$ less what is wanted."
+        "A word's error is its $p$ minus the wanted value."
     )
     table = {
         "word": [model.words[n] for n in step.outputs],

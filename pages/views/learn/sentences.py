@@ -3,15 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from core.errors import InputError, some_of
-from core.learn.lesson import Taught
+from core.errors import some_of
+from core.learn.lesson import Taught, sentence_words
 from core.runs.lessons import LessonRequest
-from core.text.tokenizer import Tokenizer
 from pages.views.learn.waiting import taught
 from pages.widgets import charts, text
 
 _OPINION = "the food was awful but the staff was not rude"
-_MOST_WORDS = 20
 _CELLS = {
     "LSTM": (
         r"c_t = f \odot c_{t-1} + i \odot \tanh(W [x_t; h_{t-1}]), \qquad h_t = o \odot \tanh c_t",
@@ -32,9 +30,7 @@ _CELLS = {
 
 
 def _words(label: str, default: str, lesson: Taught) -> list[str]:
-    words = Tokenizer(punctuation=False)(st.text_input(label, default, max_chars=300))
-    if not 0 < len(words) <= _MOST_WORDS:
-        raise InputError(label, f"it has {len(words)} words", f"Write from 1 to {_MOST_WORDS}.")
+    words = sentence_words(label, st.text_input(label, default, max_chars=300))
     known = [word for word in lesson.state.strings["words"] if word.isalpha()]
     if unknown := [word for word in words if word not in known]:
         text.notes([f"It does not know {some_of(unknown)}. Its words: {', '.join(sorted(known))}."])
@@ -52,17 +48,13 @@ def convolution() -> None:
 
     readers, words = Readers.of(lesson), _words("An opinion", _OPINION, lesson)
     responses, weights, bias = readers.responses(words)
-    place = (
-        st.slider("The window's middle word", 1, len(words), len(words) // 2) - 1
-        if words[1:]
-        else 0
-    )
+    place = 0
+    if len(words) > 1:
+        place = st.slider("The window's middle word", 1, len(words), len(words) // 2) - 1
     window = slice(max(place - 1, 0), place + 2)
     parts = words[: window.start], words[window], words[window.stop :]
-    text.labelled(
-        [(f" {' '.join(own)} ", kind) for own, kind in zip(parts, ["", "window", ""], strict=True)],
-        ["window"],
-    )
+    before, within, after = (f" {' '.join(part)} " for part in parts)
+    text.labelled([(before, ""), (within, "window"), (after, "")], ["window"])
     st.latex(
         r"c_t = \mathrm{relu}\big(W [x_{t-1};\ x_t;\ x_{t+1}] + b\big), \qquad \hat c = \max_t c_t"
     )

@@ -1,7 +1,5 @@
 """The lessons on what makes training hard: depth, and learning from an opponent."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -38,16 +36,13 @@ def depth() -> None:
         layers = st.select_slider("Layers", choices["depth"], 20)
         gain = st.select_slider("Size of the starting weights", choices["gain"], 1.0)
         activation = st.radio("Activation f", choices["activation"], 1, horizontal=True)
-    chosen = table[
-        (table["depth"] == layers) & (table["gain"] == gain) & (table["activation"] == activation)
-    ]
-    norms = chosen.pivot(index="layer", columns="stack", values="norm")[
-        ["plain", "highway", "residual"]
-    ]
+    chosen = table.groupby(list(choices)).get_group((layers, gain, activation))
+    norms = chosen.pivot(index="layer", columns="stack", values="norm")
+    norms = norms[["plain", "highway", "residual"]]
     figure = charts.lines(norms, "Layer, from the input", "Norm of its weights' gradient")
     low, high = USABLE
     figure.add_hrect(low, high, fillcolor="#888", opacity=0.12, line_width=0, layer="below")
-    span = np.log10([min(low, norms.min(axis=None)), max(high, norms.max(axis=None))])
+    span = np.log10([min(low, norms.to_numpy().min()), max(high, norms.to_numpy().max())])
     margin = np.ptp(span) * np.array([-0.04, 0.04])
     figure.update_yaxes(type="log", exponentformat="power", range=(span + margin).tolist())
     charts.show(figure, "Gradient norms by layer", "norms", 380)
@@ -78,25 +73,21 @@ def gan() -> None:
         typed = st.text_area("Short strings", NAMES.read_text("utf-8"), 160, 100_000)
         seed = st.number_input("Seed", 0, 1000, 0, width=160)
         st.form_submit_button("Train on these")
-    if (
-        lesson := taught(LessonRequest(kind="gan", strings=tuple(listed(typed)), seed=seed))
-    ) is None:
+    request = LessonRequest(kind="gan", strings=tuple(listed(typed)), seed=seed)
+    if (lesson := taught(request)) is None:
         return
-    tables = {
-        key: lesson.tables[key].set_index((100 * lesson.tables[key]["done"]).round())
-        for key in _MODELS
-    }
+    tables = {key: t.set_index((100 * t["done"]).round()) for key, t in lesson.tables.items()}
     done = st.slider("Share of training", 5, 100, 100, 5, "%d%%")
     with st.grid(2, min_column_width=320):
         for key, title in _MODELS.items():
-            look = tables[key].loc[done]
+            snapshot = tables[key].loc[done]
             with st.card(title, border=True):
-                samples = look["samples"].split("\n")
+                samples = snapshot["samples"].split("\n")
                 text.paragraph(", ".join(sample or "(empty)" for sample in samples))
                 st.caption(
                     f"The first {len(samples)} of {DRAWN} samples. Of all {DRAWN}, "
-                    f"{look['distinct']:.0%} differ, and {look['new']:.0%} of those are not in "
-                    "the list."
+                    f"{snapshot['distinct']:.0%} differ, and {snapshot['new']:.0%} of those are "
+                    "not in the list."
                 )
     with st.grid(3, min_column_width=300):
         _curves(tables["gan"][["discriminator", "generator"]], "The GAN's losses", done)
@@ -110,7 +101,7 @@ def gan() -> None:
     )
 
 
-def _curves(table: pd.DataFrame, title: str, done: int, **y_axis: Any) -> None:
+def _curves(table: pd.DataFrame, title: str, done: int, **y_axis: object) -> None:
     with st.container(gap=None):
         st.caption(title)
         figure = charts.lines(table, "Share of training, %", "").add_vline(done, line_color="#888")

@@ -5,7 +5,7 @@ from core.runs.lessons import LessonRequest
 from pages.widgets import analyses, shell, visitors
 
 
-def taught(order: LessonRequest) -> Taught | None:
+def taught(request: LessonRequest) -> Taught | None:
     if not visitors.is_known():
         return None
-    return analyses.result_of(order, shell.workspace().folder, doing="Training")
+    return analyses.result_of(request, shell.workspace().folder, doing="Training")
