@@ -1,22 +1,20 @@
-"""Keeping a run's tokenizer, so that its models always split text as they were trained to."""
+"""Storing a run's tokenizer, so that its models always split text as they were trained to."""
 
 from dataclasses import replace
 
 import pandas as pd
 
-from core.tasks.contract import Trained
 from core.text.tokenizer import Tokenizer
 
 TOKENIZER = "tokenizer"  # The name of the run's table.
 
 
-def kept_tokenizer(tokenizer: Tokenizer) -> pd.DataFrame:
+def tokenizer_table(tokenizer: Tokenizer) -> pd.DataFrame:
     return pd.DataFrame({"flag": tokenizer.to_strings()})
 
 
-def trained_tokenizer(trained: Trained, by_settings: Tokenizer) -> Tokenizer:
-    """Return the run's tokenizer. One that keeps none was split as its settings say, but
-    without signs."""
-    if trained.has_table(TOKENIZER):
-        return Tokenizer.from_strings(trained.table(TOKENIZER)["flag"].tolist())
-    return replace(by_settings, signs=False)
+def stored_tokenizer(table: pd.DataFrame | None, by_settings: Tokenizer) -> Tokenizer:
+    """Return the run's tokenizer. A run without the table followed its settings, without signs."""
+    if table is None:
+        return replace(by_settings, signs=False)
+    return Tokenizer.from_strings(table["flag"].tolist())

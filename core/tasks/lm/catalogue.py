@@ -1,39 +1,22 @@
-from pydantic import Field
+"""The language-modelling task and its models, as data."""
 
-from core.options import CorpusSettings
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 from core.tasks.lm import options
-from core.tasks.spec import (
-    TEST,
-    VALID,
-    Ability,
-    Metric,
-    ModelSpec,
-    Need,
-    TaskSpec,
-)
+from core.tasks.spec import TEST, VALID, Ability, Metric, ModelSpec, Need, TaskSpec
 
-
-class LanguageSettings(CorpusSettings):
-    """The vocabulary belongs to the run, so that its models' perplexities can be compared."""
-
-    lowercase: bool = Field(False, description="Treat The and the as one word.")
-    min_count: int | None = Field(
-        None,
-        ge=1,
-        description="Rarer words are predicted as <unk>. 2, or 1 if the text already has <unk>.",
-    )
-    max_words: int = Field(20_000, ge=10, le=500_000, description="The largest vocabulary.")
-
+if TYPE_CHECKING:
+    from core.tasks.lm.model import LanguageModel
 
 PERPLEXITY = Metric("perplexity", "Perplexity", is_share=False, higher_is_better=False)
 BITS = Metric("bits_per_character", "Bits a character", is_share=False, higher_is_better=False)
-UNIGRAM_PERPLEXITY = Metric(
-    "unigram_perplexity", "Unigram perplexity", is_share=False, higher_is_better=False
-)
-UNIGRAM_BITS = Metric("unigram_bits", "Unigram bits", is_share=False, higher_is_better=False)
+UNIGRAM_PERPLEXITY = replace(PERPLEXITY, key="unigram_perplexity", title="Unigram perplexity")
+UNIGRAM_BITS = replace(BITS, key="unigram_bits", title="Unigram bits")
+_UNKNOWN_RATE = Metric("unknown_rate", "Unknown words", higher_is_better=False)
 
-_OF_WORDS = frozenset({Need.TEXT, Need.REPEATED_WORDS})
-_EMBEDDING = frozenset({Ability.LEARNS, Ability.EMBEDS})
+_NEEDS_WORDS = frozenset({Need.TEXT, Need.REPEATED_WORDS})
+_EMBEDS = frozenset({Ability.LEARNS, Ability.EMBEDS})
 _CHAR_LSTM = r"""
 A word's letters are embedded as the columns of a matrix $C$. Each filter $H$, of width $w$,
 slides along it and keeps its best match, so it learns to spot one character n-gram:
@@ -50,7 +33,7 @@ alike; neighbours by $z$ tend to be used alike.
 """
 
 
-LM = TaskSpec(
+LM: "TaskSpec[options.LanguageSettings, options.LanguageOptions, LanguageModel]" = TaskSpec(
     key="lm",
     title="Language models",
     summary="Compare models that predict your text, then score and continue text with them.",
@@ -63,14 +46,8 @@ LM = TaskSpec(
         "two models on the same text, and they pick the best."
     ),
     file_roles=(VALID, TEST),
-    settings=LanguageSettings,
-    metrics=(
-        PERPLEXITY,
-        BITS,
-        UNIGRAM_PERPLEXITY,
-        UNIGRAM_BITS,
-        Metric("unknown_rate", "Unknown words", higher_is_better=False),
-    ),
+    settings=options.LanguageSettings,
+    metrics=(PERPLEXITY, BITS, UNIGRAM_PERPLEXITY, UNIGRAM_BITS, _UNKNOWN_RATE),
     ranked_by=(BITS,),
     implementation="core.tasks.lm.task:LanguageTask",
     results="core.tasks.lm.results:LanguageResults",
@@ -79,19 +56,19 @@ LM = TaskSpec(
         ModelSpec(
             key="kneser-ney",
             title="Kneser-Ney n-grams",
-            summary="Counts runs of up to five words. The baseline that a network must beat.",
+            summary="Counts phrases of up to five words. The baseline that a network must beat.",
             paper="Chen and Goodman 1999",
             how_it_works=r"""
 A little is taken off every count, and given to a guess from the shorter context $h'$:
 
 $$p(w \mid h) = \frac{c(hw) - D}{c(h)} + \gamma(h)\, p(w \mid h')$$
 
-In shorter contexts a run is counted once for each different word before it. So *Francisco*,
+In shorter contexts an n-gram is counted once for each different word before it. So *Francisco*,
 which is frequent but follows only *San*, is a poor guess anywhere else.
 """,
             options=options.NgramOptions,
-            implementation="core.tasks.lm.kneser_ney:KneserNey",
-            needs=_OF_WORDS,
+            implementation="core.tasks.lm.models.kneser_ney:KneserNey",
+            needs=_NEEDS_WORDS,
         ),
         ModelSpec(
             key="bengio",
@@ -101,12 +78,12 @@ which is frequent but follows only *San*, is a poor guess anywhere else.
             how_it_works=r"""
 $$p(w_t) = \mathrm{softmax}\big(U \tanh(H [x_{t-4}, \dots, x_{t-1}])\big)$$
 
-Words with like vectors $x$ get like predictions, so it generalises to runs that it never saw.
+Words with similar vectors $x$ get similar predictions, so it generalises to phrases it never saw.
 """,
             options=options.FeedForwardOptions,
-            implementation="core.tasks.lm.word_models:FeedForwardModel",
-            needs=_OF_WORDS,
-            abilities=_EMBEDDING,
+            implementation="core.tasks.lm.models.word_models:LookupModel",
+            needs=_NEEDS_WORDS,
+            abilities=_EMBEDS,
             recommended=False,
         ),
         ModelSpec(
@@ -121,9 +98,9 @@ A full softmax scores all $V$ words at every step. The two-level one scores $\sq
 then one cluster's words. The adaptive one scores the frequent words, and the rest only when needed.
 """,
             options=options.WordLstmOptions,
-            implementation="core.tasks.lm.word_models:WordLstm",
-            needs=_OF_WORDS,
-            abilities=_EMBEDDING,
+            implementation="core.tasks.lm.models.word_models:LookupModel",
+            needs=_NEEDS_WORDS,
+            abilities=_EMBEDS,
             recommended=False,
         ),
         ModelSpec(
@@ -133,20 +110,20 @@ then one cluster's words. The adaptive one scores the frequent words, and the re
             paper="Kim et al. 2016",
             how_it_works=_CHAR_LSTM,
             options=options.CharLstmOptions,
-            implementation="core.tasks.lm.char_lstm:CharLstm",
-            needs=_OF_WORDS,
-            abilities=_EMBEDDING,
+            implementation="core.tasks.lm.models.char_lstm:CharLstm",
+            needs=_NEEDS_WORDS,
+            abilities=_EMBEDS,
         ),
         ModelSpec(
             key="char-lstm-large",
             title="Large character-aware LSTM",
-            summary="The same with four times the weights, for a GPU and millions of words.",
+            summary="char-lstm with four times the weights, for a GPU and millions of words.",
             paper="Kim et al. 2016",
             how_it_works="It has 1,100 filters, two highway layers and LSTMs of 650 units.",
             options=options.LargeCharLstmOptions,
-            implementation="core.tasks.lm.char_lstm:CharLstm",
-            needs=_OF_WORDS,
-            abilities=_EMBEDDING,
+            implementation="core.tasks.lm.models.char_lstm:CharLstm",
+            needs=_NEEDS_WORDS,
+            abilities=_EMBEDS,
             recommended=False,
         ),
         ModelSpec(
@@ -162,7 +139,7 @@ $$p(w) = \prod_i \mathrm{softmax}\big(U\, \mathrm{LSTM}(c_{i-1}, h_{i-1})\big)_{
 It has no unknown word, so it has no perplexity to set beside the others: compare bits a character.
 """,
             options=options.LetterLstmOptions,
-            implementation="core.tasks.lm.letter_lstm:LetterLstm",
+            implementation="core.tasks.lm.models.letter_lstm:LetterLstm",
             needs=frozenset({Need.TEXT}),
             recommended_with=frozenset({Need.FEW_KNOWN_WORDS}),
         ),

@@ -9,7 +9,7 @@ LONG_SPAN = 8  # Tokens. Shorter runs recur in any text by chance.
 
 
 def share_seen(held_out: np.ndarray, training: np.ndarray) -> float:
-    """The share of the held-out ids' long spans that the training ids have too."""
+    """Return the share of the held-out ids' long spans that the training ids have too."""
 
     def hashes(ids: np.ndarray) -> np.ndarray:
         spans = np.zeros(max(len(ids) - LONG_SPAN + 1, 0), np.int64)
@@ -22,15 +22,15 @@ def share_seen(held_out: np.ndarray, training: np.ndarray) -> float:
 
 
 def copied(tokens: list[str], training: TokenStream) -> np.ndarray:
-    """True for each token in a long span that training has, or in a whole line that it has."""
+    """Mark each token that is part of a long span, or a whole line, of the training text."""
     index = {word: number for number, word in enumerate(training.spellings)}
-    ours = [index.get(token, -1) for token in tokens]
-    theirs, is_copied = np.concatenate([[END_ID], training.ids, [-2]]), np.zeros(len(ours), bool)
-    for start in range(len(ours)):
-        end, places = start, np.flatnonzero(theirs == ours[start])
+    ids = [index.get(token, -1) for token in tokens]
+    corpus, is_copied = np.concatenate([[END_ID], training.ids, [-2]]), np.zeros(len(ids), bool)
+    for start in range(len(ids)):
+        end, places = start, np.flatnonzero(corpus == ids[start])
         while len(places):
             end += 1
-            places = places[theirs[places + 1] == ours[end]] + 1 if end < len(ours) else places[:0]
+            places = places[corpus[places + 1] == ids[end]] + 1 if end < len(ids) else places[:0]
         if end - start >= LONG_SPAN:
             is_copied[start:end] = True
         elif tokens[start] == END and END in tokens[start + 1 : end]:

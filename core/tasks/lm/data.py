@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.data.splits import hold_out
 from core.errors import InputError, Notices
 from core.files.corpus import Corpus, read_corpus
-from core.tasks.contract import Data, Inputs, Trained
-from core.tasks.lm.catalogue import LanguageSettings
+from core.tasks.contract import Data, Inputs
 from core.tasks.lm.copying import LONG_SPAN, share_seen
-from core.tasks.spec import Need
+from core.tasks.lm.options import LanguageSettings
+from core.tasks.spec import TEST, VALID, Need
 from core.text.stream import END_ID, TokenStream, tokenize_all
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
@@ -24,7 +25,7 @@ _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 60_000
 @dataclass(frozen=True, kw_only=True)
 class LanguageData(Data):
     tokenizer: Tokenizer
-    vocabulary: Vocabulary  # What is predicted. Any spelling can be read.
+    vocabulary: Vocabulary  # The words that are predicted. A model may read others too.
     train: TokenStream
     valid: TokenStream
     test: TokenStream | None
@@ -35,17 +36,16 @@ def tokenizer_of(settings: LanguageSettings) -> Tokenizer:
     return Tokenizer(settings.tokenizer, settings.lowercase)
 
 
-def training_stream(trained: Trained) -> TokenStream:
-    spellings, ids = trained.table("spellings")["spelling"], trained.table("tokens")["id"]
-    return TokenStream(spellings.tolist(), ids.to_numpy())
+def detokenize(tokens: list[str], tokenizer: Tokenizer) -> str:
+    """Join tokens into readable text, with a new line for each end mark."""
+    return "\n".join(tokenizer.join(line.split()) for line in " ".join(tokens).split(END))
 
 
 def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
     notices, tokenizer = Notices(), tokenizer_of(settings)
-
     given = {role: paths for role, paths in inputs.by_role().items() if role != "journal"}
     corpora = {role: read_corpus(paths, settings, notices) for role, paths in given.items()}
-    streams = {role: tokenize_all(own.texts, tokenizer) for role, own in corpora.items()}
+    streams = {role: tokenize_all(corpus.texts, tokenizer) for role, corpus in corpora.items()}
     corpus, train = corpora["files"], streams["files"]
     if len(train) < _FEWEST_TOKENS:
         cause = f"it has {len(train)} tokens, and a language model needs at least {_FEWEST_TOKENS}"
@@ -54,7 +54,7 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         notices.warnings.append(
             "The text has <unk> marks, so it seems to be split already: set tokenizer=spaces."
         )
-    train, valid = (train, streams["valid"]) if inputs.valid else split(train, settings.seed)
+    train, valid = (train, streams[VALID.key]) if inputs[VALID] else split(train, settings.seed)
 
     min_count = settings.min_count or (1 if UNKNOWN in train.counts else 2)
     vocabulary = Vocabulary.from_counts(
@@ -68,12 +68,9 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         notices.notes.append("Few words repeat, so the text is learned letter by letter.")
     if known_share < _MOST_ARE_KNOWN or Need.REPEATED_WORDS not in met_needs:
         met_needs.add(Need.FEW_KNOWN_WORDS)
-    every_word = Vocabulary(train.spellings)
-    for name, held_out in (("held-out", valid), ("test", streams.get("test"))):
-        if (
-            held_out
-            and (share := share_seen(held_out.numbered(every_word), train.ids)) > _MOST_SEEN
-        ):
+    every_word, test = Vocabulary(train.spellings), streams.get(TEST.key)
+    for name, stream in (("held-out", valid), ("test", test)):
+        if stream and (share := share_seen(stream.numbered(every_word), train.ids)) > _MOST_SEEN:
             notices.warnings.append(
                 f"{share:.0%} of the {name} text's runs of {LONG_SPAN} words are also in the "
                 "training text, so its scores are too good. Remove the repeated files or passages."
@@ -94,13 +91,13 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         vocabulary=vocabulary,
         train=train,
         valid=valid,
-        test=streams.get("test"),
+        test=test,
         corpora=corpora,
     )
 
 
 def split(stream: TokenStream, seed: int) -> tuple[TokenStream, TokenStream]:
-    """Holds out long blocks from all through the text, cut where a text ends if one is near."""
+    """Hold out long blocks from all through the text, cut where a text ends if one is near."""
     cuts = np.linspace(0, len(stream), min(_BLOCKS, len(stream) // 10) + 1).astype(int)
     starts = np.flatnonzero(stream.ids == END_ID) + 1
     next_start = starts[np.searchsorted(starts, cuts[1:])]
@@ -108,7 +105,9 @@ def split(stream: TokenStream, seed: int) -> tuple[TokenStream, TokenStream]:
 
     blocks = len(cuts) - 1
     share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(stream))
-    is_held = np.random.default_rng(seed).permutation(blocks) < max(1, round(share * blocks))
+    ranks = np.random.default_rng(seed).permutation(blocks)
+    share = max(1, round(share * blocks)) / blocks
+    is_held = hold_out(np.argsort(ranks).tolist(), [0] * blocks, share)[ranks]
     held = np.repeat(is_held, np.diff(cuts))
     train, valid = (TokenStream(stream.spellings, stream.ids[mask]) for mask in (~held, held))
     return train, valid

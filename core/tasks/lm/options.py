@@ -1,52 +1,72 @@
-"""The language models' options. A size is a number of tokens."""
+"""What users can set for a language-modelling run and its models. A size is in tokens."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from abc import abstractmethod
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from core.options import (
     BatchSize,
+    CorpusSettings,
     Dimensions,
     Dropout,
-    Epochs,
     Hidden,
     LearningRate,
     NetworkOptions,
     Options,
 )
 
-Layers = Annotated[int, Field(ge=1, le=4, description="LSTM layers.")]
-Unroll = Annotated[int, Field(ge=2, le=500, description="Steps that the gradient flows back.")]
+Layers = Annotated[int, Field(ge=1, le=4, description="The number of LSTM layers.")]
+Unroll = Annotated[int, Field(ge=2, le=500, description="How many tokens back the gradient flows.")]
+Filters = Annotated[int, Field(ge=1, le=200, description="Width w gets w times this many filters.")]
+WidestFilter = Annotated[int, Field(ge=1, le=10, description="Letters in the widest filter.")]
+Highways = Annotated[int, Field(ge=0, le=3, description="Highway layers after the filters.")]
 
 _ENOUGH_FOR_THE_PAPERS = 500_000
 _LETTERS_IN_A_WORD = 6
 
 
-class NgramOptions(Options):
-    order: int = Field(5, ge=1, le=8, description="Words in the longest run that is counted.")
+class LanguageSettings(CorpusSettings):
+    """The vocabulary belongs to the run, so that its models' perplexities can be compared."""
+
+    lowercase: bool = Field(False, description="Treat The and the as one word.")
+    min_count: int | None = Field(
+        None,
+        ge=1,
+        description="Words seen fewer times than this all count as one unknown word, <unk>. "
+        "The default is 2, or 1 if the text already has <unk> marks.",
+    )
+    max_words: int = Field(20_000, ge=10, le=500_000, description="The largest vocabulary.")
 
 
-class NeuralOptions(NetworkOptions):
+class LanguageOptions(Options):
+    """Every language model's options derive from these."""
+
+
+class NgramOptions(LanguageOptions):
+    order: int = Field(5, ge=1, le=8, description="Words in the longest n-gram that is counted.")
+
+
+class NeuralOptions(LanguageOptions, NetworkOptions):
     fills_minutes: ClassVar[bool] = True
 
     hidden: Hidden = 300
     dropout: Dropout = 0.25
     unroll: Unroll = 35
-    epochs: Epochs = 8
     learning_rate: LearningRate = 0.004
     weight_decay: float = Field(0.1, ge=0, le=10, description="How hard weights are kept small.")
     batch_size: BatchSize = 20
 
+    @abstractmethod
     def multiplications(self, words: int) -> float:
-        """For one token, with a vocabulary of `words`."""
-        raise NotImplementedError
+        """Estimate the multiplications for one token, with a vocabulary of `words`."""
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
-        """The papers' models need about a million words. Less text gets a smaller one."""
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
+        """Shrink the papers' models for a text of far less than their million words."""
         if size >= _ENOUGH_FOR_THE_PAPERS:
             return {"epochs": min(max(round(8_000_000 / size), 1), 8)}
-        small: dict[str, Any] = {"filters": 12, "hidden": 200, "layers": 1, "dropout": 0.35}
+        small: dict[str, JsonValue] = {"filters": 12, "hidden": 200, "layers": 1, "dropout": 0.35}
         small |= {"batch_size": 10, "unroll": 25} if size < 150_000 else {}
         return {name: value for name, value in small.items() if name in cls.model_fields}
 
@@ -67,7 +87,7 @@ def _lstm_multiplications(width: int, hidden: int, layers: int) -> int:
 
 class FeedForwardOptions(WordOptions):
     dimensions: Dimensions = 100
-    window: int = Field(4, ge=1, le=20, description="Earlier words that it sees.")
+    window: int = Field(4, ge=1, le=20, description="How many earlier words it sees.")
     learning_rate: LearningRate = 0.003
 
     def multiplications(self, words: int) -> float:
@@ -85,10 +105,10 @@ class WordLstmOptions(WordOptions):
 
 
 class CharLstmOptions(WordOptions):
-    composer: Literal["cnn", "rnn"] = Field("cnn", description="What reads a word's letters.")
-    filters: int = Field(25, ge=1, le=200, description="Filters for each letter of their width.")
-    widest_filter: int = Field(6, ge=1, le=10, description="In letters.")
-    highways: int = Field(1, ge=0, le=3, description="Highway layers after the letters are read.")
+    composer: Literal["cnn", "rnn"] = Field("cnn", description="The network that reads letters.")
+    filters: Filters = 25
+    widest_filter: WidestFilter = 6
+    highways: Highways = 1
     layers: Layers = 2
 
     @property
@@ -103,15 +123,15 @@ class CharLstmOptions(WordOptions):
 
 
 class LargeCharLstmOptions(CharLstmOptions):
-    filters: int = Field(50, ge=1, le=200, description="Filters for each letter of their width.")
-    widest_filter: int = Field(7, ge=1, le=10, description="In letters.")
-    highways: int = Field(2, ge=0, le=3, description="Highway layers after the letters are read.")
+    filters: Filters = 50
+    widest_filter: WidestFilter = 7
+    highways: Highways = 2
     hidden: Hidden = 650
     dropout: Dropout = 0.45
     learning_rate: LearningRate = 0.002
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
         return super().defaults_for(size) if size >= _ENOUGH_FOR_THE_PAPERS else {}
 
 
@@ -128,7 +148,7 @@ class LetterLstmOptions(NeuralOptions):
         return _LETTERS_IN_A_WORD * _lstm_multiplications(self.dimensions, self.hidden, self.layers)
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
         if size < 30_000:
             return {"epochs": 20, "hidden": 160, "batch_size": 12, "unroll": 32, "dropout": 0.3}
         return {"epochs": min(max(round(3_000_000 / size), 1), 10)}

@@ -33,7 +33,7 @@ def play(tmp_path_factory):
 @pytest.mark.parametrize("model", MODELS)
 def test_at_temperature_zero_a_line_ends_where_it_is_likeliest_to(play, model):
     run = StoredRun(play.folder)
-    spans = run.task.continue_text(run.results(model), "First Citizen:", 2, Sampling(0))
+    spans = run.results(model).continue_text("First Citizen:", 2, Sampling(0))
     assert "".join(text for text, _ in spans).replace(" ", "") == "\nI"
 
 
@@ -41,8 +41,8 @@ def test_at_temperature_zero_a_line_ends_where_it_is_likeliest_to(play, model):
 @pytest.mark.parametrize("prompt", ["First Citizen:\nI", "I say the", "First Citizen:\n", ""])
 def test_at_temperature_zero_the_first_of_the_next_words_is_written(play, model, prompt):
     run = StoredRun(play.folder)
-    [(written, _)] = run.task.continue_text(run.results(model), prompt, 1, Sampling(0))
-    likeliest, _ = run.task.next_words(run.results(model), prompt)[0]
+    [(written, _)] = run.results(model).continue_text(prompt, 1, Sampling(0))
+    likeliest, _ = run.results(model).next_words(prompt)[0]
     assert written == likeliest.replace("(the end of the line)", "\n")
 
 
@@ -66,7 +66,7 @@ def test_nonsense_scores_below_a_real_line(play, model, tmp_path):
 
     assert score("I say the xqzwvk well") < score("I say the king well") - 10
     run = StoredRun(play.folder)
-    bits = [run.task.surprise(run.results(model), f"I say the {w}")[3][1] for w in ("king", "xqzw")]
+    bits = [run.results(model).surprisal(f"I say the {w}")[3][1] for w in ("king", "xqzw")]
     assert bits[1] > bits[0] + 10
 
 
@@ -87,7 +87,7 @@ def test_lines_with_unknown_words_add_up_to_the_bits_a_character(tmp_path):
 def test_a_stored_run_charges_for_spelling_too(tmp_path):
     path, workspace = FOLDER / "format-1" / "lm.zip", Workspace.local()
     run = workspace.run(workspace.import_run(path.name, path.read_bytes()))
-    short, long = (run.task.surprise(run.results(), f"the {w}")[1][1] for w in ("xq", "xqzwvkjj"))
+    short, long = (run.results().surprisal(f"the {w}")[1][1] for w in ("xq", "xqzwvkjj"))
     assert long > short + 20
 
 
@@ -103,7 +103,7 @@ def test_a_network_that_learnt_nothing_is_called_unfit_before_it_answers(model, 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_model_that_beats_the_unigram_is_fit(play, model):
     run = StoredRun(play.folder)
-    assert run.task.unfit(run.results(model)) is None
+    assert run.results(model).unfit() is None
 
 
 def test_a_run_trained_further_still_knows_its_column_and_its_unknown_marks(tmp_path):

@@ -10,10 +10,10 @@ from core.errors import InputError
 from core.model import Context
 from core.nn.output_layers import OUTPUT_LAYERS
 from core.runs.run import StoredRun
-from core.tasks.lm import neural
 from core.tasks.lm.copying import copied
-from core.tasks.lm.kneser_ney import KneserNey, _discounts
 from core.tasks.lm.model import Sampling
+from core.tasks.lm.models import neural
+from core.tasks.lm.models.kneser_ney import KneserNey, _discounts
 from core.text.stream import TokenStream, tokenize_all
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
@@ -54,7 +54,7 @@ def test_scoring_and_predicting_agree_and_sum_to_one(data, key, values):
     model, prompt = small(key, data, **values), ["the", "apple", "zzyzx", "pear", "plum", "pear"]
     logs = [after(model, prompt, word) for word in model.vocabulary.words]
     assert np.exp(logs).sum() == pytest.approx(1, abs=1e-5)
-    _, memory = model.read([END, *prompt[:2]], None)
+    _, memory = model.read([END, *prompt[:2]])
     np.testing.assert_allclose(model.read(prompt[2:], memory)[0], logs, atol=1e-5)
 
 
@@ -84,11 +84,11 @@ def test_kneser_ney_follows_its_definition():
     def p(run):
         if not run:
             return 1 / len(vocabulary)
-        own, d = counts[len(run)], _discounts(np.array(list(counts[len(run)].values())))
-        if not (rivals := [count for other, count in own.items() if other[:-1] == run[:-1]]):
+        seen, d = counts[len(run)], _discounts(np.array(list(counts[len(run)].values())))
+        if not (rivals := [count for other, count in seen.items() if other[:-1] == run[:-1]]):
             return p(run[1:])
         left_over = sum(d[min(count, 3)] for count in rivals)
-        return (own[run] - d[min(own[run], 3)] + left_over * p(run[1:])) / sum(rivals)
+        return (seen[run] - d[min(seen[run], 3)] + left_over * p(run[1:])) / sum(rivals)
 
     model = KneserNey.counted(stream, vocabulary, 3)
     for run in [*runs[3][3:8], ("saw", "pear", "plum"), ("the", "saw", "crow")]:
@@ -165,7 +165,7 @@ def test_long_spans_and_whole_lines_are_marked_as_copied():
 
 def test_only_a_character_model_has_neighbours_for_a_word_never_seen(runs):
     run = StoredRun(runs["lm"].folder)
-    table = run.task.neighbours(run.results(), ["hammmmmer"], 1)["hammmmmer"]
+    table = run.results().neighbours(["hammmmmer"], 1)["hammmmmer"]
     assert table.to_dict() == {
         "char-lstm before the highway": "hammer",
         "char-lstm after the highway": "hammer",
@@ -178,7 +178,7 @@ def test_a_filter_names_the_letters_that_it_was_built_to_find(data):
     letters = model.composer.letters.weight.data
     letters /= letters.norm(dim=1, keepdim=True).clamp(min=1e-6)
     model.composer.convolutions[1].weight.data[0] = letters[model.letters.encode("w ")].flatten()
-    assert model.favourite_ngrams["responds most to"][1].split()[0] == "w›"
+    assert model.filter_ngrams["responds most to"][1].split()[0] == "w›"
     assert model.gates(["saw", "zzyzx"]).shape == (1, 2, 3)
 
 
@@ -205,7 +205,7 @@ def test_a_run_carries_on_from_an_earlier_ones_weights(runs, tmp_path):
     run = core.train(
         "lm", corpus, out=tmp_path / "run", from_run=earlier.folder, models="word-lstm"
     )
-    before, now = (own.manifest["metrics"]["word-lstm"]["perplexity"] for own in (earlier, run))
+    before, now = (r.manifest["metrics"]["word-lstm"]["perplexity"] for r in (earlier, run))
     assert now < before
 
 
@@ -216,10 +216,11 @@ def test_a_list_of_names_is_learned_letter_by_letter(tmp_path):
         "lm", fixtures.write_lines(tmp_path / "names.txt", sorted(names)), out=tmp_path / "run"
     )
     assert run.manifest["models"] == ["letter-lstm"]
-    coined = run._open().results().table("samples")["continuation"][0].split("\n")
+    coined = run._open().results().samples["continuation"][0].split("\n")
     assert np.mean([len(name) == 8 for name in coined]) > 0.5
 
 
+@pytest.mark.slow
 def test_a_choice_that_cannot_finish_says_so_with_its_estimate(tmp_path):
     path = fixtures.write_lines(tmp_path / "many.txt", [" ".join(f"w{n}" for n in range(200_000))])
     data = fixtures.read("lm", path, valid=path, values={"min_count": 1, "max_words": 200_000})

@@ -4,43 +4,59 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.model import WordVectors
+from core.model import Context, State, WordVectors
 from core.nn.batches import map_by_length
 from core.nn.embedders import CharacterCNN, CharacterRNN, spell
 from core.nn.encoders import Highway
+from core.nn.output_layers import OUTPUT_LAYERS
+from core.nn.recurrent import StackedLstm
+from core.nn.training import seed_torch
 from core.tasks.lm.data import LanguageData
-from core.tasks.lm.neural import lstm
-from core.tasks.lm.word_models import CentredSpace, Neighbours, WordPredictor
+from core.tasks.lm.model import CharacterAware
+from core.tasks.lm.models.neural import LanguageNetwork, Strings
+from core.tasks.lm.models.word_models import CentredSpace, WordPredictor
+from core.tasks.lm.options import CharLstmOptions
+from core.tasks.lm.spelling import MOST_LETTERS
 from core.text.vocabulary import PADDING, UNKNOWN, Vocabulary
 
 _LETTER_WIDTH = 15
-_MOST_LETTERS = 5_000
 _WORDS_SHOWN_TO_FILTERS = 3_000
 
 
-class CharLstm(WordPredictor):
-    @classmethod
-    def strings_for(cls, data: LanguageData) -> dict[str, list[str]]:
-        counts = Counter(" " + " ".join(data.train.counts))
-        letters = Vocabulary.from_counts(counts, limit=_MOST_LETTERS, reserved=(PADDING, UNKNOWN))
-        return {"words": data.vocabulary.words, "letters": letters.words}
-
-    def parts(self) -> tuple[nn.Module, nn.Module, nn.Module]:
-        self.letters, filters = Vocabulary(self.strings["letters"]), self.options.filters_by_width
+class CharLstm(WordPredictor, CharacterAware):
+    def __init__(self, strings: Strings, options: CharLstmOptions) -> None:
+        super().__init__(strings)
+        self.letters, self.filters = Vocabulary(strings["letters"]), options.filters_by_width
+        width = sum(self.filters)
         self.composer: CharacterCNN | CharacterRNN = (
-            CharacterCNN(len(self.letters), _LETTER_WIDTH, filters)
-            if self.options.composer == "cnn"
-            else CharacterRNN(len(self.letters), _LETTER_WIDTH, sum(filters))
+            CharacterCNN(len(self.letters), _LETTER_WIDTH, self.filters)
+            if options.composer == "cnn"
+            else CharacterRNN(len(self.letters), _LETTER_WIDTH, width)
         )
-        self.highways = [Highway(sum(filters)) for _ in range(self.options.highways)]
+        self.highways = [Highway(width) for _ in range(options.highways)]
         reader = nn.Sequential(self.composer, *self.highways)
-        return reader, lstm(sum(filters), self.options), self.output_layer()
+        lstm = StackedLstm(width, options.hidden, options.layers, options.dropout)
+        output = OUTPUT_LAYERS[options.softmax](options.hidden, len(self.vocabulary))
+        self.network = LanguageNetwork(reader, lstm, output, options.dropout)
+
+    @classmethod
+    def fit(cls, data: LanguageData, options: CharLstmOptions, context: Context) -> Self:
+        seed_torch(context)
+        counts = Counter(" " + " ".join(data.train.counts))
+        letters = Vocabulary.from_counts(counts, limit=MOST_LETTERS, reserved=(PADDING, UNKNOWN))
+        strings = {"words": data.vocabulary.words, "letters": letters.words}
+        return cls(strings, options)._trained(data, options, context)
+
+    @classmethod
+    def restore(cls, state: State, options: CharLstmOptions) -> Self:
+        return cls(state.strings, options)._loaded(state)
 
     def inputs(self, spellings: list[str]) -> Tensor:
         return spell(spellings, self.letters)
@@ -56,12 +72,12 @@ class CharLstm(WordPredictor):
     def word_vectors(self) -> WordVectors:
         return replace(super().word_vectors(), spell=self.embed)
 
-    def neighbours(self, string: str, count: int) -> dict[str, Neighbours]:
-        after = self._space.around(self.embed([string])[0], string, count)
+    def neighbours(self, string: str, count: int) -> dict[str, list[str]]:
+        after = self._space.nearest(self.embed([string])[0], string, count)
         if not self.highways:
             return {"": after}
         spelt = self.embed([string], after_highways=False)[0]
-        before = self._space_of_spellings.around(spelt, string, count)
+        before = self._space_of_spellings.nearest(spelt, string, count)
         return {"before the highway": before, "after the highway": after}
 
     @cached_property
@@ -70,17 +86,15 @@ class CharLstm(WordPredictor):
         return CentredSpace(WordVectors(words, self.embed(words, after_highways=False)))
 
     @torch.no_grad()
-    def gates(self, words: Sequence[str]) -> np.ndarray:
-        """(highways, words, features): 0 carries a feature through, and 1 replaces it."""
-        x, gates = self.composer(self.inputs(list(words))), []
+    def gates(self, words: list[str]) -> np.ndarray:
+        x, gates = self.composer(self.inputs(words)), []
         for highway in self.highways:
             gates.append(highway.gate(x).sigmoid().numpy())
             x = highway(x)
         return np.array(gates)
 
     @cached_property
-    def favourite_ngrams(self) -> pd.DataFrame:
-        """What each filter responds to most in the frequent words. ‹ and › are a word's ends."""
+    def filter_ngrams(self) -> pd.DataFrame:
         if not isinstance(self.composer, CharacterCNN):
             return pd.DataFrame()
         spellings = self.inputs(self.vocabulary.words[2:_WORDS_SHOWN_TO_FILTERS])
@@ -89,7 +103,7 @@ class CharLstm(WordPredictor):
         spelt = ([self.letters.words[n] for n in row if n] for row in spellings.tolist())
         marked = [["‹", *letters[1:-1], "›"] for letters in spelt]
         rows, first = [], 0
-        for width, count in enumerate(self.options.filters_by_width, 1):
+        for width, count in enumerate(self.filters, 1):
             ngrams = ["".join(word[n : n + width]) for word in marked for n in range(len(word))]
             distinct, places = np.unique(ngrams, return_index=True)
             for number in range(first, first + count):
