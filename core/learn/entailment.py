@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
@@ -10,10 +11,10 @@ from torch import Tensor, nn
 from core.learn.lesson import Taught
 from core.learn.network import WordNetwork
 from core.model import Context
-from core.nn.batches import Batch, pad
+from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.embedders import WordEmbedder
 from core.nn.poolers import MaxPooler
-from core.nn.training import seed_torch
+from core.nn.training import seed_torch, train
 from core.options import TrainingOptions
 from core.text.vocabulary import Vocabulary
 
@@ -101,8 +102,12 @@ def teach(strings: list[str], context: Context) -> Taught:
     rng = random.Random(context.seed)
     pairs = [generated_pair(rng) for _ in range(8000)]
     network = Entailment(Vocabulary.for_network([*a, *b, NOTHING] for a, b, _ in pairs).words)
-    lengths = [0] * len(pairs)
-    network.learn(lengths, lambda rows: network.batch([pairs[n] for n in rows]), _TRAINING, context)
+
+    def collate(rows: np.ndarray) -> Batch:
+        return network.batch([pairs[n] for n in rows])
+
+    batches = ShuffledBatches([0] * len(pairs), _TRAINING.batch_size, collate)
+    train(network, batches, None, _TRAINING, context)
     seen = set(map(str, pairs))
     unseen = [pair for pair in (generated_pair(rng) for _ in range(1000)) if str(pair) not in seen]
     premises, hypotheses, right = network.batch(unseen)

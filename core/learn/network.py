@@ -1,16 +1,10 @@
-"""What the lessons' networks over words share: a vocabulary, their training, and their storage."""
+"""What the lessons' networks over words share: a vocabulary, and their storage."""
 
-from collections.abc import Callable, Sequence
 from typing import Self
 
-import numpy as np
-
 from core.learn.lesson import Taught
-from core.model import Context, State
-from core.nn.batches import Batch, ShuffledBatches
+from core.model import State
 from core.nn.network import Network
-from core.nn.training import train
-from core.options import TrainingOptions
 from core.text.vocabulary import Vocabulary
 
 
@@ -26,12 +20,3 @@ class WordNetwork(Network):
 
     def state(self) -> State:
         return State(self.arrays(), {"words": self.vocabulary.words})
-
-    def learn(
-        self,
-        lengths: Sequence[int],
-        collate: Callable[[np.ndarray], Batch],
-        options: TrainingOptions,
-        context: Context,
-    ) -> None:
-        train(self, ShuffledBatches(lengths, options.batch_size, collate), None, options, context)

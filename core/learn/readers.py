@@ -12,12 +12,12 @@ from core.learn.lesson import Taught
 from core.learn.network import WordNetwork
 from core.learn.opinions import opinions
 from core.model import Context
-from core.nn.batches import Batch, pad
+from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.embedders import WordEmbedder
 from core.nn.encoders import Convolutions
 from core.nn.poolers import LastPooler, MaxPooler
 from core.nn.recurrent import Recurrent
-from core.nn.training import seed_torch
+from core.nn.training import seed_torch, train
 from core.options import TrainingOptions
 from core.text.vocabulary import Vocabulary
 
@@ -107,7 +107,8 @@ def teach(strings: list[str], context: Context) -> Taught:
     def collate(rows: np.ndarray) -> Batch:
         return network.ids([sentences[n] for n in rows]), labels[rows]
 
-    network.learn([*map(len, sentences)], collate, _TRAINING, context)
+    batches = ShuffledBatches([*map(len, sentences)], _TRAINING.batch_size, collate)
+    train(network, batches, None, _TRAINING, context)
     held_out = [(words, label) for words, label in opinions(600, rng) if words not in sentences]
     unseen, right = zip(*held_out, strict=True)
     accuracies = {

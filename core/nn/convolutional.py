@@ -30,9 +30,8 @@ def strided_max(x: Tensor, mask: Tensor, stride: int) -> tuple[Tensor, Tensor]:
     return x.unflatten(1, (-1, stride)).max(dim=2).values.masked_fill(~mask[:, :, None], 0), mask
 
 
-def _top(x: Tensor, mask: Tensor, k: int) -> Tensor:
-    """Return k-max pooling as (batch, k × width), with zeros after a shorter sequence."""
-    x, _ = k_max(x, mask, mask.new_full((len(x),), k, dtype=torch.long))
+def _flattened(x: Tensor, k: int) -> Tensor:
+    """Flatten k-max pooling to (batch, k × width), with zeros after a shorter sequence."""
     return nn.functional.pad(x, (0, 0, 0, k - x.shape[1])).flatten(1)
 
 
@@ -66,7 +65,7 @@ class Dcnn(nn.Module):
             folded = nn.functional.pad(x, (0, 0, 0, rows % 2)).unflatten(2, (-1, 2)).sum(dim=3)
             k = (lengths * (layers - layer) / layers).ceil().long().clamp(min=self.top)
             x, mask = k_max((folded.flatten(2) + bias).tanh(), mask, k)
-        return nn.functional.pad(x, (0, 0, 0, self.top - x.shape[1])).flatten(1)
+        return _flattened(x, self.top)
 
 
 class NormalisedConvolution(nn.Module):
@@ -159,4 +158,5 @@ class Vdcnn(Layer):
                 x, mask = k_max(x, mask, (mask.sum(dim=1) + 1) // 2)
             for block in level.children():
                 x, mask = block(x, mask)
-        return self.dense(_top(x, mask, self.top)).relu()
+        x, _ = k_max(x, mask, mask.new_full((len(x),), self.top, dtype=torch.long))
+        return self.dense(_flattened(x, self.top)).relu()

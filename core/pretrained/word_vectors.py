@@ -30,7 +30,7 @@ def minilm_words() -> Path:
         weights = hub.fetched(_MINILM, "model.safetensors")
         with safetensors.safe_open(weights, "numpy") as file:
             matrix = file.get_tensor("embeddings.word_embeddings.weight")
-        rows = [n for n, piece in enumerate(pieces) if _is_whole_word(piece)]
+        rows = [n for n, p in enumerate(pieces) if len(p) > 1 and p.isascii() and p.isalpha()]
         write_vectors(WordVectors([pieces[row] for row in rows], matrix[rows]), path)
     return path
 
@@ -44,10 +44,6 @@ def glove_words() -> Path:
             lines = b"".join(islice(file, 1, 1 + _GLOVE_WORDS))
         write_vectors(parse_vectors(Source(_GLOVE, lines), Notices(), "utf-8"), path)
     return path
-
-
-def _is_whole_word(piece: str) -> bool:
-    return len(piece) > 1 and piece.isascii() and piece.isalpha()
 
 
 def _cached(name: str) -> Path:

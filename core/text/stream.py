@@ -65,15 +65,11 @@ def text_blocks(
     texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield blocks of (ids, bounds) without end marks. Text n is ids[bounds[n]:bounds[n + 1]]."""
-    return (_block_ids(block, tokenizer, index) for block in _blocks(texts))
-
-
-def _blocks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     start = size = 0
     for end, text in enumerate(texts, 1):
         size += len(text)
         if size >= _BLOCK_CHARACTERS or end == len(texts):
-            yield texts[start:end]
+            yield _block_ids(texts[start:end], tokenizer, index)
             start, size = end, 0
 
 

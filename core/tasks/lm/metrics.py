@@ -1,7 +1,6 @@
 """Perplexity and bits a character, beside those of guessing by frequency alone."""
 
 import numpy as np
-from scipy.special import entr
 
 from core.tasks.lm.catalogue import BITS, PERPLEXITY, UNIGRAM_BITS, UNIGRAM_PERPLEXITY
 from core.tasks.lm.data import LanguageData
@@ -33,12 +32,6 @@ def metrics_of(model: LanguageModel, stream: TokenStream, data: LanguageData) ->
         UNIGRAM_PERPLEXITY.key: float(np.exp(-unigram.mean())),
         "unknown_rate": float(np.mean(targets == vocabulary.index[UNKNOWN])),
     }
-
-
-def letter_entropy(stream: TokenStream) -> float:
-    """Return the bits a character that guessing by the text's letter frequencies would take."""
-    counts = letter_counts(stream)
-    return float(entr(counts / counts.sum()).sum() / np.log(2))
 
 
 class Speller:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from core.model import State, WordVectors
+from core.model import State
 from core.text.stream import TokenStream
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
 
@@ -88,9 +88,6 @@ class LanguageModel(ABC):
 
 
 class HasNeighbours(ABC):
-    @abstractmethod
-    def word_vectors(self) -> WordVectors: ...
-
     @abstractmethod
     def neighbours(self, string: str, count: int) -> dict[str, list[str]]:
         """Find the nearest words by each kind of vector. A string without a vector has none."""

@@ -6,17 +6,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import entr
 
 from core.errors import InputError, Notices
 from core.files.applied import Applied
 from core.files.rows import read_rows
 from core.files.vectors import write_vectors
+from core.model import HasWordVectors
 from core.tasks.lm.catalogue import BITS, PERPLEXITY, UNIGRAM_BITS, UNIGRAM_PERPLEXITY
 from core.tasks.lm.copying import LONG_SPAN, copied
 from core.tasks.lm.data import detokenize, tokenizer_of
-from core.tasks.lm.metrics import Speller, letter_entropy
+from core.tasks.lm.metrics import Speller
 from core.tasks.lm.model import LENGTH, CharacterAware, HasNeighbours, LanguageModel, Sampling
 from core.tasks.lm.options import CharLstmOptions, LanguageOptions, LanguageSettings, NeuralOptions
+from core.tasks.lm.spelling import letter_counts
 from core.tasks.results import (
     Answer,
     OptionalTable,
@@ -129,7 +132,7 @@ class LanguageResults(Results[LanguageSettings, LanguageOptions, LanguageModel],
             remedy = "Train char-lstm, word-lstm or bengio."
             raise InputError(self.key, "it has no word vectors", remedy)
         model = (self if self in candidates else candidates[0]).model
-        assert isinstance(model, HasNeighbours)
+        assert isinstance(model, HasWordVectors)
         write_vectors(model.word_vectors(), to, file_format)
 
     @property
@@ -189,4 +192,6 @@ def _speller(results: LanguageResults) -> Speller:
 
 @lru_cache(maxsize=16)
 def _letter_entropy(results: LanguageResults) -> float:
-    return letter_entropy(results._training_stream())
+    """Return the bits a character that the training text's letter frequencies would take."""
+    counts = letter_counts(results._training_stream())
+    return float(entr(counts / counts.sum()).sum() / np.log(2))
