@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from core.learn.lesson import Taught
 from core.learn.network import WordNetwork
 from core.model import Context
-from core.nn.batches import Batch, pad
+from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.embedders import WordEmbedder
 from core.nn.poolers import MaxPooler
-from core.nn.training import seed_torch
+from core.nn.training import seed_torch, train
 from core.options import TrainingOptions
 from core.text.vocabulary import Vocabulary
 
@@ -38,7 +38,7 @@ Pair = tuple[list[str], list[str], int]
 
 
 def generated_pair(rng: random.Random) -> Pair:
-    """The hypothesis repeats or widens parts of the premise, and may add to it or change it."""
+    """Make up a premise, and a hypothesis that repeats, widens, adds to or changes its parts."""
     facts = {slot: rng.choice(list(groups)) for slot, groups in _SLOTS.items()}
     premise = {slot: rng.choice(_SLOTS[slot][group]) for slot, group in facts.items()}
     verdict, odd = rng.randrange(len(VERDICTS)), rng.choice(list(_SLOTS))
@@ -91,7 +91,7 @@ class Entailment(WordNetwork):
         return premises, hypotheses, torch.tensor([verdict for _, _, verdict in pairs])
 
     def judge(self, premise: list[str], hypothesis: list[str]) -> tuple[pd.Series, pd.DataFrame]:
-        """Each verdict's probability; and the attention, with a row for each hypothesis word."""
+        """Return each verdict's probability, and the attention of each word of the hypothesis."""
         scores, weights = self(*self.batch([(premise, hypothesis, 0)])[:2])
         attention = pd.DataFrame(weights[0].numpy(), hypothesis, [*premise, NOTHING])
         return pd.Series(scores[0].softmax(dim=0).numpy(), list(VERDICTS)), attention
@@ -106,7 +106,8 @@ def teach(strings: list[str], context: Context) -> Taught:
     def collate(rows: np.ndarray) -> Batch:
         return network.batch([pairs[n] for n in rows])
 
-    network.learn([0] * len(pairs), collate, _TRAINING, context)
+    batches = ShuffledBatches([0] * len(pairs), _TRAINING.batch_size, collate)
+    train(network, batches, None, _TRAINING, context)
     seen = set(map(str, pairs))
     unseen = [pair for pair in (generated_pair(rng) for _ in range(1000)) if str(pair) not in seen]
     premises, hypotheses, right = network.batch(unseen)
