@@ -20,7 +20,7 @@ _PAUSES = [0.002 * 1.5**n for n in range(16)]  # Seconds, and 2.6 in all.
 
 @contextmanager
 def writing(name: str) -> Iterator[None]:
-    """Turns the system's refusal to write into one that names the file and the cause."""
+    """Turn the system's refusal to write into an error that names the file and the cause."""
     try:
         yield
     except OSError as error:

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 import pandas as pd
 
 from core.errors import InputError, counted, some_of
-from core.files.delimited import NumberedRows
 from core.files.formulas import unguarded
-from core.files.header import Row, name_words
+from core.files.header import NumberedRows, Row, name_words
 from core.files.markup import text_of_cell
 from core.files.workbook.cells import Display, Place, address
 
@@ -16,36 +15,31 @@ _NEEDED = ("text", "label", "title")
 _SAVE_AGAIN = "Open the workbook in a spreadsheet program, and save it again."
 
 
-def as_meant(written: pd.DataFrame, *, is_delimited: bool) -> pd.DataFrame:
-    """HTML is its text, an error is empty, and a formula loses the apostrophe that guarded it."""
+def cleaned(written: pd.DataFrame, *, is_delimited: bool) -> pd.DataFrame:
+    """Turn HTML into its text, empty the errors, and drop the apostrophe before a formula."""
 
-    def meant(cell: str) -> str:
+    def clean(cell: str) -> str:
         return "" if cell in _ERRORS else text_of_cell(unguarded(cell) if is_delimited else cell)
 
     changed = {}
     for name, cells in written.items():
         if (may_change := cells.str.contains(r"^['#]|<[/a-zA-Z]|&#?\w+;")).any():
-            changed[str(name)] = cells.mask(may_change, cells[may_change].map(meant))
+            changed[str(name)] = cells.mask(may_change, cells[may_change].map(clean))
     return written.assign(**changed) if changed else written
 
 
 def cell_notes(
     name: str, written: pd.DataFrame, places: Mapping[str, int], display: Display
 ) -> list[str]:
-    errors = [
-        (row, place)
-        for column, place in places.items()
-        for row in written.index[written[column].isin(_ERRORS)]
-    ]
+    error_rows = {place: written.index[written[c].isin(_ERRORS)] for c, place in places.items()}
+    errors = [(row, place) for place, rows in error_rows.items() for row in rows]
     unsaved = [place for place in display.unsaved if place[0] >= written.index[0]]
     notes = []
     if errors:
         notes.append(f"{name}: errors such as #N/A were read as empty, in {_listed(errors)}.")
     if unsaved:
-        where = _listed(unsaved)
-        notes.append(
-            f"{name}: formulas with no saved value were read as empty, in {where}. {_SAVE_AGAIN}"
-        )
+        cause = "formulas with no saved value were read as empty"
+        notes.append(f"{name}: {cause}, in {_listed(unsaved)}. {_SAVE_AGAIN}")
     if hidden := sorted(display.hidden_rows.intersection(written.index)):
         notes.append(f"{name}: also read {counted(len(hidden), 'hidden row')}: {some_of(hidden)}.")
     return notes
@@ -54,7 +48,7 @@ def cell_notes(
 def refuse_unsaved_columns(
     name: str, display: Display, names: Row, rows: NumberedRows, chosen: Collection[str]
 ) -> None:
-    """A column that is needed, and all formulas without values, must not be passed over."""
+    """Refuse a table if a needed column has only formulas that were never calculated."""
     needed = [name_words(column) for column in (*_NEEDED, *chosen)]
     for place in sorted({column for _, column in display.unsaved}):
         is_needed = not rows or (place < len(names) and name_words(names[place]) in needed)

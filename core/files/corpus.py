@@ -1,11 +1,11 @@
 """Any files of text as a list of texts that remember their file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,19 +15,18 @@ from core.files import documents
 from core.files.delimited import find_separator
 from core.files.header import could_be_name, has_usual_name
 from core.files.source import Source, open_sources
-from core.files.table import TABLE_SUFFIXES, Table, parse_table
-from core.files.vectors import is_vector_file
+from core.files.table import Table, parse_table
 from core.files.wrapping import is_hard_wrapped, unwrap
 from core.options import CorpusSettings, Settings
 
-_UNREAD_FORMATS = frozenset({".doc", ".rtf", ".odt", ".epub", ".pages", ".pptx", ".zip", ".tar"})
+_Read = TypeVar("_Read")
 _GUTENBERG_MARK = re.compile(r"\*\*\* ?(?:START|END) OF TH(?:E|IS) PROJECT GUTENBERG[^*]*\*\*\*")
 
 
 @dataclass(frozen=True)
 class Corpus:
     texts: list[str]
-    files: list[tuple[str, int]]  # Each file's name, and how many of the texts are its own.
+    files: list[tuple[str, int]]  # Each file's name, and how many of the texts come from it.
     column: str | None = None  # The column of texts, if all its tables have the same one.
 
     @property
@@ -41,7 +40,6 @@ class Corpus:
         return pd.DataFrame({"file": file, "text": self.texts})
 
     def preview(self, rows: int = 50) -> pd.DataFrame:
-        """The start of texts from all through the corpus."""
         ends = np.cumsum([size for _, size in self.files])
         places = np.unique(np.linspace(0, len(self.texts) - 1, rows).astype(int))
         files = [self.files[number][0] for number in np.searchsorted(ends, places, side="right")]
@@ -49,7 +47,7 @@ class Corpus:
 
 
 class Part(NamedTuple):
-    """A file's texts, or some of a large file's."""
+    """Holds the texts of one file, or of one piece of a large file."""
 
     input: str  # The file, folder or ZIP that the user gave.
     file: str
@@ -58,12 +56,10 @@ class Part(NamedTuple):
     column: str | None = None  # The column of texts, if the file is a table.
 
 
-def read_corpus(
-    paths: Sequence[Path], settings: CorpusSettings, notices: Notices, *, keep_blank: bool = False
-) -> Corpus:
-    parts = list(corpus_parts(paths, settings, notices, keep_blank=keep_blank))
+def read_corpus(paths: Sequence[Path], settings: CorpusSettings, notices: Notices) -> Corpus:
+    parts = list(corpus_parts(paths, settings, notices))
     by_file = groupby(parts, lambda part: (part.input, part.file))
-    files = [(file, sum(len(part.texts) for part in own)) for (_, file), own in by_file]
+    files = [(file, sum(len(part.texts) for part in pieces)) for (_, file), pieces in by_file]
     columns = {part.column for part in parts} - {None}
     texts = [text for part in parts for text in part.texts]
     return Corpus(texts, files, columns.pop() if len(columns) == 1 else None)
@@ -74,33 +70,39 @@ def corpus_parts(
     settings: CorpusSettings,
     notices: Notices,
     group_column: str | None = None,
-    *,
-    keep_blank: bool = False,
 ) -> Iterator[Part]:
-    """A file inside a folder or ZIP that cannot be read is listed, and the others go on."""
-    reader, has_text = TextReader(settings, notices, group_column), False
-    skipped: list[InputError] = []
+    """Yield each file's texts that are not blank."""
+    reader = TextReader(settings, notices)
+
+    def without_blanks(source: Source) -> Part:
+        part = reader.part(source, group_column)
+        if not any(texts := [text.strip() for text in part.texts]):
+            raise no_text(source.name)
+        if group_column and not part.groups:
+            reader.note("There is no group column in", source.name)
+        return part._replace(texts=[*filter(None, texts)], groups=[*compress(part.groups, texts)])
+
+    yield from read_each(paths, without_blanks, notices)
+    for how, names in reader.treatments.items():
+        notices.notes.append(f"{how} {some_of(dict.fromkeys(names))}.")
+
+
+def read_each(
+    paths: Sequence[Path], read: Callable[[Source], _Read], notices: Notices
+) -> Iterator[_Read]:
+    """Yield what `read` makes of each file. An unreadable one in a folder or ZIP is only listed."""
+    skipped, has_read = list[InputError](), False
     for source in open_sources(paths, skipped, in_pieces=is_plain_text):
         try:
-            reader.groups, reader.column = [], None
-            found = [text.strip() for text in reader.texts(source)]
-            if not any(found):
-                raise no_text(source.name)
+            yield read(source)
+            has_read = True
         except InputError as problem:
             if not source.bundled:
                 raise
             skipped.append(problem)
-            continue
-        if group_column and not reader.groups:
-            reader.note("There is no group column in", source.name)
-        has_text, kept = True, [True] * len(found) if keep_blank else found
-        texts, groups = (list(compress(cells, kept)) for cells in (found, reader.groups))
-        yield Part(source.given, source.name, texts, groups, reader.column)
-    if not has_text:
+    if not has_read:
         raise skipped[0]
     list_skipped(skipped, notices)
-    for how, names in reader.treatments.items():
-        notices.notes.append(f"{how} {some_of(dict.fromkeys(names))}.")
 
 
 def no_text(name: str) -> InputError:
@@ -114,70 +116,62 @@ def list_skipped(skipped: Sequence[InputError], notices: Notices) -> None:
 
 
 def is_plain_text(start: Source) -> bool:
-    """Whether a file that starts so can be read a piece at a time. UTF-16 cannot."""
+    """Return whether a file that starts like this can be read in pieces. UTF-16 cannot."""
     if start.suffix not in ("", ".txt", ".text", ".tokens") or b"\0" in start.data[:2000]:
         return False
-    opening = start.data[:20_000].decode(errors="ignore")
-    return not (
-        opening.startswith("%PDF-") or is_vector_file(start) or is_table_in_disguise(opening)
-    )
+    opening = start.head(20_000).decode(errors="ignore")
+    return start.kind == "text" and not is_table_in_disguise(opening)
 
 
 def table_in(source: Source, settings: Settings) -> Table | None:
-    """The table that a file holds, or None if it holds prose or is a document."""
-    if source.suffix in TABLE_SUFFIXES:
+    """Return the table that a file holds, or None if it holds prose or is a document."""
+    may_be_table = source.kind == "text" and settings.tokenizer != "spaces"
+    has_tabs = may_be_table and b"\t" in source.head(80_000)
+    if source.is_table or (has_tabs and is_table_in_disguise(source.text(settings.encoding, []))):
         return parse_table(source, settings)
-    is_other = source.suffix in documents.SUFFIXES | _UNREAD_FORMATS or documents.is_pdf(source)
-    if is_other or settings.tokenizer == "spaces" or b"\t" not in source.data[:80_000]:
-        return None
-    if is_vector_file(source) or not is_table_in_disguise(source.text(settings.encoding, [])):
-        return None
-    return parse_table(source, settings)
+    return None
 
 
 class TextReader:
-    def __init__(
-        self, settings: CorpusSettings, notices: Notices, group_column: str | None = None
-    ) -> None:
-        self.settings, self.notices, self.group_column = settings, notices, group_column
-        self.groups: list[str] = []  # Of the table last read.
-        self.column: str | None = None  # Its column of texts.
+    def __init__(self, settings: CorpusSettings, notices: Notices) -> None:
+        self.settings, self.notices = settings, notices
         self.treatments: dict[str, list[str]] = {}  # What was done, and to which files.
 
     def texts(self, source: Source) -> list[str]:
-        if source.suffix in _UNREAD_FORMATS:
-            cause = f"{source.suffix} files cannot be read here"
-            raise InputError(source.name, cause, "Save it as text, DOCX or PDF.")
-        if (table := table_in(source, self.settings)) is not None:
-            return self._column(table)
-        if is_vector_file(source):
-            cause = "it holds word vectors or a model, not text"
-            raise InputError(source.name, cause, "Give it to the word-vector task on its own.")
-        if source.suffix == ".docx":
-            return _tidy(documents.docx_paragraphs(source))
-        if documents.is_pdf(source):
-            pages = documents.pdf_pages(source)
-            if blank := [number for number, page in enumerate(pages, 1) if not page.strip()]:
-                self.notices.notes.append(f"{source.name}: no text on page {some_of(blank)}.")
-            return self._plain(source.name, "\n".join(page.strip("\n") for page in pages))
+        return self.part(source).texts
 
-        text = source.text(self.settings.encoding, self.notices.notes)
-        if source.suffix in {".md", ".markdown"}:
-            return _tidy(documents.markdown_paragraphs(text))
-        if source.suffix in {".html", ".htm"}:
-            return _tidy(documents.html_paragraphs(text))
-        return self._plain(source.name, text)
-
-    def _column(self, table: Table) -> list[str]:
-        column = self.column = table.text_column(self.settings.text_column)
+    def part(self, source: Source, group_column: str | None = None) -> Part:
+        if (table := table_in(source, self.settings)) is None:
+            return Part(source.given, source.name, self._prose(source), [])
+        column = table.text_column(self.settings.text_column)
         texts = table.frame[column].tolist()
-        if self.group_column:
-            self.groups = table.frame[table.column(self.group_column)].tolist()
+        groups = table.frame[table.column(group_column)].tolist() if group_column else []
         self.notices.notes += table.notes
         self.note(f"The text is the column “{column}” of", table.name)
         if blank := texts.count(""):
             self.notices.notes.append(f"{table.name}: {counted(blank, 'row')} without text.")
-        return texts
+        return Part(source.given, source.name, texts, groups, column)
+
+    def _prose(self, source: Source) -> list[str]:
+        if source.kind in ("other document", "archive"):
+            cause = f"{source.suffix} files cannot be read here"
+            raise InputError(source.name, cause, "Save it as text, DOCX or PDF.")
+        if source.kind == "vectors":
+            cause = "it holds word vectors or a model, not text"
+            raise InputError(source.name, cause, "Give it to the word-vector task on its own.")
+        if source.kind == "word":
+            from core.files import word
+
+            return word.paragraphs(source)
+        if source.kind == "pdf":
+            pages = documents.pdf_pages(source, self.notices.notes)
+            return self._plain(source.name, "\n".join(page.strip("\n") for page in pages))
+        text = source.text(self.settings.encoding, self.notices.notes)
+        if source.kind == "markdown":
+            return documents.markdown_paragraphs(text)
+        if source.kind == "html":
+            return documents.html_paragraphs(text)
+        return self._plain(source.name, text)
 
     def _plain(self, name: str, text: str) -> list[str]:
         if "PROJECT GUTENBERG" in text and len(parts := _GUTENBERG_MARK.split(text)) == 3:
@@ -196,13 +190,9 @@ class TextReader:
 
 
 def is_table_in_disguise(text: str) -> bool:
-    """Excel saves tab-separated tables as .txt."""
+    """Return whether text is a tab-separated table, which Excel saves as .txt."""
     top = text[:20_000].split("\n")[:5]
     header = next((line.split("\t") for line in top if "\t" in line.strip()), None)
     if header is None or find_separator(text) != "\t":
         return False
     return has_usual_name(header) or all(cell.strip() and could_be_name(cell) for cell in header)
-
-
-def _tidy(paragraphs: list[str]) -> list[str]:
-    return [" ".join(words) for paragraph in paragraphs if (words := paragraph.split())]

@@ -1,4 +1,7 @@
-"""A column of dates, however a spreadsheet or a person wrote them."""
+"""A column of dates, however a spreadsheet or a person wrote them.
+
+pandas parses them. Alone it fails test_dates_sort_however_they_are_spelt, and so does dateparser.
+"""
 
 import warnings
 
@@ -25,7 +28,7 @@ _REMEDY = "Write the dates with the year first, as in 2026-03-04."
 
 
 def order_of_dates(cells: pd.Series, file_name: str) -> pd.Series:
-    """Numbers that sort as the dates do, and NaN for an empty cell."""
+    """Return numbers that sort as the dates do, and NaN for an empty cell."""
     distinct = pd.Series(cells[cells != ""].unique(), dtype="str")
     if distinct.str.fullmatch(_COUNTED).all():
         numbers = pd.to_numeric(distinct)
@@ -49,7 +52,7 @@ def _is_dated(cells: pd.Series) -> pd.Series:
 
 
 def periods_of(cells: pd.Series) -> pd.Series | None:
-    """Each date's year; or within one year, its month. None unless nearly all are dates."""
+    """Return each date's year, or its month if all share a year; None if many are not dates."""
     is_dated = _is_dated(cells)
     if not len(cells) or is_dated.mean() < _NEARLY_ALL:
         return None

@@ -1,6 +1,7 @@
 """CSV and its relatives, as people really save them.
 
-General sniffers invent a separator in one column of sentences, which is a common input here.
+csv.Sniffer and CleverCSV both find a separator in one column of sentences, a common input here:
+they fail test_short_clauses_with_commas_are_one_column.
 """
 
 import csv
@@ -11,10 +12,9 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from core.errors import InputError
-from core.files.header import SCANNED_ROWS, Row, could_be_name, has_usual_name
+from core.files import header
+from core.files.header import NumberedRows, Row, could_be_name, digit_pattern, has_usual_name
 from core.files.source import check_row_count
-
-NumberedRows = list[tuple[int, Row]]
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\0"  # Decoding drops NULs, so this parts nothing.
@@ -26,23 +26,19 @@ csv.field_size_limit(2**31 - 1)
 
 
 def split_rows(name: str, text: str, notes: list[str]) -> tuple[NumberedRows, str | None]:
-    """Rows of cells, each with the number of the line that it starts on; and their separator."""
+    """Return the rows, each with the number of the line that it starts on, and the separator."""
     # A code fence or a `sep=` line is blanked rather than cut, to keep the line numbers true.
-    text = re.sub(r"\A\s*?```\w*$|^```\s*\Z", _line_ends, text, flags=re.MULTILINE)
+    text = re.sub(r"(?m)\A\s*?```\w*$|^```\s*\Z", lambda fence: "\n" * fence[0].count("\n"), text)
     if declared := re.match(r'"?sep=(.)"?.*', text, flags=re.IGNORECASE):
         text = text[declared.end() :]
     separator = declared[1] if declared else find_separator(text)
     rows = _parse(name, text, separator or _NO_SEPARATOR)
-    return _unswallowed(name, text, separator or _NO_SEPARATOR, rows, notes), separator
-
-
-def _line_ends(found: re.Match[str]) -> str:
-    return "\n" * found[0].count("\n")
+    return _split_joined_rows(name, text, separator or _NO_SEPARATOR, rows, notes), separator
 
 
 def find_separator(text: str) -> str | None:
-    """The character that parts most rows into as many cells as the header; None for one column."""
-    lines = [line for line in text[:1_000_000].split("\n")[:SCANNED_ROWS] if line.strip()]
+    """Return the character that gives most rows the header's width, or None for one column."""
+    lines = [line for line in text[:1_000_000].split("\n")[: header.SCANNED_ROWS] if line.strip()]
     lines = [*dropwhile(lambda line: line.startswith("# "), lines)] or lines
     fits = {separator: _fit(lines, separator) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
@@ -58,7 +54,7 @@ def _fit(lines: list[str], separator: str) -> float:
 
 
 def _is_typed_table(lines: list[str], separator: str) -> bool:
-    """Whether one-word names, such as `english, french`, head many rows of exactly their width."""
+    """Return whether one-word names, such as `english, french`, head many rows of their width."""
     rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     if len(rows) < _FEWEST_TYPED_ROWS or len(rows[0]) < 2:
         return False
@@ -91,7 +87,7 @@ def _agreement(rows: list[Row], separator: str) -> float:
 
 
 def _has_column_of_values(rows: list[Row]) -> bool:
-    """Single words, numbers or repeated labels, which the clauses of sentences are not."""
+    """Return whether a column has single words or repeated labels, unlike clauses of prose."""
     return any(
         all(len(cell.split()) <= 1 for cell in column) or 2 * len(set(column)) <= len(column)
         for column in zip(*rows, strict=False)
@@ -99,13 +95,13 @@ def _has_column_of_values(rows: list[Row]) -> bool:
 
 
 def _parse(name: str, text: str, separator: str) -> NumberedRows:
-    """Quotes are honoured, unless they are stray ones that would swallow whole rows."""
+    """Split text into rows. Quotes are honoured, unless stray ones would swallow whole rows."""
     rows, filled = [], 0
-    for row in _read(text, separator, strict=False):
+    for row in _read(text, separator):
         rows.append(row)
         filled += any(row[1])
         if len(rows) % 10_000 == 0:  # So that a table far past the limit is refused at once.
-            check_row_count(name, filled - SCANNED_ROWS)
+            check_row_count(name, filled - header.SCANNED_ROWS)
     spanning = {line: cell for line, row in rows for cell in row if "\n" in cell}
     if separator == _NO_SEPARATOR:
         is_stray = name.lower().endswith(".tsv") and bool(spanning)
@@ -122,54 +118,49 @@ def _parse(name: str, text: str, separator: str) -> NumberedRows:
     raise InputError(name, cause, "Remove or double it, or save the table as XLSX.")
 
 
-def _unswallowed(
+def _split_joined_rows(
     name: str, text: str, separator: str, rows: NumberedRows, notes: list[str]
 ) -> NumberedRows:
-    """A quote opened by mistake, and closed by a later 12", makes one cell of several rows."""
+    """Split the rows that a stray quote joined when a later inch mark, as in 12", closed it."""
     spanning = {line: row for line, row in rows if any("\n" in cell for cell in row)}
     if not spanning:
         return rows
     lines, plain = text.split("\n"), [row for line, row in rows if row and line not in spanning]
     width = Counter(map(len, plain or spanning.values())).most_common(1)[0][0]
-    columns = [{_shape(row[n]) for row in plain if len(row) == width} - {""} for n in range(width)]
+    full = [row for row in plain if len(row) == width]
+    columns = [{digit_pattern(row[n]) for row in full} - {""} for n in range(width)]
     found: dict[int, NumberedRows] = {}
-    said = []
+    messages = []
     for start, row in spanning.items():
         end = start + sum(cell.count("\n") for cell in row)
         opened = next(place for place, cell in enumerate(row) if "\n" in cell)
         apart = [lines[start - 1].split(separator)]
-        apart += [
-            next(_read(line, separator, strict=False))[1] for line in lines[start:end] if line
-        ]
+        apart += [next(_read(line, separator))[1] for line in lines[start:end] if line]
         if any(len(cells) != width for cells in apart):
             continue
         others = [(n, cell) for cells in apart for n, cell in enumerate(cells) if n != opened]
         fits_a_column = any(
-            all(_shape(cell) in columns[n] for n, cell in others if n == place)
+            all(digit_pattern(cell) in columns[n] for n, cell in others if n == place)
             for place, _ in others
         )
         # A sound record of several lines, such as an address, may fit too.
         if len(row) != width or (fits_a_column and len(apart) > 2 and row[opened][-1].isdigit()):
             numbers = [n for n in range(start, end + 1) if lines[n - 1]]
             found[start] = list(zip(numbers, apart, strict=True))
-            said.append(
+            messages.append(
                 f"{name}: a stray quotation mark in row {start} would have joined it to the rows "
                 f"up to {end}. They were read apart."
             )
         elif (width > 1 and len(apart) > 2) or row[opened][-1].isdigit():
-            said.append(
+            messages.append(
                 f"{name}: quotation marks make one row of lines {start} to {end}. If these are "
                 f"rows of their own, remove the mark that opens in line {start}."
             )
-    notes += said[:_MOST_NOTES]
+    notes += messages[:_MOST_NOTES]
     return [split for line, row in rows for split in found.get(line, [(line, row)])]
 
 
-def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell.strip())
-
-
-def _read(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, Row]]:
+def _read(text: str, separator: str, *, strict: bool = False) -> Iterator[tuple[int, Row]]:
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ", strict=strict
     )
@@ -199,7 +190,7 @@ def _split_literally(text: str, separator: str) -> NumberedRows:
 
 
 def _is_tabular(rows: NumberedRows) -> bool:
-    """No row is wider than the header, and most are as wide."""
+    """Return whether no row is wider than the header, and most are as wide."""
     widths = [len(row) for _, row in rows if "".join(row).strip()]
-    header, *body = widths[next((n for n, width in enumerate(widths) if width > 1), 0) :]
-    return max(body, default=0) <= header and body.count(header) >= len(body) / 2
+    first, *body = widths[next((n for n, width in enumerate(widths) if width > 1), 0) :]
+    return max(body, default=0) <= first and body.count(first) >= len(body) / 2

@@ -1,14 +1,18 @@
-"""The words of formatted documents: PDF, Word, Markdown and HTML."""
+"""The words of formatted documents: PDF, Markdown and HTML."""
 
 import io
 import logging
 import unicodedata
+from collections.abc import Iterable
 
-from core.errors import InputError
-from core.files.hyphens import PAGE_BREAK, mend_hyphens
+from lxml import etree, html
+
+from core.errors import InputError, some_of
+from core.files import kinds
 from core.files.source import Source, damaged
+from core.files.wrapping import PAGE_BREAK, mend_hyphens
 
-SUFFIXES = frozenset({".pdf", ".docx", ".md", ".markdown", ".html", ".htm"})
+SUFFIXES = frozenset(suffix for kind in kinds.DOCUMENTS for suffix in kinds.SUFFIXES[kind])
 _HTML_BLOCKS = "p div li br tr td th h1 h2 h3 h4 h5 h6 blockquote pre title".split()
 # Ligatures such as ﬁ become their letters. NFKC on the whole text would also turn m² into m2.
 _PLAIN_LETTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
@@ -16,11 +20,11 @@ _PLAIN_LETTERS[ord(PAGE_BREAK)] = "\n"
 
 
 def is_pdf(source: Source) -> bool:
-    return source.suffix == ".pdf" or source.data.startswith(b"%PDF-")
+    return source.kind == "pdf"
 
 
-def pdf_pages(source: Source) -> list[str]:
-    """Each page's text. A PDF that forbids printing or copying opens without a password."""
+def pdf_pages(source: Source, notes: list[str]) -> list[str]:
+    """Return each page's text. A PDF that only forbids printing or copying needs no password."""
     import pypdf
 
     logging.getLogger("pypdf").setLevel(logging.ERROR)  # It reports each harmless oddity.
@@ -35,33 +39,29 @@ def pdf_pages(source: Source) -> list[str]:
         raise InputError(source.name, cause, "Run it through text recognition (OCR) first.")
     text = PAGE_BREAK.join(page.translate(_PLAIN_LETTERS) for page in pages)
     text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-    return mend_hyphens(text).replace("\xad", "").split(PAGE_BREAK)
-
-
-def docx_paragraphs(source: Source) -> list[str]:
-    from core.files import word
-
-    return [unicodedata.normalize("NFC", text) for text in word.paragraphs(source)]
+    pages = mend_hyphens(text).replace("\xad", "").split(PAGE_BREAK)
+    if blank := [number for number, page in enumerate(pages, 1) if not page.strip()]:
+        notes.append(f"{source.name}: no text on page {some_of(blank)}.")
+    return pages
 
 
 def markdown_paragraphs(text: str) -> list[str]:
-    """Prose without its markup, link addresses or code blocks."""
+    """Return the prose, without markup, link addresses or code blocks."""
     from markdown_it import MarkdownIt
 
-    html = MarkdownIt().enable("table").render(text)
-    return html_paragraphs(html, skipped=("script", "style", "pre"))
+    return html_paragraphs(MarkdownIt().enable("table").render(text), "pre")
 
 
-def html_paragraphs(html: str, skipped: tuple[str, ...] = ("script", "style")) -> list[str]:
-    import lxml.etree
-    import lxml.html
-
-    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
-    root = lxml.etree.fromstring(html.encode(), parser)
+def html_paragraphs(markup: str, *skipped_tags: str) -> list[str]:
+    root = etree.fromstring(markup.encode(), html.HTMLParser(encoding="utf-8", huge_tree=True))
     if root is None:
         return []
-    lxml.etree.strip_elements(root, *skipped, with_tail=False)
+    etree.strip_elements(root, "script", "style", *skipped_tags, with_tail=False)
     for block in root.iter(*_HTML_BLOCKS):
         block.text = f"\u2029{block.text or ''}"
         block.tail = f"\u2029{block.tail or ''}"
-    return str(root.text_content()).split("\u2029")
+    return tidy(root.text_content().split("\u2029"))
+
+
+def tidy(paragraphs: Iterable[str]) -> list[str]:
+    return [" ".join(words) for paragraph in paragraphs if (words := paragraph.split())]

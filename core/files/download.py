@@ -21,7 +21,7 @@ def download(url: str, checksum: str, name: str) -> Path:
 
 
 def failed_download(name: str, error: BaseException) -> InputError:
-    """Name the first cause, which the clients wrap in general advice."""
+    """Return an error that names the root cause, which HTTP clients wrap in general advice."""
     if is_disk_full(error):
         return full_disk(name)
     chain = [error]

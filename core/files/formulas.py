@@ -1,7 +1,9 @@
 """Keeping text from being run as a formula when a spreadsheet opens a CSV file."""
 
 import re
+from typing import TypeVar
 
+_Cell = TypeVar("_Cell")
 _OPERAND = r'(?:\d[\d.,]*(?:E[-+]?\d+)?%?|\$?[A-Z]{1,3}\$?\d+|"[^"]*")'
 _SIGNED = rf"[-+(\s]*+{_OPERAND}[)\s]*+"
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:E[-+]?\d+)?%?", re.IGNORECASE)
@@ -16,7 +18,7 @@ _REACHES_OUT = re.compile(
 
 
 def is_formula(text: str) -> bool:
-    """`=1+1`, `+A1` and `@SUM(A1)` are. `+44 20 7946 0001`, `- call back` and `-2.5` are not."""
+    """Return whether a spreadsheet would run the text: `+A1` it would, `- call back` not."""
     text = text.strip()
     if text.startswith(("=", "＝")):
         return True
@@ -25,8 +27,8 @@ def is_formula(text: str) -> bool:
     return bool(_SUM.fullmatch(text) or _REACHES_OUT.search(text))
 
 
-def guarded(text: str) -> str:
-    return f"'{text}" if is_formula(text) else text
+def guarded(cell: _Cell) -> _Cell | str:
+    return f"'{cell}" if isinstance(cell, str) and is_formula(cell) else cell
 
 
 def unguarded(text: str) -> str:

@@ -1,54 +1,58 @@
 """A table's file as numbered rows of text, whatever its format."""
 
-import re
 from dataclasses import dataclass, field
 
 from core.errors import InputError
-from core.files import structured
-from core.files.delimited import NumberedRows, split_rows
-from core.files.header import Row
-from core.files.origin import Kind
+from core.files import kinds, structured
+from core.files.delimited import split_rows
+from core.files.header import NumberedRows, Row
 from core.files.source import Source, check_row_count
 from core.files.workbook.cells import Display
 from core.files.workbook.choice import choose_sheet
-from core.files.workbook.sheets import Workbook, is_workbook
+from core.files.workbook.sheets import Workbook
 from core.options import FileSettings
 
-JSON_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json"})
-_DOCUMENT_SUFFIXES = frozenset({".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx"})
 _BLANK_FOOT = 50
+_NOT_A_TABLE = "it is a web page or a document, not a table", "Export the table as CSV or XLSX."
 
 
 @dataclass(frozen=True)
 class Grid:
-    kind: Kind
+    kind: kinds.TableKind
     rows: NumberedRows
     names: Row | None = None  # In the formats that keep them apart from the rows.
     separator: str | None = None
     sheet: str | None = None
     display: Display = field(default_factory=Display)
 
-    @property
-    def last_row(self) -> int:
-        """The number of the last row that has a cell, even an empty one."""
-        return max((n for n, row in self.rows if row), default=0)
+
+@dataclass(frozen=True)
+class Origin:
+    """Says where a table lies in the user's file, with rows counted from 1 and columns from 0."""
+
+    source: Source = field(repr=False)
+    kind: kinds.TableKind
+    places: dict[str, int]  # The position of each of the table's columns.
+    header_row: int | None
+    blank_rows: tuple[int, ...]  # Below the header.
+    sheet: str | None
+    encoding: str | None  # As the user chose it.
+    separator: str | None
 
 
 def read_grid(source: Source, settings: FileSettings, notes: list[str]) -> Grid:
-    if source.suffix in _DOCUMENT_SUFFIXES:
-        raise _not_a_table(source)
-    if is_workbook(source):
+    if source.kind in ("pdf", "word", "other document"):
+        raise InputError(source.name, *_NOT_A_TABLE)
+    if kinds.is_workbook(source.data):
         return _of_workbook(source, settings, notes)
-    if source.suffix == ".parquet":
-        names, rows = structured.parquet_rows(source)
-        return Grid("parquet", rows, names)
+    if source.kind == "parquet":
+        return Grid("parquet", *structured.parquet_rows(source))
     text = source.text(settings.encoding, notes)
-    if re.match(r"\s*(<!doctype|<html|<\?xml|<table|%PDF)", text, flags=re.IGNORECASE):
-        raise _not_a_table(source)
-    if source.suffix in JSON_SUFFIXES:
-        names, rows = structured.json_rows(source.name, text)
-        return Grid("json", rows, names)
-    check_row_count(source.name, text.count("\n") // 10)  # Spare the parsing.
+    if kinds.PAGE_START.match(text):
+        raise InputError(source.name, *_NOT_A_TABLE)
+    if source.kind == "json":
+        return Grid("json", *structured.json_rows(source.name, text))
+    check_row_count(source.name, text.count("\n") // 10)  # A huge file need not be parsed.
     rows, separator = split_rows(source.name, text, notes)
     return Grid("delimited", rows, separator=separator)
 
@@ -64,8 +68,3 @@ def _of_workbook(source: Source, settings: FileSettings, notes: list[str]) -> Gr
     if all(len(row) == 1 for row in rows) and sheet.display.last_row - len(rows) <= _BLANK_FOOT:
         rows += [[""]] * (sheet.display.last_row - len(rows))
     return Grid("workbook", list(enumerate(rows, 1)), sheet=name, display=sheet.display)
-
-
-def _not_a_table(source: Source) -> InputError:
-    cause = "it is a web page or a document, not a table"
-    return InputError(source.name, cause, "Export the table as CSV or XLSX.")

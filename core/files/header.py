@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 
 Row = list[str]
+NumberedRows = list[tuple[int, Row]]
 
 SCANNED_ROWS = 200
 _MOST_TITLE_ROWS = 20
@@ -19,7 +20,7 @@ _QUALIFIERS = frozenset("customer item ticket support user email full raw short 
 
 
 def name_words(name: str) -> list[str]:
-    """`Product_Name`, `productName` and `PRODUCT NAME ` are all ["product", "name"]."""
+    """Split a name: `Product_Name`, `productName` and `PRODUCT NAME` give ["product", "name"]."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
@@ -32,13 +33,13 @@ def could_be_name(cell: str) -> bool:
 
 
 def _is_usual_name(cell: str) -> bool:
-    """Stricter: "Product name" is one, but "Wrong price" is somebody's complaint."""
+    """Return whether all words suit a header, as in "Product name" but not "Wrong price"."""
     words = name_words(cell)
     return bool(words) and words[-1] in _USUAL_NAMES and set(words) <= _USUAL_NAMES | _QUALIFIERS
 
 
 def find_header(rows: Sequence[Row]) -> tuple[int, bool]:
-    """Where the table starts among non-empty rows, and whether that row holds column names."""
+    """Return where the table starts among non-empty rows, and whether that row is a header."""
     rows = rows[:SCANNED_ROWS]
     widths = [sum(map(bool, row)) for row in rows]
     if max(widths) == 1:
@@ -64,7 +65,7 @@ def _are_names(row: Row) -> bool:
 
 
 def _usual_names_in(rows: Sequence[Row], number: int) -> int:
-    """Not counting one that is also a value in its column, as the label "question" might be."""
+    """Count a row's usual column names, except one that recurs below as a label: "question"."""
     row = rows[number]
     others = [other for other in rows if other != row]
     return _are_names(row) * sum(
@@ -96,9 +97,13 @@ def _first_full_row(rows: Sequence[Row], widths: list[int], usual_width: int) ->
     return 0
 
 
+def digit_pattern(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell.strip())
+
+
 def _is_one_of_the_codes(cell: str, values: Row) -> bool:
-    """As D0 is above D1 and D2."""
-    shapes = {re.sub(r"\d+", "0", own) for own in [cell, *values]}
+    """Return whether the cell is a code like the values below it, as D0 is above D1 and D2."""
+    shapes = set(map(digit_pattern, [cell, *values]))
     return len(values) > 1 and len(shapes) == 1 and bool(re.search(r"[^\W\d].*\d", cell))
 
 

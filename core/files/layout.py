@@ -3,8 +3,7 @@
 import re
 
 from core.errors import counted
-from core.files.delimited import NumberedRows
-from core.files.header import SCANNED_ROWS, Row, find_header, has_usual_name
+from core.files.header import SCANNED_ROWS, NumberedRows, Row, find_header, has_usual_name
 
 _TOTAL = re.compile(
     r"(grand |sub-?)?totals?:?|sum|(zwischen|gesamt)?summe:?|gesamt:?|totale|totaal"
@@ -19,7 +18,6 @@ _UNIT = re.compile(r"[(\[][^()\[\]]{1,20}[)\]]|(in )?[^\s\d]{1,8}[23]?")
 def take_header(
     name: str, rows: NumberedRows, header_row: int | None, notes: list[str]
 ) -> tuple[tuple[int, Row] | None, NumberedRows]:
-    """The numbered row of column names, if there is one, and the rows below it."""
     if header_row is None:
         start, has_names = find_header([row for _, row in rows[:SCANNED_ROWS]])
     else:
@@ -37,7 +35,7 @@ def take_header(
 
 
 def without_units(name: str, rows: NumberedRows, notes: list[str]) -> NumberedRows:
-    """A first row that has only units above numbers, and nothing above text, is no record."""
+    """Drop a first row that has only units above numbers, and nothing above text."""
     if len(rows) < 2:
         return rows
     (number, first), below = rows[0], [row for _, row in rows[1:SCANNED_ROWS]]
@@ -56,7 +54,7 @@ def without_units(name: str, rows: NumberedRows, notes: list[str]) -> NumberedRo
 
 
 def without_totals(name: str, rows: NumberedRows, notes: list[str]) -> NumberedRows:
-    """Rows of totals at the foot go, and with them any footnotes of one cell below."""
+    """Drop the rows of totals at the foot, and any one-cell footnotes below them."""
     end = len(rows)
     for place in reversed(range(max(len(rows) - _FOOTNOTES - 2, 0), len(rows))):
         row = rows[place][1]
@@ -64,7 +62,8 @@ def without_totals(name: str, rows: NumberedRows, notes: list[str]) -> NumberedR
             end = place
         elif sum(map(bool, row)) > 1 or end < len(rows):
             break
-    if any(not _is_total(row) for _, row in rows[end:]) and not _are_full(rows[:end]):
+    is_sparse = any(sum(map(bool, row)) <= 1 for _, row in rows[:end][-20:])
+    if is_sparse and any(not _is_total(row) for _, row in rows[end:]):
         return rows  # What looked like footnotes are rows as sparse as the others.
     if end < len(rows):
         below = ", and what is below them" if end < len(rows) - 1 else ""
@@ -76,7 +75,3 @@ def _is_total(row: Row) -> bool:
     first, *others = filter(None, row)
     is_named_so = len(row) > 1 and _TOTAL.fullmatch(first)
     return bool(is_named_so) and not any(re.search(r"[^\W\d]{4}", cell) for cell in others)
-
-
-def _are_full(rows: NumberedRows) -> bool:
-    return all(sum(map(bool, row)) > 1 for _, row in rows[-20:])

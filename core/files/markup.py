@@ -32,8 +32,7 @@ def text_of_cell(cell: str) -> str:
         return tag[0] if is_known or name in elements else html.escape(tag[0])
 
     cell = _ENTITY.sub(lambda e: e[0] if _is_entity(e[1]) else html.escape(e[0]), cell)
-    lines = html_paragraphs(_TAG.sub(escaped_unless_markup, cell))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+    return "\n".join(html_paragraphs(_TAG.sub(escaped_unless_markup, cell)))
 
 
 def _is_entity(name: str) -> bool:

@@ -1,4 +1,7 @@
-"""Numbers as people write them, read by each column's own convention."""
+"""Numbers as people write them, read by each column's own convention.
+
+price-parser and Babel fail test_prices_follow_their_column: one drops signs, the other currencies.
+"""
 
 import math
 import re
@@ -16,19 +19,14 @@ _AMOUNT = re.compile(
 
 
 def read_numbers(cells: Iterable[str]) -> np.ndarray:
-    """`$1,299.00`, `1.299,00 €` and `12,5` as floats; NaN where a cell holds no number."""
+    """Read `$1,299.00`, `1.299,00 €` and `12,5` as floats, and any other cell as NaN."""
     amounts = [_AMOUNT.fullmatch(unicodedata.normalize("NFKC", cell).strip()) for cell in cells]
     marks = [_decimal_mark(amount["digits"]) if amount else None for amount in amounts]
     usual_mark = "," if marks.count(",") > marks.count(".") else "."
-    values = [
-        _value(amount, mark or usual_mark) if amount else math.nan
-        for amount, mark in zip(amounts, marks, strict=True)
-    ]
-    return np.array(values, dtype=np.float64)
+    return np.array(list(map(_value, amounts, [mark or usual_mark for mark in marks])), float)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that most of the numbers among the cells have, if any shows one."""
     digits = (amount["digits"] for cell in cells if (amount := _AMOUNT.fullmatch(cell)))
     # Dates and versions have several marks too, but not before groups of three digits.
     numbers = (number for number in digits if not re.search(r"[.,]\d\d?[.,]", number))
@@ -37,7 +35,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def _decimal_mark(digits: str) -> str | None:
-    """What one number shows of the convention. `1,299` and `12` show nothing."""
+    """Return the decimal mark that one number implies. `1,299` and `12` imply none."""
     marks = re.findall(r"[.,]", digits)
     if not marks:
         return None
@@ -48,7 +46,9 @@ def _decimal_mark(digits: str) -> str | None:
     return None if could_be_thousands else last
 
 
-def _value(amount: re.Match[str], mark: str) -> float:
+def _value(amount: re.Match[str] | None, mark: str) -> float:
+    if amount is None:
+        return math.nan
     plain = re.sub(rf"[^\d{mark}]", "", amount["digits"]).replace(",", ".")
     try:
         size = float(plain + (amount["exponent"] or ""))

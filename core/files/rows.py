@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from core.errors import InputError, Notices
+from core.errors import Notices
 from core.files.applied import Applied
-from core.files.corpus import TextReader, is_plain_text, list_skipped, no_text, table_in
-from core.files.source import Source, open_sources
+from core.files.corpus import TextReader, no_text, read_each, table_in
+from core.files.source import Source
 from core.files.table import Table
 from core.options import CorpusSettings
 
@@ -20,10 +19,7 @@ class TextRows:
     texts: list[str]  # One for each line, paragraph or row, the blank ones included.
     table: Table | None  # None if no file was a table.
 
-    def frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"text": self.texts}) if self.table is None else self.table.as_written()
-
-    def with_columns(self, added: Mapping[str, Any]) -> Applied:
+    def with_columns(self, added: Mapping[str, object]) -> Applied:
         """Return the user's table, or else the texts, with columns that have a value a row."""
         if self.table is None:
             return Applied(pd.DataFrame({"text": self.texts, **added}))
@@ -33,25 +29,14 @@ class TextRows:
 def read_rows(paths: Sequence[Path], settings: CorpusSettings, notices: Notices) -> TextRows:
     """Read files in order. Several that include a table become one, with all their columns."""
     reader = TextReader(settings.model_copy(update={"layout": "lines"}), notices)
-    parts: list[TextRows] = []
-    skipped: list[InputError] = []
-    for source in open_sources(paths, skipped, in_pieces=is_plain_text):
-        try:
-            parts.append(_rows_of(source, reader))
-        except InputError as problem:
-            if not source.bundled:
-                raise
-            skipped.append(problem)
-    if not parts:
-        raise skipped[0]
-    list_skipped(skipped, notices)
+    parts = list(read_each(paths, lambda source: _rows_of(source, reader), notices))
     if len(parts) == 1:
         return parts[0]
     texts = [text for part in parts for text in part.texts]
     if all(part.table is None for part in parts):
         return TextRows(texts, None)
-    joined = pd.concat([part.frame() for part in parts], ignore_index=True).fillna("")
-    return TextRows(texts, Table(paths[0].name, joined))
+    frames = (p.table.as_written() if p.table else pd.DataFrame({"text": p.texts}) for p in parts)
+    return TextRows(texts, Table(paths[0].name, pd.concat(frames, ignore_index=True).fillna("")))
 
 
 def _rows_of(source: Source, reader: TextReader) -> TextRows:

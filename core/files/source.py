@@ -13,22 +13,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, islice
-from operator import itemgetter
-from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeVar
+from pathlib import Path
+from typing import IO, TypeVar
 
 import chardet
 
 from core.config import MEGABYTE, Config, config
 from core.errors import InputError, counted
+from core.files import kinds
 
 _PAST_A_LIMIT = "Use a part of it, or run Wordbench with a higher {}."
-_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
-_LITTER = re.compile(
+_Opener = Callable[[IO[bytes]], io.BufferedIOBase]
+_DECOMPRESSORS: dict[str, _Opener] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SYSTEM_FILES = re.compile(
     r"""(^|/)(
         $ | \.[^./] | ~\$ | ~\w+\.tmp$ | Icon\r$ | desktop\.ini$ | (eh)?thumbs(_vista)?\.db$
         | (__MACOSX | \$RECYCLE\.BIN | System[ ]Volume[ ]Information | @eaDir)/
@@ -38,14 +35,9 @@ _LITTER = re.compile(
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # Flags of a file in a ZIP.
 _File = TypeVar("_File")
 PIECE_BYTES = 8 * MEGABYTE
-UNPACKING_ERRORS = (
-    OSError,
-    EOFError,
-    NotImplementedError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-)
+_BEST_CUTS = (b"\n\r\n", b"\n\n", b"\n", b" ")  # After a paragraph, else a line, else a word.
+_BAD_PACKING = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+UNPACKING_ERRORS = (OSError, EOFError, NotImplementedError, *_BAD_PACKING)
 
 
 @dataclass(frozen=True)
@@ -57,39 +49,48 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        """The ending that tells the format. A run's kept table is Parquet under the user's name."""
-        if self.data.startswith(b"PAR1") and self.data.endswith(b"PAR1"):
-            return ".parquet"
-        return PurePosixPath(self.name).suffix.lower()
+        return kinds.suffix_of(self.name, self.data)
+
+    @cached_property
+    def kind(self) -> kinds.Kind:
+        return kinds.kind_of(self.suffix, self.data)
+
+    @property
+    def is_table(self) -> bool:
+        return self.kind in kinds.TABLES
+
+    def head(self, size: int) -> bytes:
+        """Return the first bytes, without the zeros that UTF-16 puts between ASCII letters."""
+        return self.data[:size].replace(b"\0", b"")
 
     def text(self, encoding: str | None, notes: list[str]) -> str:
-        """Composed, and with plain newlines."""
+        """Return the text in Unicode's form NFC, and note a guessed encoding or lost characters."""
         if not self.data.strip():
             raise InputError(self.name, "the file is empty", "Save or export it again.")
-        encoding = self.encoding(encoding)
-        try:
-            text = io.TextIOWrapper(io.BytesIO(self.data), encoding, errors="replace").read()
-        except (LookupError, UnicodeError):
-            remedy = "Choose another encoding, or save the file as UTF-8."
-            raise InputError(self.name, f"it cannot be read as {encoding}", remedy) from None
+        text, encoding = self.decode(encoding), encoding or self._detected_encoding
         # UTF-16 without a byte-order mark, named with -le or -be, is as much a guess as cp1252.
         is_sure = re.fullmatch(r"ascii|utf.?(8|8.sig|16|32)", encoding, flags=re.IGNORECASE)
         if (lost := text.count("\ufffd")) or not is_sure:
             damage = f", with {counted(lost, 'unreadable character')}" if lost else ""
             advice = "If letters look wrong, choose another encoding."
             notes.append(f"{self.name}: read as {encoding}{damage}. {advice}")
-        return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\0", ""))
+        return unicodedata.normalize("NFC", text)
 
-    def encoding(self, chosen: str | None) -> str:
-        """The encoding that `text` reads the file in: the chosen one, or else the detected one."""
-        return chosen or self._detected_encoding
+    def decode(self, encoding: str | None, newline: str | None = None) -> str:
+        """Return the file's characters. `newline` means what it does to `open`."""
+        encoding = encoding or self._detected_encoding
+        try:
+            text = io.TextIOWrapper(io.BytesIO(self.data), encoding, "replace", newline).read()
+        except (LookupError, UnicodeError):
+            remedy = "Choose another encoding, or save the file as UTF-8."
+            raise InputError(self.name, f"it cannot be read as {encoding}", remedy) from None
+        # A codec that the user names may keep the mark: test_a_chosen_encoding_drops_the_mark.
+        return text.removeprefix("\ufeff").replace("\0", "")
 
     @cached_property
     def _detected_encoding(self) -> str:
-        # chardet would take an opening word such as "BMW" for the signature of an image.
-        data = re.sub(rb"\A[A-Za-z]{2,}", b"", self.data, count=1) or self.data
         era = chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(data, encoding_era=era, max_bytes=len(data))
+        found = chardet.detect(self.data, encoding_era=era, max_bytes=len(self.data))
         if found["encoding"] is None:
             cause = f"it is not text (it looks like {found['mime_type']})"
             raise InputError(self.name, cause, "Check that it is the right file and extension.")
@@ -97,16 +98,16 @@ class Source:
 
 
 class TooLarge(InputError):
-    """Ends the reading of all files, where another fault may cost only one."""
+    """This ends the reading of all files, whereas another fault may cost only one."""
 
 
 class SizeBudget:
     """Counts bytes as they are unpacked, so that a small archive cannot fill the memory."""
 
     def __init__(self, paths: Sequence[Path] = ()) -> None:
-        """The samples, which lie in the cache, are known to fit a small host."""
-        ours = {config().cache / name for name in ("downloads", "samples", "vectors")}
-        are_samples = paths and all(ours.intersection(path.parents) for path in paths)
+        # The samples, which lie in the cache, are known to fit a small host.
+        cached = {config().cache / name for name in ("downloads", "samples", "vectors")}
+        are_samples = paths and all(cached.intersection(path.parents) for path in paths)
         self._megabytes = (Config() if are_samples else config()).max_input_mb
         self._left = self._megabytes * MEGABYTE
 
@@ -146,12 +147,12 @@ def open_sources(
     skipped: list[InputError] | None = None,
     in_pieces: Callable[[Source], bool] | None = None,
 ) -> Iterator[Source]:
-    """Given `skipped`, a file in a folder or ZIP that cannot be opened goes there instead.
+    """Yield each file at the paths, unpacked. Unreadable ones in a folder or ZIP go to `skipped`.
     A large file whose start `in_pieces` accepts comes as several sources, cut between lines."""
     budget = SizeBudget(paths)
 
     @contextmanager
-    def forgiving(is_bundled: bool) -> Iterator[None]:
+    def skipping_if_unreadable(is_bundled: bool) -> Iterator[None]:
         try:
             yield
         except InputError as problem:
@@ -161,51 +162,44 @@ def open_sources(
 
     for path, given in zip(paths, _distinct_names(paths), strict=True):
         for name, file in files_at(path):
-            budget.spend(name, file.stat().st_size)
-            with forgiving(is_bundled=file != path):
-                if (
-                    in_pieces
-                    and _is_large(file)
-                    and any(map(in_pieces, islice(_pieces(name, file, file != path), 1)))
-                ):
-                    budget.spend(name, -file.stat().st_size)
-                    for piece in _pieces(name, file, file != path):
+            bundled, size = file != path, file.stat().st_size
+            budget.spend(name, size)
+            with skipping_if_unreadable(bundled):
+                if in_pieces and any(map(in_pieces, _start_if_large(name, file))):
+                    budget.spend(name, -size)
+                    for piece in _pieces(name, file):
                         budget.spend(name, len(piece.data))
-                        yield replace(piece, given=given)
+                        yield replace(piece, bundled=bundled, given=given)
                     continue
-                source = Source(name, _read_bytes(name, file), bundled=file != path)
+                source = Source(name, _read_bytes(name, file), bundled)
                 for member in _unzip(source, budget) if source.suffix == ".zip" else [source]:
-                    with forgiving(member.bundled):
+                    with skipping_if_unreadable(member.bundled):
                         yield replace(budget.decompress(member), given=given)
 
 
 def _distinct_names(paths: Sequence[Path]) -> list[str]:
-    """Each with as many of its folders as it takes to tell them apart."""
+    """Name each path with as many of its folders as it takes to tell them apart."""
     whole = [path.absolute() for path in paths]
-    depths = (n for n in count(1) if len({path.parts[-n:] for path in whole}) == len(set(whole)))
-    depth = next(depths)
+    depth = next(n for n in count(1) if len({p.parts[-n:] for p in whole}) == len(set(whole)))
     return ["/".join(path.parts[-depth:]) for path in whole]
 
 
-def _is_large(file: Path) -> bool:
+def _start_if_large(name: str, file: Path) -> Iterator[Source]:
     packing = 4 if file.suffix.lower() in _DECOMPRESSORS else 1
-    return file.stat().st_size * packing > 2 * PIECE_BYTES
+    if file.stat().st_size * packing > 2 * PIECE_BYTES:
+        yield from islice(_pieces(name, file), 1)
 
 
-def _pieces(name: str, file: Path, bundled: bool) -> Iterator[Source]:
+def _pieces(name: str, file: Path) -> Iterator[Source]:
     unpack, rest = _DECOMPRESSORS.get(file.suffix.lower()), b""
-    own = name[: -len(file.suffix)] if unpack else name
     try:
         with file.open("rb") as packed, unpack(packed) if unpack else packed as stream:
             while data := rest + stream.read(PIECE_BYTES):
                 is_last = len(data) < len(rest) + PIECE_BYTES
-                # Best at a paragraph's end; and text with no lines at all, between words.
-                ends = (
-                    data.rfind(end, len(data) // 2) for end in (b"\n\r\n", b"\n\n", b"\n", b" ")
-                )
+                ends = (data.rfind(end, len(data) // 2) for end in _BEST_CUTS)
                 cut = len(data) if is_last else next((n + 1 for n in ends if n > 0), len(data))
                 if data[:cut].strip():
-                    yield Source(own, data[:cut], bundled)
+                    yield Source(name[: -len(file.suffix)] if unpack else name, data[:cut])
                 rest = data[cut:]
     except UNPACKING_ERRORS:
         raise damaged(name, "compressed file" if unpack else "text file") from None
@@ -220,7 +214,6 @@ def _read_bytes(name: str, file: Path) -> bytes:
 
 
 def open_source(path: Path) -> Source:
-    """The one file at a path, which may be packed."""
     sources = list(open_sources([path]))
     if len(sources) > 1:
         raise InputError(path.name, f"it holds {len(sources)} files", "Give just one of them.")
@@ -228,7 +221,7 @@ def open_source(path: Path) -> Source:
 
 
 def files_at(path: Path) -> list[tuple[str, Path]]:
-    """The file at a path or those below it, each with the name that the user knows it by."""
+    """Return the file at a path or those below it, each with the name that the user knows."""
     if not path.exists():
         raise InputError(str(path), "there is no such file or folder", "Check the path.")
     if not path.is_dir():
@@ -238,13 +231,11 @@ def files_at(path: Path) -> list[tuple[str, Path]]:
 
 
 def check_packed_size(source: Source) -> None:
-    """Office files are ZIPs, which their libraries unpack with no limit."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-            markup = (item for item in archive.infolist() if item.filename.endswith(".xml"))
-            SizeBudget().spend(source.name, sum(item.file_size for item in markup))
-    except zipfile.BadZipFile:
-        pass  # The format's own reader says what is wrong.
+    """Refuse an Office file that unpacks past the limit: it is a ZIP, and its reader has none."""
+    # If the ZIP is damaged, the format's own reader says so.
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        markup = (item for item in archive.infolist() if item.filename.endswith(".xml"))
+        SizeBudget().spend(source.name, sum(item.file_size for item in markup))
 
 
 def _unzip(source: Source, budget: SizeBudget) -> Iterator[Source]:
@@ -264,7 +255,7 @@ def _unzip(source: Source, budget: SizeBudget) -> Iterator[Source]:
 
 
 def _name_of(item: zipfile.ZipInfo) -> str:
-    """macOS and Linux write UTF-8 without its flag, and some Windows programs write backslashes."""
+    """Mend a name: macOS and Linux write UTF-8 without its flag, and Windows backslashes."""
     name = item.filename
     if not item.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
@@ -273,9 +264,9 @@ def _name_of(item: zipfile.ZipInfo) -> str:
 
 
 def _visible(container: str, files: list[tuple[str, _File]]) -> list[tuple[str, _File]]:
-    """By their composed names, sorted, and without folders and what programs leave behind."""
+    """Sort files by their names in NFC, leaving out folders, hidden files and system files."""
     named = [(unicodedata.normalize("NFC", name), file) for name, file in files]
-    visible = [(name, file) for name, file in named if not _LITTER.search(name)]
+    visible = [(name, file) for name, file in named if not _SYSTEM_FILES.search(name)]
     if not visible:
         raise InputError(container, "it holds no files", "Put your files in it.")
-    return sorted(visible, key=itemgetter(0))
+    return sorted(visible, key=lambda pair: pair[0])

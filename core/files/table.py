@@ -9,21 +9,17 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import InputError, some_of, unknown_choice
-from core.files import layout
-from core.files.cells import as_meant, cell_notes, refuse_unsaved_columns
-from core.files.delimited import NumberedRows
+from core.files import kinds, layout
+from core.files.cells import cell_notes, cleaned, refuse_unsaved_columns
 from core.files.formulas import unguarded
-from core.files.grid import JSON_SUFFIXES as JSON_SUFFIXES
-from core.files.grid import read_grid
-from core.files.header import Row, name_words
-from core.files.origin import Origin
+from core.files.grid import Origin, read_grid
+from core.files.header import NumberedRows, Row, name_words
 from core.files.source import Source, check_row_count, open_source, open_sources
-from core.files.workbook.sheets import Workbook, is_workbook
+from core.files.workbook.sheets import Workbook
 from core.options import FileSettings
 
-WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
-TABLE_SUFFIXES = WORKBOOK_SUFFIXES | JSON_SUFFIXES | {".csv", ".tsv", ".tab", ".parquet"}
-
+WORKBOOK_SUFFIXES, JSON_SUFFIXES = kinds.SUFFIXES["workbook"], kinds.SUFFIXES["json"]
+TABLE_SUFFIXES = frozenset(suffix for kind in kinds.TABLES for suffix in kinds.SUFFIXES[kind])
 _TEXT_NAMES = "text message body content review sentence comment comments description".split()
 
 
@@ -41,7 +37,6 @@ class Table:
         return list(self.frame.columns)
 
     def as_written(self) -> pd.DataFrame:
-        """The frame with its cells as the user wrote them, to be given back."""
         written = self.written
         if written is None or written is self.frame or not set(self.frame) <= set(written):
             return self.frame
@@ -51,7 +46,7 @@ class Table:
         return written.reindex(self.frame.index)[self.columns] if is_a_selection else self.frame
 
     def find(self, name: str) -> str | None:
-        """The column of this name, however it is cased or spaced."""
+        """Return the column of this name, however it is cased or spaced."""
         alike = (column for column in self.columns if name_words(column) == name_words(name))
         return name if name in self.columns else next(alike, None)
 
@@ -61,14 +56,14 @@ class Table:
         return column
 
     def named_like(self, names: Sequence[str], among: Sequence[str] | None = None) -> list[str]:
-        """Columns called one of `names`, best first; then those whose name ends in one."""
+        """Return the columns called one of `names`, best first; then those that end in one."""
         words = {column: name_words(column) for column in self.columns if _among(column, among)}
         whole = [c for name in names for c in words if "".join(words[c]) == name]
         ending = [c for name in names for c in words if words[c][-1:] == [name]]
         return list(dict.fromkeys(whole + ending))
 
     def text_column(self, chosen: str | None, among: Sequence[str] | None = None) -> str:
-        """The chosen column, or else one named like text, or else the wordiest."""
+        """Return the chosen column, or else one named like text, or else the wordiest."""
         if chosen is not None:
             return self.column(chosen)
         letters = {
@@ -94,45 +89,33 @@ def read_table(path: Path, settings: FileSettings) -> Table:
 
 
 def read_tables(paths: Sequence[Path], settings: FileSettings) -> Table:
-    """Several files, or a folder or ZIP of them, as one table."""
-    sources = list(open_sources(paths))
-    if len(sources) > 1 and all(map(_is_one_text, sources)):
-        return _of_texts(paths[0].name, sources, settings)
-    return stack([parse_table(source, settings) for source in sources])
-
-
-def _is_one_text(source: Source) -> bool:
-    is_plain = source.suffix in {".txt", ".md"} and b"\t" not in source.data[:2000]
-    return is_plain and source.bundled and "/" in source.name
-
-
-def _of_texts(name: str, sources: Sequence[Source], settings: FileSettings) -> Table:
-    """Text files sorted into folders: a row for each, labelled with its folder's name."""
+    sources, name = list(open_sources(paths)), paths[0].name
+    if len(sources) == 1 or not all(map(_is_text_in_a_folder, sources)):
+        return stack([parse_table(source, settings) for source in sources])
     check_row_count(name, len(sources))
-    rows = [
-        (s.name, s.text(settings.encoding, []).strip() if s.data.strip() else "", _folder(s))
-        for s in sources
-    ]
+    texts = [s.text(settings.encoding, []).strip() if s.data.strip() else "" for s in sources]
+    rows = [(s.name, text, s.name.split("/")[-2]) for s, text in zip(sources, texts, strict=True)]
     frame = pd.DataFrame(rows, range(1, len(rows) + 1), ["file", "text", "label"], "str")
     return Table(name, frame, (f"{name}: each file is a text, and its folder is its label.",))
 
 
-def _folder(source: Source) -> str:
-    return source.name.split("/")[-2]
+def _is_text_in_a_folder(source: Source) -> bool:
+    is_plain = source.suffix in {".txt", ".md"} and b"\t" not in source.head(2000)
+    return is_plain and source.bundled and "/" in source.name
 
 
 def column_names(paths: Sequence[Path], settings: FileSettings) -> list[list[str]]:
-    """Of the first two tables among the files, for the user to choose from."""
+    """Return the columns of the first two tables among the files, for the user to choose from."""
     names = []
     with suppress(InputError):
         for source in islice(open_sources(paths), 2):
-            if source.suffix in TABLE_SUFFIXES or b"\t" in source.data[:2000]:
+            if source.is_table or b"\t" in source.head(2000):
                 names.append(parse_table(source, settings).columns)
     return names
 
 
 def parse_table(source: Source, settings: FileSettings, *, keeps_totals: bool = False) -> Table:
-    """The columns that `settings` name help to choose among a workbook's sheets."""
+    """Read one table. The columns that `settings` name help to choose a workbook's sheet."""
     notes: list[str] = []
     grid = read_grid(source, settings, notes)
     stripped = [(number, [cell.strip() for cell in row]) for number, row in grid.rows]
@@ -158,27 +141,22 @@ def parse_table(source: Source, settings: FileSettings, *, keeps_totals: bool = 
     written, places = _frame(source.name, names, rows)
     notes += cell_notes(source.name, written, places, grid.display)
 
-    first = header_row or (0 if len(places) == 1 else rows[0][0])
-    last = max(rows[-1][0], grid.last_row if len(places) == 1 else 0)
+    first, last = header_row or rows[0][0], rows[-1][0]
+    if len(places) == 1:  # Empty cells at the top and the foot of one column are rows too.
+        first, last = header_row or 0, max(number for number, row in stripped if row)
     filled = {number for number, row in stripped if any(row)} | {number for number, _ in rows}
-    blank = [n for n, row in stripped if first < n <= last and (row or is_one_column)]
+    inside = (n for n, row in stripped if first < n <= last and (row or is_one_column))
+    blank = tuple(number for number in inside if number not in filled)
     origin = Origin(
-        source,
-        grid.kind,
-        places,
-        header_row,
-        tuple(number for number in blank if number not in filled),
-        grid.sheet,
-        settings.encoding,
-        grid.separator,
+        source, grid.kind, places, header_row, blank, grid.sheet, settings.encoding, grid.separator
     )
-    frame = as_meant(written, is_delimited=grid.kind == "delimited")
+    frame = cleaned(written, is_delimited=grid.kind == "delimited")
     return Table(source.name, frame, tuple(notes), bool(names), origin, written)
 
 
 def every_sheet(source: Source) -> list[Table]:
-    """A workbook's tables, each named with its sheet; or the one table of any other file."""
-    if not is_workbook(source):
+    """Return a workbook's tables, each named with its sheet, or any other file's one table."""
+    if not kinds.is_workbook(source.data):
         return [parse_table(source, FileSettings())]
     tables = []
     for sheet in Workbook(source).visible:
@@ -194,24 +172,20 @@ def stack(tables: Sequence[Table]) -> Table:
         return first
     frames, written = [], []
     for table in tables:
-        names = {theirs: name for name in first.columns if (theirs := table.find(name))}
+        names = {found: name for name in first.columns if (found := table.find(name))}
         if len(names) < min(len(first.columns), len(table.columns)):
             cause = f"its columns are not those of {first.name} ({some_of(first.columns)})"
             raise InputError(table.name, cause, "Name the columns alike in every file.")
         frames.append(table.frame.rename(columns=names))
         written.append(table.as_written().rename(columns=names))
     check_row_count(first.name, sum(map(len, frames)))
-    return replace(
-        first,
-        frame=pd.concat(frames).fillna(""),
-        notes=tuple(note for table in tables for note in table.notes),
-        origin=None,
-        written=pd.concat(written).fillna(""),
-    )
+    notes = tuple(note for table in tables for note in table.notes)
+    frame, as_written = pd.concat(frames).fillna(""), pd.concat(written).fillna("")
+    return replace(first, frame=frame, notes=notes, origin=None, written=as_written)
 
 
 def _frame(name: str, names: Row, rows: NumberedRows) -> tuple[pd.DataFrame, dict[str, int]]:
-    """The cells under distinct names, and the place of each column in the file."""
+    """Return the cells under distinct names, and the position of each column in the file."""
     width = len(names) or max(len(row) for _, row in rows)
     for number, row in rows:
         if any(row[width:]):

@@ -1,29 +1,30 @@
 """The paragraphs of a Word document, as Word shows them with every change accepted."""
 
 import io
+import unicodedata
 import zipfile
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap, qn
-from lxml import etree
+from lxml.etree import Element, XPath, iterwalk
 
 from core.errors import InputError
+from core.files.documents import tidy
+from core.files.kinds import OLD_OFFICE
 from core.files.source import Source, check_packed_size, damaged
 
 _NAMESPACES = nsmap | {"mc": "http://schemas.openxmlformats.org/markup-compatibility/2006"}
-_UNSHOWN = etree.XPath(
+_UNSHOWN = XPath(
     """.//w:del[w:r] | .//w:moveFrom[w:r] | .//w:tr[w:trPr/w:del] | .//w:tc[w:tcPr/w:cellDel]
     | .//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false' or @w:val='off')]]
     | .//w:rt | .//w:pPr/w:tabs | .//mc:Choice/following-sibling::*""",
     namespaces=_NAMESPACES,
 )
-_RUNS_ON = etree.XPath(
-    "w:pPr/w:rPr[w:del or w:moveFrom] and following-sibling::*[1][self::w:p]",
-    namespaces=_NAMESPACES,
+_RUNS_ON = XPath(
+    "w:pPr/w:rPr[w:del or w:moveFrom] and following-sibling::*[1][self::w:p]", namespaces=nsmap
 )
 _PARAGRAPH, _BOX, _FIELD, _ID = map(qn, ("w:p", "w:txbxContent", "w:fldChar", "w:id"))
 _TEXTS = (qn("w:t"), qn("m:t"))
@@ -33,12 +34,11 @@ _NOTES = {
     RELATIONSHIP_TYPE.FOOTNOTES: qn("w:footnoteReference"),
     RELATIONSHIP_TYPE.ENDNOTES: qn("w:endnoteReference"),
 }
-_LOCKED_OR_OLD = b"\xd0\xcf\x11\xe0"
 
 
 def paragraphs(source: Source) -> list[str]:
-    """In reading order, with each text box and note after the paragraph that holds it."""
-    if source.data.startswith(_LOCKED_OR_OLD):
+    """Return the paragraphs in reading order, with each text box and note after its own."""
+    if source.data.startswith(OLD_OFFICE):
         cause = "it needs a password, or is in Word's old format"
         raise InputError(source.name, cause, "Save it as DOCX, without a password.")
     check_packed_size(source)
@@ -52,22 +52,23 @@ def paragraphs(source: Source) -> list[str]:
         }
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
         raise damaged(source.name, "Word document") from None
-    return list(_paragraphs(_accepted(document.element), notes))
+    found = _paragraphs(_accepted(document.element), notes)
+    return tidy(unicodedata.normalize("NFC", paragraph) for paragraph in found)
 
 
-def _accepted(root: Any) -> Any:
-    """Without what is deleted or hidden, a word's phonetic guide, and a drawing's second copy."""
+def _accepted(root: Element) -> Element:
+    """Remove what is deleted or hidden, phonetic guides, and each drawing's second copy."""
     for element in _UNSHOWN(root):
         element.getparent().remove(element)
     return root
 
 
-def _paragraphs(story: Any, notes: Mapping[tuple[str, str], Any]) -> Iterator[str]:
-    """Of the body, a text box or a note. Text counts whatever wraps it, so none is lost."""
+def _paragraphs(story: Element, notes: Mapping[tuple[str, str], Element]) -> Iterator[str]:
+    """Yield the paragraphs of the body, a text box or a note, whatever elements wrap the text."""
     pieces: list[str] = []
     asides: list[str] = []
     in_code: list[bool] = []  # For each open field, whether its code or its result is being read.
-    walk = etree.iterwalk(story, events=("start", "end"))
+    walk = iterwalk(story, events=("start", "end"))
     for event, element in walk:
         tag = element.tag
         if event == "end":

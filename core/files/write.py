@@ -10,16 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import xlsxwriter
 from pandas.api.types import is_numeric_dtype
+from xlsxwriter import Workbook
 
 from core.errors import InputError, OutputWarning, counted, unknown_choice
 from core.files.atomic import replacing
 from core.files.formulas import guarded, is_formula
 from core.files.header import name_words
 from core.files.source import files_at
-from core.files.workbook.cells import Value
-from core.files.workbook.long_texts import LONG_TEXTS, LongTexts
+from core.files.workbook.cells import LONG_TEXTS, LongTexts, Value
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
 
@@ -27,12 +26,11 @@ TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,5})?")
 _ID_WORDS = {"id", "sku", "code", "no", "number", "ref", "label", "predicted"}
 _SHEET_ROWS = 1_048_575
+_Choices = Mapping[str, list[str]]
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a CSV file parts its cells and writes a fraction."""
-
     separator: str = ","
     decimal_mark: str = "."
 
@@ -72,22 +70,18 @@ def write_table(
             table.to_json(draft, orient="records", lines=True, force_ascii=False)
         else:
             dialect = dialect or Dialect("," if suffix == ".csv" else "\t")
-            warn_of_guards(to, texts_in(table))
-            inert = table.rename(columns=_inert)
+            warn(to, guard_note(texts_in(table)))
+            table = table.rename(columns=guarded)
             for place, (_, column) in enumerate(table.items()):
                 if not is_numeric_dtype(column):
-                    inert.isetitem(place, column.map(_inert).array)
-            text = inert.to_csv(
-                index=False,
-                sep=dialect.separator,
-                decimal=dialect.decimal_mark,
-                lineterminator="\n",
-            )
+                    table.isetitem(place, column.map(guarded).array)
+            separator, mark = dialect.separator, dialect.decimal_mark
+            text = table.to_csv(index=False, sep=separator, decimal=mark, lineterminator="\n")
             draft.write_bytes(csv_bytes(text))
 
 
 def csv_bytes(text: str, *, has_mark: bool = False) -> bytes:
-    """Excel takes a CSV file for UTF-8 only if it opens with a byte-order mark."""
+    """Encode as UTF-8, with the byte-order mark that Excel needs for anything outside ASCII."""
     return text.encode("utf-8-sig" if has_mark or not text.isascii() else "utf-8")
 
 
@@ -96,8 +90,7 @@ def texts_in(table: pd.DataFrame) -> Iterator[str]:
     return (cell for cell in chain(table.columns, *columns) if isinstance(cell, str))
 
 
-def guards(texts: Iterable[str]) -> str | None:
-    """A sentence on the texts that a CSV file has to guard, if there are any."""
+def guard_note(texts: Iterable[str]) -> str | None:
     if not (formulas := list(filter(is_formula, texts))):
         return None
     return (
@@ -106,28 +99,23 @@ def guards(texts: Iterable[str]) -> str | None:
     )
 
 
-def warn_of_guards(to: Path, texts: Iterable[str]) -> None:
-    if sentence := guards(texts):
+def warn(to: Path, sentence: str | None) -> None:
+    if sentence:
         warnings.warn(f"{to.name}: {sentence}", OutputWarning, stacklevel=3)
 
 
 def values_of(table: pd.DataFrame) -> list[list[Value]]:
-    """Rows of plain values, with None where a cell is empty."""
-
-    def values(cells: pd.Series) -> list[Value]:
-        if (
-            cells.dtype == np.float32
-        ):  # Its shortest digits, not those of the double that it equals.
-            cells = cells.astype(str).astype(float)
-        return list(map(_value, cells.tolist()))
-
-    columns = [values(cells) for _, cells in table.items()]
+    """Return rows of plain values, with None where a cell is empty."""
+    columns = []
+    for _, cells in table.items():
+        # A float32 is written with its shortest digits, not those of the double that it equals.
+        exact = cells.astype(str).astype(float) if cells.dtype == np.float32 else cells
+        columns.append(list(map(_value, exact.tolist())))
     return [list(row) for row in zip(*columns, strict=True)] or [[] for _ in table.index]
 
 
 def _value(cell: object) -> Value:
-    if isinstance(cell, np.generic):
-        cell = cell.item()
+    cell = cell.item() if isinstance(cell, np.generic) else cell
     if cell is None or cell is pd.NA or cell is pd.NaT or cell == "":
         return None
     if isinstance(cell, float) and not math.isfinite(cell):
@@ -136,30 +124,26 @@ def _value(cell: object) -> Value:
 
 
 def write_workbook(
-    sheets: Mapping[str, pd.DataFrame], to: Path, choices: Mapping[str, list[str]] | None = None
+    sheets: Mapping[str, pd.DataFrame], to: Path, choices: _Choices | None = None
 ) -> None:
-    """`choices` are offered in a drop-down list in the columns of those names."""
+    """Write a sheet for each table. A column named in `choices` gets a drop-down list."""
     long = LongTexts()
+    if any(len(table) > _SHEET_ROWS for table in sheets.values()):
+        cause = f"a sheet holds at most {_SHEET_ROWS:,} rows"
+        raise InputError(to.name, cause, "Save the result as CSV.")
     with replacing(to) as draft, draft.open("wb") as file:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True})
+        book = Workbook(file, {"constant_memory": True})
         for title, table in sheets.items():
-            if len(table) > _SHEET_ROWS:
-                cause = f"a sheet holds at most {_SHEET_ROWS:,} rows"
-                raise InputError(to.name, cause, "Save the result as CSV.")
             _write_sheet(book, title, table, choices or {}, long)
         if long.rows:
             names, *rows = long.sheet()
             _write_sheet(book, LONG_TEXTS, pd.DataFrame(rows, columns=names), {}, long)
-            warnings.warn(long.warning(to.name, LONG_TEXTS), OutputWarning, stacklevel=2)
+            warn(to, long.warning(LONG_TEXTS))
         book.close()
 
 
 def _write_sheet(
-    book: xlsxwriter.Workbook,
-    title: str,
-    table: pd.DataFrame,
-    choices: Mapping[str, list[str]],
-    long: LongTexts,
+    book: Workbook, title: str, table: pd.DataFrame, choices: _Choices, long: LongTexts
 ) -> None:
     sheet, bold = book.add_worksheet(title), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
@@ -183,9 +167,9 @@ def _write_sheet(
 
 
 def with_columns(table: pd.DataFrame, added: Mapping[str, object]) -> pd.DataFrame:
-    """The user's table and ours beside it. Their columns keep their names."""
-    ours = pd.DataFrame(added, index=table.index).set_axis(free_names(added, table), axis=1)
-    return pd.concat([table, ours], axis=1)
+    """Return the table with columns added. Where a name is taken, the new column gives way."""
+    new = pd.DataFrame(added, index=table.index).set_axis(free_names(added, table), axis=1)
+    return pd.concat([table, new], axis=1)
 
 
 def free_names(names: Iterable[str], taken: Iterable[object]) -> list[str]:
@@ -201,17 +185,12 @@ def free_name(name: str, taken: Iterable[object], *, ignore_case: bool = False) 
     return next(free for free in names if fold(free) not in used)
 
 
-def _inert(cell: object) -> object:
-    return guarded(cell) if isinstance(cell, str) else cell
-
-
 def _typed(column: pd.Series) -> list[str | float]:
-    """A column of plain numbers is written as numbers, so that it sorts and sums; but not ids."""
+    """Turn a column of plain numbers into numbers, so that it sorts and sums, unless it is ids."""
     cells = column.tolist()
     is_id = set(name_words(str(column.name))) & _ID_WORDS
-    if not is_id and all(
-        isinstance(c, str) and (not c or _PLAIN_NUMBER.fullmatch(c)) for c in cells
-    ):
+    are_plain = (isinstance(c, str) and (not c or _PLAIN_NUMBER.fullmatch(c)) for c in cells)
+    if not is_id and all(are_plain):
         numbers = [float(cell) if cell else "" for cell in cells]
         if len(set(numbers)) == len(set(cells)):  # 1.1 and 1.10 may be two codes.
             return numbers
@@ -219,6 +198,6 @@ def _typed(column: pd.Series) -> list[str | float]:
 
 
 def _decimals(column: pd.Series) -> int:
-    """The places that all of a column of text shows, as in 10.10 and 11.00; else 0."""
+    """Return the decimal places that all cells show, as in 10.10 and 11.00, or else 0."""
     places = {len(c.partition(".")[2]) for c in column.tolist() if isinstance(c, str) and c}
     return places.pop() if len(places) == 1 else 0

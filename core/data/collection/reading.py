@@ -14,10 +14,10 @@ from core.data.collection.passages import cut
 from core.data.collection.rows import Detail, Part, is_kept, rows_of, stored_rows, table_ids
 from core.data.collection.settings import CollectionSettings
 from core.errors import InputError, Notices, counted, some_of
-from core.files import documents
+from core.files import documents, kinds
 from core.files.corpus import TextReader, is_table_in_disguise, list_skipped, no_text
 from core.files.source import Source, check_row_count, open_sources
-from core.files.table import TABLE_SUFFIXES, Table, parse_table
+from core.files.table import Table, parse_table
 from core.files.wrapping import is_hard_wrapped, unwrap
 from core.text.tokenizer import Tokenizer
 
@@ -31,18 +31,18 @@ _ID_AND_TEXT = re.compile(r"\S*\d\S*\t")
 
 
 def sources_by_role(paths: Sequence[Path], skipped: list[InputError]) -> dict[str, list[Source]]:
-    """All are "files", unless they are laid out as BEIR's data sets are."""
+    """Sort the files into the roles of a BEIR data set. In any other layout all are "files"."""
     sources = list(open_sources(paths, skipped))
     by_role = {
         role: [s for s in sources if re.search(rf"(^|/)({pattern})$", s.name, re.IGNORECASE)]
         for role, pattern in _BEIR_ROLES.items()
     }
-    by_role["files"] = [s for s in by_role["files"] if s.suffix in TABLE_SUFFIXES]
+    by_role["files"] = [s for s in by_role["files"] if s.is_table]
     home = {PurePosixPath(source.name).parent for source in by_role["files"]}
     by_role["queries"] = [s for s in by_role["queries"] if PurePosixPath(s.name).parent in home]
     if not by_role["files"] or not (by_role["queries"] or by_role["labels"]):
         return {"files": sources}
-    taken = {source.name for own in by_role.values() for source in own}
+    taken = {source.name for found in by_role.values() for source in found}
     remedy = "Put its documents in the corpus file."
     others = (source.name for source in sources if source.name not in taken)
     skipped += (InputError(name, "it is no part of BEIR's layout", remedy) for name in others)
@@ -53,7 +53,7 @@ def sources_by_role(paths: Sequence[Path], skipped: list[InputError]) -> dict[st
 class Reading:
     collection: Collection
     guesses: dict[str, str]  # Settings that were worked out from the files.
-    tables: list[Table]  # The user's, if the documents are their rows and nothing else.
+    tables: list[Table]  # The user's tables, if every document is a row of one.
 
 
 def read_collection(
@@ -70,14 +70,14 @@ def read_collection(
     parts, details = [], []
     for source in sources:
         try:
-            own, about = reader.rows(source)
+            file_parts, file_details = reader.rows(source)
         except InputError as problem:
-            if is_applied and isinstance(source, Source) and source.suffix in TABLE_SUFFIXES:
+            if is_applied and isinstance(source, Source) and source.is_table:
                 raise
             skipped.append(problem)
             continue
-        parts += own
-        details += about
+        parts += file_parts
+        details += file_details
     if not parts:
         raise skipped[0]
     list_skipped(skipped, notices)
@@ -100,7 +100,7 @@ class _Reader:
         self.is_applied = is_applied
         self.settings, self.notices, self.is_many = settings, notices, is_many
         self.by_file = settings.documents == "files" or (settings.documents == "auto" and is_many)
-        self.columns: dict[str, str] = {}  # Of the first table.
+        self.columns: dict[str, str] = {}  # The role of each column in the first table.
         self.tables: list[Table] = []
         self._ids: set[str] = set()
 
@@ -115,36 +115,33 @@ class _Reader:
         path = PurePosixPath(source.name)
         about = {"file": source.name} | ({"folder": path.parent.name} if path.parent.name else {})
         if self.by_file:
-            (name,), title = self._unused([source.name], source.given), path.stem.replace("_", " ")
+            (name,) = self._unique_ids([source.name], source.given)
+            title = path.stem.replace("_", " ")
             return [(name, title, "", source.name, *page) for page in pages], [(name, about)]
         texts = [(page, text) for page, whole in pages for text in self._parts(source, whole)]
         numbered = [(n, page, text) for n, (page, text) in enumerate(texts, 1) if text.strip()]
-        ids = self._unused([str(n) for n, _, _ in numbered], source.name, is_row_number=True)
-        parts = [
-            (id_, "", "", source.name, *own[1:]) for id_, own in zip(ids, numbered, strict=True)
-        ]
+        ids = self._unique_ids([str(n) for n, _, _ in numbered], source.name, is_row_number=True)
+        parts = [(i, "", "", source.name, *row[1:]) for i, row in zip(ids, numbered, strict=True)]
         return parts, [(part[0], about | {"text": part[-1]}) for part in parts]
 
     def _is_table(self, source: Source) -> bool:
-        if source.suffix not in ("", ".txt") or b"\t" not in source.data[:20_000]:
-            return source.suffix in TABLE_SUFFIXES
+        if source.suffix not in ("", ".txt") or b"\t" not in source.head(20_000):
+            return source.is_table
         text = source.text(self.settings.encoding, [])
         lines = filter(str.strip, text[:100_000].split("\n")[:-1] or [""])
         return is_table_in_disguise(text) or all(_ID_AND_TEXT.match(line) for line in lines)
 
     def _pages(self, source: Source) -> list[tuple[int, str]]:
-        """A file that has no pages is page 0."""
-        if not documents.is_pdf(source):
+        """Return the numbered pages that have text. A file without pages is all page 0."""
+        if source.kind != "pdf":
             return [(0, "\n".join(TextReader(self.settings, self.notices).texts(source)))]
-        pages = list(enumerate(documents.pdf_pages(source), 1))
-        if blank := [number for number, text in pages if not text.strip()]:
-            self.notices.notes.append(f"{source.name}: no text on page {some_of(blank)}.")
+        pages = enumerate(documents.pdf_pages(source, self.notices.notes), 1)
         return [(number, "\n".join(unwrap(text))) for number, text in pages if text.strip()]
 
     def _parts(self, source: Source, text: str) -> list[str]:
         is_by_line = self.settings.layout == "lines" or (
             self.settings.layout == "auto"
-            and source.suffix not in (".pdf", ".docx", ".md", ".markdown", ".html", ".htm")
+            and source.kind not in kinds.DOCUMENTS
             and not is_hard_wrapped(source.text(self.settings.encoding, []))
         )
         self.notices.notes.append(
@@ -155,27 +152,27 @@ class _Reader:
     def _of_table(self, table: Table) -> tuple[list[Part], list[Detail]]:
         if is_kept(table) and not self.is_applied:
             kept = table.as_written()  # Its text is plain already, whatever tags it speaks of.
-            return stored_rows(kept.assign(id=self._unused(kept["id"].tolist(), table.name)))
+            return stored_rows(kept.assign(id=self._unique_ids(kept["id"].tolist(), table.name)))
         columns = (trained_columns if self.is_applied else guess_columns)(table, self.settings)
         if ids := table_ids(table, columns, self.settings.repeated_ids, self.notices):
-            ids = self._unused(ids, table.name)
+            ids = self._unique_ids(ids, table.name)
         else:
             numbers = [str(n + 1) for n in range(len(table.frame))]
-            ids = self._unused(numbers, table.name, is_row_number=True)
+            ids = self._unique_ids(numbers, table.name, is_row_number=True)
         rows = rows_of(table, columns, ids, self.notices)
         self.columns = self.columns or columns
         self.tables.append(table)
         return rows
 
-    def _unused(self, ids: list[str], holder: str, *, is_row_number: bool = False) -> list[str]:
-        """Ids that another file has, or may have, get their own file's name in front."""
+    def _unique_ids(self, ids: list[str], file: str, *, is_row_number: bool = False) -> list[str]:
+        """Put the file's name before each id that another file has, or may have."""
         if is_row_number and self.is_many:
-            ids = [f"{holder}#{own}" for own in ids]
+            ids = [f"{file}#{id_}" for id_ in ids]
         while not self._ids.isdisjoint(ids):
             taken = some_of(dict.fromkeys(name for name in ids if name in self._ids))
-            ids = [f"{holder}/{own}" if own in self._ids else own for own in ids]
+            ids = [f"{file}/{id_}" if id_ in self._ids else id_ for id_ in ids]
             self.notices.warnings.append(
-                f"Another file has these ids too, so in {holder} they start with its name: {taken}."
+                f"Another file has these ids too, so in {file} they start with its name: {taken}."
             )
         self._ids.update(ids)
         return ids

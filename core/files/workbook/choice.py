@@ -1,7 +1,6 @@
 """Which sheet of a workbook is meant. Where the evidence leaves several, the user is asked."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from core.errors import InputError, some_of, unknown_choice
 from core.files.header import Row, find_header, has_usual_name, name_words
@@ -11,16 +10,19 @@ _ASIDE_ROWS = 25  # Notes, a legend or a summary have no more.
 _DWARFED_BY = 5
 
 
-@dataclass(frozen=True)
 class _Outline:
-    sheet: str
-    names: Row
-    rows: int
-    has_words: bool  # Some column holds several words in most of its cells.
+    def __init__(self, book: Workbook, sheet: str, top: list[Row]) -> None:
+        start, has_names = find_header(top)
+        self.sheet, self.rows = sheet, book.heights[sheet] - start - has_names
+        self.names = [name for name in top[start] if name and has_names]
+        self.has_words = any(  # Some column holds several words in most of its cells.
+            2 * sum(len(cell.split()) > 1 or not cell.isascii() for cell in column) > len(column)
+            for column in zip(*top[start + has_names :], strict=True)
+        )
 
 
 def choose_sheet(file: str, book: Workbook, chosen: str | None, columns: Collection[str]) -> str:
-    """`columns` are the names that the table is expected to have, if any are known."""
+    """Return the sheet to read. `columns` are any names that the table is expected to have."""
     if not book.names:
         raise InputError(file, "it has no sheet of cells", "Save or export it again.")
     if chosen is not None and len(book.names) > 1:
@@ -29,7 +31,7 @@ def choose_sheet(file: str, book: Workbook, chosen: str | None, columns: Collect
             raise unknown_choice(file, "sheet", chosen, book.visible)
         return chosen if chosen in alike else alike[0]
 
-    left = [_outline(book, name, top) for name in book.visible if (top := book.top(name))]
+    left = [_Outline(book, s, top) for s in book.visible if (top := book.first_filled_rows(s))]
     if not left:
         return (book.visible or book.names)[0]
     wanted = {tuple(name_words(column)) for column in columns}
@@ -44,19 +46,8 @@ def choose_sheet(file: str, book: Workbook, chosen: str | None, columns: Collect
     return longest.sheet
 
 
-def _outline(book: Workbook, sheet: str, top: list[Row]) -> _Outline:
-    start, has_names = find_header(top)
-    body = top[start + has_names :]
-    has_words = any(
-        2 * sum(len(cell.split()) > 1 or not cell.isascii() for cell in column) > len(column)
-        for column in zip(*body, strict=True)
-    )
-    rows = book.height(sheet) - start - has_names
-    return _Outline(sheet, [name for name in top[start] if name and has_names], rows, has_words)
-
-
 def _is_aside(outline: _Outline, longest: _Outline) -> bool:
-    """Whether a sheet is plainly no rival to the longest: it is notes, a legend or figures."""
+    """Return whether a sheet is notes, a legend or figures, and so no rival to the longest."""
     if outline.rows and outline.names and outline.names == longest.names:
         return False  # February beside January, however short.
     is_named, rival_is_named = has_usual_name(outline.names), has_usual_name(longest.names)

@@ -11,7 +11,7 @@ _CONDITION = re.compile(r"\[<=(\d+)\]")
 
 
 def shown(value: float, number_format: str) -> str | None:
-    """A code such as 0017, a percentage, or 1.10; None where the plain number says as much.
+    """Return a code such as 0017, a percentage, or 1.10; None if the plain number says as much.
     A value is never rounded, and loses its currency and thousands marks."""
     first, *others = number_format.split(";")
     limit = _CONDITION.match(first)  # As in the formats of telephone numbers.
@@ -38,7 +38,7 @@ def _with_decimals(value: float, decimals: int) -> str:
 
 
 def _as_code(number: int, section: str) -> str:
-    """Digits fill the placeholders from the right, and the first takes all that are left."""
+    """Fill the format's placeholders from the right. The first takes all the digits left."""
     digits, pieces = list(str(number)), _PIECE.findall(section)
     first = next(n for n, (_, _, symbol) in enumerate(pieces) if symbol in ("0", "#"))
     written = []

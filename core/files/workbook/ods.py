@@ -4,43 +4,38 @@ import re
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
-from lxml import etree
+from lxml.etree import Element, SubElement
+from xlsxwriter.utility import xl_col_to_name
 
-from core.files.workbook.cells import Changes, Display, Value, address
-from core.files.workbook.package import Element, Package
+from core.files.workbook.cells import Changes, Display, Value
+from core.files.workbook.package import Package
 
-_CONTENT = "content.xml"
+CONTENT = "content.xml"
 _TABLE, _OFFICE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
 )
 _ROW, _CELL, _STYLE = _TABLE + "table-row", _TABLE + "table-cell", _TABLE + "style-name"
 _ROWS_REPEATED, _CELLS_REPEATED = (_TABLE + f"number-{n}-repeated" for n in ("rows", "columns"))
+_SPANS = [_TABLE + f"number-{n}-spanned" for n in ("rows", "columns")]
+_FORMULA = _TABLE + "formula"
 # Padded codes, percentages, truth values and errors mean more than the values behind them.
-_TELLING = re.compile(r"0\d[\d -]*|.*%|TRUE|FALSE|#[A-Z/0]+[!?]?")
+_MEANINGFUL = re.compile(r"0\d[\d -]*|.*%|TRUE|FALSE|#[A-Z/0]+[!?]?")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def is_ods(package: Package) -> bool:
-    return _CONTENT in package.names
-
-
-def read_display(package: Package, sheet: str) -> Display:
+def read_display(data: bytes, sheet: str) -> Display:
     display = Display()
-    for numbers, row in _rows(_sheet(package.read(_CONTENT), sheet)):
-        filled = [
-            (at, cell) for at, cell in _cells(row) if len(cell) or cell.get(_TABLE + "formula")
-        ]
+    for numbers, row in _rows(_sheet(Package(data).read(CONTENT), sheet)):
+        filled = [(at, cell) for at, cell in _cells(row) if len(cell) or cell.get(_FORMULA)]
         if filled and row.get(_TABLE + "visibility", "visible") != "visible":
             display.hidden_rows.update(numbers)
         for columns, cell in filled:
             text = "".join(part for p in cell.iterchildren(_TEXT + "p") for part in p.itertext())
-            height, width = (
-                int(cell.get(f"{_TABLE}number-{name}-spanned", 1)) for name in ("rows", "columns")
-            )
+            height, width = (int(cell.get(span, 1)) for span in _SPANS)
             for place in ((number, column) for number in numbers for column in columns):
-                if _TELLING.fullmatch(text):
+                if _MEANINGFUL.fullmatch(text):
                     display.texts[place] = text
-                if cell.get(_TABLE + "formula"):
+                if cell.get(_FORMULA):
                     display.formulas.add(place)
                     if not len(cell) and not cell.get(_OFFICE + "value"):
                         display.unsaved.add(place)
@@ -51,18 +46,18 @@ def read_display(package: Package, sheet: str) -> Display:
 
 def changed(data: bytes, changes: Changes) -> bytes:
     package = Package(data)
-    content = package.edit(_CONTENT)
+    content = package.edit(CONTENT)
     sheet = _sheet(content, changes.sheet)
-    for number, row in _singled_out(_rows(sheet), changes.rows, _ROWS_REPEATED):
+    for number, row in _split_runs(_rows(sheet), changes.rows, _ROWS_REPEATED):
         _write_cells(row, changes.rows[number], is_header=number == changes.header_row)
     for area in content.iter(_TABLE + "database-range"):
         _widen(area, changes)
     for name, rows in changes.new_sheets.items():
-        added = etree.Element(_TABLE + "table", {_TABLE + "name": name})
+        added = Element(_TABLE + "table", {_TABLE + "name": name})
         sheet.getparent().findall(_TABLE + "table")[-1].addnext(added)
-        etree.SubElement(added, _TABLE + "table-column", {_CELLS_REPEATED: str(len(rows[0]))})
+        SubElement(added, _TABLE + "table-column", {_CELLS_REPEATED: str(len(rows[0]))})
         for values in rows:
-            _write_cells(etree.SubElement(added, _ROW), dict(enumerate(values)), is_header=False)
+            _write_cells(SubElement(added, _ROW), dict(enumerate(values)), is_header=False)
     return package.saved()
 
 
@@ -80,14 +75,14 @@ def _cells(row: Element) -> list[tuple[range, Element]]:
 
 
 def _runs(elements: Iterable[Element], repeated: str, start: int) -> list[tuple[range, Element]]:
-    """One element stands for a run of rows or cells that are alike."""
+    """Pair each element with the run of identical rows or cells that it stands for."""
     runs = []
     for element in elements:
         runs.append((range(start, start := start + int(element.get(repeated, 1))), element))
     return runs
 
 
-def _singled_out(
+def _split_runs(
     runs: list[tuple[range, Element]], wanted: Iterable[int], repeated: str
 ) -> Iterator[tuple[int, Element]]:
     """Split the runs so that each wanted number has an element to itself."""
@@ -113,8 +108,8 @@ def _write_cells(row: Element, values: dict[int, Value], *, is_header: bool) -> 
     runs = _cells(row)
     named = [cell for _, cell in runs if len(cell)]
     if (missing := max(values) + 1 - (runs[-1][0].stop if runs else 0)) > 0:
-        etree.SubElement(row, _CELL, {_CELLS_REPEATED: str(missing)})
-    for column, cell in _singled_out(_cells(row), values, _CELLS_REPEATED):
+        SubElement(row, _CELL, {_CELLS_REPEATED: str(missing)})
+    for column, cell in _split_runs(_cells(row), values, _CELLS_REPEATED):
         style = (named[-1] if is_header and named else cell).get(_STYLE)
         comments = cell.findall(_OFFICE + "annotation")
         cell.clear()
@@ -131,15 +126,13 @@ def _fill(cell: Element, value: Value) -> None:
     if kind != "string":
         cell.set(_OFFICE + ("value" if kind == "float" else "boolean-value"), str(value).lower())
     for line in _NOT_XML.sub("", str(value)).split("\n"):
-        etree.SubElement(cell, _TEXT + "p").text = line
+        SubElement(cell, _TEXT + "p").text = line
 
 
 def _widen(area: Element, changes: Changes) -> None:
     """Take the new columns into a filtered range, or sorting would leave them behind."""
-    old, new = (
-        address(1, changes.first_column + n - 1).rstrip("1") for n in (0, len(changes.names))
-    )
+    old, new = map(xl_col_to_name, (changes.first_column - 1, changes.last_column))
     name = f"'?{re.escape(changes.sheet)}'?"
-    ours = rf"^({name}\.[A-Z]+{changes.header_row}:{name}\.){old}(?=\d)"
+    filtered = rf"^({name}\.[A-Z]+{changes.header_row}:{name}\.){old}(?=\d)"
     attribute = _TABLE + "target-range-address"
-    area.set(attribute, re.sub(ours, rf"\g<1>{new}", area.get(attribute, "")))
+    area.set(attribute, re.sub(filtered, rf"\g<1>{new}", area.get(attribute, "")))

@@ -2,34 +2,29 @@
 
 import io
 import zipfile
-from typing import IO, Any
 
-from lxml import etree
+from lxml.etree import Element, XMLParser, fromstring, tostring
 
-Element = Any  # lxml has no type annotations.
 PARSING = {"resolve_entities": False, "huge_tree": True}
 
 
 class Package:
-    """Parts that are not changed are written back byte for byte."""
+    """Reads and edits parts. Those that are not changed are written back byte for byte."""
 
     def __init__(self, data: bytes) -> None:
-        self._archive = zipfile.ZipFile(io.BytesIO(data))
+        self.archive = zipfile.ZipFile(io.BytesIO(data))
         self._changed: dict[str, bytes | None] = {}
         self._trees: dict[str, Element] = {}
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys([*self._archive.namelist(), *self._changed]))
-
-    def open(self, name: str) -> IO[bytes]:
-        return self._archive.open(name)
+        return list(dict.fromkeys([*self.archive.namelist(), *self._changed]))
 
     def read(self, name: str) -> Element:
-        return etree.fromstring(self._archive.read(name), etree.XMLParser(**PARSING))
+        return fromstring(self.archive.read(name), XMLParser(**PARSING))
 
     def edit(self, name: str) -> Element:
-        """The part's tree, which is saved with whatever is done to it."""
+        """Return a part's tree, which is saved with whatever is done to it."""
         if name not in self._trees:
             self._trees[name] = self.read(name)
         return self._trees[name]
@@ -40,14 +35,14 @@ class Package:
 
     def saved(self) -> bytes:
         changed = self._changed | {name: as_xml(tree) for name, tree in self._trees.items()}
-        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as packed:
             for name in self.names:
-                data = changed[name] if name in changed else self._archive.read(name)
+                data = changed[name] if name in changed else self.archive.read(name)
                 if data is not None:  # ODS wants its first part, the mimetype, left unpacked.
                     packing = zipfile.ZIP_STORED if name == "mimetype" else zipfile.ZIP_DEFLATED
-                    archive.writestr(name, data, packing)
+                    packed.writestr(name, data, packing)
         return file.getvalue()
 
 
 def as_xml(tree: Element) -> bytes:
-    return bytes(etree.tostring(tree, xml_declaration=True, encoding="UTF-8", standalone=True))
+    return bytes(tostring(tree, xml_declaration=True, encoding="UTF-8", standalone=True))

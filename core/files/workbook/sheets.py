@@ -3,21 +3,15 @@
 import io
 import zipfile
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+import python_calamine as calamine
 import xlsxwriter
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
 from xlrd import XLRDError
 
 from core.errors import InputError
 from core.files.header import SCANNED_ROWS, Row
+from core.files.kinds import OLD_OFFICE
 from core.files.source import Source, check_packed_size, check_row_count, damaged
 from core.files.structured import as_text
 from core.files.workbook import ods, xls, xlsx
@@ -25,22 +19,16 @@ from core.files.workbook.cells import Display
 from core.files.workbook.number_formats import shown
 from core.files.workbook.package import Package
 
-_SIGNATURES = (b"PK\x03\x04", xls.SIGNATURE)
 _BAD_MARKUP = (zipfile.BadZipFile, SyntaxError, KeyError, ValueError, XLRDError)
-
-
-def is_workbook(source: Source) -> bool:
-    return source.data.startswith(_SIGNATURES)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    name: str
-    values: list[list[Any]]
+    values: list[list[Any]]  # calamine gives text, numbers, dates, times and durations.
     display: Display
 
     def rows(self) -> list[Row]:
-        """From row 1 and column A on. A cell that is merged downwards fills each of its rows."""
+        """Return the cells as shown, from A1 on. One that is merged downwards fills its rows."""
         rows = [list(map(_as_text, row)) for row in self.values]
         texts = dict.fromkeys(self.display.unsaved, "") | self.display.texts
         for (row, column), code in self.display.formats.items():
@@ -65,52 +53,48 @@ class Workbook:
         self._source = source
         check_packed_size(source)
         try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-            listed = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            self._sheets = {about.name: book.get_sheet_by_name(about.name) for about in listed}
-        except PasswordError:
+            book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+            listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+            self._sheets = {sheet.name: book.get_sheet_by_name(sheet.name) for sheet in listed}
+        except calamine.PasswordError:
             raise InputError(source.name, "it needs a password", "Save it without one.") from None
-        except CalamineError:
+        except calamine.CalamineError:
             raise damaged(source.name, "workbook") from None
         self.names = list(self._sheets)
-        self.visible = [s.name for s in listed if s.visible == SheetVisibleEnum.Visible]
+        self.heights = {name: sheet.height for name, sheet in self._sheets.items()}
+        self.visible = [s.name for s in listed if s.visible == calamine.SheetVisibleEnum.Visible]
 
     @property
-    def format(self) -> str:
-        """xlsx, ods, xls or xlsb, by the file's contents rather than its name."""
-        if self._source.data.startswith(xls.SIGNATURE):
+    def format(self) -> Literal["xlsx", "ods", "xls", "xlsb"]:
+        if self._source.data.startswith(OLD_OFFICE):
             return "xls"
         package = Package(self._source.data)
-        return "ods" if ods.is_ods(package) else "xlsx" if xlsx.is_xlsx(package) else "xlsb"
+        if ods.CONTENT in package.names:
+            return "ods"
+        is_xlsx = "_rels/.rels" in package.names and xlsx.workbook_part(package).endswith(".xml")
+        return "xlsx" if is_xlsx else "xlsb"
 
-    def height(self, name: str) -> int:
-        return self._sheets[name].height
-
-    def top(self, name: str) -> list[Row]:
-        """The first rows that are not empty, which is enough to tell what a sheet holds."""
-        rows = (
-            list(map(_as_text, row)) for row in self._sheets[name].to_python(nrows=SCANNED_ROWS)
-        )
-        return [row for row in ([cell.strip() for cell in row] for row in rows) if any(row)]
+    def first_filled_rows(self, name: str) -> list[Row]:
+        values = self._sheets[name].to_python(nrows=SCANNED_ROWS)
+        return list(filter(any, ([_as_text(cell).strip() for cell in row] for row in values)))
 
     def sheet(self, name: str) -> Sheet:
         values = self._sheets[name].to_python(skip_empty_area=False)
-        check_row_count(self._source.name, sum(map(any, values[SCANNED_ROWS:])))  # Before the wait.
+        check_row_count(self._source.name, sum(map(any, values[SCANNED_ROWS:])))  # Fail early.
         try:
-            return Sheet(name, values, self._display(self._sheets[name]))
+            return Sheet(values, self._display(self._sheets[name]))
         except _BAD_MARKUP as error:
             raise damaged(self._source.name, "workbook") from error
 
     def as_xlsx(self) -> bytes:
-        """Values, number formats and merged cells, for the formats that cannot be written."""
+        """Copy values, number formats and merged cells to XLSX: XLS and XLSB cannot be written."""
         options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
         options_for_dates = {"default_date_format": "yyyy-mm-dd", "remove_timezone": True}
         with xlsxwriter.Workbook(file := io.BytesIO(), options | options_for_dates) as book:
-            for old in map(self.sheet, self.names):
-                new, display = book.add_worksheet(old.name[:31]), old.display
-                styles = {
-                    c: book.add_format({"num_format": c}) for c in {*display.formats.values()}
-                }
+            for name, old in zip(self.names, map(self.sheet, self.names), strict=True):
+                new, display = book.add_worksheet(name[:31]), old.display
+                codes = set(display.formats.values())
+                styles = {code: book.add_format({"num_format": code}) for code in codes}
                 for (top, left), (bottom, right) in display.merged:
                     new.merge_range(top - 1, left, bottom - 1, right, "")
                 for row, values in enumerate(old.values, 1):
@@ -119,20 +103,14 @@ class Workbook:
                         if (value := display.texts.get((row, column), value)) != "":
                             write = new.write_string if isinstance(value, str) else new.write
                             write(row - 1, column, value, style)
-                if old.name not in self.visible:
+                if name not in self.visible:
                     new.hide()
         return file.getvalue()
 
-    def _display(self, sheet: CalamineSheet) -> Display:
-        match self.format:
-            case "xlsx":
-                display = xlsx.read_display(Package(self._source.data), sheet.name)
-            case "ods":
-                display = ods.read_display(Package(self._source.data), sheet.name)
-            case "xls":
-                display = xls.read_display(self._source.data, sheet.name)
-            case _:
-                display = Display()
+    def _display(self, sheet: calamine.CalamineSheet) -> Display:
+        readers = {"xlsx": xlsx.read_display, "ods": ods.read_display, "xls": xls.read_display}
+        read = readers.get(self.format)
+        display = read(self._source.data, sheet.name) if read else Display()
         for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
             display.merged.append(((top + 1, left), (bottom + 1, right)))
         return display

@@ -6,8 +6,6 @@ import xlrd
 
 from core.files.workbook.cells import Display
 
-SIGNATURE = b"\xd0\xcf\x11\xe0"
-
 
 def read_display(data: bytes, name: str) -> Display:
     book = xlrd.open_workbook(
@@ -18,7 +16,7 @@ def read_display(data: bytes, name: str) -> Display:
         logfile=io.StringIO(),
     )
     sheet, display = book.sheet_by_name(name), Display()
-    display.hidden_rows = {row + 1 for row, about in sheet.rowinfo_map.items() if about.hidden}
+    display.hidden_rows = {row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden}
     for row in range(sheet.nrows):
         for column, cell in enumerate(sheet.row(row)):
             if cell.ctype == xlrd.XL_CELL_ERROR:

@@ -6,28 +6,19 @@ only with the whole workbook in memory, so the sheet's markup is walked here, a 
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from lxml import etree
+from lxml.etree import Element, iterparse
+from openpyxl.packaging.relationship import get_rels_path
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils import column_index_from_string
 
 from core.files.workbook.cells import Display
-from core.files.workbook.package import PARSING, Element, Package
-
-
-def is_xlsx(package: Package) -> bool:
-    return "_rels/.rels" in package.names and workbook_part(package).endswith(".xml")
-
-
-def relationships_part(part: str) -> str:
-    folder, name = posixpath.split(part)
-    return posixpath.join(folder, "_rels", f"{name}.rels")
+from core.files.workbook.package import PARSING, Package
 
 
 def related(package: Package, part: str, kind: str) -> dict[str, str]:
-    """The parts of one kind that a part refers to, by the ids that it knows them by."""
-    if (listing := relationships_part(part)) not in package.names:
+    """Return the parts of one kind that a part refers to, by their relationship ids."""
+    if (listing := get_rels_path(part)) not in package.names:
         return {}
     folder = posixpath.join("/", posixpath.dirname(part))
     return {
@@ -50,13 +41,13 @@ def sheet_part(package: Package, name: str) -> str:
     return related(package, workbook, "worksheet")[link]
 
 
-def row_events(package: Package, part: str) -> Any:
-    """A parser that yields each row as it ends, and then holds the rest of the sheet as `root`."""
-    return etree.iterparse(package.open(part), tag="{*}row", **PARSING)
+def row_events(package: Package, part: str) -> iterparse:
+    """Return a parser that yields each row as it ends, and then has the rest as `root`."""
+    return iterparse(package.archive.open(part), tag="{*}row", **PARSING)
 
 
 def numbered_rows(events: Iterable[tuple[str, Element]]) -> Iterator[tuple[int, Element]]:
-    """Each row is taken out of the tree once it has been seen, so that a large sheet fits."""
+    """Yield each row and then take it out of the tree, so that a large sheet fits in memory."""
     number = 0
     for _, row in events:
         number = int(row.get("r", number + 1))
@@ -73,7 +64,8 @@ def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
         yield column, cell
 
 
-def read_display(package: Package, sheet: str) -> Display:
+def read_display(data: bytes, sheet: str) -> Display:
+    package = Package(data)
     display, formats = Display(), _number_formats(package)
     for number, row in numbered_rows(row_events(package, sheet_part(package, sheet))):
         display.last_row = number
@@ -93,7 +85,7 @@ def read_display(package: Package, sheet: str) -> Display:
 
 
 def _number_formats(package: Package) -> dict[str, str]:
-    """By the number of the style, for those that have one."""
+    """Return the number format of each style that has one, by the style's number."""
     formats = {}
     for part in related(package, workbook_part(package), "styles").values():
         styles = package.read(part)

@@ -9,12 +9,13 @@ from collections import deque
 from copy import deepcopy
 from itertools import count
 
-from lxml import etree
+from lxml.etree import Element, QName, SubElement, tostring
+from openpyxl.packaging.relationship import get_rels_path
 from openpyxl.utils import range_boundaries
 
 from core.files.workbook import xlsx
 from core.files.workbook.cells import Changes, Value, address
-from core.files.workbook.package import Element, Package, as_xml
+from core.files.workbook.package import Package, as_xml
 
 _CONTENT_TYPES = "[Content_Types].xml"
 _TYPE_OF = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
@@ -46,15 +47,15 @@ def _changed_sheet(package: Package, part: str, changes: Changes) -> bytes:
             target = row if due == number else row.makeelement(row.tag, nsmap=row.nsmap)
             _write_cells(target, due, changes.rows[due], is_header=due == changes.header_row)
             if target is not row:  # An empty row is not in the file.
-                written.append(etree.tostring(target, encoding="UTF-8"))
-        written.append(etree.tostring(row, encoding="UTF-8", with_tail=False))
+                written.append(tostring(target, encoding="UTF-8"))
+        written.append(tostring(row, encoding="UTF-8", with_tail=False))
 
     sheet = events.root
-    for area in sheet.iterchildren("{*}autoFilter"):  # Or sorting would leave our columns behind.
+    for area in sheet.iterchildren("{*}autoFilter"):  # Sorting must move the new columns too.
         _widen(area, changes)
     for area in sheet.iterchildren("{*}dimension"):
         _, _, right, bottom = range_boundaries(area.get("ref"))
-        right = max(right or 0, changes.first_column + len(changes.names))
+        right = max(right or 0, changes.last_column + 1)
         area.set("ref", f"A1:{address(max([bottom or 1, *changes.rows]), right - 1)}")
     _set_widths(sheet, changes)
     sheet.find("{*}sheetData").text = _ROWS_GO_HERE
@@ -75,14 +76,13 @@ def _write_cells(row: Element, number: int, values: dict[int, Value], *, is_head
 
 
 def _cell(row: Element, value: Value, style: str | None) -> Element:
-    cell = _child(row, "c", {"s": style} if style else {})
+    cell = _append(row, "c", {"s": style} if style else {})
     if isinstance(value, str):
         cell.set("t", "inlineStr")
-        text = _child(_child(cell, "is"), "t", {_SPACE: "preserve"})
-        text.text = _escaped(value)
+        _append(_append(cell, "is"), "t", {_SPACE: "preserve"}).text = _escaped(value)
     elif value is not None:
         cell.set("t", "b" if isinstance(value, bool) else "n")
-        _child(cell, "v").text = repr(+value)
+        _append(cell, "v").text = repr(+value)
     return cell
 
 
@@ -90,9 +90,8 @@ def _escaped(text: str) -> str:
     return _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
-def _child(parent: Element, name: str, attributes: dict[str, str] | None = None) -> Element:
-    """A new last child, in its parent's namespace."""
-    return etree.SubElement(parent, parent.tag[: parent.tag.index("}") + 1] + name, attributes)
+def _append(parent: Element, name: str, attributes: dict[str, str] | None = None) -> Element:
+    return SubElement(parent, parent.tag[: parent.tag.index("}") + 1] + name, attributes)
 
 
 def _widen(area: Element, changes: Changes) -> bool:
@@ -100,8 +99,7 @@ def _widen(area: Element, changes: Changes) -> bool:
     left, top, right, bottom = range_boundaries(area.get("ref", "A1"))
     if not (left and top and bottom) or (top, right) != (changes.header_row, changes.first_column):
         return False
-    last = changes.first_column + len(changes.names) - 1
-    area.set("ref", f"{address(top, left - 1)}:{address(bottom, last)}")
+    area.set("ref", f"{address(top, left - 1)}:{address(bottom, changes.last_column)}")
     return True
 
 
@@ -113,17 +111,17 @@ def _widen_table(table: Element, changes: Changes) -> None:
         for area in table.iterchildren("{*}autoFilter"):
             _widen(area, changes)
         for number, name in enumerate(changes.names, max(int(c.get("id")) for c in columns) + 1):
-            _child(columns, "tableColumn", {"id": str(number), "name": _escaped(name)})
+            _append(columns, "tableColumn", {"id": str(number), "name": _escaped(name)})
         columns.set("count", str(len(columns)))
 
 
 def _set_widths(sheet: Element, changes: Changes) -> None:
-    """The new columns are cut out of any span that would hide or narrow them."""
+    """Give the new columns a width, cutting them out of any span that would hide them."""
     if not changes.names:
         return
     if (spans := sheet.find("{*}cols")) is None:
-        sheet.find("{*}sheetData").addprevious(spans := _child(sheet, "cols"))
-    first, last = changes.first_column + 1, changes.first_column + len(changes.names)
+        sheet.find("{*}sheetData").addprevious(spans := _append(sheet, "cols"))
+    first, last = changes.first_column + 1, changes.last_column + 1
     for span in list(spans):
         low, high = int(span.get("min")), int(span.get("max"))
         for start, end in ((low, min(high, first - 1)), (max(low, last + 1), high)):
@@ -135,43 +133,43 @@ def _set_widths(sheet: Element, changes: Changes) -> None:
         values = (cells.get(number - 1) for cells in list(changes.rows.values())[:200])
         longest = max([len(name), *(len(value) for value in values if isinstance(value, str))])
         size = {"width": str(min(max(longest + 3, _LEAST_WIDTH), 60)), "customWidth": "1"}
-        _child(spans, "col", {"min": str(number), "max": str(number), **size})
+        _append(spans, "col", {"min": str(number), "max": str(number), **size})
     spans[:] = sorted(spans, key=lambda span: int(span.get("min")))
 
 
 def _add_sheet(package: Package, name: str, rows: list[list[Value]]) -> None:
     workbook_part = xlsx.workbook_part(package)
     workbook = package.edit(workbook_part)
-    namespace = etree.QName(workbook).namespace
-    sheet = etree.Element(f"{{{namespace}}}worksheet", nsmap={None: namespace})
-    _child(sheet, "sheetFormatPr", {"defaultColWidth": "20", "defaultRowHeight": "15"})
-    body = _child(sheet, "sheetData")
+    namespace = QName(workbook).namespace
+    sheet = Element(f"{{{namespace}}}worksheet", nsmap={None: namespace})
+    _append(sheet, "sheetFormatPr", {"defaultColWidth": "20", "defaultRowHeight": "15"})
+    body = _append(sheet, "sheetData")
     for number, values in enumerate(rows, 1):
-        _write_cells(_child(body, "row"), number, dict(enumerate(values)), is_header=False)
+        _write_cells(_append(body, "row"), number, dict(enumerate(values)), is_header=False)
 
     folder, taken = posixpath.dirname(workbook_part), package.names
     parts = (posixpath.join(folder, f"worksheets/sheet{number}.xml") for number in count(1))
     part = next(free for free in parts if free not in taken)
     package.put(part, as_xml(sheet))
     kind = {"PartName": f"/{part}", "ContentType": _TYPE_OF.format("worksheet")}
-    _child(package.edit(_CONTENT_TYPES), "Override", kind)
+    _append(package.edit(_CONTENT_TYPES), "Override", kind)
 
     sheets = workbook.find("{*}sheets")
-    reference = next(etree.QName(key) for key in sheets[0].attrib if key.endswith("}id"))
-    links = package.edit(xlsx.relationships_part(workbook_part))
+    reference = next(QName(key) for key in sheets[0].attrib if key.endswith("}id"))
+    links = package.edit(get_rels_path(workbook_part))
     ids = {link.get("Id") for link in links}
     link_id = next(f"rId{number}" for number in count(1) if f"rId{number}" not in ids)
     link = {"Id": link_id, "Type": f"{reference.namespace}/worksheet", "Target": f"/{part}"}
-    _child(links, "Relationship", link)
+    _append(links, "Relationship", link)
     sheet_id = max(int(listed.get("sheetId")) for listed in sheets) + 1
-    _child(sheets, "sheet", {"name": name, "sheetId": str(sheet_id), reference.text: link_id})
+    _append(sheets, "sheet", {"name": name, "sheetId": str(sheet_id), reference.text: link_id})
 
 
 def _remove_macros(package: Package) -> None:
-    """Excel refuses a file named .xlsx that says it may hold macros."""
+    """Remove the macros, since Excel refuses a file named .xlsx that says it may hold any."""
     workbook = xlsx.workbook_part(package)
     macros = xlsx.related(package, workbook, "vbaProject")
-    for link in list(links := package.edit(xlsx.relationships_part(workbook))):
+    for link in list(links := package.edit(get_rels_path(workbook))):
         if link.get("Id") in macros:
             package.put(macros[link.get("Id")], None)
             links.remove(link)
