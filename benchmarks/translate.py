@@ -32,12 +32,12 @@ def multi30k(key: str, scratch: Path) -> None:
         ]
     for last, flags in steps:
         cost, manifest = train(scratch / last, "translate", *_FILES, *flags, threads=1)
-        for own, metrics in manifest["metrics"].items():
-            outputs = core.open_run(scratch / last).apply(_FOLDER / "test.de", model=own)
+        for model, metrics in manifest["metrics"].items():
+            outputs = core.open_run(scratch / last).apply(_FOLDER / "test.de", model=model)
             bleu = corpus_bleu(outputs["translation"].tolist(), [right], lowercase=True).score
-            longest = pd.read_parquet(scratch / last / own / "by_length.parquet")["bleu"].iloc[-1]
-            chrf, minutes = manifest["test_metrics"][own]["chrf"], cost.processor_seconds / 60
-            print_row(f"`{own}`", metrics["bleu"], bleu, chrf, longest, minutes * (own == last))
+            longest = pd.read_parquet(scratch / last / model / "by_length.parquet")["bleu"].iloc[-1]
+            chrf, minutes = manifest["test_metrics"][model]["chrf"], cost.processor_seconds / 60
+            print_row(f"`{model}`", metrics["bleu"], bleu, chrf, longest, minutes * (model == last))
 
 
 def dates(scratch: Path) -> None:

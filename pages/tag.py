@@ -1,102 +1,78 @@
-import pandas as pd
+"""The tagging page."""
+
 import streamlit as st
 
 from core.runs.run import StoredRun
-from core.tasks.contract import Trained
-from core.tasks.tag import scores as tag_scores
-from core.tasks.tag.task import TagTask
-from core.tasks.tag.texts import TaggedText, has_spans, tag_texts
+from core.tasks.tag.catalogue import TAG
+from core.tasks.tag.results import Predictions, TaggedText, TagResults
 from pages.widgets import downloads, scores, text
 from pages.widgets.task_page import task_page
 
 _ON_A_PAGE = 8
 
 
-def summary(run: StoredRun, model: str) -> None:
-    scores.score_table(run.spec, run.results().leaderboard())
+def summary(run: StoredRun, results: TagResults) -> None:
+    scores.score_table(run.spec, results.leaderboard())
     st.caption(run.spec.scores_help)
 
 
-def _draw(tagged: TaggedText, trained: Trained) -> None:
-    kinds = trained.table("types")["type"].tolist()
-    text.labelled(tagged.runs(by_token=not has_spans(trained)), kinds)
+def _draw(tagged: TaggedText, results: TagResults) -> None:
+    text.labelled(tagged.segments(by_token=not results.has_spans), results.types())
 
 
-def _stored(sentence: pd.DataFrame, column: str) -> TaggedText:
-    return TaggedText.of_tokens(sentence["token"].tolist(), sentence[column].tolist())
-
-
-def tag_a_text(run: StoredRun, model: str) -> None:
-    assert isinstance(run.task, TagTask)
-    trained = run.results(model)
-    table = trained.table("predictions")
-    richest = table.groupby("sentence")["tag"].nunique().idxmax()
-    example = _stored(table[table["sentence"] == richest], "predicted")
-    typed = st.text_area("A text to tag", example.text, 80, 20_000, key=f"{run.id}-typed")
-    if typed == example.text:
-        tagged = example
-    else:
+def tag_a_text(run: StoredRun, results: TagResults) -> None:
+    tagged = results.example()  # Its tags are stored, so the page opens without loading the model.
+    typed = st.text_area("A text to tag", tagged.text, 80, 20_000, key=f"{run.id}-typed")
+    if typed != tagged.text:
         with st.spinner("Tagging…"):
-            (tagged,) = tag_texts(trained, run.task.settings, [typed])
+            (tagged,) = results.tag([typed])
     with st.container(border=True):
-        _draw(tagged, trained)
-    st.caption("A tagger knows the kind of text that it was trained on, and falters on any other.")
+        _draw(tagged, results)
+    st.caption("A tagger does best on the kind of text that it was trained on.")
 
 
-def _predictions(run: StoredRun, trained: Trained) -> pd.DataFrame:
-    choices = {"Held-out sentences": "predictions", "Test file": "test_predictions"}
-    if not trained.has_table("test_predictions"):
-        return trained.table("predictions")
-    chosen = st.radio("Scored on", choices, horizontal=True, key=f"{run.id}-scored-on")
-    return trained.table(choices[chosen])
+def _choose_predictions(run: StoredRun, results: TagResults) -> Predictions:
+    if (test := results.test_predictions()) is None:
+        return results.predictions()
+    choices = {"Held-out sentences": results.predictions(), "Test file": test}
+    return choices[st.radio("Scored on", choices, horizontal=True, key=f"{run.id}-scored-on")]
 
 
-def by_type(run: StoredRun, model: str) -> None:
-    trained = run.results(model)
-    table = tag_scores.by_type(_predictions(run, trained), has_spans(trained))
+def by_type(run: StoredRun, results: TagResults) -> None:
+    table = _choose_predictions(run, results).by_type()
     scores.table_with_shares(table, ["precision", "recall", "f1"], "The scores for each type")
-    things = "spans" if has_spans(trained) else "tokens"
+    things = "spans" if results.has_spans else "tokens"
     st.caption(
         f"Precision is the share of the {things} found that are right, and recall the share of the "
-        "true ones that were found. With under 30 true ones, neither is more than a hint."
+        "true ones that were found. For a type with under 30 true ones, both are rough."
     )
 
 
-def mistakes(run: StoredRun, model: str) -> None:
-    trained = run.results(model)
-    table = _predictions(run, trained)
-    if not len(wrong := table["sentence"][table["tag"] != table["predicted"]].unique()):
+def mistakes(run: StoredRun, results: TagResults) -> None:
+    predictions = _choose_predictions(run, results)
+    if not len(wrong := predictions.mistakes()["sentence"].unique()):
         st.caption("It made no mistake on these sentences.")
         return
     st.subheader("The commonest confusions", anchor=False)
-    st.dataframe(tag_scores.confusions(table), hide_index=True, alt="The commonest wrong tags")
+    st.dataframe(predictions.confusions(), hide_index=True, alt="The commonest wrong tags")
     st.subheader("Sentences with a mistake", anchor=False)
     st.caption("Your tags are above, and the model's below. Sometimes it is yours that are wrong.")
     cards, pages = st.container(), -(-len(wrong) // _ON_A_PAGE)
-    page = st.pagination(pages, key=f"{run.id}-{model}-{pages}-mistakes") if pages > 1 else 1
+    page = st.pagination(pages, key=f"{run.id}-{results.key}-{pages}-mistakes") if pages > 1 else 1
     for number in wrong[(page - 1) * _ON_A_PAGE :][:_ON_A_PAGE]:
         with cards.container(border=True, gap="xsmall"):
             for column in ("tag", "predicted"):
-                _draw(_stored(table[table["sentence"] == number], column), trained)
+                _draw(predictions.sentence(number, column), results)
 
 
-def take_away(run: StoredRun, model: str) -> None:
+def take_away(run: StoredRun, results: TagResults) -> None:
     hint = "A table or a file of texts gains a column for each type. Tokens gain their tags."
+    choices, conll = ["token_column", "layout"], ("CoNLL", "conll")
     downloads.apply_to_upload(
-        run,
-        model,
-        "Tag a file",
-        hint,
-        "tagged",
-        more_choices=["token_column", "layout"],
-        own_format=("CoNLL", "conll"),
+        run, results, "Tag a file", hint, "tagged", more_choices=choices, own_format=conll
     )
-    downloads.export_button(run, model, "Leaderboard (CSV)", "leaderboard.csv")
+    downloads.export_button(run, results, "Leaderboard (CSV)", "leaderboard.csv")
 
 
-task_page(
-    "tag",
-    summary=summary,
-    tabs={"Tag a text": tag_a_text, "By type": by_type, "Mistakes": mistakes},
-    take_away=take_away,
-)
+tabs = {"Tag a text": tag_a_text, "By type": by_type, "Mistakes": mistakes}
+task_page(TAG, TagResults, summary=summary, tabs=tabs, take_away=take_away)

@@ -1,31 +1,29 @@
+"""The translation page."""
+
 import streamlit as st
 
 from core.runs.run import StoredRun
 from core.tasks.spec import Ability
-from core.tasks.translate.applying import troubles
-from core.tasks.translate.catalogue import TRANSLATE
-from core.tasks.translate.task import lengths_compared
+from core.tasks.translate.catalogue import REINFORCE, TRANSLATE
+from core.tasks.translate.results import TranslationResults
 from pages.widgets import charts, downloads, scores, text
-from pages.widgets.carry_on import carry_on
+from pages.widgets.retraining import train_again
 from pages.widgets.task_page import task_page
 
-_METRICS = {metric.key: metric for metric in TRANSLATE.metrics}
-_REINFORCE = "reinforce"
+_TITLES = {metric.key: metric.title for metric in TRANSLATE.metrics}
 
 
-def summary(run: StoredRun, model: str) -> None:
-    scores.score_table(run.spec, run.results().leaderboard())
+def summary(run: StoredRun, results: TranslationResults) -> None:
+    scores.score_table(run.spec, results.leaderboard())
     st.caption(run.spec.scores_help)
 
 
-def translate(run: StoredRun, model: str) -> None:
-    trained = run.results(model)
-    table = trained.table("translated")
-    example, key = table.iloc[len(table) // 2], f"{run.id}-asked"
+def translate(run: StoredRun, results: TranslationResults) -> None:
+    example, key = results.translated.iloc[len(results.translated) // 2], f"{run.id}-asked"
     with st.form("translate", border=False):
         typed = st.text_area("A text to translate", example["source"], 80, 2000)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
-            hint = "How many outputs are kept in the running. 1 is greedy search."
+            hint = "How many outputs beam search keeps at each step. 1 is greedy search."
             beam = st.slider("Beam", 1, 10, 5, help=hint, width=240)
             if st.form_submit_button("Translate", type="primary"):
                 st.session_state[key] = True
@@ -34,42 +32,38 @@ def translate(run: StoredRun, model: str) -> None:
             text.paragraph(example["translation"])
         st.caption("Press Translate to see where the model looks as it writes.")
         return
-    lines = typed.split("\n")
+    first_line = next(filter(str.strip, typed.split("\n")), "")
     with st.spinner("Translating…"):
-        translations = trained.model.translate(lines, beam)
-        weights = trained.model.attention(next(filter(str.strip, lines), ""), beam)
+        lines, warnings = results.translate(typed, beam)
+        weights = results.model.attention(first_line, beam)
     with st.container(border=True):
-        text.paragraph("\n".join(own.text for own in translations))
-    text.warnings(troubles(translations, "line", range(1, len(lines) + 1)))
+        text.paragraph("\n".join(lines))
+    text.warnings(warnings)
     if weights is None:
         st.caption("This model has no attention to draw.")
         return
     height = min(110 + 26 * len(weights), 1400)
     charts.show(charts.heat_map(weights), "The attention matrix", "attention", height)
     st.caption(
-        "Each row is a unit that was written, and shows where in the input the decoder looked. The "
-        "encoder's state at a unit also knows its neighbours, so it may look just beside a word."
+        "Each row is a token that was written, and shows where in the input the decoder looked. "
+        "The encoder mixes each token with its neighbours, so the peak may lie just beside a word."
     )
 
 
-def examples(run: StoredRun, model: str) -> None:
-    table = run.results(model).table("translated")
+def examples(run: StoredRun, results: TranslationResults) -> None:
+    table = results.translated
     if st.toggle("Only those that differ from the right answer", key=f"{run.id}-differ"):
         table = table[table["translation"] != table["target"]]
     st.dataframe(table, hide_index=True, alt="Held-out pairs with the model's translations")
     st.caption("The model did not train on these.")
 
 
-def by_length(run: StoredRun, model: str) -> None:
+def by_length(run: StoredRun, results: TranslationResults) -> None:
     name = st.segmented_control(
-        "Score",
-        _METRICS,
-        default="chrf",
-        required=True,
-        format_func=lambda key: _METRICS[key].title,
+        "Score", _TITLES, default="chrf", required=True, format_func=_TITLES.__getitem__
     )
-    table = lengths_compared(run.results()).pivot(index="length", columns="model", values=name)
-    figure = charts.lines(table, "The input's characters", _METRICS[name].title, "lines+markers")
+    table = results.scores_by_length().pivot(index="length", columns="model", values=name)
+    figure = charts.lines(table, "The input's characters", _TITLES[name], "lines+markers")
     charts.show(figure, "Each model's score by the input's length", "lengths", 380)
     st.caption(
         "Each point is an equal share of the held-out pairs. Without attention the whole input "
@@ -77,67 +71,57 @@ def by_length(run: StoredRun, model: str) -> None:
     )
 
 
-def rewards(run: StoredRun, model: str) -> None:
-    if _REINFORCE in run.manifest.models:
-        _before_and_after(run)
+def rewards(run: StoredRun, results: TranslationResults) -> None:
+    if REINFORCE.key in run.manifest.models:
+        _before_and_after(results.of(REINFORCE.key))
     learners = (Ability.LEARNS in run.spec.model(key).abilities for key in run.manifest.models)
     if run.manifest.is_active or not any(learners):
         st.caption("This needs a finished run with a network.")
         return
     st.caption(
-        "Training so far was told the right unit at every step. Reinforcement learning lets the "
+        "Training so far was told the right token at every step. Reinforcement learning lets the "
         "best network write whole outputs, and tells it only their scores."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        reward = st.selectbox("Reward", _METRICS, 1, lambda key: _METRICS[key].title, width=160)
+        reward = st.selectbox("Reward", _TITLES, 1, _TITLES.__getitem__, width=160)
         minutes = st.number_input("Minutes at most", 0.1, 10_080.0, 2.0, 1.0, "%g", width=160)
         if st.button("Fine-tune by reward", icon=":material/trophy:"):
-            source, target = run.results().table("files").columns
-            sides = {"source_column": source, "target_column": target, "reverse": False}
             # The first training's options, such as its learning rate, would not suit this one.
-            options = dict(run.spec.model(_REINFORCE).options()) | {
-                "reward": reward,
-                "minutes": minutes,
-            }
-            carry_on(run, sides | options, ", fine-tuned", [_REINFORCE])
+            options = REINFORCE.options.parse({"reward": reward, "minutes": minutes})
+            train_again(run, results, ", fine-tuned", options.model_dump(), [REINFORCE.key])
 
 
-def _before_and_after(run: StoredRun) -> None:
-    trained = run.results(_REINFORCE)
+def _before_and_after(results: TranslationResults) -> None:
     with st.container(horizontal=True, gap="medium"):
-        for key, metric in _METRICS.items():
-            before, after = trained.metrics[f"{key}_before"], trained.metrics[key]
+        for metric in TRANSLATE.metrics:
+            before, after = results.metrics[f"{metric.key}_before"], results.metrics[metric.key]
             points = (after - before) * (100 if metric.is_share else 1)
             change = f"{points:+.1f} from {metric.format(before)}"
             st.metric(f"Held-out {metric.title}", metric.format(after), change, width="content")
-    if (table := trained.table("rewards").set_index("step")).empty:  # It resumed at its very end.
+    if (table := results.rewards.set_index("step")).empty:  # It resumed at its very end.
         return
-    title = f"Reward: {_METRICS[trained.options.reward].title}, from 0 to 1"
+    title = f"Reward: {_TITLES[results.reward()]}, from 0 to 1"
     charts.show(charts.lines(table, "Step", title), "The reward during fine-tuning", "rewards")
     st.caption(
-        "The rewards are on training pairs. Draws closing on the greedy outputs show the network "
-        "growing surer, which is not the same as better: the held-out scores say that."
+        "The rewards are on training pairs. As randomly drawn outputs catch up with greedy ones, "
+        "the network is growing surer. Only the held-out scores say whether it is growing better."
     )
 
 
-def take_away(run: StoredRun, model: str) -> None:
+def take_away(run: StoredRun, results: TranslationResults) -> None:
     hint = "A text on each line, or a table, which gains a column."
     downloads.apply_to_upload(
         run,
-        model,
+        results,
         "Translate a file",
         hint,
         "translated",
         has_text_column=False,
-        more_choices=["target_column" if run.manifest.settings["reverse"] else "source_column"],
+        more_choices=["target_column" if results.settings.reverse else "source_column"],
         own_format=("text", "txt"),
     )
-    downloads.export_button(run, model, "Leaderboard (CSV)", "leaderboard.csv")
+    downloads.export_button(run, results, "Leaderboard (CSV)", "leaderboard.csv")
 
 
-task_page(
-    "translate",
-    summary=summary,
-    tabs={"Translate": translate, "Examples": examples, "By length": by_length, "Rewards": rewards},
-    take_away=take_away,
-)
+tabs = {"Translate": translate, "Examples": examples, "By length": by_length, "Rewards": rewards}
+task_page(TRANSLATE, TranslationResults, summary=summary, tabs=tabs, take_away=take_away)

@@ -1,1 +1,1 @@
-"""A tag for each word: word classes, or spans such as names, brands and sizes."""
+"""Tagging each word: with its part of speech, or as part of a span such as a name or a size."""

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,11 +12,11 @@ from core.data.splits import hold_out_by_content
 from core.errors import InputError, Notices, counted, some_of
 from core.files.source import Source, open_sources
 from core.tasks.contract import Data, Inputs
+from core.tasks.spec import TEST, VALID
 from core.tasks.tag import spans
-from core.tasks.tag.catalogue import TagSettings
-from core.tasks.tag.names import TagNames, is_description
-from core.tasks.tag.reading import read_tokens
-from core.tasks.tag.spans import OUTSIDE
+from core.tasks.tag.formats.tag_names import is_description, with_tag_names
+from core.tasks.tag.formats.token_files import read_tokens
+from core.tasks.tag.options import TagSettings
 
 LONGEST_SENTENCE = 400
 _FEWEST_SENTENCES, _MOST_TAGS = 10, 500
@@ -28,7 +27,7 @@ _NEARLY_ALL = 0.95
 class Sentence(NamedTuple):
     tokens: list[str]
     tags: list[str]
-    place: str = ""  # Its file, and its first line or row.
+    location: str = ""  # Its file, and its first line or row.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,20 +36,16 @@ class TagData(Data):
     valid: list[Sentence]
     test: list[Sentence]
     has_spans: bool
-
-    @cached_property
-    def spellings(self) -> Counter[str]:
-        return Counter(token for sentence in self.train for token in sentence.tokens)
+    token_counts: Counter[str]  # In the training sentences.
 
 
 def read_data(inputs: Inputs, settings: TagSettings) -> TagData:
     notices, name = Notices(), inputs.files[0].name
-    sources = [list(open_sources(paths)) for paths in (inputs.files, inputs.valid, inputs.test)]
-    reader = _Reader(settings, TagNames(list(chain(*sources)), settings), notices)
-    given = [reader.sentences(of_role) for of_role in sources]
-    counts = Counter(tag for sentence in given[0] for tag in sentence.tags)
-    respelt, is_bio = _scheme(counts, notices)
-    train, valid, test = (_tidied(own, respelt, is_bio, notices) for own in given)
+    sources = [list(open_sources(paths)) for paths in (inputs.files, inputs[VALID], inputs[TEST])]
+    reader = _Reader(settings, list(chain(*sources)), notices)
+    splits = list(map(reader.sentences, sources))
+    normalise, is_bio = _scheme(Counter(tag for s in splits[0] for tag in s.tags), notices)
+    train, valid, test = (_normalised(split, normalise, is_bio, notices) for split in splits)
     train = sorted(train)  # So that the order of the file changes nothing.
 
     if not train:
@@ -66,28 +61,27 @@ def read_data(inputs: Inputs, settings: TagSettings) -> TagData:
     if not valid:
         share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / distinct)
         held = hold_out_by_content(contents, [0] * len(train), share, settings.seed)
-        train, valid = ([s for s, h in zip(train, held, strict=True) if h == own] for own in (0, 1))
-    for role, own in (("validation", valid), ("test", test)):
-        _warn_of_strangers(role, own, train, tags, notices)
+        train, valid = list(compress(train, ~held)), list(compress(train, held))
+    for role, split in (("validation", valid), ("test", test)):
+        _check_split(role, split, train, tags, notices)
 
-    size = sum(len(sentence.tokens) for sentence in train)
-    some = train[:: -(-len(train) // 12)]
+    token_counts = Counter(token for sentence in train for token in sentence.tokens)
     return TagData(
-        size=size,
-        met_needs=frozenset(),
+        size=token_counts.total(),
         counts={"training sentences": len(train), "held-out sentences": len(valid)}
         | ({"test sentences": len(test)} if test else {})
-        | {"tokens": size, "tags": len(tags)},
+        | {"tokens": token_counts.total(), "tags": len(tags)},
         notices=notices,
         guesses=reader.guesses,
         previews={
-            "Tokens": token_table(some),
+            "Tokens": token_table(train[:: -(-len(train) // 12)]),
             "Tags": pd.DataFrame(tags.most_common(), columns=["tag", "tokens"]),
         },
         train=train,
         valid=valid,
         test=test,
-        has_spans=is_bio or tags.most_common(1)[0][0] == OUTSIDE,
+        has_spans=is_bio or tags.most_common(1)[0][0] == spans.OUTSIDE,
+        token_counts=token_counts,
     )
 
 
@@ -107,74 +101,69 @@ def _content(sentence: Sentence) -> str:
 @dataclass
 class _Reader:
     settings: TagSettings
-    names: TagNames
+    run_sources: list[Source]  # Any of them may name the tags that another stores as numbers.
     notices: Notices
-    guesses: dict[str, str] = field(default_factory=dict)  # Of the first table.
+    guesses: dict[str, str] = field(default_factory=dict)  # They come from the first table.
 
     def sentences(self, sources: Sequence[Source]) -> list[Sentence]:
         tagged = (source for source in sources if not is_description(source))
-        return [sentence for source in tagged for sentence in self._of_file(source)]
+        return [sentence for source in tagged for sentence in self._read(source)]
 
-    def _of_file(self, source: Source) -> Iterator[Sentence]:
+    def _read(self, source: Source) -> Iterator[Sentence]:
         file = read_tokens(source, self.settings, self.notices)
         column = file.tag_column(self.settings.tag_column)
         self.notices.notes.append(f"Tokens are in “{file.token_column}”, and tags in “{column}”.")
         if file.table.has_header:
             self.guesses.setdefault("token_column", file.token_column)
         for row in (file.table.frame[column] == "").to_numpy().nonzero()[0].tolist():
-            cause = f"{file.place(row)} has a token but no tag"
+            cause = f"{file.location(row)} has a token but no tag"
             raise InputError(source.name, cause, "Fill it in: O stands for none.")
-        places = (f"{source.name}, {file.place(n)}" for n, opens in enumerate(file.opens) if opens)
-        tags = self.names.spelt_out(file.sentences(column), source, column, self.notices)
-        return map(Sentence, file.sentences(file.token_column), tags, places)
+        starts = (row for row, is_start in enumerate(file.starts_sentence) if is_start)
+        locations = (f"{source.name}, {file.location(row)}" for row in starts)
+        sources, names = [source, *self.run_sources], self.settings.tag_names
+        tags = with_tag_names(file.sentences(column), column, sources, names, self.notices)
+        return map(Sentence, file.sentences(file.token_column), tags, locations)
 
 
 def _scheme(counts: Counter[str], notices: Notices) -> tuple[Callable[[str], str | None], bool]:
-    """How each tag is respelt, or None if it does not fit; and whether the result is BIO."""
-
-    def fits(tag: str) -> bool:
-        return tag in ("O", "o", "0") or bool(spans.PREFIXED.fullmatch(tag))
-
-    fitting = sum(count for tag, count in counts.items() if fits(tag))
+    """Return how to normalise a tag, and whether the scheme is BIO. An invalid tag gives None."""
+    fitting = sum(count for tag, count in counts.items() if spans.fits_bio(tag))
     is_bio = fitting > _NEARLY_ALL * counts.total() and any(
-        fits(tag) and tag[0] in "BIbi" and (len(tag) > 1 or fitting == counts.total())
+        spans.fits_bio(tag) and tag[0] in "BIbi" and (len(tag) > 1 or fitting == counts.total())
         for tag in counts
     )
     usual: dict[str, str] = {}
 
-    def respelt(tag: str) -> str | None:
-        if is_bio and not fits(tag):
+    def normalise(tag: str) -> str | None:
+        if is_bio and not spans.fits_bio(tag):
             return None
-        tag = spans.as_bio(tag) if is_bio else OUTSIDE if tag == "o" else tag
+        tag = spans.as_bio(tag) if is_bio else spans.OUTSIDE if tag == "o" else tag
         prefix, kind = (tag[:2], tag[2:]) if is_bio else ("", tag)
         return prefix + usual.setdefault(kind.casefold(), kind)
 
-    changed = {tag: new for tag, _ in counts.most_common() if (new := respelt(tag) or tag) != tag}
+    changed = {old: new for old, _ in counts.most_common() if (new := normalise(old) or old) != old}
     if changed:
         notices.notes.append(f"Read {some_of(f'{old} as {new}' for old, new in changed.items())}.")
-    return respelt, is_bio
+    return normalise, is_bio
 
 
-def _tidied(
-    sentences: list[Sentence], respelt: Callable[[str], str | None], is_bio: bool, notices: Notices
+def _normalised(
+    split: list[Sentence], normalise: Callable[[str], str | None], is_bio: bool, notices: Notices
 ) -> list[Sentence]:
-    spellings = {tag: respelt(tag) for tag in sorted({t for own in sentences for t in own.tags})}
-    tidy, strays, long = [], [], []
-    for tokens, given, place in sentences:
-        for tag in (tag for tag in given if spellings[tag] is None):
+    """Put the tags into one scheme, repair broken spans, and cut up very long sentences."""
+    normal = {tag: normalise(tag) for tag in sorted({tag for s in split for tag in s.tags})}
+    repair = spans.repaired if is_bio else list[str]
+    sentences, strays, long = [], [], []
+    for tokens, written, location in split:
+        for tag in (tag for tag in written if normal[tag] is None):
             cause = f"the sentence that starts here has the tag “{tag}”, and the others are BIO"
-            raise InputError(place, cause, f"Write it as O, B-{tag} or I-{tag}.")
-        tags = [spellings[tag] or tag for tag in given]
-        mended = spans.repaired(tags) if is_bio else tags
-        strays += [place for old, new in zip(tags, mended, strict=True) if old != new]
-        long += [place] * (len(tokens) > LONGEST_SENTENCE)
+            raise InputError(location, cause, f"Write it as O, B-{tag} or I-{tag}.")
+        tags = [normal[tag] or tag for tag in written]
+        strays += [location for old, new in zip(tags, repair(tags), strict=True) if old != new]
+        long += [location] * (len(tokens) > LONGEST_SENTENCE)
         for start in range(0, len(tokens), LONGEST_SENTENCE):
             part = slice(start, start + LONGEST_SENTENCE)
-            tidy.append(
-                Sentence(
-                    tokens[part], spans.repaired(mended[part]) if is_bio else tags[part], place
-                )
-            )
+            sentences.append(Sentence(tokens[part], repair(tags[part]), location))
     if strays:
         notices.warnings.append(
             f"Repaired {counted(len(strays), 'I- tag')} with no B- before it, by starting a span "
@@ -185,17 +174,17 @@ def _tidied(
             f"Split {counted(len(long), 'sentence')} of over {LONGEST_SENTENCE} tokens. The first "
             f"starts at {long[0]}. A blank line ends a sentence."
         )
-    return tidy
+    return sentences
 
 
-def _warn_of_strangers(
-    role: str, own: list[Sentence], train: list[Sentence], tags: Counter[str], notices: Notices
+def _check_split(
+    role: str, split: list[Sentence], train: list[Sentence], tags: Counter[str], notices: Notices
 ) -> None:
-    if new := sorted({tag for sentence in own for tag in sentence.tags} - set(tags)):
+    if new := sorted({tag for sentence in split for tag in sentence.tags} - set(tags)):
         notices.warnings.append(f"No training token has the {role} tags {some_of(new)}.")
     known = set(map(_content, train))
-    repeated = sum(len(sentence.tokens) for sentence in own if _content(sentence) in known)
-    if own and (share := repeated / sum(len(sentence.tokens) for sentence in own)) > 0.05:
+    repeated = sum(len(sentence.tokens) for sentence in split if _content(sentence) in known)
+    if split and (share := repeated / sum(len(sentence.tokens) for sentence in split)) > 0.05:
         notices.warnings.append(
             f"{share:.0%} of the {role} tokens are in sentences that are also trained on, "
             "so those scores are too good."

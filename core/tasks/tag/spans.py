@@ -20,6 +20,11 @@ def is_bio(tags: Collection[str]) -> bool:
     return all(tag == OUTSIDE or tag[:2] in ("B-", "I-") for tag in tags)
 
 
+def fits_bio(tag: str) -> bool:
+    """Return whether a tag has a scheme's prefix, or is the outside tag in any spelling."""
+    return tag in (OUTSIDE, "o", "0") or bool(PREFIXED.fullmatch(tag))
+
+
 def as_bio(tag: str) -> str:
     if (found := PREFIXED.fullmatch(tag)) is None:
         return OUTSIDE
@@ -31,19 +36,19 @@ def may_follow(previous: str, tag: str) -> bool:
 
 
 def repaired(tags: Sequence[str]) -> list[str]:
-    """An I- tag that continues nothing starts a span, as it does for the CoNLL scorer."""
+    """Start a span at any I- tag that continues nothing, as the CoNLL scorer does."""
     before = [OUTSIDE, *tags]
     return [t if may_follow(before[n], t) else f"B{t[1:]}" for n, t in enumerate(tags)]
 
 
 def spans_of(tags: Sequence[str]) -> list[Span]:
-    """Of plain tags, a span is a run of one tag."""
+    """Find a sentence's spans. With plain tags, a span is a run of one tag."""
     spans: list[Span] = []
-    for place, tag in enumerate(tags):
+    for position, tag in enumerate(tags):
         kind = tag[2:] if tag[:2] in ("B-", "I-") else tag
-        continues = spans and (spans[-1].kind, spans[-1].end) == (kind, place)
+        continues = spans and (spans[-1].kind, spans[-1].end) == (kind, position)
         if continues and not tag.startswith("B-"):
-            spans[-1] = spans[-1]._replace(end=place + 1)
+            spans[-1] = spans[-1]._replace(end=position + 1)
         elif tag != OUTSIDE:
-            spans.append(Span(kind, place, place + 1))
+            spans.append(Span(kind, position, position + 1))
     return spans

@@ -1,1 +1,1 @@
-"""Any string to any string, by an encoder and a decoder."""
+"""Translating any string into another, with an encoder and a decoder."""

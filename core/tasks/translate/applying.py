@@ -1,6 +1,6 @@
 """Translating whole files. A table gains a column, and a text file gives a line for each line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
@@ -14,9 +14,8 @@ from core.files.documents import is_pdf
 from core.files.header import could_be_name, name_words
 from core.files.source import Source, open_source
 from core.files.table import TABLE_SUFFIXES, Table, parse_table
-from core.tasks.contract import Trained
-from core.tasks.translate.catalogue import TranslationSettings
-from core.tasks.translate.model import Translation
+from core.tasks.translate.model import Translation, Translator
+from core.tasks.translate.options import TranslationSettings
 from core.tasks.translate.pairs import SOURCE_NAMES, is_table, lines_of, read_columns, text_columns
 
 _TITLE_ROWS = 5
@@ -26,7 +25,7 @@ _CLEAR_LEAD = 1.1  # How much more like the training inputs one column must be t
 
 @dataclass(frozen=True)
 class Translated(Applied):
-    """Besides the table, it can be written as the translations alone."""
+    """A translated file can be written as a table, or as the translations alone."""
 
     lines: Sequence[str] = ()
 
@@ -43,40 +42,43 @@ class Translated(Applied):
 
 
 def translate_files(
-    trained: Trained, files: tuple[Path, ...], settings: TranslationSettings, notices: Notices
+    model: Translator,
+    files: tuple[Path, ...],
+    settings: TranslationSettings,
+    examples: pd.Series,  # Some of the run's inputs, which help to find the column to translate.
+    notices: Notices,
 ) -> Translated:
-    parts = [_translated(trained, open_source(path), settings, notices) for path in files]
+    parts = []
+    for source in map(open_source, files):
+        if is_pdf(source) or source.suffix == ".docx":
+            remedy = "Save it as text, with a line for each thing to translate."
+            raise InputError(source.name, "it is a document, and has no lines to keep", remedy)
+        if is_table(source, settings):
+            table, noun = _read_table(source, settings), "row"
+            column = _column_to_translate(table, settings, examples)
+            notices.notes += [*table.notes, f"{source.name}: translated the column “{column}”."]
+        else:
+            lines, column, noun = lines_of(source, settings, notices), "source", "line"
+            table = Table(source.name, pd.DataFrame({column: lines}, range(1, len(lines) + 1)))
+        translations = model.translate(table.frame[column].tolist())
+        warnings = warnings_about(translations, noun, table.frame.index)
+        notices.warnings += [f"{source.name}: {warning}" for warning in warnings]
+        parts.append(_with_translations(table, [translation.text for translation in translations]))
     if len(parts) == 1:
         return parts[0]
     frame = pd.concat([part.frame for part in parts], ignore_index=True).fillna("")
     return Translated(frame, lines=[line for part in parts for line in part.lines])
 
 
-def _translated(
-    trained: Trained, source: Source, settings: TranslationSettings, notices: Notices
-) -> Translated:
-    if is_pdf(source) or source.suffix == ".docx":
-        remedy = "Save it as text, with a line for each thing to translate."
-        raise InputError(source.name, "it is a document, and has no lines to keep", remedy)
-    if is_table(source, settings):
-        table, kind = _read_table(source, settings), "row"
-        column = _column_to_translate(table, settings, trained)
-        notices.notes += [*table.notes, f"{source.name}: translated the column “{column}”."]
-    else:
-        lines, column, kind = lines_of(source, settings, notices), "source", "line"
-        table = Table(source.name, pd.DataFrame({column: lines}, range(1, len(lines) + 1)))
+def _with_translations(table: Table, texts: list[str]) -> Translated:
     rows = table.frame.index
-    translations = trained.model.translate(table.frame[column].tolist())
-    notices.warnings += [f"{source.name}: {why}" for why in troubles(translations, kind, rows)]
-    texts = [translation.text for translation in translations]
-    blanks = [(row, "") for row in (table.origin.blank_rows if table.origin else ())]
-    placed = [*zip(rows, texts, strict=True), *(blank for blank in blanks if blank[0] not in rows)]
-    translated = Translated.of(table, {"translation": texts})
-    return replace(translated, lines=[text for _, text in sorted(placed, key=itemgetter(0))])
+    blanks = [(n, "") for n in (table.origin.blank_rows if table.origin else ()) if n not in rows]
+    lines = sorted([*zip(rows, texts, strict=True), *blanks], key=itemgetter(0))
+    return replace(Translated.of(table, {"translation": texts}), lines=[text for _, text in lines])
 
 
 def _read_table(source: Source, settings: TranslationSettings) -> Table:
-    """Above short texts a column's name looks like one of them, so it is known by its words."""
+    """Read a table. Above short texts a header looks like data, so it is known by its words."""
     table = read_columns(source, settings)
     wanted = settings.input_column
     is_named = table.has_header and (len(table.columns) > 1 or table.find(wanted or "source"))
@@ -90,14 +92,14 @@ def _read_table(source: Source, settings: TranslationSettings) -> Table:
         is_label = not table.has_header and len(words) <= 2 and could_be_name(cell)
         return is_label and not _HEADER_WORDS.isdisjoint(words)
 
-    for place, (number, *cells) in enumerate(table.frame.head(_TITLE_ROWS).itertuples()):
-        if any(is_name(cell) for cell in cells if place == 0 or cell == wanted):
+    for n, (number, *cells) in enumerate(table.frame.head(_TITLE_ROWS).itertuples()):
+        if any(is_name(cell) for cell in cells if n == 0 or cell == wanted):
             return parse_table(source, settings.model_copy(update={"header_row": number}))
     return table
 
 
-def _column_to_translate(table: Table, settings: TranslationSettings, trained: Trained) -> str:
-    """The trained column. Where either table has no names, the one that is like it."""
+def _column_to_translate(table: Table, settings: TranslationSettings, examples: pd.Series) -> str:
+    """Find the trained column or, where either table has no header, the one most like it."""
     wanted = settings.input_column
     if wanted and (found := table.find(wanted)):
         return found
@@ -111,42 +113,39 @@ def _column_to_translate(table: Table, settings: TranslationSettings, trained: T
     varied = table.frame.nunique() > len(table.frame) / 2  # And not a column of categories.
     if named := [name for name in named if varied[name]]:
         return named[0]
-    inputs = _pairs_of_letters(trained.table("valid").iloc[:, 0])
-    likeness = {
-        name: (inputs * _pairs_of_letters(table.frame[name])).sum()
+    inputs = _character_bigrams(examples)
+    similarity = {
+        name: (inputs * _character_bigrams(table.frame[name])).sum()
         for name in text_columns(table) or table.columns
     }
-    best, *others = sorted(likeness, key=likeness.__getitem__, reverse=True)
-    if others and likeness[best] <= _CLEAR_LEAD * likeness[others[0]]:
+    best, *others = sorted(similarity, key=similarity.__getitem__, reverse=True)
+    if others and similarity[best] <= _CLEAR_LEAD * similarity[others[0]]:
         cause = f"either “{best}” or “{others[0]}” could be the column to translate"
         raise InputError(table.name, cause, remedy)
     return best
 
 
-def _pairs_of_letters(texts: pd.Series) -> pd.Series:
-    """The root of each pair's share, so that the product of two such series is their cosine."""
+def _character_bigrams(texts: pd.Series) -> pd.Series:
+    """Return the root of each bigram's share, so that two such series' product is their cosine."""
     text = " ".join(texts.head(300))
     return pd.Series(map(str.__add__, text, text[1:])).value_counts(normalize=True) ** 0.5
 
 
-def troubles(
-    translations: Sequence[Translation], kind: str, numbers: Sequence[int] | pd.Index
-) -> list[str]:
-    """What the reader of these translations should know."""
-    placed = list(zip(numbers, translations, strict=True))
-    letters = some_of(sorted({letter for own in translations for letter in own.unknown}), 12)
-    found = {
-        "longer than any in training, and translated in pieces": [
-            n for n, t in placed if t.pieces > 1
-        ],
-        "stopped, because the output did not end": [n for n, t in placed if not t.has_ended],
-        f"read without characters that training never saw ({letters})": [
-            n for n, t in placed if t.unknown
-        ],
+def warnings_about(translations: list[Translation], noun: str, numbers: Iterable[int]) -> list[str]:
+    """Warn of inputs that were cut up or had unknown characters, and of unfinished outputs."""
+    numbered = list(zip(numbers, translations, strict=True))
+    letters = some_of(sorted({letter for t in translations for letter in t.unknown}), 12)
+    long = [n for n, t in numbered if t.pieces > 1]
+    endless = [n for n, t in numbered if not t.has_ended]
+    unknown = [n for n, t in numbered if t.unknown]
+    problems = {
+        "longer than any in training, and translated in pieces": long,
+        "stopped, because the output did not end": endless,
+        f"read without characters that training never saw ({letters})": unknown,
     }
     return [
-        f"{counted(len(places), kind)} {'was' if len(places) == 1 else 'were'} {what}: "
-        f"{kind} {some_of(places, 10)}."
-        for what, places in found.items()
-        if places
+        f"{counted(len(found), noun)} {'was' if len(found) == 1 else 'were'} {problem}: "
+        f"{noun} {some_of(found, 10)}."
+        for problem, found in problems.items()
+        if found
     ]

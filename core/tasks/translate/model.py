@@ -1,43 +1,34 @@
-"""What a translator answers, and the one that only copies."""
+"""A translator turns texts into translations, and may show where it looked as it wrote."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import NamedTuple
 
 import pandas as pd
 
-from core.model import Context, State
+from core.model import Model
 
 
 @dataclass(frozen=True)
 class Translation:
     text: str
     pieces: int = 1  # An input that is longer than any in training is translated in pieces.
-    has_ended: bool = True  # Or else it was stopped, because it went on and on.
+    has_ended: bool = True  # If not, it was stopped at the limit on its length.
     unknown: str = ""  # The input's characters that training never saw.
 
 
-class Translator(Protocol):
+class FineTuning(NamedTuple):
+    before: "Translator"
+    rewards: pd.DataFrame  # The mean reward of `drawn` and of `greedy` outputs, by `step`.
+
+
+class Translator(Model):
+    fine_tuning: FineTuning | None = None  # It is set by `fit`, for evaluation, and is not stored.
+
+    @abstractmethod
     def translate(self, texts: Sequence[str], beam: int | None = None) -> list[Translation]: ...
 
     def attention(self, text: str, beam: int | None = None) -> pd.DataFrame | None:
-        """For the text's first piece: a row for each unit written, a column for each one read."""
-
-
-class Copier:
-    @classmethod
-    def fit(cls, data: Any, options: Any, context: Context) -> Self:
-        return cls()
-
-    def translate(self, texts: Sequence[str], beam: int | None = None) -> list[Translation]:
-        return [Translation(" ".join(text.split())) for text in texts]
-
-    def attention(self, text: str, beam: int | None = None) -> None:
+        """Return (output tokens, input tokens) weights for the text's first piece, if any."""
         return None
-
-    def state(self) -> State:
-        return State()
-
-    @classmethod
-    def restore(cls, state: State, options: Any) -> Self:
-        return cls()

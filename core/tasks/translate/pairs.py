@@ -1,4 +1,4 @@
-"""Aligned files, or two columns of a table, as pairs of texts."""
+"""Reading aligned files, or two columns of a table, as pairs of texts."""
 
 import re
 from collections.abc import Sequence
@@ -11,15 +11,16 @@ from core.errors import InputError, Notices, counted, some_of
 from core.files.header import name_words
 from core.files.source import Source, open_sources
 from core.files.table import TABLE_SUFFIXES, Table, parse_table, stack
-from core.tasks.translate.catalogue import TranslationSettings
+from core.tasks.translate.options import TranslationSettings
 
+SIDES = ["source", "target"]
 SOURCE_NAMES = "source src input from original raw messy dirty before old".split()
 _TARGET_NAMES = "target tgt trg output to translation clean cleaned normalized after new".split()
 _ID_NAMES = "id sku key index no number row".split()
 
 
 class Pairs(NamedTuple):
-    frame: pd.DataFrame  # The columns source, target and place.
+    frame: pd.DataFrame  # The columns source, target and location.
     sides: list[str]  # The names of the two files or columns, before any reversal.
     are_columns: bool
 
@@ -27,25 +28,25 @@ class Pairs(NamedTuple):
 def read_pairs(
     paths: Sequence[Path], settings: TranslationSettings, notices: Notices, like: Sequence[str] = ()
 ) -> Pairs:
-    """`like` are the sides of the training data, whose order is followed where it can be told."""
+    """Read pairs. `like` names the training data's sides, whose order is followed if possible."""
     sources = list(open_sources(paths))
     are_columns = len(sources) != 2 or all(_is_two_sided(source, settings) for source in sources)
     if not are_columns:
         pairs, sides = _aligned(sources, settings, notices)
-        if like and _telling_parts(sides) == _telling_parts(like)[::-1] != [set(), set()]:
+        if like and _distinct_words(sides) == _distinct_words(like)[::-1] != [set(), set()]:
             pairs, sides = _swapped(pairs), sides[::-1]
     else:
-        table = stack([_two_sided(source, settings) for source in sources])
+        table = stack([_read_two_sided(source, settings) for source in sources])
         notices.notes += table.notes
         pairs, sides = _of_table(table, settings, like)
     first, second = sides[:: -1 if settings.reverse else 1]
     notices.notes.append(f"Translating from “{first}” to “{second}”.")
-    pairs = _whole(_swapped(pairs) if settings.reverse else pairs, sides[0], notices)
+    pairs = _complete(_swapped(pairs) if settings.reverse else pairs, sides[0], notices)
     return Pairs(pairs, sides, are_columns)
 
 
-def _telling_parts(names: Sequence[str]) -> list[set[str]]:
-    """Of train.de.txt and train.en.txt: de, and en."""
+def _distinct_words(names: Sequence[str]) -> list[set[str]]:
+    """Return the words that only one name has, such as de and en in train.de and train.en."""
     first, second = (set(name_words(name)) for name in names)
     return [first - second, second - first]
 
@@ -55,7 +56,7 @@ def _swapped(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def lines_of(source: Source, settings: TranslationSettings, notices: Notices) -> list[str]:
-    """Blank ones too, since they hold the others in place."""
+    """Return the file's lines, with the blank ones, which keep two files aligned."""
     return source.text(settings.encoding, notices.notes).removesuffix("\n").split("\n")
 
 
@@ -72,8 +73,8 @@ def is_table(source: Source, settings: TranslationSettings) -> bool:
     return source.suffix in TABLE_SUFFIXES or _has_tabs(source.text(settings.encoding, []))
 
 
-def _keyed(source: Source, settings: TranslationSettings, notices: Notices) -> pd.Series:
-    """One side's texts, by their ids if it has a column of them."""
+def _read_side(source: Source, settings: TranslationSettings, notices: Notices) -> pd.Series:
+    """Read one side's texts, indexed by their ids if the file has a column of them."""
     if not is_table(source, settings):
         return pd.Series(lines_of(source, settings, notices), dtype="str")
     table = parse_table(source, settings)
@@ -92,21 +93,21 @@ def _aligned(
     sources: list[Source], settings: TranslationSettings, notices: Notices
 ) -> tuple[pd.DataFrame, list[str]]:
     names = [source.name for source in sources]
-    first, second = (_keyed(source, settings, notices) for source in sources)
+    first, second = (_read_side(source, settings, notices) for source in sources)
     if first.index.name and second.index.name and first.index.isin(second.index).any():
         pairs = pd.DataFrame({"source": first, "target": second}).fillna("")
-        return pairs.assign(place="id " + pairs.index).reset_index(drop=True), names
+        return pairs.assign(location="id " + pairs.index).reset_index(drop=True), names
     sides = [first.tolist(), second.tolist()]
     filled = [max(n for n, line in enumerate(["x", *side]) if line.strip()) for side in sides]
     if max(filled) > min(map(len, sides)):  # Blank lines at the end misalign nothing.
         cause = f"it has {counted(filled[0], 'line')}, but {names[1]} has {filled[1]:,}"
         raise InputError(names[0], cause, "Give files whose lines match one for one.")
     source, target = (side[: max(filled)] for side in sides)
-    places = [f"line {n}" for n in range(1, len(source) + 1)]
-    return pd.DataFrame({"source": source, "target": target, "place": places}), names
+    locations = [f"line {n}" for n in range(1, len(source) + 1)]
+    return pd.DataFrame({"source": source, "target": target, "location": locations}), names
 
 
-def _two_sided(source: Source, settings: TranslationSettings) -> Table:
+def _read_two_sided(source: Source, settings: TranslationSettings) -> Table:
     table = read_columns(source, settings)
     if len(text_columns(table)) < 2 and not (settings.source_column and settings.target_column):
         remedy = "Give its translations too, as a second file or a second column."
@@ -126,7 +127,7 @@ def read_columns(source: Source, settings: TranslationSettings) -> Table:
 
 
 def text_columns(table: Table) -> list[str]:
-    """Not ids, nor a column that says the same on every row."""
+    """List the columns that hold neither ids nor the same value on every row."""
     frame, sides = table.frame.head(1000), table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
     named = table.named_like(_ID_NAMES)  # "id" also stands for Indonesian.
     ids = [name for name in named if frame[name].str.contains(" ").mean() < 0.5]
@@ -152,8 +153,8 @@ def _of_table(
     else:
         source, target = _sides(table, settings)
     pairs = pd.DataFrame({"source": table.frame[source], "target": table.frame[target]})
-    places = [f"row {number}" for number in pairs.index]
-    return pairs.assign(place=places).reset_index(drop=True), [source, target]
+    locations = [f"row {number}" for number in pairs.index]
+    return pairs.assign(location=locations).reset_index(drop=True), [source, target]
 
 
 def _sides(table: Table, settings: TranslationSettings) -> tuple[str, str]:
@@ -170,15 +171,13 @@ def _sides(table: Table, settings: TranslationSettings) -> tuple[str, str]:
     return source, target
 
 
-def _whole(pairs: pd.DataFrame, name: str, notices: Notices) -> pd.DataFrame:
-    for side in ("source", "target"):
+def _complete(pairs: pd.DataFrame, name: str, notices: Notices) -> pd.DataFrame:
+    for side in SIDES:
         pairs[side] = [" ".join(text.split()) for text in pairs[side]]
-    filled = (pairs[["source", "target"]] != "").sum(axis=1)
-    if len(halves := pairs["place"][filled == 1]):
-        left_out = counted(len(halves), "pair")
-        notices.warnings.append(
-            f"{name}: left out {left_out} with a blank side: {some_of(halves)}."
-        )
+    filled = (pairs[SIDES] != "").sum(axis=1)
+    if len(halves := pairs["location"][filled == 1]):
+        left_out = f"left out {counted(len(halves), 'pair')} with a blank side"
+        notices.warnings.append(f"{name}: {left_out}: {some_of(halves)}.")
     if not (filled == 2).any():
         raise InputError(name, "no pair has text on both sides", "Check the files or the columns.")
     return pairs[filled == 2].reset_index(drop=True)

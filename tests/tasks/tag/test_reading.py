@@ -8,8 +8,8 @@ import pytest
 
 from core.errors import InputError
 from core.tasks.contract import Inputs
-from core.tasks.tag.catalogue import TagSettings
 from core.tasks.tag.data import LONGEST_SENTENCE, read_data
+from core.tasks.tag.options import TagSettings
 from tests.fixtures import conll_file, tagged_sentences, write_csv, write_lines
 
 ODD = [("#sale", "B-fruit"), ("#", "O"), ("NA", "O"), ('"', "O"), (",", "O"), ("null", "O")]
@@ -22,7 +22,7 @@ def read(path, **values):
 
 
 def held(data):
-    return [[own[:2] for own in part] for part in (data.train, data.valid)]
+    return [[s[:2] for s in part] for part in (data.train, data.valid)]
 
 
 def as_lines(row, above=lambda number: []):
@@ -123,7 +123,7 @@ def test_a_ragged_line_is_named(line, tmp_path):
 def test_an_inside_tag_with_no_beginning_is_counted_and_repaired(tmp_path):
     stray = [("a", "I-fruit"), ("b", "I-fruit"), ("c", "I-tools"), ("d", "O"), ("e", "I-tools")]
     data = read(conll_file(tmp_path, [stray, *SENTENCES]))
-    (tags,) = [own.tags for own in data.train + data.valid if own.tokens[0] == "a"]
+    (tags,) = [s.tags for s in data.train + data.valid if s.tokens[0] == "a"]
     assert tags == ["B-fruit", "I-fruit", "B-tools", "O", "B-tools"]
     assert "Repaired 3 I- tags" in data.notices.warnings[0]
     assert "line 1" in data.notices.warnings[0]
@@ -132,7 +132,7 @@ def test_an_inside_tag_with_no_beginning_is_counted_and_repaired(tmp_path):
 def test_marks_for_last_and_lone_tokens_become_bio(tmp_path):
     marked = [("a", "S-fruit"), ("b", "B-fruit"), ("c", "E-fruit"), ("d", "U-fruit")]
     data = read(conll_file(tmp_path, [marked, *SENTENCES]))
-    (tags,) = [own.tags for own in data.train + data.valid if own.tokens[0] == "a"]
+    (tags,) = [s.tags for s in data.train + data.valid if s.tokens[0] == "a"]
     assert tags == ["B-fruit", "B-fruit", "I-fruit", "B-fruit"]
 
 
@@ -147,7 +147,7 @@ def test_plain_tags_have_spans_only_beside_an_outside_tag(tmp_path):
 def test_a_long_sentence_is_split_whole_and_said_to_be(tmp_path):
     long = [("x", "B-fruit")] + [("x", "I-fruit")] * LONGEST_SENTENCE
     data = read(conll_file(tmp_path, [long, *SENTENCES]))
-    pieces = [own.tags for own in data.train + data.valid if own.tokens[0] == "x"]
+    pieces = [s.tags for s in data.train + data.valid if s.tokens[0] == "x"]
     assert sorted(map(len, pieces)) == [1, LONGEST_SENTENCE]
     assert {tags[0] for tags in pieces} == {"B-fruit"}
     assert "Split 1 sentence" in data.notices.warnings[0]
@@ -156,9 +156,9 @@ def test_a_long_sentence_is_split_whole_and_said_to_be(tmp_path):
 @pytest.mark.parametrize(
     ("sentences", "cause"),
     [
-        ([[(word,) for word, _ in own] for own in SENTENCES], "tokens but no tags"),
+        ([[(word,) for word, _ in s] for s in SENTENCES], "tokens but no tags"),
         (SENTENCES[:3], "it has 3 sentences"),
-        ([[(word, "O") for word, _ in own] for own in SENTENCES], "1 different tag"),
+        ([[(word, "O") for word, _ in s] for s in SENTENCES], "1 different tag"),
         ([*SENTENCES, [("pear", "fruit")]], "the tag “fruit”"),
     ],
 )

@@ -6,8 +6,8 @@ from seqeval.metrics import classification_report
 
 import core
 from core.runs.run import StoredRun
-from core.tasks.tag import scores
-from core.tasks.tag.splitting import Splitter
+from core.tasks.tag.metrics import Predictions
+from core.tasks.tag.tokenizing import TrainedTokenizer
 from core.text.tokenizer import Tokenizer
 from tests.fixtures import HOSTILE, conll_file, tagged_sentences, write_csv, write_lines
 
@@ -18,25 +18,25 @@ TAGS = ["O", "B-fruit", "I-fruit", "O", "O", "O", "B-birds"]
 def test_span_scores_are_seqevals():
     rng, tags = random.Random(0), ["O", "O", "B-a", "I-a", "B-b-c", "I-b-c"]
     right = [rng.choices(tags, k=rng.randint(1, 9)) for _ in range(300)]
-    found = [[tag if rng.random() < 0.7 else rng.choice(tags) for tag in own] for own in right]
-    rows = [
-        (n, a, b, True) for n, own in enumerate(right) for a, b in zip(own, found[n], strict=True)
-    ]
+    found = [[tag if rng.random() < 0.7 else rng.choice(tags) for tag in s] for s in right]
+    rows = [(n, a, b, True) for n, s in enumerate(right) for a, b in zip(s, found[n], strict=True)]
     table = pd.DataFrame(rows, columns=["sentence", "tag", "predicted", "is_seen"])
     theirs = classification_report(right, found, output_dict=True)
 
-    ours = scores.by_type(table, has_spans=True).set_index("type")
+    predictions = Predictions(table, has_spans=True)
+    ours = predictions.by_type().set_index("type")
     for kind in ("a", "b-c"):
         measured = ours.loc[kind, ["precision", "recall", "f1", "true"]].tolist()
         assert measured == pytest.approx(list(theirs[kind].values()))
-    assert scores.overall(table, True)["span_f1"] == pytest.approx(theirs["micro avg"]["f1-score"])
+    assert predictions.metrics()["span_f1"] == pytest.approx(theirs["micro avg"]["f1-score"])
 
 
 def test_unseen_words_and_confusions_are_those_counted_by_hand():
     rows = [(1, "we", "P", "P", True), (1, "run", "V", "N", True), (2, "zork", "V", "N", False)]
     table = pd.DataFrame(rows, columns=["sentence", "token", "tag", "predicted", "is_seen"])
-    assert scores.overall(table, False) == {"accuracy": 1 / 3, "unseen_accuracy": 0}
-    assert scores.confusions(table).to_numpy().tolist() == [["V", "N", 2, "run, zork", "we [run]"]]
+    scored = Predictions(table, has_spans=False)
+    assert scored.metrics() == {"accuracy": 1 / 3, "unseen_accuracy": 0}
+    assert scored.confusions().to_numpy().tolist() == [["V", "N", 2, "run, zork", "we [run]"]]
 
 
 @pytest.mark.parametrize(
@@ -48,16 +48,16 @@ def test_unseen_words_and_confusions_are_those_counted_by_hand():
 )
 def test_raw_text_is_split_as_the_training_file_was(counts, tokens):
     text = "I don't like t-shirts (e-mail) #sale."
-    (places,) = Splitter(counts, Tokenizer()).sentences(text)
-    assert "|".join(text[start:end] for start, end in places) == tokens
+    (offsets,) = TrainedTokenizer(counts, Tokenizer()).sentences(text)
+    assert "|".join(text[start:end] for start, end in offsets) == tokens
 
 
-def test_places_survive_emoji_and_many_sentences():
+def test_offsets_survive_emoji_and_many_sentences():
     text = "😀 Nice one. See http://a.b/c?d=1, then. " * 12
-    sentences = Splitter({}, Tokenizer()).sentences(text)
+    sentences = TrainedTokenizer({}, Tokenizer()).sentences(text)
     assert len(sentences) > 12
-    assert "".join(text[a:b] for own in sentences for a, b in own) == text.replace(" ", "")
-    assert "http://a.b/c?d=1" in {text[a:b] for own in sentences for a, b in own}
+    assert "".join(text[a:b] for s in sentences for a, b in s) == text.replace(" ", "")
+    assert "http://a.b/c?d=1" in {text[a:b] for s in sentences for a, b in s}
 
 
 def test_context_beats_the_most_frequent_tag(runs):
@@ -73,13 +73,8 @@ def test_tokens_come_back_as_they_were_with_a_last_column(runs, name, more, tmp_
     path = write_lines(tmp_path / name, ["# sent_id = 1", *lines, "", "", *lines])
     runs["tag"].apply(path, to=tmp_path / "out.txt")
     tagged = [f"{line}{more[:1] or chr(9)}{tag}" for line, tag in zip(lines, TAGS, strict=True)]
-    assert (tmp_path / "out.txt").read_text().splitlines() == [
-        "# sent_id = 1",
-        *tagged,
-        "",
-        "",
-        *tagged,
-    ]
+    written = (tmp_path / "out.txt").read_text().splitlines()
+    assert written == ["# sent_id = 1", *tagged, "", "", *tagged]
 
 
 def test_a_tables_texts_gain_a_column_for_each_type(runs, tmp_path):
@@ -124,10 +119,8 @@ def test_a_name_keeps_its_sign_if_such_names_did_in_training(known, tokens, tmp_
 
 def test_a_network_that_is_no_better_than_the_baseline_is_unfit(runs, tmp_path):
     options = {"epochs": 1, "hidden": 8, "learning_rate": 1e-5, "threads": 1}
-    poor = StoredRun(
-        core.train("tag", conll_file(tmp_path), out=tmp_path / "run", options=options).folder
-    )
-    assert "No network beat" in poor.task.unfit(poor.results())
-    assert "bilstm-crf is no better" in poor.task.unfit(poor.results("bilstm-crf"))
-    good = StoredRun(runs["tag"].folder)
-    assert good.task.unfit(good.results()) is None
+    core.train("tag", conll_file(tmp_path), out=tmp_path / "run", options=options)
+    poor = StoredRun(tmp_path / "run")
+    assert "No network beat" in poor.results().unfit()
+    assert "bilstm-crf is no better" in poor.results("bilstm-crf").unfit()
+    assert StoredRun(runs["tag"].folder).results().unfit() is None

@@ -2,9 +2,9 @@ import pytest
 
 from core.errors import InputError
 from core.tasks.contract import Inputs
-from core.tasks.translate.catalogue import TranslationSettings
 from core.tasks.translate.data import read_data
-from core.tasks.translate.units import Units
+from core.tasks.translate.models.bpe import BytePairEncoding
+from core.tasks.translate.options import TranslationSettings
 from tests.fixtures import HOSTILE, write_csv, write_lines
 
 PAIRS = [(f'Am {n} Mai, sagt er: "ja"', f"On May {n}, he says yes") for n in range(10, 50)]
@@ -46,7 +46,7 @@ SAVED = {
         write_csv(p / "en.csv", [("id", "text"), *reversed(list(enumerate(TARGETS)))]),
     ],
     "numbered lines": lambda p: aligned(
-        p, *([f"{n}\t{text}" for n, text in enumerate(own, 1)] for own in (SOURCES, TARGETS))
+        p, *([f"{n}\t{text}" for n, text in enumerate(side, 1)] for side in (SOURCES, TARGETS))
     ),
     "Indonesian": lambda p: [write_csv(p / "a.csv", [("en", "id"), *PAIRS])],
     "keys": lambda p: [
@@ -92,9 +92,9 @@ def test_a_language_in_the_middle_of_a_name_matches_files_too(tmp_path):
 def test_a_blank_row_in_each_table_shifts_no_pair(tmp_path):
     files = [
         write_csv(
-            tmp_path / name, [("text",), *(() if n == gap else (t,) for n, t in enumerate(own))]
+            tmp_path / name, [("text",), *(() if n == gap else (t,) for n, t in enumerate(side))]
         )
-        for name, own, gap in (("de.csv", SOURCES, 3), ("en.csv", TARGETS, 30))
+        for name, side, gap in (("de.csv", SOURCES, 3), ("en.csv", TARGETS, 30))
     ]
     train, valid = held(read(files))
     assert sorted(map(tuple, train + valid)) == PAIRS[:3] + PAIRS[4:30] + PAIRS[31:]
@@ -131,13 +131,15 @@ def test_an_input_that_repeats_is_on_one_side_of_the_split(tmp_path):
     ],
 )
 def test_the_units_suit_the_data(source, target, units, tmp_path):
-    files = aligned(tmp_path, *([own.format(n) for n in range(10, 40)] for own in (source, target)))
+    files = aligned(
+        tmp_path, *([side.format(n) for n in range(10, 40)] for side in (source, target))
+    )
     assert read(files).guesses["units"] == units
 
 
 @pytest.mark.parametrize("size", [0, 200])
 def test_units_lose_nothing(size):
     texts = [*HOSTILE, "<pad> </s> 国際標準化 आधुनिक 😀", *SOURCES]
-    units = Units.learned(texts, size)
+    units = BytePairEncoding.fit(texts, size)
     assert [units.decode(ids) for ids in units.encode(texts)] == texts
-    assert (max(map(len, units.spellings)) > 1) == bool(size)
+    assert (max(map(len, units.tokens)) > 1) == bool(size)

@@ -9,14 +9,16 @@ import torch
 import core
 from core.nn.attention import AdditiveAttention, DotAttention
 from core.nn.batches import pad
+from core.runs.retraining import retraining_request
 from core.runs.run import StoredRun
-from core.tasks.translate import scores
-from core.tasks.translate.network import EncoderDecoder
-from core.tasks.translate.options import Shape
-from core.tasks.translate.reinforce import SelfCritic
-from core.tasks.translate.search import beam_search, sample, writable
-from core.tasks.translate.units import END
-from tests.fixtures import pairs_file, write_csv, write_lines
+from core.runs.workspace import Workspace
+from core.tasks.translate.metrics import corpus_scores, scores_by_length
+from core.tasks.translate.models.bpe import END
+from core.tasks.translate.models.decoding import beam_search, output_log_probs, sample
+from core.tasks.translate.models.network import EncoderDecoder
+from core.tasks.translate.models.reinforce import SelfCritic
+from core.tasks.translate.options import Architecture
+from tests.fixtures import pairs_file, reversed_pairs, write_csv, write_lines
 
 SOURCE = pad([[4, 5, 4, END], [5, END]])
 
@@ -24,33 +26,34 @@ SOURCE = pad([[4, 5, 4, END], [5, END]])
 @pytest.fixture(params=["additive", "none"])
 def network(request):
     torch.manual_seed(1)
-    network = EncoderDecoder(6, 6, Shape(attention=request.param, hidden=8)).eval()
+    network = EncoderDecoder(6, 6, Architecture(attention=request.param, hidden=8)).eval()
     network.target_vectors.weight.data *= 2
     return network.requires_grad_(False)
 
 
 def log_probability(network, source, output):
-    logs = writable(network(source[None], pad([output]))[0])[0]
+    logs = output_log_probs(network(source[None], pad([output]))[0])[0]
     return float(logs[range(len(output)), output].sum())
 
 
 def test_a_wide_beam_finds_the_best_of_all_outputs(network):
-    every = [[*own, END] for length in range(4) for own in product([4, 5], repeat=length)]
+    every = [[*ids, END] for length in range(4) for ids in product([4, 5], repeat=length)]
     found = beam_search(network, SOURCE, torch.tensor([4, 4]), beam=40)
     for source, output in zip(SOURCE, found, strict=True):
-        assert output == max(
-            every, key=lambda own: log_probability(network, source, own) / len(own)
-        )
+        assert output == max(every, key=lambda y: log_probability(network, source, y) / len(y))
 
 
 def test_a_beam_of_one_takes_the_likeliest_unit_each_time(network):
     found = beam_search(network, SOURCE, torch.tensor([6, 6]), beam=1)
     for source, output in zip(SOURCE, found, strict=True):
-        assert writable(network(source[None], pad([output]))[0])[0].argmax(1).tolist() == output
+        assert (
+            output_log_probs(network(source[None], pad([output]))[0])[0].argmax(1).tolist()
+            == output
+        )
 
 
 def test_outputs_are_drawn_as_often_as_they_are_probable(network):
-    drawn = [tuple(filter(None, own)) for own in sample(network, SOURCE[[0] * 4000], 2).tolist()]
+    drawn = [tuple(filter(None, ids)) for ids in sample(network, SOURCE[[0] * 4000], 2).tolist()]
     for output, share in pd.Series(drawn).value_counts(normalize=True).items():
         expected = np.exp(log_probability(network, SOURCE[0], list(output)))
         assert share == pytest.approx(expected, abs=0.03)
@@ -59,7 +62,7 @@ def test_outputs_are_drawn_as_often_as_they_are_probable(network):
 def test_attention_is_its_equation():
     q, h, mask = torch.randn(1, 1, 4), torch.randn(1, 3, 4), torch.tensor([[True, True, False]])
     additive, dot = AdditiveAttention(4, 9), DotAttention(4, 9)
-    for own, score in (
+    for attention, score in (
         (
             additive,
             lambda state: additive.v @ torch.tanh(additive.query(q[0, 0]) + additive.keys(state)),
@@ -67,17 +70,18 @@ def test_attention_is_its_equation():
         (dot, lambda state: dot.query(q[0, 0]) @ dot.keys(state) / 3),
     ):
         expected = torch.stack([score(state) for state in h[0, :2]]).softmax(0).tolist()
-        assert own(q, own.keys(h), mask)[0, 0].tolist() == pytest.approx([*expected, 0], abs=1e-6)
+        weights = attention(q, attention.keys(h), mask)[0, 0]
+        assert weights.tolist() == pytest.approx([*expected, 0], abs=1e-6)
 
 
 def test_scores_are_sacrebleus_and_bands_hold_every_pair():
     right = [f"A dog runs over the {'green ' * n}field." for n in range(60)]
-    outputs = [own.lower().replace("runs", "walks", n % 2) for n, own in enumerate(right)]
+    outputs = [text.lower().replace("runs", "walks", n % 2) for n, text in enumerate(right)]
     translated = pd.DataFrame({"source": right, "target": right, "translation": outputs})
-    measured = scores.of_table(translated, "13a")
+    measured = corpus_scores(translated, "13a")
     assert measured["bleu"] == sacrebleu.corpus_bleu(outputs, [right], lowercase=True).score
     assert measured["exact_match"] == 0
-    bands = scores.by_length(translated, "13a")
+    bands = scores_by_length(translated, "13a")
     assert bands["pairs"].sum() == 60
     assert len(bands) == 3
     assert bands["bleu"].is_monotonic_increasing
@@ -111,14 +115,27 @@ def test_rewards_start_from_the_runs_best_and_report_before_and_after(runs, tmp_
     run = core.train(
         "translate", files, out=out, models="reinforce", from_run=earlier.folder, options=ruinous
     )
-    own = run.manifest["metrics"]["reinforce"]
-    assert own["chrf"] < own["chrf_before"] == metrics[earlier.manifest["best"]]["chrf"]
+    tuned = run.manifest["metrics"]["reinforce"]
+    assert tuned["chrf"] < tuned["chrf_before"] == metrics[earlier.manifest["best"]]["chrf"]
     assert "Rewards lowered" in run.manifest["warnings"][-1]
 
 
+@pytest.mark.parametrize("is_table", [True, False])
+def test_a_reversed_run_is_fine_tuned_on_the_same_pairs(is_table, tmp_path):
+    sides = zip(("a.de", "a.en"), zip(*reversed_pairs(), strict=True), strict=True)
+    files = pairs_file(tmp_path) if is_table else [write_lines(tmp_path / n, s) for n, s in sides]
+    options = {"reverse": True, "header_row": 1}
+    core.train("translate", files, out=tmp_path / "run", models="copy", options=options)
+    run = StoredRun(tmp_path / "run")
+    request = retraining_request(run, run.results(), Workspace.local(), {})
+    data = request.open_task().read(request.inputs)
+    assert data.counts == run.manifest.counts
+    assert data.valid.equals(run.results().translated[["source", "target"]])
+
+
 def test_the_self_critic_teaches_whatever_is_rewarded(runs):
-    trained = StoredRun(runs["translate"].folder).results("seq2seq")
-    model = type(trained.model).restore(trained.model.state(), trained.options)
+    results = StoredRun(runs["translate"].folder).results("seq2seq")
+    model = type(results.model).restore(results.model.state(), results.options)
     torch.manual_seed(0)
     critic = SelfCritic(model, lambda output, right: output.count("H") / max(len(output), 1))
     optimizer, source = (
@@ -161,9 +178,6 @@ def test_a_network_that_is_worse_than_copying_is_unfit(runs, tmp_path):
     ]
     options = {"epochs": 1, "hidden": 8, "layers": 1, "threads": 1}
     files, out = write_csv(tmp_path / "a.csv", rows), tmp_path / "run"
-    poor = StoredRun(
-        core.train("translate", files, out=out, models="attention", options=options).folder
-    )
-    assert "no better than copying" in poor.task.unfit(poor.results())
-    good = StoredRun(runs["translate"].folder)
-    assert good.task.unfit(good.results("attention")) is None
+    core.train("translate", files, out=out, models="attention", options=options)
+    assert "no better than copying" in StoredRun(out).results().unfit()
+    assert StoredRun(runs["translate"].folder).results("attention").unfit() is None

@@ -1,4 +1,4 @@
-"""What a file to be tagged holds, and which of its columns."""
+"""Reading a file to be tagged: whether it holds tokens or texts, and in which column."""
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,9 @@ from core.files.corpus import TextReader, table_in
 from core.files.source import Source
 from core.files.table import TABLE_SUFFIXES, Table, parse_table
 from core.options import CorpusSettings
-from core.tasks.contract import Trained
-from core.tasks.tag import conll
-from core.tasks.tag.catalogue import TagSettings
-from core.tasks.tag.reading import TOKEN_NAMES, TokenFile, lists_texts, read_tokens
+from core.tasks.tag.formats import conll
+from core.tasks.tag.formats.token_files import TOKEN_NAMES, TokenFile, holds_lists, read_tokens
+from core.tasks.tag.options import TagSettings
 from core.text.tokenizer import Tokenizer
 
 _NEARLY_ALL = 0.9
@@ -20,7 +19,7 @@ _CLEAR_LEAD = 1.1  # How much more like the training sentences one column must b
 
 
 def holds_tokens(source: Source, settings: TagSettings) -> bool:
-    """Whether the file has a token on each line or row, rather than a text."""
+    """Return whether the file has a token on each line or row, rather than a text."""
     if settings.layout != "auto" or source.suffix in conll.SUFFIXES:
         return settings.layout != "texts"
     if source.suffix in documents.SUFFIXES or settings.text_column:
@@ -28,20 +27,20 @@ def holds_tokens(source: Source, settings: TagSettings) -> bool:
     if source.suffix in TABLE_SUFFIXES - {".tsv", ".tab"}:
         table = parse_table(source, settings)
         named = filter(None, map(table.find, [settings.token_column or "token", *TOKEN_NAMES]))
-        is_listed = any(lists_texts(table, name) for name in named)
+        is_listed = any(holds_lists(table, name) for name in named)
         return is_listed or not _running_texts(table)
     lines = source.text(settings.encoding, [])[:100_000].strip().split("\n")
     filled = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
     rows = [conll.cells_of(line) for line in filled]
     widths = pd.Series(map(len, rows)).value_counts(normalize=True)
-    if widths.iloc[0] < _NEARLY_ALL or np.mean([" " in "".join(own) for own in rows]) > 0.1:
+    if widths.iloc[0] < _NEARLY_ALL or np.mean([" " in "".join(row) for row in rows]) > 0.1:
         return False
     has_sentences = 0 < len(lines) - len(rows) < len(rows) / 2  # And is not just double-spaced.
     return widths.index[0] == 1 or "\t" in filled[-1] or has_sentences
 
 
 def _running_texts(table: Table) -> list[str]:
-    """The columns with several words in a cell, and not the same in every row of a sentence."""
+    """Find the columns with several words in a cell, which differ from one row to the next."""
 
     def is_running(cells: pd.Series) -> bool:
         cells = cells[cells != ""].head(500)
@@ -55,32 +54,32 @@ def _unspaced_words(cell: str) -> int:
     return 0 if cell.isascii() else len(Tokenizer(punctuation=False)(cell))
 
 
-def new_tokens(source: Source, settings: TagSettings, notices: Notices) -> TokenFile:
-    """From the trained column; or else the only one, one named for tokens, or CoNLL's own."""
-    said = Notices()
+def read_new_tokens(source: Source, settings: TagSettings, notices: Notices) -> TokenFile:
+    """Read the trained column, or else the only one, one named for tokens, or CoNLL's first."""
+    attempt = Notices()
     try:
-        file = read_tokens(source, settings, said)
+        file = read_tokens(source, settings, attempt)
     except InputError:  # A new file need not have the columns that were chosen for training.
-        file = read_tokens(source, settings.guessing_columns(), said := Notices())
-        table, trained = file.given, settings.token_column
+        file = read_tokens(source, settings.with_guessed_columns(), attempt := Notices())
+        table, trained = file.original, settings.token_column
         if trained and table.find(trained):
             unnumbered = settings.model_copy(update={"sentence_column": None})
-            file = read_tokens(source, unnumbered, said := Notices())
+            file = read_tokens(source, unnumbered, attempt := Notices())
         elif (
             trained and table.has_header and table.columns[1:] and not table.named_like(TOKEN_NAMES)
         ):
             remedy = f"Set token_column or text_column to one of {some_of(table.columns, 20)}."
             raise InputError(table.name, f"it has no column “{trained}”", remedy) from None
-    notices.notes += [*said.notes, f"{source.name}: tagged the tokens in “{file.token_column}”."]
+    notices.notes += [*attempt.notes, f"{source.name}: tagged the tokens in “{file.token_column}”."]
     return file
 
 
-def new_texts(
-    trained: Trained, source: Source, settings: TagSettings, notices: Notices
+def read_new_texts(
+    source: Source, settings: TagSettings, known: set[str], notices: Notices
 ) -> tuple[Table, str]:
-    """The file as a table, with the name of its column of texts."""
+    """Return the file as a table, with the name of its column of texts."""
     if table := table_in(source, settings.model_copy(update={"tokenizer": "unicode"})):
-        column = _text_column(trained, table, settings.text_column)
+        column = _text_column(table, settings.text_column, known)
         notices.notes += [*table.notes, f"{source.name}: tagged the column “{column}”."]
         return table, column
     is_plain = source.suffix not in documents.SUFFIXES
@@ -89,13 +88,12 @@ def new_texts(
     return Table(source.name, pd.DataFrame({column: texts}, dtype="str")), column
 
 
-def _text_column(trained: Trained, table: Table, chosen: str | None) -> str:
-    """A tagger learns from tokens, so its column of texts is the one whose words it knows best."""
+def _text_column(table: Table, chosen: str | None, known: set[str]) -> str:
+    """Unless a column is chosen or named, take the one whose words training knew best."""
     if len(table.columns) == 1:
         return table.columns[0]
     if chosen or table.find("text"):
         return table.column(chosen or "text")
-    known = {token.lower() for token in trained.table("spellings")["token"]}
 
     def known_share(column: str) -> float:
         words = Tokenizer(punctuation=False)(" ".join(table.frame[column].head(500)))

@@ -1,4 +1,4 @@
-"""A file of tokens, whether CoNLL or a table, as sentences."""
+"""Reading a file of tokens, whether CoNLL or a table, as sentences."""
 
 import ast
 import json
@@ -14,8 +14,8 @@ from core.errors import InputError, Notices
 from core.files.header import name_words
 from core.files.source import Source
 from core.files.table import TABLE_SUFFIXES, Table, parse_table
-from core.tasks.tag.catalogue import TagSettings
-from core.tasks.tag.conll import TITLE_LINES, Conll, cells_of
+from core.tasks.tag.formats.conll import TITLE_LINES, Conll, cells_of
+from core.tasks.tag.options import TagSettings
 from core.tasks.tag.spans import PREFIXED
 
 TOKEN_NAMES = "token tokens word words form".split()
@@ -29,28 +29,28 @@ _SENTENCE_ENDS = frozenset(".!?。")
 @dataclass(frozen=True)
 class TokenFile:
     table: Table  # A row for each token, under the number of the row that it came from.
-    given: Table  # As it is in the file.
+    original: Table  # As it is in the file.
     token_column: str
-    opens: list[bool]  # For each row, whether it starts a sentence.
+    starts_sentence: list[bool]  # For each row.
     conll: Conll | None = None
     sentence_column: str | None = None
     is_listed: bool = False  # Whether a row of the file lists a whole sentence's tokens.
 
     def sentences(self, column: str) -> list[list[str]]:
-        cells = self.table.frame[column].tolist()
-        return [cells[a:b] for a, b in pairwise([*np.flatnonzero(self.opens), len(cells)])]
+        cells, starts = self.table.frame[column].tolist(), np.flatnonzero(self.starts_sentence)
+        return [cells[a:b] for a, b in pairwise([*starts, len(cells)])]
 
     def by_row(self, tags: list[str]) -> list[str]:
-        """The tokens' tags as a cell for each row of the file: one tag, or a JSON list of them."""
+        """Return a cell for each row of the file, which holds one tag or a JSON list of them."""
         if not self.is_listed:
-            left = iter(tags)
-            return [next(left) if token else "" for token in self.given.frame[self.token_column]]
-        rows: list[list[str]] = [[] for _ in range(len(self.given.frame))]
+            left, tokens = iter(tags), self.original.frame[self.token_column]
+            return [next(left) if token else "" for token in tokens]
+        rows: list[list[str]] = [[] for _ in range(len(self.original.frame))]
         for number, tag in zip(self.table.frame[self.sentence_column], tags, strict=True):
             rows[int(number) - 1].append(tag)
         return [json.dumps(row, ensure_ascii=False) for row in rows]
 
-    def place(self, row: int) -> str:
+    def location(self, row: int) -> str:
         return f"{'line' if self.conll else 'row'} {self.table.frame.index[row]}"
 
     def tag_column(self, chosen: str | None) -> str:
@@ -60,7 +60,7 @@ class TokenFile:
         if not (free := [name for name in self.table.columns if name not in taken]):
             remedy = "Put each token's tag after it, on the same line."
             raise InputError(self.table.name, "it has tokens but no tags", remedy)
-        if self.conll and self.conll.is_universal:
+        if self.conll and self.conll.has_conllu_fields:
             return "upos"
         return next(iter(self.table.named_like(_TAG_NAMES, free)), free[-1])
 
@@ -68,32 +68,31 @@ class TokenFile:
 def read_tokens(source: Source, settings: TagSettings, notices: Notices) -> TokenFile:
     if source.suffix not in TABLE_SUFFIXES - {".tsv", ".tab"}:
         text = source.text(settings.encoding, notices.notes)
-        if not settings.header_row and not _has_names_or_commas(text):
+        if not settings.header_row and not _looks_like_a_table(text):
             conll = Conll.parse(source.name, text)
             token = _token_column(conll.table, settings)
             notices.notes += conll.table.notes
-            return TokenFile(conll.table, conll.table, token, conll.opens, conll)
+            return TokenFile(conll.table, conll.table, token, conll.starts_sentence, conll)
     table = parse_table(source, settings, keeps_totals=True)
-    if settings.header_row is None and _has_a_token_for_a_name(table):
-        table = parse_table(
-            source, settings.model_copy(update={"header_row": 0}), keeps_totals=True
-        )
+    if settings.header_row is None and _header_is_a_token(table):
+        headerless = settings.model_copy(update={"header_row": 0})
+        table = parse_table(source, headerless, keeps_totals=True)
     notices.notes += table.notes
     # A token such as <b> or &amp; is no markup, just as it is none in CoNLL.
-    return of_table(replace(table, frame=table.as_written()), settings, notices)
+    return _token_file(replace(table, frame=table.as_written()), settings, notices)
 
 
-def _has_a_token_for_a_name(table: Table) -> bool:
+def _header_is_a_token(table: Table) -> bool:
     last, is_named = table.columns[-1], table.named_like([*TOKEN_NAMES, *_TAG_NAMES])
     is_tag = last == "O" or PREFIXED.fullmatch(last) or (table.frame[last] == last).any()
     return table.has_header and not is_named and bool(is_tag)
 
 
-def of_table(given: Table, settings: TagSettings, notices: Notices) -> TokenFile:
-    token = _token_column(given, settings)
-    listed = _with_lists_spread(given, token)
-    sentence = listed.columns[0] if listed else _sentence_column(given, token, settings)
-    table = listed or given
+def _token_file(original: Table, settings: TagSettings, notices: Notices) -> TokenFile:
+    token = _token_column(original, settings)
+    listed = _exploded(original, token)
+    sentence = listed.columns[0] if listed else _sentence_column(original, token, settings)
+    table = listed or original
     frame = table.frame
     if sentence:  # Some files number only the first token of each sentence.
         numbers = frame[sentence].str.normalize("NFKC").replace("", None).ffill().bfill().fillna("")
@@ -103,19 +102,19 @@ def of_table(given: Table, settings: TagSettings, notices: Notices) -> TokenFile
         raise InputError(table.name, f"the column “{token}” is empty", "Choose token_column.")
     if sentence:
         numbers = table.frame[sentence]
-        opens = (numbers != numbers.shift()).tolist()
-    elif sum(opens := _after_blank_rows(table)) == 1:
+        starts = (numbers != numbers.shift()).tolist()
+    # A gap in the rows' numbers is a blank row, which ends a sentence.
+    elif sum(starts := [True, *(np.diff(table.frame.index) > 1).tolist()]) == 1:
         notices.notes.append(f"{table.name}: no sentences are marked, so . ! and ? end them.")
-        opens = [True, *(word in _SENTENCE_ENDS for word in table.frame[token].iloc[:-1])]
-    return TokenFile(table, given, token, opens, sentence_column=sentence, is_listed=bool(listed))
+        starts = [True, *(word in _SENTENCE_ENDS for word in table.frame[token].iloc[:-1])]
+    return TokenFile(table, original, token, starts, None, sentence, is_listed=bool(listed))
 
 
-def _has_names_or_commas(text: str) -> bool:
-    """Whether it is a table, whatever its ending."""
+def _looks_like_a_table(text: str) -> bool:
     lines = [line for line in text[:20_000].split("\n") if line.strip()]
     for line in lines[:TITLE_LINES]:
         words = [name_words(cell) for cell in re.split(r"[\t,;]", line)]
-        last = {own[-1] for own in words if 0 < len(own) <= 2}
+        last = {name[-1] for name in words if 0 < len(name) <= 2}
         if len(words) > 1 and last & set(TOKEN_NAMES) and last & {*_TAG_NAMES, *_SENTENCE_NAMES}:
             return True
     return all(
@@ -123,12 +122,8 @@ def _has_names_or_commas(text: str) -> bool:
     )
 
 
-def _after_blank_rows(table: Table) -> list[bool]:
-    return [True, *(np.diff(table.frame.index) > 1).tolist()]
-
-
 def _column(table: Table, chosen: str) -> str:
-    """By its name or its number."""
+    """Find a column by its name or its number."""
     if chosen.isdecimal() and not table.find(chosen) and 0 < int(chosen) <= len(table.columns):
         return table.columns[int(chosen) - 1]
     return table.column(chosen)
@@ -139,7 +134,7 @@ def _token_column(table: Table, settings: TagSettings) -> str:
         return _column(table, settings.token_column)
     if named := table.named_like(TOKEN_NAMES):
         return named[0]
-    if listed := [name for name in table.columns if lists_texts(table, name)]:
+    if listed := [name for name in table.columns if holds_lists(table, name)]:
         return listed[0]
     numbering, top = table.named_like(_SENTENCE_NAMES), table.frame.head(500)
     of_words = (
@@ -147,39 +142,37 @@ def _token_column(table: Table, settings: TagSettings) -> str:
         for name in table.columns[:-1]
         if name not in numbering
         and not top[name].str.fullmatch(r"\d*").all()
-        and not _lasts_a_sentence(top[name])
+        and not _numbers_sentences(top[name])
     )
     return next(of_words, table.columns[0])
 
 
-def lists_texts(table: Table, column: str) -> bool:
+def holds_lists(table: Table, column: str) -> bool:
     return bool(table.frame[column].head(20).str.match(r"""\[["'].*\]$""", flags=re.DOTALL).any())
 
 
-def _lasts_a_sentence(column: pd.Series) -> bool:
-    """Where a token, or its number, changes on nearly every row."""
+def _numbers_sentences(column: pd.Series) -> bool:
+    """Return whether the values last for several rows, as no token or token's number does."""
     cells = column.replace("", None).ffill()
     return bool(1 < (cells != cells.shift()).sum() < 0.6 * len(cells))
 
 
 def _sentence_column(table: Table, token: str, settings: TagSettings) -> str | None:
-    if settings.sentence_column:
-        return (
-            None if settings.sentence_column == "none" else _column(table, settings.sentence_column)
-        )
+    if chosen := settings.sentence_column:
+        return None if chosen == "none" else _column(table, chosen)
     before = table.columns[: table.columns.index(token)]
     candidates = (name for name in [*table.named_like(_SENTENCE_NAMES), *before] if name != token)
-    return next((name for name in candidates if _lasts_a_sentence(table.frame[name])), None)
+    return next((name for name in candidates if _numbers_sentences(table.frame[name])), None)
 
 
-def _with_lists_spread(table: Table, token: str) -> Table | None:
-    """A row for each token, from a table with a sentence's tokens listed in one cell."""
+def _exploded(table: Table, token: str) -> Table | None:
+    """Return a row for each token, if the table lists a sentence's tokens in one cell."""
     columns = {
-        name: [_listed(cell) for cell in table.frame[name]]
+        name: [_parse_list(cell) for cell in table.frame[name]]
         for name in table.columns
         if table.frame[name].head(20).str.startswith("[").any()
     }
-    lists = {name: own for name, own in columns.items() if all(isinstance(c, list) for c in own)}
+    lists = {n: cells for n, cells in columns.items() if all(isinstance(c, list) for c in cells)}
     if token not in lists:
         return None
     frame = pd.DataFrame(lists, table.frame.index)
@@ -192,8 +185,8 @@ def _with_lists_spread(table: Table, token: str) -> Table | None:
     return replace(table, frame=frame.explode(list(lists)).fillna("").astype("str"))
 
 
-def _listed(cell: str) -> object:
-    """A list as JSON writes it, or as Python or NumPy print it into a CSV."""
+def _parse_list(cell: str) -> object:
+    """Parse a list as JSON writes it, or as Python or NumPy print it into a CSV."""
     with suppress(ValueError, RecursionError):
         return json.loads(cell or "[]")
     inside = cell[1:-1]

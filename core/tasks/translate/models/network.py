@@ -1,7 +1,7 @@
 """The encoder-decoder.
 
-Only the decoder's first layer asks the attention's question, and the layers above it remember the
-answers (Wu et al. 2016). So no step waits for the last one's attention, and each layer trains on a
+Only the decoder's first layer gives the attention's query, and the layers above it read the
+context (Wu et al. 2016). So no step waits for the last one's attention, and each layer trains on a
 whole sentence in one call.
 """
 
@@ -15,10 +15,10 @@ from core.nn.network import Network
 from core.nn.poolers import LastPooler
 from core.nn.precision import mixed_precision
 from core.nn.recurrent import Recurrent
-from core.tasks.translate.options import Shape
-from core.tasks.translate.units import PAD, START
+from core.tasks.translate.models.bpe import PAD, START
+from core.tasks.translate.options import Architecture
 
-Memory = list[tuple[Tensor, Tensor]]  # Each decoder layer's h and c: (1, batch, hidden).
+DecoderState = list[tuple[Tensor, Tensor]]  # Each decoder layer's h and c: (1, batch, hidden).
 
 
 class Encoded(NamedTuple):
@@ -33,7 +33,12 @@ class Encoded(NamedTuple):
 
 class EncoderDecoder(Network):
     def __init__(
-        self, sources: int, targets: int, shape: Shape, dropout: float = 0, smoothing: float = 0
+        self,
+        sources: int,
+        targets: int,
+        shape: Architecture,
+        dropout: float = 0,
+        smoothing: float = 0,
     ) -> None:
         super().__init__()
         width, self.smoothing, self.dropout = shape.hidden, smoothing, nn.Dropout(dropout)
@@ -54,27 +59,27 @@ class EncoderDecoder(Network):
         self.combine = nn.Linear(2 * width, width)
         self.bias = nn.Parameter(torch.zeros(targets))
 
-    def encode(self, source: Tensor) -> tuple[Encoded, Memory]:
+    def encode(self, source: Tensor) -> tuple[Encoded, DecoderState]:
         x, mask = self.dropout(self.scale * self.source_vectors(source)), source != PAD
         for encoder in self.encoders:
-            with self._in_16_bits(is_recurrent=True):
-                read = encoder(x, mask)
-            x = x + self.dropout(read.float())
-        states, summary = self.state_norm(x), self.state_norm(self.last(read.float(), mask))
+            with self._autocast(is_recurrent=True):
+                output = encoder(x, mask)
+            x = x + self.dropout(output.float())
+        states, summary = self.state_norm(x), self.state_norm(self.last(output.float(), mask))
         keys = self.attention.keys(states) if self.attention else states
         c = self.bridge(summary)[None]
         return Encoded(states, keys, mask, summary), [(c.tanh(), c)] * len(self.decoders)
 
     def decode(
-        self, previous: Tensor, encoded: Encoded, memory: Memory
-    ) -> tuple[Tensor, Memory, Tensor | None]:
-        """From the units so far (batch, steps): scores for each next one, and the attention."""
-        x, weights, kept = self.dropout(self.scale * self.target_vectors(previous)), None, []
-        for layer, (lstm, state) in enumerate(zip(self.decoders, memory, strict=True)):
-            with self._in_16_bits(is_recurrent=True):
-                written, state = lstm(x, state)
-            x = x + self.dropout(written.float())
-            kept.append(state)
+        self, previous: Tensor, encoded: Encoded, state: DecoderState
+    ) -> tuple[Tensor, DecoderState, Tensor | None]:
+        """Read (batch, steps) tokens, and return the logits, the new state and the attention."""
+        x, weights, next_state = self.dropout(self.scale * self.target_vectors(previous)), None, []
+        for layer, (lstm, carried) in enumerate(zip(self.decoders, state, strict=True)):
+            with self._autocast(is_recurrent=True):
+                output, carried = lstm(x, carried)
+            x = x + self.dropout(output.float())
+            next_state.append(carried)
             if layer == 0:
                 s = self.query_norm(x)
                 if self.attention:
@@ -82,20 +87,18 @@ class EncoderDecoder(Network):
                     context = weights @ encoded.states
                 else:
                     context = encoded.summary[:, None].expand_as(s)
-                with self._in_16_bits():
+                with self._autocast():
                     x = self.combine(self.dropout(torch.cat([s, context], dim=2)))
                 x = x.float()
-        with self._in_16_bits():
-            scores = nn.functional.linear(
-                self.output_norm(x), self.target_vectors.weight, self.bias
-            )
-        return scores.float(), kept, weights
+        with self._autocast():
+            x = nn.functional.linear(self.output_norm(x), self.target_vectors.weight, self.bias)
+        return x.float(), next_state, weights
 
     def forward(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor | None]:
-        """Each step is given the right units before it."""
+        """Decode with teacher forcing: each step is given the right tokens before it."""
         previous = nn.functional.pad(target[:, :-1], (1, 0), value=START)
-        scores, _, weights = self.decode(previous, *self.encode(source))
-        return scores, weights
+        logits, _, weights = self.decode(previous, *self.encode(source))
+        return logits, weights
 
     def loss(self, *batch: Tensor) -> Tensor:
         source, target = batch
@@ -106,6 +109,6 @@ class EncoderDecoder(Network):
             label_smoothing=self.smoothing,
         )
 
-    def _in_16_bits(self, *, is_recurrent: bool = False) -> torch.autocast:
+    def _autocast(self, *, is_recurrent: bool = False) -> torch.autocast:
         is_training = self.training and self.dropout.p > 0
         return mixed_precision(self.device, is_training=is_training, is_recurrent=is_recurrent)

@@ -11,13 +11,13 @@ import pandas as pd
 from core.errors import InputError, counted
 from core.files.source import check_row_count
 from core.files.table import Table
-from core.tasks.tag.spans import OUTSIDE, PREFIXED
+from core.tasks.tag.spans import fits_bio
 
 SUFFIXES = frozenset({".conll", ".conllu", ".conllx", ".iob", ".iob2", ".bio", ".pos"})
 TITLE_LINES = 6
-UNIVERSAL = "id form lemma upos xpos feats head deprel deps misc".split()
+CONLLU_FIELDS = "id form lemma upos xpos feats head deprel deps misc".split()
 _METADATA = re.compile(r"#\s?(newdoc\b|newpar\b|[\w.-]+\s=\s)[^\t]*")
-NO_TOKEN = re.compile(r"\d+[-.]\d+")  # In CoNLL-U, a contraction or a word that is left unsaid.
+_NON_WORD_ID = re.compile(r"\d+[-.]\d+")  # In CoNLL-U, a multiword token or an empty node.
 _QUOTED = re.compile(r'".+"')
 _ROWS_IN_A_SENTENCE = 10
 
@@ -25,14 +25,19 @@ _ROWS_IN_A_SENTENCE = 10
 @dataclass(frozen=True)
 class Conll:
     table: Table  # Indexed by line number.
-    opens: list[bool]  # For each row, whether it starts a sentence.
+    starts_sentence: list[bool]  # For each row.
     lines: list[str]
     separator: str
     title: list[int]  # The numbers of the lines above the tokens that are no part of them.
 
     @property
-    def is_universal(self) -> bool:
-        return self.table.columns[:2] == UNIVERSAL[:2]
+    def has_conllu_fields(self) -> bool:
+        return self.table.columns[:2] == CONLLU_FIELDS[:2]
+
+    @property
+    def is_conllu(self) -> bool:
+        """Whether the file has the ten fields of CoNLL-U and no further column."""
+        return self.table.columns == CONLLU_FIELDS
 
     @classmethod
     def parse(cls, name: str, text: str) -> Self:
@@ -58,29 +63,28 @@ class Conll:
                 raise InputError(name, cause, "Mend that line, or make it blank to end a sentence.")
 
         if all(_QUOTED.fullmatch(cell) for cells in rows.values() for cell in cells):  # As R does.
-            rows = {n: [cell[1:-1].replace('""', '"') for cell in own] for n, own in rows.items()}
-        names = [f"column {place + 1}" for place in range(width)]
-        if width >= len(UNIVERSAL) and all(_is_id(cells[0]) for cells in rows.values()):
-            names[: len(UNIVERSAL)] = UNIVERSAL
-            skipped = {n for n, cells in rows.items() if NO_TOKEN.fullmatch(cells[0])}
-        else:
-            skipped = set()
-        opens, is_open = [], True
+            rows = {n: [cell[1:-1].replace('""', '"') for cell in row] for n, row in rows.items()}
+        names = [f"column {n + 1}" for n in range(width)]
+        skipped = set()
+        if width >= len(CONLLU_FIELDS) and all(_is_id(cells[0]) for cells in rows.values()):
+            names[: len(CONLLU_FIELDS)] = CONLLU_FIELDS
+            skipped = {n for n, cells in rows.items() if _NON_WORD_ID.fullmatch(cells[0])}
+        starts, is_start = [], True
         for number in range(1, len(lines) + 1):
             if number in rows and number not in skipped:
-                opens.append(is_open)
-            is_open = number not in rows or (is_open and number in skipped)
+                starts.append(is_start)
+            is_start = number not in rows or (is_start and number in skipped)
         kept = {number: cells for number, cells in rows.items() if number not in skipped}
         frame = pd.DataFrame(kept.values(), list(kept), names, dtype="str")
         notes = (f"{name}: skipped {counted(len(title), 'line')} above the tokens.",) * bool(title)
         table = Table(name, frame, notes, has_header=False)
-        return cls(table, opens, lines, "\t" if width == 1 or is_tabbed else " ", title)
+        return cls(table, starts, lines, "\t" if width == 1 or is_tabbed else " ", title)
 
     def with_last_column(self, tags: list[str]) -> str:
-        """The file as it was, with one more column."""
+        """Return the file's text as it was, with one more column."""
         added, lines = dict(zip(self.table.frame.index, tags, strict=True)), []
         for number, line in enumerate(self.lines, 1):
-            if self.is_universal and NO_TOKEN.match(line):
+            if self.has_conllu_fields and _NON_WORD_ID.match(line):
                 added[number] = "_"
             elif line.startswith("-DOCSTART-"):
                 added[number] = "O"
@@ -90,20 +94,20 @@ class Conll:
         return "".join(f"{line}\n" for line in lines)
 
 
-def _title(rows: dict[int, list[str]], width: int, parted_alike: set[int]) -> list[int]:
-    """The numbers of the opening lines that are unlike the rest in shape or in their last cell."""
+def _title(rows: dict[int, list[str]], width: int, separated_alike: set[int]) -> list[int]:
+    """Find the opening lines that are unlike the rest in shape or in their last cell."""
     below = [cells[-1] for cells in islice(rows.values(), TITLE_LINES, None)]
     tags = set(below)
     are_tags = width > 1 and len(tags) < len(below) / 4
-    is_bio = are_tags and all(map(_is_bio, tags))
+    is_bio = are_tags and all(map(fits_bio, tags))
 
     def is_title(number: int) -> bool:
         cells, stands_apart = rows[number], number + 1 not in rows
         if cells[0] == "#" and len(cells) > 1:
-            return number not in parted_alike or len(cells) != width  # Or it is a token.
-        if are_tags and (cells[-1] in tags or (is_bio and _is_bio(cells[-1]))):
+            return number not in separated_alike or len(cells) != width  # Or it is a token.
+        if are_tags and (cells[-1] in tags or (is_bio and fits_bio(cells[-1]))):
             return False
-        if len(cells) != width or number not in parted_alike:
+        if len(cells) != width or number not in separated_alike:
             # One word straight above the tokens may be a token that has lost its tag.
             return stands_apart or " " in " ".join(cells)
         return is_bio or (are_tags and stands_apart)
@@ -113,12 +117,8 @@ def _title(rows: dict[int, list[str]], width: int, parted_alike: set[int]) -> li
     return [] if all(rows[number][0] == "#" for number in title) else title
 
 
-def _is_bio(tag: str) -> bool:
-    return tag.upper() in (OUTSIDE, "0") or bool(PREFIXED.fullmatch(tag))
-
-
 def cells_of(line: str) -> list[str]:
-    """Between tabs a token may hold spaces, and a no-break space never parts two cells."""
+    """Split a line at its tabs, or else at its spaces. A no-break space never ends a cell."""
     line = line.rstrip(" \t").lstrip(" ")
     return [cell.strip(" ") for cell in re.split(r"\t+" if "\t" in line else " +", line)]
 
@@ -128,4 +128,4 @@ def _is_no_token(line: str) -> bool:
 
 
 def _is_id(cell: str) -> bool:
-    return cell.isdecimal() or bool(NO_TOKEN.fullmatch(cell))
+    return cell.isdecimal() or bool(_NON_WORD_ID.fullmatch(cell))

@@ -11,18 +11,19 @@ from torch import Tensor
 from core.model import Context, State
 from core.nn.network import Network
 from core.nn.training import seed_torch, train
-from core.tasks.translate import scores
 from core.tasks.translate.data import TranslationData
-from core.tasks.translate.options import RewardOptions, TranslatorOptions
-from core.tasks.translate.search import beam_search, sample, writable
-from core.tasks.translate.translator import NeuralTranslator
-from core.tasks.translate.units import PAD
+from core.tasks.translate.metrics import sentence_scorer
+from core.tasks.translate.model import FineTuning
+from core.tasks.translate.models.bpe import PAD
+from core.tasks.translate.models.decoding import beam_search, output_log_probs, sample
+from core.tasks.translate.models.neural import NeuralTranslator, SupervisedTranslator
+from core.tasks.translate.options import RewardOptions, Seq2SeqOptions
 
-_POINTS = 40
+_CURVE_POINTS = 40
 
 
 class SelfCritic(Network):
-    """The network must have no dropout, or it would be credited with another's draws."""
+    """The policy must have no dropout, so that the network that samples is the one that learns."""
 
     def __init__(self, translator: NeuralTranslator, reward: Callable[[str, str], float]) -> None:
         super().__init__()
@@ -33,42 +34,39 @@ class SelfCritic(Network):
         source, target = batch
         limits = self.translator.limits(source)
         drawn = sample(self.policy, source, int(limits.max()))
-        of_drawn = self._rewarded(drawn.tolist(), target)
-        of_greedy = self._rewarded(beam_search(self.policy, source, limits, beam=1), target)
-        self.rewards.append((float(of_drawn.mean()), float(of_greedy.mean())))
+        rewards = self._score(drawn.tolist(), target)
+        baseline = self._score(beam_search(self.policy, source, limits, beam=1), target)
+        self.rewards.append((float(rewards.mean()), float(baseline.mean())))
 
-        logs = writable(self.policy(source, drawn)[0]).gather(2, drawn[:, :, None])[:, :, 0]
-        return -((of_drawn - of_greedy) * logs.masked_fill(drawn == PAD, 0).sum(dim=1)).mean()
+        log_probs = output_log_probs(self.policy(source, drawn)[0])
+        totals = log_probs.gather(2, drawn[:, :, None])[:, :, 0].masked_fill(drawn == PAD, 0).sum(1)
+        return -((rewards - baseline) * totals).mean()
 
-    def _rewarded(self, outputs: list[list[int]], target: Tensor) -> Tensor:
+    def _score(self, outputs: list[list[int]], target: Tensor) -> Tensor:
         text = self.translator.target.decode
         rewards = map(self.reward, map(text, outputs), map(text, target.tolist()))
         return torch.tensor(list(rewards), device=target.device)
 
 
-class Reinforced(NeuralTranslator):
-    # Only a model that has just been fitted has these.
-    before: NeuralTranslator
-    rewards: pd.DataFrame
-
+class ReinforcedTranslator(NeuralTranslator):
     @classmethod
-    def fit(cls, data: TranslationData, options: RewardOptions, context: Context) -> Self:  # type: ignore[override]
+    def fit(cls, data: TranslationData, options: RewardOptions, context: Context) -> Self:
         if (start := context.earlier_state()) is None:
             start, context = _from_scratch(data, context), context.part(0.7, 1)
         seed_torch(context)
         model = cls.restore(start, options)
-        critic = SelfCritic(model, scores.of_one(options.reward, data.bleu_tokenizer))
+        critic = SelfCritic(model, sentence_scorer(options.reward, data.bleu_tokenizer))
         train(critic, model.batches(data.train, options.batch_size), None, options, context)
 
-        model.before = NeuralTranslator.restore(start, options)
         steps = pd.DataFrame(critic.rewards, columns=["drawn", "greedy"])
         steps["step"] = np.arange(len(steps)) + 1
-        model.rewards = steps.groupby(steps.index * _POINTS // len(steps)).mean()
+        rewards = steps.groupby(steps.index * _CURVE_POINTS // len(steps)).mean()
+        model.fine_tuning = FineTuning(NeuralTranslator.restore(start, options), rewards)
         return model
 
 
 def _from_scratch(data: TranslationData, context: Context) -> State:
-    """Rewards teach nothing to a network whose every draw is nonsense."""
+    """Train a network first, since rewards teach nothing where every sample is nonsense."""
     context.notes.append("With no network to start from, it first trained one with attention.")
-    options = TranslatorOptions.parse(TranslatorOptions.defaults_for(data.size))
-    return NeuralTranslator.fit(data, options, context.part(0, 0.7, with_losses=False)).state()
+    options = Seq2SeqOptions.parse(Seq2SeqOptions.defaults_for(data.size))
+    return SupervisedTranslator.fit(data, options, context.part(0, 0.7, with_losses=False)).state()

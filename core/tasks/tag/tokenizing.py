@@ -1,4 +1,4 @@
-"""Raw text into tokens like those of the training file, each with its place in the text."""
+"""Tokenizing raw text in the way that the training file was tokenized."""
 
 import re
 from collections import Counter
@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 
 from core.text.tokenizer import SIGNED, Tokenizer, sentences
 
-Place = tuple[int, int]
+Offsets = tuple[int, int]  # Where a token starts and ends in its text.
 
-_PIECE = re.compile(r"\S+")
+_NON_SPACE = re.compile(r"\S+")
 _ADDRESS = re.compile(r"(https?://|www\.)\S*[\w/]|[\w.+-]+@[\w-]+(\.[\w-]+)+")
 _CLITIC = re.compile(r"(?<=\w)(n['’]t|['’]\w{1,2})$", flags=re.IGNORECASE)
 _LONGEST_UNSPLIT = 40  # Words. A product's title has full stops that end no sentence.
@@ -17,22 +17,22 @@ _MOST_JOINED, _LONGEST_ADDRESS = 12, 500
 
 
 def keeps_signs(tokenized: Iterable[Sequence[str]]) -> bool:
-    """Whether a file has names such as C# as one token at least as often as it has them as two."""
-    whole = parted = 0
+    """Return whether names such as C# are one token at least as often as they are two."""
+    whole = split = 0
     for tokens in tokenized:
         whole += sum(token[-1] in "+#" and bool(SIGNED.search(token)) for token in tokens)
-        parted += sum(
+        split += sum(
             sign in ("+", "++", "#") and len(name) == 1 and name.isalpha()
             for name, sign in pairwise(tokens)
         )
-    return whole >= parted
+    return whole >= split
 
 
-class Splitter:
-    """Files differ on "t-shirt", "#tag" and "don't", so it follows the one that was trained on."""
+class TrainedTokenizer:
+    """Files differ on "t-shirt", "#tag" and "don't", so this follows the training file."""
 
     def __init__(self, counts: Mapping[str, int], tokenizer: Tokenizer) -> None:
-        self._known = {token.lower() for token in counts}
+        self.known = {token.lower() for token in counts}
         self._segments, self._only_spaces = tokenizer.segments, tokenizer.kind == "spaces"
         within = Counter[str]()
         for token, count in counts.items():
@@ -40,16 +40,16 @@ class Splitter:
                 within.update({mark: count for mark in token if not mark.isalnum()})
         self._joiners = {mark for mark, count in within.items() if count >= counts.get(mark, 0)}
 
-    def sentences(self, text: str) -> list[list[Place]]:
+    def sentences(self, text: str) -> list[list[Offsets]]:
         is_whole = self._only_spaces or len(text.split()) <= _LONGEST_UNSPLIT
         parts = text.splitlines(keepends=True) if is_whole else sentences(text)
         # Not inside a web address, where a question mark ends nothing.
         ends = [n for n in accumulate(map(len, parts)) if not "!" <= text[n - 1] <= "~"]
         bounds = pairwise([0, *ends, len(text)])
-        return [places for start, end in bounds if (places := [*self._places(text, start, end)])]
+        return [found for start, end in bounds if (found := [*self._offsets(text, start, end)])]
 
-    def _places(self, text: str, start: int, end: int) -> Iterator[Place]:
-        pieces = list(_PIECE.finditer(text, start, end))
+    def _offsets(self, text: str, start: int, end: int) -> Iterator[Offsets]:
+        pieces = list(_NON_SPACE.finditer(text, start, end))
         for piece in pieces:
             is_last = piece is pieces[-1]
             tokens = [piece[0]] if self._only_spaces else self._tokens(piece[0], is_last)
@@ -64,18 +64,18 @@ class Splitter:
         stop = [segments.pop()] if is_last and len(segments) > 1 and segments[-1] == "." else []
         while segments:
             sizes = range(min(len(segments), _MOST_JOINED), 1, -1)
-            size = next((n for n in sizes if self._is_one(segments[:n])), 1)
+            size = next((n for n in sizes if self._is_one_token(segments[:n])), 1)
             tokens += self._without_clitic("".join(segments[:size]))
             del segments[:size]
         return tokens + stop
 
-    def _is_one(self, segments: list[str]) -> bool:
+    def _is_one_token(self, segments: list[str]) -> bool:
         marks = {segment for segment in segments if not any(map(str.isalnum, segment))}
         is_joined = bool(marks) and marks <= self._joiners and segments[-1] not in marks
-        return is_joined or "".join(segments).lower() in self._known
+        return is_joined or "".join(segments).lower() in self.known
 
     def _without_clitic(self, token: str) -> list[str]:
-        found = None if token.lower() in self._known else _CLITIC.search(token)
-        if found and found[0].lower().replace("’", "'") in self._known:
+        found = None if token.lower() in self.known else _CLITIC.search(token)
+        if found and found[0].lower().replace("’", "'") in self.known:
             return [token[: found.start()], found[0]]
         return [token]

@@ -1,7 +1,6 @@
 """The neural taggers: words and their letters → an encoder → a softmax or a CRF."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -18,22 +17,24 @@ from core.nn.network import Network
 from core.nn.precision import mixed_precision
 from core.nn.recurrent import Recurrent
 from core.nn.training import Validation, seed_torch, train
-from core.tasks.tag import scores, spans
-from core.tasks.tag.catalogue import TaggerOptions
+from core.tasks.tag import spans
 from core.tasks.tag.data import LONGEST_SENTENCE, Sentence, TagData
+from core.tasks.tag.metrics import predict
+from core.tasks.tag.model import Tagger
+from core.tasks.tag.options import NeuralTaggerOptions
 from core.text.vocabulary import Vocabulary
 
 _LETTER_WIDTH, _WIDEST_FILTER = 24, 5
-_MOST_READY_MADE = 100_000
-_TAGGED_AT_ONCE = 64
+_MOST_PRETRAINED = 100_000
+_PREDICTION_BATCH = 64
 
 
 class TaggerNetwork(Network):
     def __init__(
-        self, words: nn.Module, letters: int, tags: list[str], options: TaggerOptions
+        self, words: nn.Module, letters: int, tags: list[str], options: NeuralTaggerOptions
     ) -> None:
         super().__init__()
-        filters = [options.filters * min(span, 3) for span in range(1, _WIDEST_FILTER + 1)]
+        filters = [options.filters * min(size, 3) for size in range(1, _WIDEST_FILTER + 1)]
         self.words, self.letters = words, CharacterCNN(letters, _LETTER_WIDTH, filters)
         width = 2 * (options.hidden // 2)
         self.joined = nn.Linear(options.dimensions + self.letters.width, width)
@@ -53,14 +54,14 @@ class TaggerNetwork(Network):
             else IndependentTags()
         )
 
-    def forward(self, words: Tensor, spellings: Tensor, places: Tensor) -> Tensor:
-        """Each distinct spelling is read once; `places` (batch, length) says where they go."""
-        spelt = nn.functional.embedding(places, self.letters(spellings))
+    def forward(self, words: Tensor, spellings: Tensor, token_ids: Tensor) -> Tensor:
+        """Score the tags. Each distinct token is spelt once, and `token_ids` say where it goes."""
+        spelt = nn.functional.embedding(token_ids, self.letters(spellings))
         h = self.joined(self.dropout(torch.cat([4 * self.words(words), spelt], dim=2)))
         for encoder, norm in zip(self.encoders, self.norms, strict=False):
             with mixed_precision(h.device, is_training=self.training, is_recurrent=True):
-                read = encoder(norm(h), words != 0)
-            h = h + self.dropout(read.float())
+                encoded = encoder(norm(h), words != 0)
+            h = h + self.dropout(encoded.float())
         return self.emissions(self.norms[-1](h))
 
     def loss(self, *batch: Tensor) -> Tensor:
@@ -69,11 +70,11 @@ class TaggerNetwork(Network):
         return self.output.loss(self(*inputs), tags, mask) / mask.sum()
 
 
-class NeuralTagger:
+class NeuralTagger(Tagger):
     def __init__(
-        self, strings: dict[str, list[str]], options: TaggerOptions, trained: int = 0
+        self, strings: dict[str, list[str]], options: NeuralTaggerOptions, trained: int = 0
     ) -> None:
-        """With ready-made vectors, only the first `trained` words' own are changed."""
+        """With pretrained vectors, training changes only those of the first `trained` words."""
         self.strings, self.tags = strings, strings["tags"]
         self.words, self.letters = Vocabulary(strings["words"]), Vocabulary(strings["letters"])
         sizes = options.dimensions, options.word_dropout
@@ -85,15 +86,15 @@ class NeuralTagger:
         self.network = TaggerNetwork(self.embedder, len(self.letters), self.tags, options)
 
     @classmethod
-    def fit(cls, data: TagData, options: TaggerOptions, context: Context) -> Self:
+    def fit(cls, data: TagData, options: NeuralTaggerOptions, context: Context) -> Self:
         seed_torch(context)
         vectors, lowered = context.start_vectors, (map(str.lower, s.tokens) for s in data.train)
         # A word that is seen once would only be memorised, and the letters would learn less.
         words = Vocabulary.for_network(lowered, min_count=2).words
-        ready_made = [word.lower() for word in vectors.words[:_MOST_READY_MADE]] if vectors else []
+        pretrained = [word.lower() for word in vectors.words[:_MOST_PRETRAINED]] if vectors else []
         strings = {
-            "words": list(dict.fromkeys(words + ready_made)),
-            "letters": Vocabulary.for_network(f" {token} " for token in data.spellings).words,
+            "words": list(dict.fromkeys(words + pretrained)),
+            "letters": Vocabulary.for_network(f" {token} " for token in data.token_counts).words,
             "tags": sorted({tag for sentence in data.train for tag in sentence.tags}),
         }
         model = cls(strings, options, trained=len(words) if vectors else 0)
@@ -102,28 +103,23 @@ class NeuralTagger:
             context.notes.append(f"{counted(len(found), 'word')} started from the given vectors.")
 
         def validate() -> Validation:
-            batches = model._batches(data.valid, _TAGGED_AT_ONCE).epoch(np.random.default_rng(0))
+            batches = model._batches(data.valid, _PREDICTION_BATCH).epoch(np.random.default_rng(0))
             with torch.no_grad():
                 losses = [model.network.loss(*model._on_device(batch)) for batch in batches]
-            measured = scores.overall(scores.predictions(model, data.valid, data), data.has_spans)
+            metrics = predict(model, data.valid, data).metrics()
             loss = float(torch.stack(losses).mean())
-            return Validation(loss, measured.get("span_f1", measured["accuracy"]))
+            return Validation(loss, metrics.get("span_f1", metrics["accuracy"]))
 
-        train(
-            model.network,
-            model._batches(data.train, options.batch_size),
-            validate,
-            options,
-            context,
-        )
+        batches = model._batches(data.train, options.batch_size)
+        train(model.network, batches, validate, options, context)
         return model
 
     def inputs(self, sentences: Sequence[Sequence[str]]) -> Batch:
         distinct = Vocabulary(sorted({token for sentence in sentences for token in sentence}))
         words = pad([self.words.encode(map(str.lower, sentence)) for sentence in sentences])
-        places = pad([distinct.encode(sentence) for sentence in sentences])
+        token_ids = pad([distinct.encode(sentence) for sentence in sentences])
         is_real = pad([[1] * len(sentence) for sentence in sentences])  # "<pad>" may be a token.
-        return words.maximum(is_real), spell(distinct.words, self.letters), places
+        return words.maximum(is_real), spell(distinct.words, self.letters), token_ids
 
     def _batches(self, sentences: list[Sentence], size: int) -> ShuffledBatches:
         numbered = {tag: number for number, tag in enumerate(self.tags)}
@@ -141,31 +137,26 @@ class NeuralTagger:
 
     @torch.no_grad()
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-        """A very long sentence is read in pieces."""
-        starts = [range(0, len(sentence), LONGEST_SENTENCE) for sentence in sentences]
-        pieces = [
-            s[n : n + LONGEST_SENTENCE]
-            for s, own in zip(sentences, starts, strict=True)
-            for n in own
+        pieces = [  # A very long sentence is read in several.
+            (n, start, sentence[start : start + LONGEST_SENTENCE])
+            for n, sentence in enumerate(sentences)
+            for start in range(0, len(sentence), LONGEST_SENTENCE)
         ]
-        order = sorted(range(len(pieces)), key=lambda n: len(pieces[n]))
-        tagged: dict[int, list[int]] = {}
-        for start in range(0, len(order), _TAGGED_AT_ONCE):
-            numbers = order[start : start + _TAGGED_AT_ONCE]
-            inputs = self._on_device(self.inputs([pieces[n] for n in numbers]))
+        pieces.sort(key=lambda piece: len(piece[2]))
+        tagged = [[""] * len(sentence) for sentence in sentences]
+        for first in range(0, len(pieces), _PREDICTION_BATCH):
+            batch = pieces[first : first + _PREDICTION_BATCH]
+            inputs = self._on_device(self.inputs([tokens for _, _, tokens in batch]))
             best = self.network.output.best(self.network(*inputs), inputs[0] != 0).tolist()
-            tagged |= {n: own[: len(pieces[n])] for n, own in zip(numbers, best, strict=True)}
-        in_order = (tagged[n] for n in range(len(pieces)))
-        whole = [
-            [self.tags[t] for piece in islice(in_order, len(own)) for t in piece] for own in starts
-        ]
-        return list(map(spans.repaired, whole)) if spans.is_bio(self.tags) else whole
+            for (n, start, tokens), ids in zip(batch, best, strict=True):
+                tagged[n][start : start + len(tokens)] = [self.tags[i] for i in ids[: len(tokens)]]
+        return list(map(spans.repaired, tagged)) if spans.is_bio(self.tags) else tagged
 
     def state(self) -> State:
         return State(self.network.arrays(), self.strings)
 
     @classmethod
-    def restore(cls, state: State, options: TaggerOptions) -> Self:
+    def restore(cls, state: State, options: NeuralTaggerOptions) -> Self:
         model = cls(state.strings, options, len(state.arrays.get("words.change.weight", ())))
         model.network.with_arrays(state.arrays)
         return model

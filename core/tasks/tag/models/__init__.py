@@ -1,0 +1,1 @@
+"""The taggers that the catalogue lists."""

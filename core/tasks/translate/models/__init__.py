@@ -1,0 +1,1 @@
+"""The translators that the catalogue lists, and their parts."""
