@@ -34,7 +34,7 @@ print(json.dumps(seconds))
 
 
 def rankers(scratch: Path, keys: list[str] = _RANKERS) -> None:
-    """The outside score is ir-measures', from the exported run and the data set's own file."""
+    """Score each ranker, and check it by ir-measures on the export and the data set's qrels."""
     print_header(
         "Data", "Ranker", "nDCG@10", "Outside", "MAP", "MRR", "Recall@100", "Ungraded", "Seconds"
     )
@@ -62,13 +62,13 @@ def reranker(scratch: Path) -> None:
 
 
 def scale(scratch: Path) -> None:
-    """Each passage is four news items, drawn at random."""
+    """Time BM25 beside bm25s, on passages that are each four random news items."""
     items = pd.read_csv(DATA / "classification/ag-news-7600/all.csv")["text"].tolist()
     rng, corpus, asked = random.Random(0), scratch / "passages.jsonl", scratch / "asked.jsonl"
     queries = [" ".join(item.split()[:8]) for item in rng.sample(items, 200)]
     texts = [" ".join(rng.sample(items, 4)) for _ in range(_PASSAGES)]
-    for path, own in ((corpus, texts), (asked, queries)):
-        path.write_text("".join(json.dumps({"text": text}) + "\n" for text in own))
+    for path, lines in ((corpus, texts), (asked, queries)):
+        path.write_text("".join(json.dumps({"text": text}) + "\n" for text in lines))
 
     cost, _ = train(scratch / "run", "search", corpus, "--model", "bm25")
     run, seconds = core.open_run(scratch / "run"), []

@@ -12,9 +12,9 @@ from sklearn.metrics import normalized_mutual_info_score
 import core
 from benchmarks.measure import DATA, print_header, print_row, run_parts, train
 from core.tasks.contract import Inputs
-from core.tasks.topics.catalogue import TopicSettings
 from core.tasks.topics.data import read_data
 from core.tasks.topics.metrics import coherence, diversity, spread, top_terms, topic_sizes
+from core.tasks.topics.options import TopicSettings
 
 
 def models(scratch: Path) -> None:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ COLUMN_SETTINGS = [f"{role}_column" for role in ("id", "title", "snippet", "text
 
 @dataclass(frozen=True)
 class Collection:
-    passages: pd.DataFrame  # PASSAGE_COLUMNS, a document's together. Each has at least one.
+    passages: pd.DataFrame  # PASSAGE_COLUMNS. Each document has one or more adjacent rows.
     details: pd.DataFrame  # The user's own rows, or a row for each file.
     detail_ids: pd.Series  # The document that each of those belongs to.
 
@@ -30,7 +30,7 @@ class Collection:
         return cls(passages.iloc[order].reset_index(drop=True), frame, pd.Series(ids, name="id"))
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """For a run to keep. "files" can be read again as the same documents."""
+        """Return the tables that a run stores. "files" can be read again as the same documents."""
         firsts = self.details[~self.detail_ids.duplicated()].set_axis(self.detail_ids.unique())
         short = [c for c in firsts if c not in PASSAGE_COLUMNS and firsts[c].str.len().mean() < 80]
         files = self.passages.join(firsts[short], on="id")
@@ -46,12 +46,11 @@ class Collection:
 
     @cached_property
     def document_of(self) -> np.ndarray:
-        """(passages,) counted from 0."""
-        return np.asarray(pd.factorize(self.passages["id"])[0])
+        return np.asarray(pd.factorize(self.passages["id"])[0])  # (passages,), counted from 0
 
     @cached_property
     def starts(self) -> np.ndarray:
-        """(documents,) each one's first passage."""
+        """This holds the number of each document's first passage."""
         return np.flatnonzero(np.diff(self.document_of, prepend=-1))
 
     @cached_property
@@ -60,13 +59,13 @@ class Collection:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        return {own: number for number, own in enumerate(self.ids)}
+        return {name: number for number, name in enumerate(self.ids)}
 
     @cached_property
     def texts(self) -> list[str]:
-        """Each passage under its title and snippet, as a model reads it."""
+        """A model reads these texts, in which each passage follows its title and snippet."""
         fields = (self.passages[name].tolist() for name in ("title", "snippet", "text"))
-        return [_joined(*own) for own in zip(*fields, strict=True)]
+        return list(map(_joined, *fields))
 
     @cached_property
     def has_text(self) -> pd.Series:
@@ -77,26 +76,24 @@ class Collection:
         return sum(text.count(" ") + bool(text) for text in self.texts)
 
     def passages_of(self, document: int) -> slice:
-        is_last = document + 1 == len(self.starts)
-        return slice(
-            self.starts[document], len(self.passages) if is_last else self.starts[document + 1]
-        )
+        end = self.starts[document + 1] if document + 1 < len(self.starts) else len(self.passages)
+        return slice(self.starts[document], end)
 
     def key_of(self, document: int) -> str:
-        """From its words alone, so that it outlives another id, order or cut into passages."""
-        own = self.passages.iloc[self.passages_of(document)]
-        letters = "".join("".join([own["title"].iloc[0], *own["text"]]).split())
+        """Hash a document's words, whatever its id, its place or its cut into passages."""
+        passages = self.passages.iloc[self.passages_of(document)]
+        letters = "".join("".join([passages["title"].iloc[0], *passages["text"]]).split())
         return hashlib.blake2b(letters.encode(), digest_size=10).hexdigest()
 
     def loose_key_of(self, document: int) -> str:
-        """Return a key that outlives markup, ligatures and hyphens too."""
+        """Hash a document's letters and digits, whatever its markup, ligatures and hyphens."""
         passages = self.passages.iloc[self.passages_of(document)]
         text = text_of_cell(passages["title"].iloc[0]) + text_of_cell(" ".join(passages["text"]))
         letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
         return hashlib.blake2b(letters.encode(), digest_size=10).hexdigest()
 
     def source_of(self, passage: int) -> str:
-        row: Any = self.passages.iloc[passage]
+        row = self.passages.iloc[passage]
         place = row["id"] if row["id"].startswith(row["file"]) else f"{row['file']}, {row['id']}"
         return f"{place}, page {row['page']}" if row["page"] else str(place)
 

@@ -85,8 +85,8 @@ _LEAST_SHARE = 0.12  # Prose has 25 to 50%.
 
 
 def guess_language(words: Sequence[str]) -> str:
-    """Titles and lists have few function words. In plain ASCII, they are taken for English."""
-    found = {name: sum(word in own for word in words) for name, own in FUNCTION_WORDS.items()}
+    """Guess by function words. ASCII text with few, such as a list, is taken for English."""
+    found = {name: sum(w in listed for w in words) for name, listed in FUNCTION_WORDS.items()}
     likeliest = max(found, key=found.__getitem__)
     if found[likeliest] > _LEAST_SHARE * len(words):
         return likeliest

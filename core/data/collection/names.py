@@ -21,7 +21,7 @@ _LONGEST_WORD = 40
 def words_before_letters(
     texts: Iterable[str], function_words: Container[str], stems: Callable[[list[str]], list[str]]
 ) -> frozenset[str]:
-    """Find the stems after which a letter is often a name for sure. Where "vitamin d" occurs,
+    """Find the stems after which a letter is often clearly a name. Where "vitamin d" occurs,
     the "a" of "vitamin a deficiency" is a name too."""
     seen, sure = Counter[str](), Counter[str]()
     for text in texts:
@@ -58,7 +58,7 @@ def with_names_marked(
 
 
 def _is_sure(text: str, letter: re.Match[str]) -> bool:
-    """An article or a preposition ends no phrase, and is no capital in the middle of a sentence."""
+    """Return whether a letter must be a name: it ends a phrase, or is a capital inside one."""
     before, after = _word_before(text, letter.start()), _NEXT_WORD.match(text, letter.end())
     is_closed = _CLOSED.match(text, letter.end()) is not None
     if letter[1] in "iI":  # As a pronoun it does both.

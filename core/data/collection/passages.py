@@ -8,7 +8,7 @@ _BYTES_IN_A_WORD = 8
 
 
 def size_of(text: str) -> int:
-    """In words, or by its length in a script that has no spaces."""
+    """Count a text's words, or estimate them from its length if its script has no spaces."""
     return max(len(text.split()), math.ceil(len(text.encode()) / _BYTES_IN_A_WORD))
 
 
@@ -18,13 +18,13 @@ def cut(text: str, most: int) -> list[str]:
     pieces = [piece for sentence in sentences(text) for piece in _halved(sentence, most)]
     sizes = list(map(size_of, pieces))
     passages, size, left = [""], 0, sum(sizes)
-    for piece, own in zip(pieces, sizes, strict=True):
+    for piece, added in zip(pieces, sizes, strict=True):
         even_share = left / math.ceil(left / most)
-        if size and (size + own > most or size + own / 2 > even_share):
+        if size and (size + added > most or size + added / 2 > even_share):
             passages.append("")
             size, left = 0, left - size
         passages[-1] += piece
-        size += own
+        size += added
     return [passage.strip() for passage in passages if passage.strip()] or [""]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from core.data.collection.columns import NONE, with_metadata_spread
-from core.data.collection.documents import PASSAGE_COLUMNS
+from core.data.collection.documents import COLUMN_SETTINGS, PASSAGE_COLUMNS
 from core.errors import Notices, counted, some_of
 from core.files.corpus import no_text
 from core.files.table import Table
@@ -20,8 +20,8 @@ Detail = tuple[str, dict[str, str]]  # A document's id, and the user's cells.
 def table_ids(
     table: Table, columns: Mapping[str, str], repeated_ids: str, notices: Notices
 ) -> list[str]:
-    """Give each row's id, or none if the table has none. A different document with the id of an
-    earlier one gets a number, as in "7 (2)"; a copy of a document keeps its id."""
+    """Return each row's id, if the table has ids. A different document with the id of an earlier
+    one gets a number, as in "7 (2)", but a copy of a document keeps its id."""
     given, *fields = _fields(table, columns)
     if not any(given):
         return []
@@ -69,7 +69,7 @@ def rows_of(
 
 def _fields(table: Table, columns: Mapping[str, str]) -> list[list[str]]:
     """List the ids, titles, snippets and texts."""
-    names = (columns[f"{role}_column"] for role in ("id", "title", "snippet", "text"))
+    names = (columns[setting] for setting in COLUMN_SETTINGS)
     return [[""] * len(table.frame) if n == NONE else table.frame[n].tolist() for n in names]
 
 
@@ -78,7 +78,7 @@ def _pages(frame: pd.DataFrame) -> list[int]:
 
 
 def is_kept(table: Table) -> bool:
-    """Tell the table of passages that a run keeps from a user's own."""
+    """Return whether this is the table of passages that a run has stored."""
     return table.name.endswith(".parquet") and table.columns[:6] == PASSAGE_COLUMNS
 
 

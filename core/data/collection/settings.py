@@ -1,3 +1,5 @@
+"""The settings that say how files are read as documents."""
+
 from typing import Literal
 
 from pydantic import Field
@@ -14,9 +16,9 @@ Language = Literal[
 
 class CollectionSettings(CorpusSettings):
     id_column: str | None = column_choice("In a table, each document's id.", may_be_none=True)
-    title_column: str | None = column_choice("In a table, its title.", may_be_none=True)
-    snippet_column: str | None = column_choice("In a table, its summary.", may_be_none=True)
-    language: Language = Field("auto", description="Decides the stems and the function words.")
+    title_column: str | None = column_choice("In a table, the titles.", may_be_none=True)
+    snippet_column: str | None = column_choice("In a table, the summaries.", may_be_none=True)
+    language: Language = Field("auto", description="Picks the stemmer and the stop words.")
     documents: Literal["auto", "files", "parts"] = Field(
         "auto",
         description="Outside tables, whether a document is a whole file, or one of its lines or "
@@ -26,5 +28,5 @@ class CollectionSettings(CorpusSettings):
         "apart", description="joined makes one document of a table's rows that share an id."
     )
     passage_words: int = Field(
-        300, ge=20, le=100_000, description="Longer documents are cut into passages."
+        300, ge=20, le=100_000, description="Documents with more words are cut into passages."
     )

@@ -1,4 +1,4 @@
-"""Words into terms, and texts into counts of them."""
+"""Turning words into terms, and texts into counts of terms."""
 
 import re
 import unicodedata
@@ -69,31 +69,15 @@ class Analyzer:
         name = self.unmarked(word)
         return name if name != word else _plain(stem or word)
 
+    def count_words(self, texts: Sequence[str], index: dict[str, int]) -> sparse.csr_array:
+        return count_words(list(map(self.with_names_marked, texts)), self.tokenizer, index)
+
     def __call__(self, text: str) -> list[str]:
-        """Function words count only in a text that has no others, such as "The Who"."""
+        """Return a text's terms. Function words count only if it has no others: "The Who"."""
         terms = self.terms(self.tokenizer(self.with_names_marked(text)))
         if len(terms) == 1 and is_function_word(terms[0]) and self.before_letters is not None:
             return [terms[0], terms[0].removeprefix(_FUNCTION_MARK)]  # "it" may be meant as IT.
         return [term for term in terms if not is_function_word(term)] or terms
-
-    def to_strings(self) -> dict[str, list[str]]:
-        strings = {
-            "tokenizer": self.tokenizer.to_strings(),
-            "language": [self.language],
-            "function_words": sorted(self.function_words),
-        }
-        stems = self.before_letters
-        return strings if stems is None else strings | {"before_letters": sorted(stems)}
-
-    @classmethod
-    def from_strings(cls, strings: Mapping[str, list[str]]) -> Self:
-        stems = strings.get("before_letters")
-        return cls(
-            Tokenizer.from_strings(strings["tokenizer"]),
-            strings["language"][0],
-            frozenset(strings["function_words"]),
-            None if stems is None else frozenset(stems),
-        )
 
 
 @lru_cache(maxsize=1 << 16)
@@ -119,7 +103,7 @@ def _plain(word: str) -> str:
 def count_words(
     texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
 ) -> sparse.csr_array:
-    """(texts, words). New words are added to `index`."""
+    """Return (texts, words) counts, and add each new word to `index`."""
     blocks = []
     for ids, bounds in text_blocks(texts, tokenizer, index):
         cells = np.ones(len(ids), np.float32), ids.copy(), bounds.astype(np.int32)
@@ -130,18 +114,12 @@ def count_words(
     return sparse.vstack(blocks, format="csr")
 
 
-def _count_marked(
-    texts: Sequence[str], analyzer: Analyzer, index: dict[str, int]
-) -> sparse.csr_array:
-    return count_words(list(map(analyzer.with_names_marked, texts)), analyzer.tokenizer, index)
-
-
 def _as_shown(word: str) -> str:
     return word.removesuffix(NAME_MARK).upper() if word.endswith(NAME_MARK) else word
 
 
 class Lexicon:
-    """A collection's terms, each shown as its commonest spelling."""
+    """A lexicon holds a collection's terms, and the commonest spelling of each."""
 
     def __init__(self, analyzer: Analyzer, terms: Sequence[str], spellings: Sequence[str]) -> None:
         self.analyzer, self.terms, self.spellings = analyzer, Vocabulary(terms), list(spellings)
@@ -150,12 +128,12 @@ class Lexicon:
     def counting(
         cls, fields: Mapping[str, Sequence[str]], analyzer: Analyzer
     ) -> tuple[Self, dict[str, sparse.csr_array]]:
-        """With each field's counts, as (texts, terms)."""
+        """Build the lexicon of some fields, and return it with their (texts, terms) counts."""
         index: dict[str, int] = {}
-        counts = {name: _count_marked(texts, analyzer, index) for name, texts in fields.items()}
-        for own in counts.values():
-            own.resize(own.shape[0], len(index))
-        words, totals = list(index), np.sum([own.sum(axis=0) for own in counts.values()], axis=0)
+        counts = {name: analyzer.count_words(texts, index) for name, texts in fields.items()}
+        for field in counts.values():
+            field.resize(field.shape[0], len(index))
+        words, totals = list(index), np.sum([c.sum(axis=0) for c in counts.values()], axis=0)
         terms = analyzer.terms(words)
         commonest = {term: word for _, word, term in sorted(zip(totals, words, terms, strict=True))}
         spellings = [_as_shown(commonest[term]) for term in sorted(commonest)]
@@ -164,13 +142,12 @@ class Lexicon:
         return lexicon, {name: counts.pop(name) @ merging for name in fields}
 
     def count(self, texts: Sequence[str]) -> sparse.csr_array:
-        """(texts, terms)"""
         index: dict[str, int] = {}
-        counts = _count_marked(texts, self.analyzer, index)
+        counts = self.analyzer.count_words(texts, index)
         return counts @ self._merging(self.analyzer.terms(list(index)))
 
     def _merging(self, terms: list[str]) -> sparse.csr_array:
-        """(words, terms), with a 1 at each word's term if that is known."""
+        """Return a (words, terms) matrix with a 1 at each word's term, if that is known."""
         columns = np.array([self.terms.index.get(term, -1) for term in terms], np.int32)
         rows = np.flatnonzero(columns >= 0).astype(np.int32)
         cells = np.ones(len(rows), np.float32), (rows, columns[rows])
@@ -181,14 +158,24 @@ class Lexicon:
         return np.array([not is_function_word(term) for term in self.terms.words], bool)
 
     def only(self, columns: np.ndarray) -> Self:
-        terms, spellings = ([own[n] for n in columns] for own in (self.terms.words, self.spellings))
-        return type(self)(self.analyzer, terms, spellings)
+        terms = [self.terms.words[n] for n in columns]
+        return type(self)(self.analyzer, terms, [self.spellings[n] for n in columns])
 
     def state(self) -> State:
-        strings = {"terms": self.terms.words, "spellings": self.spellings}
-        return State({}, strings | self.analyzer.to_strings())
+        strings = {
+            "terms": self.terms.words,
+            "spellings": self.spellings,
+            "tokenizer": self.analyzer.tokenizer.to_strings(),
+            "language": [self.analyzer.language],
+            "function_words": sorted(self.analyzer.function_words),
+        }
+        stems = self.analyzer.before_letters
+        return State({}, strings if stems is None else strings | {"before_letters": sorted(stems)})
 
     @classmethod
     def restore(cls, state: State) -> Self:
         strings = state.strings
-        return cls(Analyzer.from_strings(strings), strings["terms"], strings["spellings"])
+        tokenizer, language = Tokenizer.from_strings(strings["tokenizer"]), strings["language"][0]
+        stems = frozenset(strings["before_letters"]) if "before_letters" in strings else None
+        analyzer = Analyzer(tokenizer, language, frozenset(strings["function_words"]), stems)
+        return cls(analyzer, strings["terms"], strings["spellings"])

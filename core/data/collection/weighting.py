@@ -9,20 +9,20 @@ def texts_with_each_term(counts: sparse.sparray) -> np.ndarray:
 
 
 def idf_of(counts: sparse.sparray) -> np.ndarray:
-    """Above zero even for a term that is in every text (Lucene's form)."""
-    having = texts_with_each_term(counts)
-    return np.asarray(np.log1p((counts.shape[0] - having + 0.5) / (having + 0.5)), np.float32)
+    """Return Lucene's IDF, which is above zero even for a term that is in every text."""
+    df = texts_with_each_term(counts)
+    return np.asarray(np.log1p((counts.shape[0] - df + 0.5) / (df + 0.5)), np.float32)
 
 
 def tfidf(counts: sparse.sparray, idf: np.ndarray) -> sparse.csr_array:
-    """Rows of log(1 + count) × idf, each of length one."""
+    """Return rows of log(1 + count) × idf, each scaled to length one."""
     weights = sparse.csr_array(counts.log1p() * idf)
     lengths = np.sqrt(weights.power(2).sum(axis=1))
     return sparse.csr_array(weights * (1 / np.maximum(lengths, 1e-12))[:, None], dtype=np.float32)
 
 
 def latent_axes(weights: sparse.sparray, count: int, seed: int) -> np.ndarray:
-    """(terms, up to `count`): the first right singular vectors, each with its longer end up."""
+    """Return the first right singular vectors as columns, each signed to skew positive."""
     from sklearn.utils.extmath import randomized_svd
 
     _, _, axes = randomized_svd(weights, min(count, *weights.shape), n_iter=7, random_state=seed)

@@ -1,28 +1,15 @@
-from functools import partial
+"""The search task and its rankers, as data."""
 
-from pydantic import Field
+from typing import TYPE_CHECKING
 
-from core.data.collection.settings import CollectionSettings
-from core.options import BestOnly, variant
+from core.options import variant
 from core.tasks.search import options
-from core.tasks.spec import (
-    Ability,
-    FileRole,
-    Metric,
-    ModelSpec,
-    Need,
-    TaskSpec,
-)
+from core.tasks.spec import Ability, Metric, ModelSpec, Need, TaskSpec
 
+if TYPE_CHECKING:
+    from core.tasks.search.model import Ranker
 
-class SearchSettings(CollectionSettings):
-    depth: int = Field(100, ge=10, le=10_000, description="Documents ranked for each query.")
-    query_column: str | None = Field(
-        None, description="In a table of queries, the column of their texts; guessed by default."
-    )
-    best_only: BestOnly = False
-
-
+FOLDS = options.FOLDS
 NDCG = Metric("ndcg_at_10", "nDCG@10", is_share=False)
 UNGRADED_NDCG = Metric("binary_ndcg_at_10", "nDCG@10 without grades", is_share=False)
 # Only in stored runs whose NDCG left the grades out.
@@ -32,8 +19,6 @@ _EMBEDS = frozenset({Ability.LEARNS, Ability.EMBEDS})
 _BLENDS = frozenset({Ability.LEARNS, Ability.BLENDS})
 _PRETRAINED = frozenset({Need.DOWNLOAD})
 _IF_SMALL = frozenset({Need.FEW_PASSAGES})
-_by_terms = partial(ModelSpec, family="By terms", units_per_second=1e6)
-_by_meaning = partial(ModelSpec, family="By meaning", abilities=_EMBEDS)
 
 _LOSSES = {
     "pointwise": (
@@ -55,7 +40,7 @@ _LOSSES = {
         r"-\sum_i \frac{y_i}{\sum_j y_j} \log \mathrm{softmax}(s)_i",
     ),
 }
-_LEARNED = [
+_LEARNED: "list[ModelSpec[options.SearchOptions, Ranker]]" = [
     ModelSpec(
         key=f"ltr-{loss}",
         family="Learning to rank",
@@ -75,16 +60,7 @@ _LEARNED = [
     for loss, (title, summary, paper, equation) in _LOSSES.items()
 ]
 
-QUERIES = FileRole("queries", "Queries", "One on each line, or a table with their ids and texts.")
-JUDGEMENTS = FileRole(
-    "labels", "Judgements", "A query, a document's id and a grade on each row, or TREC's qrels."
-)
-TEST_JUDGEMENTS = FileRole("test", "Judgements to test on", "Only scored, never learned from.")
-LINKS = FileRole(
-    "links", "Links", "On each row, the ids of a document and of one that it links to."
-)
-
-SEARCH = TaskSpec(
+SEARCH: "TaskSpec[options.SearchSettings, options.SearchOptions, Ranker]" = TaskSpec(
     key="search",
     title="Search",
     summary="Find things in your documents, ask them questions, and see which ranking serves you.",
@@ -92,14 +68,13 @@ SEARCH = TaskSpec(
     scores_help=(
         "Each runs from 0 to 1. nDCG@10 rewards relevant hits near the top, each by its grade. The "
         "others take any grade above 0 as relevant: MAP rewards all such hits, MRR the first, and "
-        "recall is the share found at all. "
-        "A document that nobody judged counts as not relevant. Rankers that learn from judgements "
-        "are scored on queries that they never saw."
+        "recall is the share found at all. A document that nobody judged counts as not relevant. "
+        "Rankers that learn from judgements are scored on queries that they never saw."
     ),
-    file_roles=(QUERIES, JUDGEMENTS, TEST_JUDGEMENTS, LINKS),
+    file_roles=options.FILE_ROLES,
     file_roles_title="Queries, judgements and links",
     has_annotations=True,
-    settings=SearchSettings,
+    settings=options.SearchSettings,
     metrics=(
         NDCG,
         Metric("map", "MAP", is_share=False),
@@ -138,15 +113,16 @@ Each score is first scaled so that the query's best passage has 1, and its thous
             summary="Reorders the hybrid's top hits by reading each with the query. English only.",
             paper="Nogueira and Cho 2019",
             how_it_works="A transformer reads the query and a passage as one text, and gives the "
-            "log-odds that it is relevant. Nothing can be worked out ahead, so it reads few.",
+            "log-odds that it is relevant. That is slow, so it reads only the top hits.",
             options=options.RerankOptions,
             implementation="core.tasks.search.models.hybrid:Reranker",
             needs=_PRETRAINED,
             abilities=_BLENDS,
             recommended=False,
         ),
-        _by_terms(
+        ModelSpec(
             key="bm25",
+            family="By terms",
             title="BM25",
             summary="Rewards rare words, with less for each repeat. The standard to beat.",
             paper="Robertson and Zaragoza 2009",
@@ -158,8 +134,9 @@ $f_t$ counts the term in the title, snippet and body, and $\ell$ is the passage'
             options=options.Bm25Options,
             implementation="core.tasks.search.models.lexical:Bm25",
         ),
-        _by_terms(
+        ModelSpec(
             key="tfidf",
+            family="By terms",
             title="TF-IDF cosine",
             summary="The angle between the query's weighted words and the passage's.",
             paper="Salton and Buckley 1988",
@@ -168,22 +145,24 @@ $f_t$ counts the term in the title, snippet and body, and $\ell$ is the passage'
             implementation="core.tasks.search.models.lexical:TfidfCosine",
             recommended_with=_IF_SMALL,
         ),
-        _by_terms(
+        ModelSpec(
             key="query-likelihood",
+            family="By terms",
             title="Query likelihood",
             summary="How likely the passage's own word frequencies are to produce the query.",
             paper="Zhai and Lafferty 2001",
             how_it_works=r"""
 $$s = \sum_{t \in q} \log \frac{f_t + \mu\, p(t)}{\ell + \mu} + \text{a constant}$$
 
-$\mu$ words drawn from the whole collection's $p(t)$ keep a missing term from ruling a passage out.
+Each passage is smoothed with $\mu$ words of the collection, so a missing term cannot rule it out.
 """,
             options=options.LikelihoodOptions,
             implementation="core.tasks.search.models.lexical:QueryLikelihood",
             recommended_with=_IF_SMALL,
         ),
-        _by_terms(
+        ModelSpec(
             key="pagerank",
+            family="By terms",
             title="BM25 with PageRank",
             summary="Lifts the documents that well-linked documents link to.",
             paper="Brin and Page 1998",
@@ -196,42 +175,49 @@ $\log r$ and BM25 are each scaled from 0 to 1, and added.
             implementation="core.tasks.search.models.links:LinkedBm25",
             needs=frozenset({Need.LINKS}),
         ),
-        _by_meaning(
+        ModelSpec(
             key="lsa",
+            family="By meaning",
             title="Latent semantic analysis",
             summary="Learns from your documents alone which words go together.",
             paper="Deerwester et al. 1990",
             how_it_works=r"With TF-IDF rows $X \approx U \Sigma V^\top$, it is $\cos(qV, dV)$.",
             options=options.LsaOptions,
             implementation="core.tasks.search.models.dense:Lsa",
+            abilities=_EMBEDS,
             recommended_with=_IF_SMALL,
             units_per_second=1.5e5,
         ),
-        _by_meaning(
+        ModelSpec(
             key="encoder",
+            family="By meaning",
             title="Pretrained encoder",
             summary="A transformer's vector for each passage, which knows synonyms and paraphrase.",
             paper="Reimers and Gurevych 2019",
-            how_it_works="The cosine between the mean states of the query and of the passage.",
+            how_it_works="The score is the cosine of the query's and the passage's embeddings.",
             options=options.EncoderOptions,
             implementation="core.tasks.search.models.pretrained:PretrainedEncoder",
             needs=_PRETRAINED,
+            abilities=_EMBEDS,
             recommended_with=_IF_SMALL,
             units_per_second=2.5e3,
         ),
-        _by_meaning(
+        ModelSpec(
             key="word-vectors",
+            family="By meaning",
             title="Averaged word vectors",
             summary="The mean of a text's word vectors, from any run that has some.",
             paper="Arora et al. 2017",
             how_it_works=r"$$v = \sum_w \mathrm{idf}_w\, (v_w - \bar v), \; s = \cos(v_q, v_d)$$",
+            options=options.SearchOptions,
             implementation="core.tasks.search.models.dense:AveragedVectors",
             needs=frozenset({Need.VECTOR_RUN}),
             abilities=frozenset({Ability.EMBEDS, Ability.STARTS_FROM_VECTORS}),
             recommended=False,
         ),
-        _by_meaning(
+        ModelSpec(
             key="two-tower",
+            family="By meaning",
             title="Two-tower network",
             summary="Learns vectors from your judgements, and from titles against their bodies.",
             paper="Huang et al. 2013",
@@ -241,8 +227,9 @@ of its own. The other passages of a batch serve as wrong answers:
 
 $$-\log \frac{e^{\cos(q, d^+) / \tau}}{\sum_d e^{\cos(q, d) / \tau}}$$
 """,
-            options=options.TwoTowerOptions,
+            options=variant(options.TwoTowerOptions, epochs=4, learning_rate=0.001, batch_size=128),
             implementation="core.tasks.search.models.two_tower:TwoTower",
+            abilities=_EMBEDS,
             recommended=False,
             units_per_second=1e5,
         ),

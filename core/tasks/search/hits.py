@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,13 @@ from core.data.collection.documents import Collection
 from core.data.collection.terms import Analyzer, with_bare_names
 from core.data.splits import shuffle_key
 from core.errors import InputError
-from core.tasks.search.model import Ranker, Scores
+from core.tasks.search.model import PassageScores, Ranker
 
 LONGEST_QUERY = 20_000
 _SNIPPET_SEGMENTS = 90  # Words, and the spaces between them.
+_TYPES = {"query_id": "str", "document": "str", "rank": "int", "score": "float", "passage": "int"}
 
-Marked = list[tuple[str, bool]]  # Runs of text, and whether each matches the query.
+Highlighted = list[tuple[str, bool]]  # Pieces of a text, and whether each matches the query.
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,23 @@ class Hit:
     score: float
     parts: dict[str, float]
     source: str
-    title: Marked
-    snippet: Marked
-    passage: Marked
+    title: Highlighted
+    snippet: Highlighted
+    passage: Highlighted
 
 
-def best_passages(scores: Scores, collection: Collection, count: int) -> np.ndarray:
-    """The best of each of the best documents. Ties go by a hash of the id, not by any order."""
+def best_passages(scores: PassageScores, collection: Collection, count: int) -> np.ndarray:
+    """Return the best passage of each top document. A hash of the id breaks ties fairly."""
     total = np.where(scores.is_hit, scores.total, -np.inf).astype(np.float32)
     best = np.maximum.reduceat(total, collection.starts)
     count = min(count, len(best))
     contenders = np.flatnonzero(np.isfinite(best) & (best >= np.partition(best, -count)[-count]))
-    ranked = sorted(
-        contenders.tolist(), key=lambda n: (-best[n], shuffle_key(collection.ids[n], 0))
-    )
-    spans = map(collection.passages_of, ranked[:count])
-    return np.array([own.start + total[own].argmax() for own in spans], int)
+    top = sorted(map(int, contenders), key=lambda n: (-best[n], shuffle_key(collection.ids[n], 0)))
+    spans = map(collection.passages_of, top[:count])
+    return np.array([span.start + total[span].argmax() for span in spans], int)
 
 
-def scored(ranker: Ranker, query: str) -> Scores:
+def score_passages(ranker: Ranker, query: str) -> PassageScores:
     if len(query) > LONGEST_QUERY:
         cause = f"it passes the limit of {LONGEST_QUERY:,} characters"
         raise InputError(f"The query “{query[:30]}…”", cause, "Shorten it.")
@@ -51,27 +49,19 @@ def scored(ranker: Ranker, query: str) -> Scores:
 
 
 def search(
-    ranker: Ranker, collection: Collection, analyzer: Analyzer, query: str, count: int = 10
+    ranker: Ranker, collection: Collection, analyzer: Analyzer, query: str, count: int
 ) -> list[Hit]:
-    scores, terms, hits = scored(ranker, query), set(analyzer(query)), []
+    scores, terms, hits = score_passages(ranker, query), set(analyzer(query)), []
     for passage in best_passages(scores, collection, count):
         row = collection.passages.iloc[int(passage)]
-        text = marked("\n".join(filter(None, [row["snippet"], row["text"]])), terms, analyzer)
-        hits.append(
-            Hit(
-                id=row["id"],
-                score=float(scores.total[passage]),
-                parts=scores.taken_apart(passage),
-                source=collection.source_of(passage),
-                title=marked(row["title"], terms, analyzer),
-                snippet=_around_the_matches(text),
-                passage=text,
-            )
-        )
+        text = _highlight("\n".join(filter(None, [row["snippet"], row["text"]])), terms, analyzer)
+        title, source = _highlight(row["title"], terms, analyzer), collection.source_of(passage)
+        score, parts = float(scores.total[passage]), scores.parts_of(passage)
+        hits.append(Hit(row["id"], score, parts, source, title, _snippet(text), text))
     return hits
 
 
-def marked(text: str, terms: set[str], analyzer: Analyzer) -> Marked:
+def _highlight(text: str, terms: set[str], analyzer: Analyzer) -> Highlighted:
     tokenizer = analyzer.tokenizer
     segments = tokenizer.segments(analyzer.with_names_marked(text))
     words = {segment: tokenizer(with_bare_names(segment)) for segment in set(segments)}
@@ -79,13 +69,15 @@ def marked(text: str, terms: set[str], analyzer: Analyzer) -> Marked:
     return [(analyzer.unmarked(segment), segment in matching) for segment in segments]
 
 
-def _around_the_matches(text: Marked) -> Marked:
-    """The stretch with the most distinct matches, starting a few words before one of them."""
+def plain(text: Highlighted) -> str:
+    return "".join(piece for piece, _ in text)
+
+
+def _snippet(text: Highlighted) -> Highlighted:
+    """Cut out the stretch with the most distinct matches, starting a few words before one."""
     starts = [0] + [max(n - 10, 0) for n, (_, is_match) in enumerate(text) if is_match]
-    start = max(
-        starts,
-        key=lambda n: len({own.lower() for own, hit in text[n : n + _SNIPPET_SEGMENTS] if hit}),
-    )
+    stretches = {n: text[n : n + _SNIPPET_SEGMENTS] for n in starts}
+    start = max(starts, key=lambda n: len({word.lower() for word, hit in stretches[n] if hit}))
     start = max(min(start, len(text) - _SNIPPET_SEGMENTS), 0)
     end, gap = start + _SNIPPET_SEGMENTS, [("…", False)]
     return gap * (start > 0) + text[start:end] + gap * (end < len(text))
@@ -94,25 +86,18 @@ def _around_the_matches(text: Marked) -> Marked:
 def rankings(
     ranker: Ranker, collection: Collection, queries: Mapping[str, str], depth: int
 ) -> pd.DataFrame:
-    """A row for each hit: query_id, document, rank, score and the passage's number."""
+    """Return a row for each hit. A judged query is ranked by a fold that has not seen it."""
     rows: list[tuple[str, str, int, float, int]] = []
-    for own, text in queries.items():
-        scores = scored(ranker.held_out.get(text, ranker), text)
+    for query_id, text in queries.items():
+        scores = score_passages(ranker.held_out.get(text, ranker), text)
         passages = best_passages(scores, collection, depth)
         ids = (collection.ids[document] for document in collection.document_of[passages])
         hits = zip(ids, _strictly_falling(scores.total[passages]), passages, strict=True)
-        rows += [(own, id_, rank, score, n) for rank, (id_, score, n) in enumerate(hits, 1)]
-    types: dict[str, Any] = {
-        "query_id": "str",
-        "document": "str",
-        "rank": int,
-        "score": float,
-        "passage": int,
-    }
-    return pd.DataFrame(rows, columns=list(types)).astype(types)
+        rows += [(query_id, id_, rank, score, n) for rank, (id_, score, n) in enumerate(hits, 1)]
+    return pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)
 
 
 def _strictly_falling(scores: np.ndarray) -> np.ndarray:
-    """trec_eval ignores ranks, and would order equal 32-bit scores by their documents' ids."""
+    """Separate equal scores, since trec_eval ignores ranks and would order ties by their ids."""
     steps = 2e-6 * max(scores.max(initial=0), 1) * np.arange(len(scores))
     return np.asarray((np.minimum.accumulate(scores + steps) - steps).round(6))

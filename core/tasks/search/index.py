@@ -1,8 +1,7 @@
 """The inverted index: how often each term is in each passage's title, snippet and body."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -26,44 +25,34 @@ class Index:
 
     @classmethod
     def of(cls, passages: pd.DataFrame, analyzer: Analyzer) -> Self:
-        """Where there is no snippet, a passage's opening words are that, and the rest its body."""
+        """Index passages. In one without a snippet, the opening words serve as the snippet."""
         pairs = zip(passages["snippet"].tolist(), passages["text"].tolist(), strict=True)
-        snippets, bodies = zip(*(own if own[0] else _opened(own[1]) for own in pairs), strict=True)
+        snippets, bodies = zip(*(p if p[0] else _split_opening(p[1]) for p in pairs), strict=True)
         texts = dict(zip(FIELDS, (passages["title"].tolist(), snippets, bodies), strict=True))
         texts = {name: list(map(with_bare_names, field)) for name, field in texts.items()}
         lexicon, counts = Lexicon.counting(texts, analyzer)
         idf = idf_of(sum(counts.values()))
         return cls(lexicon, {name: counts.pop(name).tocsc() for name in FIELDS}, idf)
 
-    def __len__(self) -> int:
-        return int(self.fields["body"].shape[0])
-
     def look_up(self, query: str) -> tuple[np.ndarray, np.ndarray]:
-        """The columns of the query's known terms, and how often it has each."""
+        """Return the columns of the query's known terms, and how often it has each."""
         known = (self.lexicon.terms.index.get(term, -1) for term in self.lexicon.analyzer(query))
         return np.unique(np.array([n for n in known if n >= 0], int), return_counts=True)
 
-    def counts(
-        self, columns: np.ndarray, weights: Mapping[str, float] | None = None
-    ) -> sparse.csc_array:
-        """(passages, columns), over all the fields."""
-        weights = weights or dict.fromkeys(FIELDS, 1.0)
-        counts: sparse.csc_array = sum(
-            weight * self.fields[name][:, columns] for name, weight in weights.items()
-        )
+    def counts(self, columns: np.ndarray, weights: Sequence[float] = (1, 1, 1)) -> sparse.csc_array:
+        """Return (passages, columns) counts, as a weighted sum over the fields."""
+        fields = zip(weights, self.fields.values(), strict=True)
+        counts: sparse.csc_array = sum(weight * field[:, columns] for weight, field in fields)
         counts.eliminate_zeros()
         return counts
 
-    def lengths(self, weights: Mapping[str, float]) -> np.ndarray:
-        """Without function words."""
-        return np.asarray(sum(weight * self._lengths[name] for name, weight in weights.items()))
-
-    @cached_property
-    def _lengths(self) -> dict[str, np.ndarray]:
-        return {name: own @ self.lexicon.is_content for name, own in self.fields.items()}
+    def lengths(self, weights: Sequence[float]) -> np.ndarray:
+        """Return each passage's weighted length, without its function words."""
+        fields = zip(weights, self.fields.values(), strict=True)
+        return np.asarray(sum(w * (field @ self.lexicon.is_content) for w, field in fields))
 
     def state(self) -> State:
-        arrays = {f"{n}.{a}": getattr(own, a) for n, own in self.fields.items() for a in _ARRAYS}
+        arrays = {f"{n}.{a}": getattr(f, a) for n, f in self.fields.items() for a in _ARRAYS}
         sizes = np.array(self.fields["body"].shape)
         return self.lexicon.state() | State(arrays | {"idf": self.idf, "shape": sizes})
 
@@ -79,6 +68,6 @@ class Index:
         return cls(Lexicon.restore(state), fields, state.arrays["idf"])
 
 
-def _opened(text: str) -> tuple[str, str]:
+def _split_opening(text: str) -> tuple[str, str]:
     words = text.split(maxsplit=_OPENING_WORDS)
     return " ".join(words[:_OPENING_WORDS]), "".join(words[_OPENING_WORDS:])

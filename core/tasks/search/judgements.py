@@ -1,39 +1,67 @@
-"""Which documents are relevant to which queries: from files, and from marks made on the page."""
+"""Which documents are relevant to which queries: from files, and from the run's journal."""
 
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Literal
 
 import pandas as pd
 
 from core.data.collection.documents import Collection
-from core.data.journal import Journal
+from core.data.journal import Annotation, Entry, Journal
 from core.errors import InputError, Notices, counted, some_of
 from core.files.source import Source
-from core.tasks.search.lists import read_judgements
+from core.tasks.search.formats.lists import read_judgements
 
-COLUMNS = ["query_id", "query", "document", "grade"]
+_TYPES = {"query_id": "str", "query": "str", "document": "str", "grade": "int"}
 
 
-def folded(query: str) -> str:
+class Judgement(Annotation, frozen=True):
+    kind: Literal["judgement"] = "judgement"
+    query: str
+    id: str
+    key: str  # A hash of the document's words, by which it is found if its id changes.
+    grade: int | None  # None takes an earlier judgement back.
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        return query_key(self.query), self.id
+
+
+class LooseKey(Entry, frozen=True):
+    """A loose key finds a judged document in a later run that reads its markup differently."""
+
+    kind: Literal["loose key"] = "loose key"
+    key: str
+    loose: str
+
+
+def query_key(query: str) -> str:
     return " ".join(query.casefold().split())
 
 
-def trec_id(own: str) -> str:
-    return re.sub(r"\s", "_", own)
+def query_texts(judged: pd.DataFrame) -> dict[str, str]:
+    return dict(zip(judged["query_id"], judged["query"], strict=True))
 
 
-def unpadded(name: str) -> str:
+def is_tested(judged: pd.DataFrame, test: pd.DataFrame) -> pd.Series:
+    return judged["query"].map(query_key).isin(set(map(query_key, test["query"])))
+
+
+def trec_id(name: str) -> str:
+    return re.sub(r"\s", "_", name)
+
+
+def _unpadded(name: str) -> str:
     """Spell an id without the zeros that TREC's topics and spreadsheets put round its numbers."""
     return re.sub(r"(?<![\d.])0+(?=\d)", "", re.sub(r"^(\d+)[.,]0$", r"\1", name))
 
 
 def id_finder(ids: Iterable[str]) -> Callable[[str], str | None]:
-    """An id as it is given; or else in another case, a file's without its folder or ending, or
-    one with other leading zeros. A spelling that two ids share finds neither."""
+    """Return a function that finds an id in any case, with any leading zeros, and without a
+    file's folder or ending. A spelling that two ids share finds neither."""
     known = dict.fromkeys(ids)
 
     @cache
@@ -50,36 +78,36 @@ def id_finder(ids: Iterable[str]) -> Callable[[str], str | None]:
         if given in known:
             return given
         loose = trec_id(given).casefold()
-        return by_spelling(str).get(loose) or by_spelling(unpadded).get(unpadded(loose))
+        return by_spelling(str).get(loose) or by_spelling(_unpadded).get(_unpadded(loose))
 
     return find
 
 
-def judgements_in(
+def read_files(
     sources: Sequence[Source], queries: Mapping[str, str], collection: Collection, notices: Notices
 ) -> pd.DataFrame:
-    """As COLUMNS, with each pair once."""
+    """Read files of judgements, with a row for each pair of a query and a document."""
     rows: list[tuple[str, str, str, int]] = []
     find_query, find_document = id_finder(queries), id_finder(collection.ids)
-    by_text = {folded(text): own for own, text in queries.items()}
+    by_text = {query_key(text): name for name, text in queries.items()}
     first_ids: dict[tuple[str, str], str] = {}
     for source in sources:
-        table = read_judgements(source, lambda own: find_document(own) is not None, notices)
+        table = read_judgements(source, lambda cell: find_document(cell) is not None, notices)
         are_texts = not queries and not table["query"].str.fullmatch(r"\S*\d\S*").all()
-        strangers, absent, before = {}, {}, len(rows)
+        unknown, absent, before = {}, {}, len(rows)
         for query, document, text, grade in table.itertuples(index=False):
-            if (own := find_query(query) or by_text.get(folded(query))) is not None:
-                text = queries[own]
+            if (query_id := find_query(query) or by_text.get(query_key(query))) is not None:
+                text = queries[query_id]
             elif text or are_texts:
-                own, text = (query, text) if text else (new_id(query), query)
-                own = first_ids.setdefault((unpadded(own), folded(text)), own)
+                query_id, text = (query, text) if text else (_new_id(query), query)
+                query_id = first_ids.setdefault((_unpadded(query_id), query_key(text)), query_id)
             else:
-                strangers[query] = True
+                unknown[query] = True
                 continue
             if (found := find_document(document)) is None:
                 absent[document] = True
-            rows.append((own, text, found or document, grade))
-        _check_ids(source.name, list(strangers), list(absent), rows[before:], notices)
+            rows.append((query_id, text, found or document, grade))
+        _check_ids(source.name, list(unknown), list(absent), rows[before:], notices)
     return _each_pair_once(_frame(rows), notices)
 
 
@@ -112,67 +140,41 @@ def _each_pair_once(judged: pd.DataFrame, notices: Notices) -> pd.DataFrame:
 
 
 def _frame(rows: Sequence[tuple[str, str, str, int]]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=COLUMNS).astype(
-        dict.fromkeys(COLUMNS[:3], "str") | {"grade": int}
-    )
+    return pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)
 
 
-def new_id(query: str) -> str:
-    return "q-" + hashlib.blake2b(folded(query).encode(), digest_size=5).hexdigest()
+def _new_id(query: str) -> str:
+    return "q-" + hashlib.blake2b(query_key(query).encode(), digest_size=5).hexdigest()
 
 
-def mark(
-    journal: Journal, collection: Collection, query: str, document: str, grade: int | None
-) -> None:
-    """A grade of None takes the judgement back."""
-    key = collection.key_of(collection.numbers[document])
-    entry = {"kind": "judgement", "query": " ".join(query.split()), "id": document, "key": key}
-    journal.append([entry | {"grade": grade}])
-
-
-def loose_keys(journal: Journal, collection: Collection) -> list[dict[str, str]]:
-    """Return entries by which a run that reads them otherwise finds the judged documents."""
-    ids = {entry.get("id") for entry in journal.entries() if entry.get("kind") == "judgement"}
-    return [
-        {"kind": "loose key", "key": collection.key_of(n), "loose": collection.loose_key_of(n)}
-        for name, n in collection.numbers.items()
-        if name in ids
-    ]
-
-
-def with_marks(
-    judged: pd.DataFrame,
-    entries: Sequence[Mapping[str, Any]],
-    collection: Collection,
-    notices: Notices,
+def with_journal(
+    judged: pd.DataFrame, journal: Journal, collection: Collection, notices: Notices
 ) -> pd.DataFrame:
-    """A mark overrules a file. It follows its document's words, whatever the id is now."""
-    marks = [entry for entry in entries if entry.get("kind") == "judgement"]
-    if not marks:
+    """Overrule the files' judgements by the journal's. Those are replayed in order, because only
+    the collection can tell which of them are about the same document."""
+    if not (judgements := journal.read(Judgement)):
         return judged
     rows = {(row[0], row[2]): row for row in judged.itertuples(index=False, name=None)}
-    queries = {folded(text): (own, text) for own, text, _, _ in rows.values()}
-    by_key: dict[str, str] = {}
-    loose = {e.get("key"): e.get("loose") for e in entries if e.get("kind") == "loose key"}
+    queries = {query_key(text): (query_id, text) for query_id, text, _, _ in rows.values()}
+    loose = {entry.key: entry.loose for entry in journal.read(LooseKey)}
+    by_key: dict[str | None, str] = {}
     lost = set()
-    for entry in marks:
-        document, key, text = (str(entry.get(name)) for name in ("id", "key", "query"))
+    for judgement in judgements:
+        document, key, text = judgement.id, judgement.key, judgement.query
         number = collection.numbers.get(document)
         if number is None or collection.key_of(number) != key:
             by_key = by_key or {
-                key_of(n): own
+                key_of(n): name
                 for key_of in (collection.loose_key_of, collection.key_of)
-                for own, n in collection.numbers.items()
+                for name, n in collection.numbers.items()
             }
-            key = key if key in by_key else str(loose.get(key))
-            if key not in by_key:
-                lost.add(document)
+            if not (document := by_key.get(key) or by_key.get(loose.get(key), "")):
+                lost.add(judgement.id)
                 continue
-            document = by_key[key]
-        own, text = queries.setdefault(folded(text), (new_id(text), text))
-        rows.pop((own, document), None)
-        if isinstance(grade := entry.get("grade"), int):
-            rows[own, document] = (own, text, document, grade)
+        query_id, text = queries.setdefault(query_key(text), (_new_id(text), text))
+        rows.pop((query_id, document), None)
+        if judgement.grade is not None:
+            rows[query_id, document] = (query_id, text, document, judgement.grade)
     if lost:
         notices.warnings.append(
             f"The marks on {counted(len(lost), 'document')} are not used, because the text has "

@@ -1,80 +1,93 @@
-"""The rankers' options. A size is a number of words."""
+"""What users can give and set for a search run and for its rankers."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from core.options import (
-    BatchSize,
-    Dimensions,
-    Epochs,
-    Hidden,
-    LearningRate,
-    Options,
-    TrainingOptions,
+from core.data.collection.settings import CollectionSettings
+from core.options import BestOnly, Dimensions, Hidden, Options, TrainingOptions
+from core.tasks.spec import FileRole
+
+FOLDS = 5  # Of the judged queries, for the rankers that learn from them.
+
+QUERIES = FileRole("queries", "Queries", "One on each line, or a table with their ids and texts.")
+JUDGEMENTS = FileRole(
+    "labels", "Judgements", "A query, a document's id and a grade on each row, or TREC's qrels."
 )
+TEST_JUDGEMENTS = FileRole("test", "Judgements to test on", "Only scored, never learned from.")
+LINKS = FileRole("links", "Links", "On each row, the ids of a document and of one it links to.")
+FILE_ROLES = (QUERIES, JUDGEMENTS, TEST_JUDGEMENTS, LINKS)
 
-FieldWeight = Annotated[float, Field(ge=0, le=100, description="How many times its words count.")]
+FieldWeight = Annotated[
+    float, Field(ge=0, le=100, description="How often this field's words count.")
+]
 
 
-class FieldOptions(Options):
+class SearchSettings(CollectionSettings):
+    depth: int = Field(100, ge=10, le=10_000, description="Documents ranked for each query.")
+    query_column: str | None = Field(
+        None, description="In a table of queries, the column of their texts; guessed by default."
+    )
+    best_only: BestOnly = False
+
+
+class SearchOptions(Options):
+    """Every ranker's options derive from these."""
+
+
+class FieldOptions(SearchOptions):
     title_weight: FieldWeight = 1
     snippet_weight: FieldWeight = 1
     body_weight: FieldWeight = 1
 
     @property
-    def weights(self) -> dict[str, float]:
-        return {
-            "title": self.title_weight,
-            "snippet": self.snippet_weight,
-            "body": self.body_weight,
-        }
+    def weights(self) -> tuple[float, float, float]:
+        return self.title_weight, self.snippet_weight, self.body_weight
 
 
 class Bm25Options(FieldOptions):
-    k1: float = Field(1.5, ge=0, le=10, description="How long a word's repeats go on adding.")
-    b: float = Field(0.75, ge=0, le=1, description="How much a long passage is held back.")
+    k1: float = Field(1.5, ge=0, le=10, description="Higher lets a word's repeats add more.")
+    b: float = Field(0.75, ge=0, le=1, description="Higher penalises long passages more.")
 
 
 class LikelihoodOptions(FieldOptions):
-    mu: float = Field(300, gt=0, le=100_000, description="Words of smoothing added to a passage.")
+    mu: float = Field(300, gt=0, le=100_000, description="Dirichlet smoothing, in words.")
 
 
 class PageRankOptions(Bm25Options):
     damping: float = Field(0.85, ge=0, le=0.99, description="The chance of following a link.")
-    link_weight: float = Field(0.1, ge=0, le=10, description="PageRank's say, beside BM25's 1.")
+    link_weight: float = Field(
+        0.1, ge=0, le=10, description="PageRank's weight, where BM25's is 1."
+    )
 
 
-class LsaOptions(Options):
+class LsaOptions(SearchOptions):
     dimensions: Dimensions = 200
 
 
-class EncoderOptions(Options):
+class EncoderOptions(SearchOptions):
     encoder: Literal["auto", "small", "multilingual", "large"] = Field(
-        "auto", description="auto takes the small English one, or else the multilingual one."
+        "auto", description="The pretrained model. auto is small for English, else multilingual."
     )
 
 
-class TwoTowerOptions(TrainingOptions):
+class TwoTowerOptions(SearchOptions, TrainingOptions):
     learns_from: Literal["both", "titles", "judgements"] = Field(
-        "both", description="titles pairs each title, or else opening, with the rest of its text."
+        "both", description="titles uses each title, or else opening, as a query for its text."
     )
     dimensions: Dimensions = 128
     hidden: Hidden = 256
-    epochs: Epochs = 4
-    learning_rate: LearningRate = 0.001
-    batch_size: BatchSize = 128
 
 
 class HybridOptions(Bm25Options, EncoderOptions):
     meaning_weight: float = Field(0.5, ge=0, le=1, description="The encoder's share of the score.")
     least_cosine: float = Field(
-        0.35, ge=0, le=1, description="What a passage needs if it has none of the query's words."
+        0.35, ge=0, le=1, description="The cosine that a hit needs if it has no word of the query."
     )
 
 
 class RerankOptions(HybridOptions):
-    reranked: int = Field(30, ge=1, le=1000, description="The top passages that it reads.")
+    reranked: int = Field(30, ge=1, le=1000, description="How many top passages are reordered.")
 
 
 class LearnedOptions(Bm25Options, EncoderOptions):
@@ -82,6 +95,6 @@ class LearnedOptions(Bm25Options, EncoderOptions):
         "listwise", description="What it learns from: single hits, pairs, or whole lists."
     )
     features: Literal["offline", "usual", "all"] = Field(
-        "usual", description="usual adds the encoder; all, the two towers and the cross-encoder."
+        "usual", description="usual adds the encoder; all adds two-tower and cross-encoder too."
     )
     penalty: float = Field(1, gt=0, le=1000, description="How hard weights are kept small.")

@@ -5,72 +5,65 @@ from html import escape
 
 import streamlit as st
 
-from core.runs.analyses import AnalysisRequest
 from core.runs.bounded import within_limits
 from core.runs.run import StoredRun
-from core.tasks.search import answers
-from core.tasks.search.squad import count_questions
-from pages.views.search.hits import marks_html
+from core.tasks.search.results import (
+    NO_ANSWER,
+    AnswerSpan,
+    SearchResults,
+    count_questions,
+    from_passage,
+)
+from pages.views.search.hits import to_html
 from pages.widgets import analyses, shell, text
 from pages.widgets.upload import in_turn, uploaded
 
 _SECONDS_FOR_A_QUESTION = 0.4
-_SOURCES = {"Its own passage": "given", "A search of this run": "retrieval"}
+_IS_SEARCHED = {"Its own passage": False, "A search of this run": True}
 
 
-def ask(run: StoredRun, model: str) -> None:
+def ask(run: StoredRun, results: SearchResults) -> None:
     ways = ["Your documents", "A pasted passage"]
     is_pasted = st.segmented_control("Answer from", ways, default=ways[0], required=True) == ways[1]
     passage = st.text_area("The passage", key=f"{run.id}-passage", height=150) if is_pasted else ""
     question = st.text_input("A question", key=f"{run.id}-question").strip()
     if question and (passage.strip() or not is_pasted):
-        with (
-            text.refusals_shown(),
-            st.spinner("Reading. The reader is a 330 MB download at first."),
-        ):
-            _show(
-                answers.from_passage(passage, question)
-                if is_pasted
-                else answers.from_collection(run.results(model), question)
-            )
+        with text.refusals_shown(), st.spinner("Reading. The first time, 330 MB are downloaded."):
+            _show(from_passage(passage, question) if is_pasted else results.answer(question))
     st.caption(
         "The reader knows English. It marks words in a passage and never writes its own, so it "
         "cannot answer yes or no, add up, or join two sources. It can be sure and wrong: read the "
         "passage."
     )
     with st.expander("Score the reader on a file in SQuAD's format"), text.refusals_shown():
-        _score(run, model)
+        _score(run, results)
 
 
-def _show(found: answers.Found | None) -> None:
+def _show(found: AnswerSpan | None) -> None:
     if found is None or not found.is_answer:
-        st.info(answers.NO_ANSWER, icon=":material/search_off:")
+        st.info(NO_ANSWER, icon=":material/search_off:")
         return
-    runs = (
-        found.passage[: found.start],
-        found.passage[found.start : found.end],
-        found.passage[found.end :],
-    )
+    before, after = found.passage[: found.start], found.passage[found.end :]
+    pieces = [(before, False), (found.passage[found.start : found.end], True), (after, False)]
     about = ", ".join(filter(None, [found.source, f"{min(found.confidence, 0.99):.0%} sure"]))
     with st.container(border=True):
         st.html(
             f'<div class="wb-hit"><p><strong>{escape(found.text)}</strong> '
             f'<span class="wb-muted">{escape(about)}</span></p>'
-            f"<p>{marks_html(list(zip(runs, (False, True, False), strict=True)))}</p></div>"
+            f"<p>{to_html(pieces)}</p></div>"
         )
 
 
-def _score(run: StoredRun, model: str) -> None:
-    if not (
-        files := uploaded(shell.workspace(), "Questions (JSON)", f"{run.id}-squad", many=False)
-    ):
+def _score(run: StoredRun, results: SearchResults) -> None:
+    files = uploaded(shell.workspace(), "Questions (JSON)", f"{run.id}-squad", many=False)
+    if not files:
         return
     with in_turn(files):
         questions = within_limits(partial(count_questions, files[0]), files)
     seconds = 10 + _SECONDS_FOR_A_QUESTION * questions
-    source = st.radio("Answer each from", _SOURCES, horizontal=True)
-    order = AnalysisRequest(model=model, kind=_SOURCES[source], choices=[[str(files[0])]])
-    if (table := analyses.study(run, order, "Answer them all", seconds)) is not None:
+    source = st.radio("Answer each from", _IS_SEARCHED, horizontal=True)
+    analysis = results.answer_scoring(files[0], _IS_SEARCHED[source])
+    if (table := analyses.on_request(run, analysis, "Answer them all", seconds)) is not None:
         with st.container(horizontal=True, gap="medium"):
             st.metric("Exact match", f"{table['exact_match'].mean():.1%}", width="content")
             st.metric("F1", f"{table['f1'].mean():.1%}", width="content")

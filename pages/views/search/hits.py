@@ -4,100 +4,73 @@ from html import escape
 
 import streamlit as st
 
-from core.data.collection.documents import collection_of
 from core.runs.run import StoredRun
-from core.tasks.search import results
-from core.tasks.search.hits import Hit, Marked
-from core.tasks.search.judgements import folded, mark
-from core.tasks.search.task import NO_RESULTS, SearchTask
+from core.tasks.search.results import NO_RESULTS, Highlighted, Hit, SearchResults
 from pages.widgets import text
 
 _GRADES = {"Relevant": 1, "Not relevant": 0}
 _MOST_LISTED, _MOST_PARTS = 1000, 6
 
 
-def side_by_side(run: StoredRun, model: str) -> None:
-    assert isinstance(run.task, SearchTask)
-    judged, box = results.all_judged(run.results()), f"{run.id}-query"
-    known = list(dict.fromkeys([*judged["query"], *run.results().table("queries")["text"]]))
+def side_by_side(run: StoredRun, results: SearchResults) -> None:
+    box, picker = f"{run.id}-query", f"{run.id}-query-known"
 
-    def take_known() -> None:
-        st.session_state[box], st.session_state[f"{box}-known"] = (
-            st.session_state[f"{box}-known"],
-            None,
-        )
+    def pick() -> None:
+        st.session_state.update({box: st.session_state[picker], picker: None})
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         query = st.text_input("Search for", key=box).strip()
-        if known:
-            st.selectbox(
-                "Or one of your queries",
-                known[:_MOST_LISTED],
-                None,
-                key=f"{box}-known",
-                on_change=take_known,
-                width=260,
-            )
-        model = _held_still(run, query, model)
+        if known := results.known_queries()[:_MOST_LISTED]:
+            label = "Or one of your queries"
+            st.selectbox(label, known, None, key=picker, on_change=pick, width=260)
+        model = _steady_model(run, query, results.key)
         others = [key for key in run.manifest.models if key != model]
         other = st.selectbox("Beside", others, width=190) if others else None
         count = st.number_input("Hits", 1, 100, 10, width=120)
     st.caption(
-        "Matching words are marked. Scores compare hits within one list, and mean nothing between "
+        "Matching words are highlighted. Scores can be compared within a list, but not between "
         "lists. Each judgement is saved at once, and counts under Compare."
     )
-    if not query:
-        return
-    own = judged[judged["query"].map(folded) == folded(query)]
-    grades = dict(zip(own["document"], own["grade"], strict=True))
-    is_tested = folded(query) in set(map(folded, run.results().table("test")["query"]))
-    with st.grid(2 if other else 1, min_column_width=340):
-        for key in filter(None, (model, other)):
-            with st.container(), text.refusals_shown():
-                st.subheader(str(key), anchor=False)
-                with st.spinner("Searching…"):
-                    found = run.task.search(run.results(str(key)), query, count)
-                if not found:
-                    st.info(NO_RESULTS, icon=":material/search_off:")
-                for rank, hit in enumerate(found, 1):
-                    with st.container(border=True, gap="xsmall"):
-                        st.html(_card(rank, hit))
-                        _judge(
-                            run,
-                            f"{run.id}-{key}-{rank}",
-                            query,
-                            hit.id,
-                            grades.get(hit.id),
-                            is_tested,
-                        )
+    if query:
+        with st.grid(2 if other else 1, min_column_width=340):
+            for key in filter(None, (model, other)):
+                with st.container(), text.refusals_shown():
+                    _hit_list(run, results.of(key), query, count)
 
 
-def _held_still(run: StoredRun, query: str, model: str) -> str:
-    """A judgement can change the best ranker, but the lists must not move while they are judged."""
+def _steady_model(run: StoredRun, query: str, model: str) -> str:
+    """Keep showing one ranker for a query, even if a judgement makes another the best."""
     key, asked = f"{run.id}-judged-list", (query, run.manifest.shown)
     if not query or st.session_state.get(key, (None,))[0] != asked:
         st.session_state[key] = asked, model
     return str(st.session_state[key][1])
 
 
-def _judge(
-    run: StoredRun, key: str, query: str, document: str, grade: int | None, is_fixed: bool
-) -> None:
-    st.session_state[key] = None if grade is None else "Relevant" if grade else "Not relevant"
-
-    def save() -> None:
-        trained, chosen = run.results(), _GRADES.get(st.session_state[key])
+def _hit_list(run: StoredRun, results: SearchResults, query: str, count: int) -> None:
+    def save(key: str, document: str) -> None:
         with text.refusals_shown():
-            mark(trained.journal, collection_of(trained), query, document, chosen)
+            results.judge(query, document, _GRADES.get(st.session_state[key]))
 
-    st.pills(
-        "Your judgement",
-        _GRADES,
-        key=key,
-        on_change=save,
-        disabled=is_fixed,
-        label_visibility="collapsed",
-    )
+    st.subheader(results.key, anchor=False)
+    with st.spinner("Searching…"):
+        hits = results.search(query, count)
+    if not hits:
+        st.info(NO_RESULTS, icon=":material/search_off:")
+    grades, is_tested = results.grades(query), results.is_test_query(query)
+    for rank, hit in enumerate(hits, 1):
+        key, grade = f"{run.id}-{results.key}-{rank}", grades.get(hit.id)
+        st.session_state[key] = None if grade is None else "Relevant" if grade else "Not relevant"
+        with st.container(border=True, gap="xsmall"):
+            st.html(_card(rank, hit))
+            st.pills(
+                "Your judgement",
+                _GRADES,
+                key=key,
+                on_change=save,
+                args=(key, hit.id),
+                disabled=is_tested,
+                label_visibility="collapsed",
+            )
 
 
 def _card(rank: int, hit: Hit) -> str:
@@ -106,16 +79,14 @@ def _card(rank: int, hit: Hit) -> str:
     if rest := list(hit.parts.values())[_MOST_PARTS:]:
         shown.append((f"{len(rest)} more", sum(rest)))
     bars = "".join(text.bar(name, part / largest, f"{part:.2f}") for name, part in shown)
-    whole = f"<p>{marks_html(hit.passage)}</p>" if hit.passage != hit.snippet else ""
+    whole = f"<p>{to_html(hit.passage)}</p>" if hit.passage != hit.snippet else ""
     return (
-        f'<div class="wb-hit"><p><strong>{rank}. {marks_html(hit.title)}</strong> '
-        f'<span class="wb-muted">{escape(hit.source)}</span></p><p>{marks_html(hit.snippet)}</p>'
+        f'<div class="wb-hit"><p><strong>{rank}. {to_html(hit.title)}</strong> '
+        f'<span class="wb-muted">{escape(hit.source)}</span></p><p>{to_html(hit.snippet)}</p>'
         f"<details><summary>Score {hit.score:.2f}: why{', and the passage' * bool(whole)}</summary>"
         f"{bars}{whole}</details></div>"
     )
 
 
-def marks_html(runs: Marked) -> str:
-    return "".join(
-        f"<mark>{escape(own)}</mark>" if is_marked else escape(own) for own, is_marked in runs
-    )
+def to_html(pieces: Highlighted) -> str:
+    return "".join(f"<mark>{escape(p)}</mark>" if is_match else escape(p) for p, is_match in pieces)

@@ -7,7 +7,9 @@ from core.data.collection.settings import CollectionSettings
 from core.data.collection.terms import Analyzer
 from core.errors import InputError
 from core.runs.run import StoredRun
-from core.tasks.search import answers, likeness, squad
+from core.tasks.search import answers
+from core.tasks.search.formats import squad
+from core.tasks.search.similarity import cosines
 
 BRIDGE = "The bridge over the Wend was built in 1874. It is made of iron."
 MILL = "The mill grinds barley. Its wheel was replaced after the flood."
@@ -27,11 +29,13 @@ def test_exact_match_and_f1(given, expected, exact, f1):
 
 
 def test_words_and_stems_are_compared():
-    table = likeness.likeness_table(
-        likeness.EXAMPLES, Analyzer.of(CollectionSettings(), "english"), {}
-    )
+    pairs = [
+        ("seattle best hotel", "seattle best hotels"),
+        ("why are windows so expensive", "why are macs so expensive"),
+    ]
+    table = cosines(pairs, Analyzer.of(CollectionSettings(), "english"), {})
     assert table.iloc[0, 2:].tolist() == pytest.approx([2 / 3, 1])
-    assert table.iloc[4, 2:].tolist() == pytest.approx([4 / 5, 1 / 2])
+    assert table.iloc[1, 2:].tolist() == pytest.approx([4 / 5, 1 / 2])
 
 
 def test_too_long_a_passage_is_refused():
@@ -58,10 +62,9 @@ def test_a_squad_file_is_searched_and_scored(tmp_path):
         for text, (question, answer) in asked.items()
     ]
     (file := tmp_path / "q.json").write_text(json.dumps({"data": [{"paragraphs": paragraphs}]}))
-    trained = StoredRun(
-        core.train("search", file, out=tmp_path / "run", models="bm25").folder
-    ).results()
-    for searched in (None, trained):
-        assert answers.scored(file, searched, lambda done: None)["exact_match"].tolist() == [1, 1]
-    assert answers.from_collection(trained, asked[MILL][0]).source == "q.json, 2"
-    assert answers.printed(answers.from_collection(trained, "zzyzx?")).note == answers.NO_ANSWER
+    run = core.train("search", file, out=tmp_path / "run", models="bm25")
+    results = StoredRun(run.folder).results()
+    for table in (answers.scored(file, None, print), results.score_answers(file, print)):
+        assert table["exact_match"].tolist() == [1, 1]
+    assert results.answer(asked[MILL][0]).source == "q.json, 2"
+    assert answers.printed(results.answer("zzyzx?")).note == answers.NO_ANSWER

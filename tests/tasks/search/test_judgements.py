@@ -1,4 +1,4 @@
-"""Reading queries, judgements and links; marks; and the scores."""
+"""Reading queries, judgements and links; judging on the page; and the scores."""
 
 import shutil
 
@@ -9,11 +9,9 @@ import pytest
 from ir_measures import AP, RR, R, nDCG
 
 import core
-from core.data.collection.documents import collection_of
 from core.errors import InputError
 from core.runs.run import StoredRun
-from core.tasks.search import results, scoring
-from core.tasks.search.judgements import mark
+from core.tasks.search.metrics import scores_by_query
 from tests.fixtures import read, write_csv, write_lines
 
 DOCUMENTS = [("id", "text"), ("d1", "red apple"), ("d2", "blue sky"), ("d 3", "apple pie")]
@@ -23,7 +21,7 @@ DOCUMENTS = [("id", "text"), ("d1", "red apple"), ("d2", "blue sky"), ("d 3", "a
 def with_files(tmp_path):
     def reading(**files):
         given = {"queries": ("q.tsv", "1\tapple\n2\tsky\n3\tpie\n")} | files
-        paths = {role: tmp_path / own[0] for role, own in given.items() if own}
+        paths = {role: tmp_path / file[0] for role, file in given.items() if file}
         for role, path in paths.items():
             path.write_text(given[role][1], "utf-8")
         return read("search", write_csv(tmp_path / "docs.csv", DOCUMENTS), **paths)
@@ -136,7 +134,7 @@ def test_scores_are_those_worked_out_on_paper():
     judged = pd.DataFrame(
         {"query_id": list("qqqr"), "document": list("abca"), "grade": [1, 3, 1, 1]}
     )
-    table = scoring.by_query(ranked, judged)
+    table = scores_by_query(ranked, judged)
     gains = 1 / np.log2([2, 3, 4, 5])
     assert table.loc["q"].tolist() == pytest.approx(
         [
@@ -163,40 +161,39 @@ def test_every_rankers_scores_agree_with_its_exported_run(runs, tmp_path):
         assert list(ours.values()) == pytest.approx([theirs[measure] for measure in measures])
 
 
-def test_a_mark_outlives_markup_that_an_earlier_run_kept(tmp_path, monkeypatch):
+def test_a_judgement_outlives_markup_that_an_earlier_run_kept(tmp_path, monkeypatch):
     rows = [("id", "text"), ("a", "Salt &amp; <b>pepper</b> mill"), ("b", "A garden spade")]
     path = write_csv(tmp_path / "t.csv", rows)
     with monkeypatch.context() as patch:
         patch.setattr("core.files.cells.text_of_cell", str)
-        trained = StoredRun(
-            core.train("search", path, out=tmp_path / "a", models="bm25").folder
-        ).results()
-    mark(trained.journal, collection_of(trained), "mill", "a", 1)
-    again = core.train("search", path, out=tmp_path / "b", from_run=tmp_path / "a")
+        first = core.train("search", path, out=tmp_path / "a", models="bm25")
+    StoredRun(first.folder).results().judge("mill", "a", 1)
+    again = core.train("search", path, out=tmp_path / "b", from_run=first.folder)
     assert again.manifest["counts"]["judgements"] == 1
+    assert StoredRun(again.folder).results().grades("mill") == {"a": 1}
 
 
-def test_marks_count_at_once_and_follow_a_documents_words(runs, tmp_path):
+def test_judgements_count_at_once_and_follow_a_documents_words(runs, tmp_path):
     run = StoredRun(shutil.copytree(runs["search"].folder, tmp_path / "run"))
-    trained = run.results("bm25")
-    first, second = (hit.id for hit in run.task.search(trained, "plum crow", 2))
+    results = run.results("bm25")
+    first, second = (hit.id for hit in results.search("plum crow", 2))
     for document, grade in ((first, 1), (second, 1), (first, None)):
-        mark(trained.journal, collection_of(trained), "Plum  crow", document, grade)
-    judged = results.judged(trained)
+        results.judge("Plum  crow", document, grade)
+    judged = results.judgements()
     assert judged.iloc[-1, 1:].tolist() == ["Plum crow", second, 1]
-    assert results.by_query(trained, judged, 100)["bm25"]["mrr"].iloc[-1] == 0.5
-    assert run.task.leaderboard(trained)["p_value"][1:].between(0, 1).all()
+    assert results.grades("plum CROW") == {second: 1}
+    assert results._scores_by_query(judged)["mrr"].iloc[-1] == 0.5
+    assert results.paired_tests()["p_value"][1:].between(0, 1).all()
 
     table = pd.read_csv(runs["search"].folder.parent / "files.csv")
     table.assign(id="new-" + table["id"])[::-1].to_csv(tmp_path / "moved.csv", index=False)
     again = core.train(
         "search", tmp_path / "moved.csv", out=tmp_path / "b", from_run=run.folder, models="bm25"
     )
-    assert results.judged(StoredRun(again.folder).results())["document"].tolist() == [
-        f"new-{second}"
-    ]
+    assert StoredRun(again.folder).results().judgements()["document"].tolist() == [f"new-{second}"]
 
 
+@pytest.mark.slow
 def test_without_a_network_the_term_rankers_go_on(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))

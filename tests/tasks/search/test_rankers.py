@@ -10,7 +10,7 @@ from core.runs.request import Request
 from core.tasks.catalogue import TASKS
 from core.tasks.contract import Inputs
 from core.tasks.search.hits import rankings, search
-from core.tasks.search.models.learned import LOSSES, learn
+from core.tasks.search.models.learned import LOSSES, fit_weights
 from core.tasks.search.models.links import pagerank
 from core.tasks.search.options import LearnedOptions
 from tests import fixtures
@@ -32,7 +32,7 @@ def judged(tmp_path):
 
 
 def found(key, data, query, **values):
-    return search(fit("search", key, data, **values), data.collection, data.analyzer, query)
+    return search(fit("search", key, data, **values), data.collection, data.analyzer, query, 10)
 
 
 def test_bm25_is_that_of_bm25s(judged):
@@ -110,7 +110,7 @@ def test_a_document_is_named_once_at_its_best_passage(tmp_path):
 
 def test_ties_follow_neither_the_ids_nor_the_file(tmp_path):
     def order(ids):
-        rows = [("id", "text"), *((own, "the same words") for own in ids)]
+        rows = [("id", "text"), *((name, "the same words") for name in ids)]
         data = read("search", write_csv(tmp_path / "t.csv", rows))
         return rankings(fit("search", "bm25", data), data.collection, {"q": "words"}, 20)
 
@@ -129,7 +129,7 @@ def test_pagerank_solves_its_equation():
 
 
 def test_links_decide_between_equal_documents(tmp_path):
-    rows = [("id", "text"), *((own, "same words") for own in "abc")]
+    rows = [("id", "text"), *((name, "same words") for name in "abc")]
     for target in "bc":
         links = write_lines(tmp_path / "links.txt", [f"a {target}"])
         data = read("search", write_csv(tmp_path / "t.csv", rows), links=links)
@@ -143,7 +143,7 @@ def test_a_loss_has_its_gradient_and_finds_the_telling_feature(loss):
     slope = approx_fprime(s, lambda s: LOSSES[loss](s, y)[0])
     np.testing.assert_allclose(LOSSES[loss](s, y)[1], slope, atol=1e-5)
     lists = [(rng.normal(size=(20, 3)) + np.outer(y, [0, 2, 0]), y) for _ in range(40)]
-    weights = learn(lists, 3, LearnedOptions(loss=loss))
+    weights = fit_weights(lists, 3, LearnedOptions(loss=loss))
     assert weights[1] > 4 * weights[[0, 2]].max()
 
 
@@ -161,8 +161,14 @@ def test_a_querys_own_judgements_never_reach_its_ranking(key, values, judged, tm
     query = judged.queries["q0"]
     assert not np.allclose(first.score(query).total, second.score(query).total)
     np.testing.assert_array_equal(
-        *(own.held_out[query].score(query).total for own in (first, second))
+        *(ranker.held_out[query].score(query).total for ranker in (first, second))
     )
+
+
+def test_rankers_share_the_members_that_have_the_same_options(judged):
+    bm25 = fit("search", "bm25", judged)
+    assert fit("search", "pagerank", judged).bm25 is bm25
+    assert fit("search", "pagerank", judged, k1=2).bm25 is not bm25
 
 
 def test_a_large_collection_is_spared_the_encoder(tmp_path):

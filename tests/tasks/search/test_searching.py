@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 
 import core
-from core.data.collection.documents import collection_of
 from core.errors import InputError
 from core.runs.run import StoredRun
-from core.tasks.search import scoring
-from core.tasks.search.judgements import id_finder, mark
+from core.tasks.search.judgements import id_finder
+from core.tasks.search.metrics import chance_ndcg, scores_by_query
+from core.tasks.search.options import JUDGEMENTS, QUERIES
 from tests.fixtures import read, search_inputs, write_csv, write_lines
 
 NAMES = {
@@ -71,8 +71,8 @@ def test_a_name_with_a_sign_or_of_one_letter_comes_first(query, first, named):
 
 def test_an_article_is_neither_found_nor_marked(named):
     assert [hit[0] for hit in named.ask("a billing team")] == ["c#"]
-    run = StoredRun(named.folder)
-    hits = {hit.id: hit.passage for hit in run.task.search(run.results(), "vitamin A C#", 20)}
+    results = StoredRun(named.folder).results()
+    hits = {hit.id: hit.passage for hit in results.search("vitamin A C#", 20)}
     assert {name: [text for text, is_hit in hits[name] if is_hit] for name in ("a", "b", "c#")} == {
         "a": ["Vitamin", "A"],
         "b": ["Vitamin"],
@@ -157,24 +157,24 @@ def test_the_best_ranker_follows_the_judgements(tmp_path):
     run = core.train("search", path, out=tmp_path / "run", models=["bm25", "tfidf"])
     tops = {model: run.ask("owl", model=model)[0][0] for model in ("bm25", "tfidf")}
     assert tops == {"bm25": "2", "tfidf": "1"}
-    trained = StoredRun(run.folder).results()
+    results = StoredRun(run.folder).results()
     for winner, loser in (("tfidf", "bm25"), ("bm25", "tfidf")):
         for model, grade in ((winner, 1), (loser, 0)):
-            mark(trained.journal, collection_of(trained), "owl", tops[model], grade)
+            results.judge("owl", tops[model], grade)
         assert run.manifest["best"] == winner
         assert run.leaderboard()[["model", "ndcg_at_10"]].iloc[0].tolist() == [winner, 1]
         assert run.ask("owl")[0][0] == tops[winner]
     for document in tops.values():
-        mark(trained.journal, collection_of(trained), "owl", document, None)
+        results.judge("owl", document, None)
     assert "ndcg_at_10" not in run.leaderboard()
 
 
 def test_a_ranker_no_better_than_chance_says_so_first(runs, tmp_path):
     assert not any("not fit" in warning for warning in runs["search"].manifest["warnings"])
     given = search_inputs(tmp_path)
-    queries = pd.read_csv(given.queries[0])
-    queries.assign(text=queries["text"].to_numpy()[::-1]).to_csv(given.queries[0], index=False)
-    roles = {"queries": given.queries, "labels": given.labels}
+    queries = pd.read_csv(given[QUERIES][0])
+    queries.assign(text=queries["text"].to_numpy()[::-1]).to_csv(given[QUERIES][0], index=False)
+    roles = {"queries": given[QUERIES], "labels": given[JUDGEMENTS]}
     run = core.train("search", given.files, out=tmp_path / "run", models="bm25", **roles)
     assert run.manifest["warnings"][0].startswith("bm25 is not fit to use")
 
@@ -183,8 +183,8 @@ def test_chance_is_the_mean_over_every_order():
     judged = pd.DataFrame({"query_id": "q", "document": ["a", "b"], "grade": [2, 1]})
     orders = ["abc", "acb", "bac", "bca", "cab", "cba"]
     hits = (pd.DataFrame({"query_id": "q", "document": [*o], "score": [3.0, 2, 1]}) for o in orders)
-    scores = pd.Series([scoring.means(ranked, judged)["ndcg_at_10"] for ranked in hits])
-    assert scoring.by_chance(judged, 3) == pytest.approx((scores.mean(), scores.std(ddof=0)))
+    scores = pd.Series([scores_by_query(ranked, judged)["ndcg_at_10"]["q"] for ranked in hits])
+    assert chance_ndcg(judged, 3) == pytest.approx((scores.mean(), scores.std(ddof=0)))
 
 
 def test_a_workbook_of_queries_comes_back_whole_with_its_hits(runs, tmp_path):
@@ -227,7 +227,7 @@ def test_the_column_of_queries_can_be_named(runs, tmp_path):
 
 def test_a_run_that_cannot_be_rescored_still_opens_and_says_why(runs, tmp_path):
     folder = shutil.copytree(runs["search"].folder, tmp_path / "run")
-    trained = StoredRun(folder).results()
-    mark(trained.journal, collection_of(trained), "a new query", "d1", 1)
+    results = StoredRun(folder).results()
+    results.judge("a new query", "d1", 1)
     (path := folder / "lsa/strings.json").write_bytes(bytes(path.stat().st_size))
     assert "leave out your latest judgements" in StoredRun(folder).manifest.warnings[-1]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,10 +11,10 @@ from core.maths.neighbours import unit
 from core.model import Context, State
 from core.tasks.search.data import SearchData
 from core.tasks.search.index import FIELDS
-from core.tasks.search.model import Ranker, fitted, members_in, state_of
-from core.tasks.search.models.dense import DenseRanker
+from core.tasks.search.model import DenseRanker, Ranker
 from core.tasks.search.models.lexical import Bm25, QueryLikelihood, TfidfCosine
 from core.tasks.search.models.links import authority
+from core.tasks.search.models.members import fit_member, restore_members, state_of
 from core.tasks.search.options import (
     FieldOptions,
     LearnedOptions,
@@ -22,6 +22,7 @@ from core.tasks.search.options import (
     PageRankOptions,
 )
 
+_ADDED = {"offline": [], "usual": ["encoder"], "all": ["encoder", "two-tower", "cross-encoder"]}
 _CANDIDATES = 200
 _FEEDBACK_HITS = 5
 _LEAST_COSINE = 0.25  # For any hits at all, when no passage has a word of the query.
@@ -35,25 +36,20 @@ class Candidates:
 
 @dataclass
 class Features:
-    members: dict[str, Any]
+    members: dict[str, Ranker]
     document_of: np.ndarray  # (passages,)
     authority: np.ndarray  # (passages,), or empty without links
 
     @classmethod
     def fit(cls, data: SearchData, options: LearnedOptions, context: Context) -> Self:
         keys = ["bm25", "lsa", *["word-vectors"] * bool(context.start_vectors)]
-        keys += {
-            "offline": [],
-            "usual": ["encoder"],
-            "all": ["encoder", "two-tower", "cross-encoder"],
-        }[options.features]
+        keys += _ADDED[options.features]
         members = {}
         for number, key in enumerate(keys):
             part = context.part(number / len(keys), (number + 1) / len(keys), with_losses=False)
-            # A feature that had seen the judgements would leak them into every fold.
-            values = {"learns_from": "titles"} if key == "two-tower" else {}
             try:
-                members[key] = fitted(key, data, part, options, **values)
+                # A feature that had seen the judgements would leak them into every fold.
+                members[key] = fit_member(key, data, options, part, learns_from="titles")
             except InputError as refusal:
                 context.notes.append(f"It does without {key}, because of {refusal}")
         links = authority(data, PageRankOptions().damping) if len(data.links) else np.zeros(0)
@@ -61,22 +57,14 @@ class Features:
 
     @cached_property
     def rankers(self) -> dict[str, Ranker]:
-        bm25: Bm25 = self.members["bm25"]
-        by_field = {
-            f"bm25 of the {field}": Bm25(
-                bm25.index,
-                bm25.options.model_copy(update={f"{n}_weight": n == field for n in FIELDS}),
-            )
-            for field in FIELDS
-        }
-        return (
-            self.members
-            | by_field
-            | {
-                "tfidf": TfidfCosine(bm25.index, FieldOptions()),
-                "query-likelihood": QueryLikelihood(bm25.index, LikelihoodOptions()),
-            }
-        )
+        rankers, bm25 = dict(self.members), self.members["bm25"]
+        assert isinstance(bm25, Bm25)
+        for field in FIELDS:
+            options = bm25.options.model_copy(update={f"{n}_weight": n == field for n in FIELDS})
+            rankers[f"bm25 of the {field}"] = Bm25(bm25.index, options)
+        rankers["tfidf"] = TfidfCosine(bm25.index, FieldOptions())
+        rankers["query-likelihood"] = QueryLikelihood(bm25.index, LikelihoodOptions())
+        return rankers
 
     @property
     def names(self) -> list[str]:
@@ -85,7 +73,8 @@ class Features:
 
     @property
     def _dense(self) -> dict[str, DenseRanker]:
-        return {key: self.members[key] for key in ("lsa", "encoder") if key in self.members}
+        members = {key: self.members.get(key) for key in ("lsa", "encoder")}
+        return {key: member for key, member in members.items() if isinstance(member, DenseRanker)}
 
     def __call__(self, query: str) -> Candidates:
         scores = {name: ranker.score(query) for name, ranker in self.rankers.items()}
@@ -98,7 +87,7 @@ class Features:
         _, firsts = np.unique(self.document_of[hits], return_index=True)
         hits = hits[np.sort(firsts)[:_CANDIDATES]]
 
-        columns = [own.total[hits] for own in scores.values()]
+        columns = [scores[name].total[hits] for name in scores]
         for vectors in (ranker.vectors[hits] for ranker in self._dense.values()):
             columns.append(vectors @ unit(vectors[:_FEEDBACK_HITS].sum(axis=0)))
         if len(self.authority):
@@ -112,4 +101,4 @@ class Features:
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        return cls(members_in(state), state.arrays["document_of"], state.arrays["authority"])
+        return cls(restore_members(state), state.arrays["document_of"], state.arrays["authority"])

@@ -1,8 +1,11 @@
-"""Rankers that look for the query's own terms. A passage with none of them is no hit."""
+"""Rankers that look for the query's own terms. A passage with none of them is no hit.
+
+bm25s has neither fields nor named parts of a score, so it only serves as the reference in a test.
+"""
 
 from abc import abstractmethod
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -10,48 +13,61 @@ from scipy import sparse
 from core.model import Context, State
 from core.tasks.search.data import SearchData
 from core.tasks.search.index import Index
-from core.tasks.search.model import Ranker, Scores
+from core.tasks.search.model import PassageScores, Ranker
+from core.tasks.search.options import Bm25Options, FieldOptions, LikelihoodOptions
 
 
 class TermRanker(Ranker):
-    def __init__(self, index: Index, options: Any) -> None:
+    options: FieldOptions
+
+    def __init__(self, index: Index, options: FieldOptions) -> None:
         self.index, self.options = index, options
         self.lengths = index.lengths(options.weights)
 
-    @classmethod
-    def fit(cls, data: SearchData, options: Any, context: Context) -> Self:
-        return cls(data.index, options)
-
     @abstractmethod
-    def weigh(self, found: sparse.coo_array, terms: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        """A part of the score for each count in `found`, which is (passages, the query's terms)."""
+    def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
+        """Score each count in `found`, which is (passages, the query's terms)."""
 
-    def score(self, query: str) -> Scores:
-        terms, asked = self.index.look_up(query)
+    def score(self, query: str) -> PassageScores:
+        terms, in_query = self.index.look_up(query)
         found = self.index.counts(terms, self.options.weights).tocoo()
-        parts = sparse.csr_array((self.weigh(found, terms, asked), found.coords), found.shape)
+        parts = sparse.csr_array((self.weigh(found, terms, in_query), found.coords), found.shape)
         names = [f"“{self.index.lexicon.spellings[term]}”" for term in terms]
-        return Scores(names, parts, np.diff(parts.indptr) > 0)
+        return PassageScores(names, parts, np.diff(parts.indptr) > 0)
 
     def state(self) -> State:
         return self.index.state()
 
-    @classmethod
-    def restore(cls, state: State, options: Any) -> Self:
-        return cls(Index.restore(state), options)
-
 
 class Bm25(TermRanker):
-    def weigh(self, found: sparse.coo_array, terms: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    options: Bm25Options
+
+    @classmethod
+    def fit(cls, data: SearchData, options: Bm25Options, context: Context) -> Self:
+        return cls(data.index, options)
+
+    @classmethod
+    def restore(cls, state: State, options: Bm25Options) -> Self:
+        return cls(Index.restore(state), options)
+
+    def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
         f, k1, b = found.data, self.options.k1, self.options.b
         length = self.lengths[found.row] / (self.lengths.mean() or 1)
-        return (asked * self.index.idf[terms])[found.col] * f / (f + k1 * (1 - b + b * length))
+        return (in_query * self.index.idf[terms])[found.col] * f / (f + k1 * (1 - b + b * length))
 
 
 class TfidfCosine(TermRanker):
-    def weigh(self, found: sparse.coo_array, terms: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    @classmethod
+    def fit(cls, data: SearchData, options: FieldOptions, context: Context) -> Self:
+        return cls(data.index, options)
+
+    @classmethod
+    def restore(cls, state: State, options: FieldOptions) -> Self:
+        return cls(Index.restore(state), options)
+
+    def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
         idf = self.index.idf[terms]
-        q = np.log1p(asked) * idf
+        q = np.log1p(in_query) * idf
         d = np.log1p(found.data) * idf[found.col] / self._norms[found.row]
         return q[found.col] / np.linalg.norm(q) * d
 
@@ -65,12 +81,22 @@ class TfidfCosine(TermRanker):
 class QueryLikelihood(TermRanker):
     """log (f + μp) / (ℓ + μ) is log (1 + f / μp) + log 1 / (ℓ + μ), plus a constant."""
 
-    def weigh(self, found: sparse.coo_array, terms: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        p = found.sum(axis=0) / (self.lengths.sum() or 1)
-        return asked[found.col] * np.log1p(found.data / (self.options.mu * p[found.col]))
+    options: LikelihoodOptions
 
-    def score(self, query: str) -> Scores:
+    @classmethod
+    def fit(cls, data: SearchData, options: LikelihoodOptions, context: Context) -> Self:
+        return cls(data.index, options)
+
+    @classmethod
+    def restore(cls, state: State, options: LikelihoodOptions) -> Self:
+        return cls(Index.restore(state), options)
+
+    def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
+        p = found.sum(axis=0) / (self.lengths.sum() or 1)
+        return in_query[found.col] * np.log1p(found.data / (self.options.mu * p[found.col]))
+
+    def score(self, query: str) -> PassageScores:
         of_terms, smoothed = super().score(query), self.lengths + self.options.mu
         brevity = self.index.look_up(query)[1].sum() * np.log(smoothed.max() / smoothed)
         parts = sparse.hstack([of_terms.parts, sparse.csr_array(brevity[:, None])], format="csr")
-        return Scores([*of_terms.names, "being short"], parts, of_terms.is_hit)
+        return PassageScores([*of_terms.names, "being short"], parts, of_terms.is_hit)

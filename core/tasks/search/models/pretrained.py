@@ -16,7 +16,7 @@ from core.model import Context, State, Step
 from core.pretrained.encoders import Encoder, encoder, encoder_for
 from core.pretrained.hub import MOST_PIECES
 from core.tasks.search.data import SearchData
-from core.tasks.search.models.dense import DenseRanker
+from core.tasks.search.model import DenseRanker
 from core.tasks.search.options import EncoderOptions
 
 _WORDS_IN_A_PIECE = 0.7
@@ -26,18 +26,18 @@ _WORDS_IN_A_PIECE = 0.7
 class PretrainedEncoder(DenseRanker):
     encoder: Encoder
     vectors: np.ndarray
-    read: str  # A hash of the passages, so that a later run of the same can keep the vectors.
+    digest: str  # A hash of the passages, so that a later run of the same can keep the vectors.
     options: EncoderOptions
     pieces: int  # The most word pieces that it reads at once.
 
     @classmethod
     def fit(cls, data: SearchData, options: EncoderOptions, context: Context) -> Self:
         texts = data.collection.texts
-        chosen = encoder(options.encoder) if options.encoder != "auto" else _suited_to(data)
+        chosen = _auto_encoder(data) if options.encoder == "auto" else encoder(options.encoder)
         pieces = chosen.most_pieces
-        read = hashlib.sha256("\0".join([chosen.key, str(pieces), *texts]).encode()).hexdigest()
+        digest = hashlib.sha256("\0".join([chosen.key, str(pieces), *texts]).encode()).hexdigest()
         context.notes.append(f"The encoder is {chosen.checkpoint.name}.")
-        if (earlier := context.earlier_state()) and earlier.strings.get("read") == [read]:
+        if (earlier := context.earlier_state()) and earlier.strings.get("read") == [digest]:
             return cls.restore(earlier, options)
         # A passage that is longer than the encoder reads is the mean of its parts.
         parts = [cut(text, int(pieces * _WORDS_IN_A_PIECE)) for text in texts]
@@ -48,14 +48,14 @@ class PretrainedEncoder(DenseRanker):
         )
         sums = np.add.reduceat(unit(states), np.cumsum([0, *map(len, parts[:-1])]))
         vectors = unit(sums) * data.collection.has_text.to_numpy()[:, None]
-        return cls(chosen, vectors.astype(np.float16).astype(np.float32), read, options, pieces)
+        return cls(chosen, vectors.astype(np.float16).astype(np.float32), digest, options, pieces)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        return np.array([meaning_of(text, self.encoder.key, self.pieces) for text in texts])
+        return embed_queries(texts, self.encoder.key, self.pieces)
 
     def state(self) -> State:
-        strings = {"encoder": [self.encoder.key], "read": [self.read], "pieces": [str(self.pieces)]}
-        return State({"vectors": self.vectors.astype(np.float16)}, strings)
+        about = {"encoder": [self.encoder.key], "read": [self.digest], "pieces": [str(self.pieces)]}
+        return State({"vectors": self.vectors.astype(np.float16)}, about)
 
     @classmethod
     def restore(cls, state: State, options: EncoderOptions) -> Self:
@@ -64,14 +64,18 @@ class PretrainedEncoder(DenseRanker):
         return cls(chosen, vectors.astype(np.float32), state.strings["read"][0], options, pieces)
 
 
-def _suited_to(data: SearchData) -> Encoder:
-    """Jargon is rare in the English encoder's vocabulary, but function words settle the matter."""
+def _auto_encoder(data: SearchData) -> Encoder:
+    """Choose the English encoder for English prose, even if it lacks much of the jargon."""
     words = sample_words(data.collection.texts)
     is_english_prose = data.analyzer.language == "english" and "the" in words
     return encoder("small") if is_english_prose else encoder_for(words, "small")
 
 
-@lru_cache(maxsize=4096)  # Several rankers ask for each query's.
-def meaning_of(text: str, encoder_key: str, pieces: int | None = None) -> np.ndarray:
+def embed_queries(texts: Sequence[str], key: str, pieces: int | None = None) -> np.ndarray:
+    return np.array([_embedding(text, key, pieces) for text in texts])
+
+
+@lru_cache(maxsize=4096)  # Several rankers embed the same query.
+def _embedding(text: str, encoder_key: str, pieces: int | None) -> np.ndarray:
     state = encoder(encoder_key).sentence_vectors([text], most=pieces)[0]
     return np.asarray(unit(state) * bool(text.strip()))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import torch
@@ -17,10 +17,11 @@ from core.model import Context, State
 from core.nn.batches import Batch, ShuffledBatches
 from core.nn.network import Network
 from core.nn.training import seed_torch, train
-from core.tasks.search.data import FOLDS, SearchData
-from core.tasks.search.model import fitted
-from core.tasks.search.models.dense import DenseRanker, Lsa, modelled_terms
-from core.tasks.search.options import TwoTowerOptions
+from core.tasks.search.data import SearchData
+from core.tasks.search.model import DenseRanker
+from core.tasks.search.models.dense import Lsa, modelled_terms
+from core.tasks.search.models.members import fit_member
+from core.tasks.search.options import FOLDS, TwoTowerOptions
 
 _TEMPERATURE = 0.1
 _TERM_DROPOUT = 0.2
@@ -30,7 +31,7 @@ class Towers(Network):
     def __init__(self, terms: int, width: int, hidden: int) -> None:
         super().__init__()
         self.terms = nn.EmbeddingBag(terms, width, mode="sum", include_last_offset=True)
-        self.query, self.passage = _silent_layer(width, hidden), _silent_layer(width, hidden)
+        self.query, self.passage = _residual(width, hidden), _residual(width, hidden)
 
     def forward(self, tower: nn.Module, terms: Tensor, bounds: Tensor, weights: Tensor) -> Tensor:
         weights = nn.functional.dropout(weights, _TERM_DROPOUT, self.training)
@@ -39,47 +40,44 @@ class Towers(Network):
 
     def loss(self, *batch: Tensor) -> Tensor:
         q, d = self(self.query, *batch[:3]), self(self.passage, *batch[3:6])
-        # Another pair with the same query or the same document is no wrong answer.
-        is_kin = (batch[6][:, None] == batch[6]).any(dim=2).fill_diagonal_(False)
-        scores = (q @ d.T / _TEMPERATURE).masked_fill(is_kin, -torch.inf)
+        # Another pair with the same query or the same document is not a negative example.
+        is_related = (batch[6][:, None] == batch[6]).any(dim=2).fill_diagonal_(False)
+        scores = (q @ d.T / _TEMPERATURE).masked_fill(is_related, -torch.inf)
         return -scores.log_softmax(dim=1).diagonal().mean()
 
 
-def _silent_layer(width: int, hidden: int) -> nn.Module:
-    """It adds nothing at first, and never adds anything to a text with no known term."""
+def _residual(width: int, hidden: int) -> nn.Module:
+    """Make a layer that starts at zero, and has no bias so that an empty text stays zero."""
     inner, outer = nn.Linear(width, hidden, bias=False), nn.Linear(hidden, width, bias=False)
     nn.init.zeros_(outer.weight)
     return nn.Sequential(inner, nn.Tanh(), outer)
 
 
 def _bags(rows: sparse.csr_array) -> Batch:
-    return (
-        torch.tensor(rows.indices).long(),
-        torch.tensor(rows.indptr).long(),
-        torch.tensor(rows.data),
-    )
+    terms, bounds = torch.tensor(rows.indices).long(), torch.tensor(rows.indptr).long()
+    return terms, bounds, torch.tensor(rows.data)
 
 
 @dataclass(frozen=True)
 class Pairs:
     queries: sparse.csr_array  # (pairs, terms)
     passages: sparse.csr_array
-    owners: np.ndarray  # (pairs, 2): a number for the query, and one for the document
+    ids: np.ndarray  # (pairs, 2): a number for the query, and one for the document
 
     def __getitem__(self, rows: np.ndarray) -> "Pairs":
-        return Pairs(self.queries[rows], self.passages[rows], self.owners[rows])
+        return Pairs(self.queries[rows], self.passages[rows], self.ids[rows])
 
-    def teach(self, towers: Towers, options: TwoTowerOptions, context: Context) -> Towers:
-        """Returns a trained copy."""
+    def fit(self, towers: Towers, options: TwoTowerOptions, context: Context) -> Towers:
+        """Return a copy of the towers that has been trained on these pairs."""
 
         def collate(rows: np.ndarray) -> Batch:
-            own = self[rows]
-            return *_bags(own.queries), *_bags(own.passages), torch.tensor(own.owners)
+            pairs = self[rows]
+            return *_bags(pairs.queries), *_bags(pairs.passages), torch.tensor(pairs.ids)
 
         seed_torch(context)  # Anew, so that no fold depends on what another drew.
         towers = deepcopy(towers)
-        if len(self.owners) > 1:
-            batches = ShuffledBatches([0] * len(self.owners), options.batch_size, collate)
+        if len(self.ids) > 1:
+            batches = ShuffledBatches([0] * len(self.ids), options.batch_size, collate)
             train(towers, batches, None, options, context)
         return towers.eval()
 
@@ -93,15 +91,16 @@ class TwoTower(DenseRanker):
     options: TwoTowerOptions
 
     @classmethod
-    def fit(cls, data: SearchData, options: TwoTowerOptions, context: Context) -> Self:
+    def fit(cls, data: SearchData, options: TwoTowerOptions, context: Context) -> "TwoTower":
         is_judged = bool(data.folds) and options.learns_from != "titles"
         if options.learns_from == "judgements" and not is_judged:
             remedy = "Judge at least five queries, or set learns_from=titles."
             raise InputError("learns_from=judgements", "there are too few", remedy)
-        lsa, terms = fitted("lsa", data, context, options), modelled_terms(data.index)
+        lsa, terms = fit_member("lsa", data, options, context), modelled_terms(data.index)
+        assert isinstance(lsa, Lsa)
         passages = tfidf(data.index.counts(terms), lsa.idf)
 
-        def ranker(towers: Towers) -> Any:
+        def ranker(towers: Towers) -> "TwoTower":
             with torch.no_grad():
                 vectors = towers(towers.passage, *_bags(passages)).numpy()
             return cls(lsa.lexicon, lsa.idf, towers, vectors, options)
@@ -111,15 +110,15 @@ class TwoTower(DenseRanker):
         towers.terms.weight.data = torch.tensor(lsa.axes / lsa.axes.std() / 10)
         shares = np.linspace(0, 1, 2 + is_judged * (FOLDS + 1))  # Of the work, as each fit ends.
         if options.learns_from != "judgements":
-            towers = _title_pairs(data, terms).teach(towers, options, context.part(0, shares[1]))
+            towers = _title_pairs(data, terms).fit(towers, options, context.part(0, shares[1]))
         if not is_judged:
             return ranker(towers)
 
         queries, pairs = _judged_pairs(data, lsa, passages)
-        folds, fits = np.array([data.folds[query] for query in queries]), list[Any]()
+        folds, fits = np.array([data.folds[query] for query in queries]), list[TwoTower]()
         for fold in range(FOLDS + 1):  # The last holds nothing out.
             part = context.part(*shares[fold + 1 : fold + 3], with_losses=False)
-            fits.append(ranker(pairs[np.flatnonzero(folds != fold)].teach(towers, options, part)))
+            fits.append(ranker(pairs[np.flatnonzero(folds != fold)].fit(towers, options, part)))
         fits[-1].held_out = {query: fits[fold] for query, fold in data.folds.items()}
         return fits[-1]
 
@@ -141,7 +140,7 @@ class TwoTower(DenseRanker):
 
 
 def _title_pairs(data: SearchData, terms: np.ndarray) -> Pairs:
-    title, snippet, body = (own[:, terms].tocsr() for own in data.index.fields.values())
+    title, snippet, body = (field[:, terms].tocsr() for field in data.index.fields.values())
     has_title, idf = (np.diff(title.indptr) > 0)[:, None], data.index.idf[terms]
     queries, passages = title + snippet * ~has_title, body + snippet * has_title
     documents = data.collection.document_of
@@ -152,15 +151,14 @@ def _title_pairs(data: SearchData, terms: np.ndarray) -> Pairs:
 def _judged_pairs(
     data: SearchData, lsa: Lsa, passages: sparse.csr_array
 ) -> tuple[list[str], Pairs]:
-    """A relevant document is represented by the passage that is nearest to the query."""
-    queries, rows, owners = [], [], []
+    """Pair each query with its nearest passage in each of its relevant documents."""
+    queries, rows, ids = [], [], []
     for number, (query, documents) in enumerate(data.relevant.items()):
         cosines = lsa.score(query).total
         for document in documents:
-            own = data.collection.passages_of(document)
+            span = data.collection.passages_of(document)
             queries.append(query)
-            rows.append(own.start + cosines[own].argmax())
-            owners.append((number, document))
-    return queries, Pairs(
-        tfidf(lsa.lexicon.count(queries), lsa.idf), passages[rows], np.array(owners)
-    )
+            rows.append(span.start + cosines[span].argmax())
+            ids.append((number, document))
+    query_terms = tfidf(lsa.lexicon.count(queries), lsa.idf)
+    return queries, Pairs(query_terms, passages[rows], np.array(ids))

@@ -5,10 +5,9 @@ import re
 import string
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 from core.errors import InputError
-from core.files.source import Source, open_source
+from core.files.source import Source
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -19,7 +18,7 @@ class Question:
     text: str
     title: str
     passage: str
-    answers: tuple[str, ...]  # None, for a question that the passage does not answer.
+    answers: tuple[str, ...]  # Empty for a question that the passage does not answer.
 
 
 def is_squad(source: Source) -> bool:
@@ -48,10 +47,6 @@ def read_squad(source: Source) -> list[Question]:
         remedy = "Give JSON with data → paragraphs → context and qas → question and answers."
         raise InputError(source.name, "it is not in SQuAD's format", remedy)
     return questions
-
-
-def count_questions(file: Path) -> int:
-    return len(read_squad(open_source(file)))
 
 
 def exact_match(given: str, answers: tuple[str, ...]) -> float:

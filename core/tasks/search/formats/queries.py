@@ -12,7 +12,7 @@ from core.files.delimited import find_separator
 from core.files.source import Source
 from core.files.table import TABLE_SUFFIXES, Table
 from core.options import FileSettings
-from core.tasks.search.lists import QUERY_NAMES, are_names, id_columns, named, read_list
+from core.tasks.search.formats.lists import QUERY_NAMES, are_names, id_columns, named, read_list
 
 _TREC_TOPIC = re.compile(
     r"<num>\s*(?:Number:)?\s*([^\s<]+).*?<title>\s*(?:Topic:)?([^<]*)", re.S | re.I
@@ -26,17 +26,17 @@ Rows = list[tuple[str, str]]  # An id, which may be empty, and a text.
 class Queries:
     texts: dict[str, str]  # By id.
     table: Table | None  # The user's, if the queries are the rows of just one.
-    row_ids: list[str]  # Of each row's query; empty for a row that has none.
+    row_ids: list[str]  # The id of each row's query, which is empty if the row has none.
 
 
 def read_queries(
     sources: Sequence[Source], settings: FileSettings, notices: Notices, column: str | None = None
 ) -> Queries:
-    """Where a file has no ids, its queries are numbered from 1."""
+    """Read queries. Those of a file without ids are numbered from 1."""
     texts: dict[str, str] = {}
     table, row_ids = None, []
     for source in sources:
-        if (rows := _listed(source, settings, notices)) is None:
+        if (rows := _read_non_table(source, settings, notices)) is None:
             table = read_list(source, settings, notices)
             rows = _rows_of(table, column, notices)
         before, has_ids = len(texts), any(given for given, _ in rows)
@@ -51,8 +51,8 @@ def read_queries(
     return Queries(texts, table if len(sources) == 1 else None, row_ids)
 
 
-def _listed(source: Source, settings: FileSettings, notices: Notices) -> Rows | None:
-    """Read a file that is no table, or give None."""
+def _read_non_table(source: Source, settings: FileSettings, notices: Notices) -> Rows | None:
+    """Read the queries of a file that is not a table. For a table, return None."""
     if source.suffix == ".json" and (by_id := _texts_by_id(source.text(settings.encoding, []))):
         return by_id
     if source.suffix in TABLE_SUFFIXES:
@@ -75,10 +75,8 @@ def _rows_of(table: Table, column: str | None, notices: Notices) -> Rows:
     if len(table.columns) == 1 or table.columns == ["id", "text"]:
         column = None  # There is no choice to make.
     column = table.text_column(column, exact or likely or others)
-    if (
-        table.columns == id_columns(table)[:1]
-        and not frame[column].str.contains(r"[^\W\d]{3}").any()
-    ):
+    is_named_as_ids = table.columns == id_columns(table)[:1]
+    if is_named_as_ids and not frame[column].str.contains(r"[^\W\d]{3}").any():
         cause = f"its column “{column}” holds ids, and it has no column of queries"
         raise InputError(table.name, cause, "Add one, or name this one “query”.")
     if len(others) > 1:

@@ -1,4 +1,4 @@
-"""How alike two short texts are, by their terms and by their meaning."""
+"""How similar two short texts are, by their terms and by their embeddings."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -8,25 +8,17 @@ import pandas as pd
 
 from core.data.collection.terms import Analyzer
 
-EXAMPLES = [
-    ("seattle best hotel", "seattle best hotels"),
-    ("pool schedule", "swimmingpool schedule"),
-    ("natural logarithm transformation", "logarithm transformation"),
-    ("china kong", "china hong kong"),
-    ("why are windows so expensive", "why are macs so expensive"),
-]
-
-Embed = Callable[[Sequence[str]], np.ndarray]
+Embedders = Mapping[str, Callable[[Sequence[str]], np.ndarray]]
 
 
-def likeness_table(
-    pairs: Sequence[tuple[str, str]], analyzer: Analyzer, by_meaning: Mapping[str, Embed]
+def cosines(
+    pairs: Sequence[tuple[str, str]], analyzer: Analyzer, embedders: Embedders
 ) -> pd.DataFrame:
-    """Cosines. One is missing where a model knows no word of a text."""
+    """Return a row of cosines for each pair. One is NaN where a model knows no word of a text."""
     table = pd.DataFrame(pairs, columns=["query", "text"])
     for name, split in (("same words", analyzer.tokenizer), ("same stems", analyzer)):
         table[name] = [_cosine(Counter(split(a)), Counter(split(b))) for a, b in pairs]
-    for name, embed in by_meaning.items():
+    for name, embed in embedders.items():
         first, second = (embed(table[side].tolist()) for side in ("query", "text"))
         is_known = first.any(axis=1) & second.any(axis=1)
         table[name] = np.where(is_known, (first * second).sum(axis=1), np.nan)
@@ -36,9 +28,3 @@ def likeness_table(
 def _cosine(a: Counter[str], b: Counter[str]) -> float:
     lengths = np.linalg.norm(list(a.values())) * np.linalg.norm(list(b.values()))
     return float(sum(a[word] * b[word] for word in a) / lengths) if a and b else 0.0
-
-
-def pretrained(texts: Sequence[str]) -> np.ndarray:
-    from core.tasks.search.models.pretrained import meaning_of
-
-    return np.array([meaning_of(text, "small") for text in texts])

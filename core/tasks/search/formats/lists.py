@@ -29,7 +29,7 @@ _MOST_TITLE_ROWS = 10
 
 
 def read_judgements(source: Source, is_id: IsId, notices: Notices) -> pd.DataFrame:
-    """Its columns are query, text (the query's, where given), document and grade."""
+    """Return the columns query, document, text (the query's, where given) and grade."""
     table = read_list(_with_tabs(source), FileSettings(), notices, is_id)
     frame = table.frame
     if len(table.columns) < 2:
@@ -55,7 +55,7 @@ def read_judgements(source: Source, is_id: IsId, notices: Notices) -> pd.DataFra
 
 
 def _judgement_columns(table: Table, is_id: IsId) -> tuple[list[str], str, str | None]:
-    """The query's, with its id first; the document's; and the grade's."""
+    """Guess the columns of the query (its id first), of the document and of the grade."""
     frame, columns = table.frame, table.columns
     if not table.has_header and len(columns) >= 4:
         is_qrels = frame[columns[1]].str.fullmatch(r"(?i)q0|[\d.]+").all()
@@ -71,16 +71,14 @@ def _judgement_columns(table: Table, is_id: IsId) -> tuple[list[str], str, str |
     if not rest:
         raise InputError(table.name, "it has no column of documents", "Name one “document”.")
     known = [c for c in rest if frame[c].head(200).map(is_id).mean() > 0.5] or rest
-    document = next(
-        (c for c in named(table, _DOCUMENT) + id_columns(table) if c in known), known[0]
-    )
+    document = next(c for c in named(table, _DOCUMENT) + id_columns(table) + known if c in known)
     others = [c for c in rest if c != document and c not in id_columns(table)]
     grades += [c for c in others if not table.has_header or _are_grades(frame[c])]
     return queries, document, next(iter(grades), None)
 
 
 def _as_numbers(cells: pd.Series) -> pd.Series:
-    """NaN for a cell that is no grade."""
+    """Read cells as grades, with NaN for one that is not a grade."""
     grades = pd.Series(read_numbers(cells.str.lower().replace(_GRADE_WORDS)), cells.index)
     return grades.where((grades % 1 == 0) & (grades.abs() <= 100))
 
@@ -90,7 +88,7 @@ def _are_grades(cells: pd.Series) -> bool:
 
 
 def _grades(name: str, cells: pd.Series) -> pd.Series:
-    """An empty cell is no judgement."""
+    """Read cells as grades, and refuse one that is neither a grade nor empty."""
     grades = _as_numbers(cells)
     if len(odd := cells[(cells != "") & grades.isna()]):
         cause = f"row {odd.index[0]} has the grade “{odd.iloc[0]}”"
@@ -113,14 +111,14 @@ def named(table: Table, names: set[str]) -> list[str]:
 
 
 def id_columns(table: Table) -> list[str]:
-    """Such as "topic number", but not "number of searches"."""
+    """List the columns named as ids, such as "topic number" but not "number of searches"."""
     return [column for column in table.columns if _ID.intersection(name_words(column)[-1:])]
 
 
 def read_list(
     source: Source, settings: FileSettings, notices: Notices, is_id: IsId = lambda cell: False
 ) -> Table:
-    """These files often have no header, and short ids look much like one."""
+    """Read a table that often has no header, and whose short ids look much like one."""
 
     def from_row(header_row: int | None) -> Table:
         return parse_table(source, settings.model_copy(update={"header_row": header_row}))
@@ -159,7 +157,7 @@ def are_names(row: list[str], is_id: IsId = lambda cell: False) -> bool:
 
 
 def _with_tabs(source: Source) -> Source:
-    """TREC's files have any white space between their cells."""
+    """Put tabs between the cells of a file that, as TREC's do, has any white space there."""
     if source.suffix in TABLE_SUFFIXES - {".csv", ".tsv", ".tab"}:
         return source
     text = re.sub(r"(?m)^# .*$", "", source.text(None, []))

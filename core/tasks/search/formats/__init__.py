@@ -1,0 +1,1 @@
+"""The file formats of search: queries, judgements, links and SQuAD's questions."""
