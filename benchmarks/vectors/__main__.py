@@ -1,3 +1,5 @@
+"""Run the word-vector benchmarks that the command line names."""
+
 from benchmarks.measure import run_parts
 from benchmarks.vectors import methods, word2vec
 

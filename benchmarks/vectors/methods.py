@@ -12,7 +12,7 @@ import pandas as pd
 import core
 from benchmarks.measure import DATA, print_header, print_row, train
 from core.model import Context
-from core.tasks.vectors.shifts import ranked_moves
+from core.tasks.vectors.analyses.shifts import rank_shifts
 from core.text.stream import END_ID
 from core.text.token_file import TokenFile
 from core.text.tokenizer import Tokenizer
@@ -117,7 +117,7 @@ def _ranked(*sides: list[list[str]]) -> pd.DataFrame:
         np.array([index.setdefault(word, len(index)) for words in side for word in (*words, END)])
         for side in sides
     ]
-    return ranked_moves([TokenFile([side], index) for side in ids], Context())
+    return rank_shifts([TokenFile([side], index) for side in ids], Context())
 
 
 def shifts(scratch: Path) -> None:

@@ -1,9 +1,9 @@
 """Reading a corpus onto the disk, a part at a time; or a file of vectors in its place."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import IO
 
 import numpy as np
@@ -17,14 +17,14 @@ from core.files.source import Source, open_sources
 from core.files.vectors import is_vector_file, parse_vectors
 from core.model import WordVectors
 from core.tasks.contract import Data, Inputs
-from core.tasks.spec import Need
-from core.tasks.vectors.catalogue import VectorSettings
+from core.tasks.spec import TEST, Need
+from core.tasks.vectors.options import VectorSettings
 from core.tasks.vectors.questions import Questions, read_questions
 from core.text.phrases import with_phrases
-from core.text.stream import END_ID, id_blocks
+from core.text.stream import END_ID, TokenStream, id_blocks
 from core.text.token_file import TokenFile
 from core.text.tokenizer import Tokenizer
-from core.text.vocabulary import END, Vocabulary
+from core.text.vocabulary import END
 
 _FEW_WORDS = 30_000
 _TEXTS = pa.schema([(name, pa.large_string()) for name in ("file", "input", "group", "text")])
@@ -32,37 +32,37 @@ _TEXTS = pa.schema([(name, pa.large_string()) for name in ("file", "input", "gro
 
 @dataclass(frozen=True, kw_only=True)
 class VectorData(Data):
-    questions: Questions  # The user's own.
-
-
-@dataclass(frozen=True, kw_only=True)
-class CorpusData(VectorData):
     name: str
-    texts: IO[bytes]  # As Parquet.
-    tokenizer: Tokenizer
-    tokens: TokenFile
-
-
-@dataclass(frozen=True, kw_only=True)
-class ImportedData(VectorData):
-    vectors: WordVectors
+    source: TokenFile | WordVectors  # A corpus, or vectors to import.
+    texts: IO[bytes] | pd.DataFrame  # A corpus's are in a Parquet file.
+    questions: Questions  # From the user's test file.
 
 
 def tokenizer_of(settings: VectorSettings) -> Tokenizer:
     return Tokenizer(settings.tokenizer, settings.lowercase, punctuation=False)
 
 
-def vocabulary_of(tokens: TokenFile, min_count: int) -> tuple[Vocabulary, np.ndarray]:
-    """And each word's count."""
-    vocabulary = Vocabulary.from_counts(tokens.counts, min_count=min_count)
-    return vocabulary, np.array([tokens.counts[word] for word in vocabulary.words], np.int64)
+def tokenize_parts(
+    parts: Sequence[Sequence[str]], tokenizer: Tokenizer, phrases: bool
+) -> list[TokenStream]:
+    """Tokenize parts of a stored corpus again, with the same ids and phrases in all of them."""
+    index = {END: END_ID}
+    blocks = [list(id_blocks(texts, tokenizer, index)) for texts in parts]
+    text_counts = [sum(int((ids == END_ID).sum()) for ids in part) for part in blocks]
+    tokens = TokenFile(chain.from_iterable(blocks), index)
+    tokens = with_phrases(tokens) if phrases else tokens
+    ids = tokens.read(0, len(tokens))
+    cuts = np.append(0, np.flatnonzero(ids == END_ID) + 1)[np.cumsum(text_counts)]
+    return [TokenStream(tokens.spellings, part) for part in np.split(ids, cuts[:-1])]
 
 
-def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | ImportedData:
-    notices, questions = Notices(), read_questions(inputs.test)
+def read_data(inputs: Inputs, settings: VectorSettings) -> VectorData:
+    notices, questions = Notices(), read_questions(inputs[TEST])
     notices.notes += questions.notes
-    if vector_file := _lone_vector_file(inputs):
-        return _imported(vector_file, settings, notices, questions)
+    sources = list(islice(open_sources(inputs.files, [], in_pieces=is_plain_text), 2))
+    if len(sources) == 1 and is_vector_file(sources[0]):
+        return _imported(sources[0], settings, notices, questions)
+    del sources  # They may be large, and the corpus is read anew.
     tokenizer, index, texts = tokenizer_of(settings), {END: END_ID}, tempfile.TemporaryFile()  # noqa: SIM115
     sizes: list[tuple[str, int]] = []
     samples: list[tuple[str, str]] = []
@@ -71,9 +71,8 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
     def blocks(writer: pq.ParquetWriter) -> Iterator[np.ndarray]:
         for part in corpus_parts(inputs.files, settings, notices, settings.group_column):
             file, given, blank = ([name] * len(part.texts) for name in (part.file, part.input, ""))
-            writer.write_table(
-                pa.table([file, given, part.groups or blank, part.texts], _TEXTS.names).cast(_TEXTS)
-            )
+            table = pa.table([file, given, part.groups or blank, part.texts], _TEXTS.names)
+            writer.write_table(table.cast(_TEXTS))
             columns.update(filter(None, [part.column]))
             sizes.append((part.file, len(part.texts)))
             samples.extend((part.file, t[:300]) for t in part.texts[:: 1 + len(part.texts) // 50])
@@ -97,7 +96,7 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
         tokens, before = with_phrases(tokens), len(tokens.spellings)
         counts["phrases"] = len(tokens.spellings) - before
     preview = pd.DataFrame(samples[:: max(len(samples) // 50, 1)], columns=["file", "text"])
-    return CorpusData(
+    return VectorData(
         size=tokens.word_count,
         met_needs=frozenset({Need.TEXT}),
         counts=counts,
@@ -110,29 +109,25 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> CorpusData | Imported
         questions=questions,
         name=name,
         texts=texts,
-        tokenizer=tokenizer,
-        tokens=tokens,
+        source=tokens,
     )
-
-
-def _lone_vector_file(inputs: Inputs) -> Source | None:
-    sources = list(islice(open_sources(inputs.files, [], in_pieces=is_plain_text), 2))
-    return sources[0] if len(sources) == 1 and is_vector_file(sources[0]) else None
 
 
 def _imported(
     source: Source, settings: VectorSettings, notices: Notices, questions: Questions
-) -> ImportedData:
+) -> VectorData:
     vectors = parse_vectors(source, notices, settings.encoding)
     words, dimensions = vectors.matrix.shape
     preview = pd.DataFrame(vectors.matrix[:50, :6]).add_prefix("dimension ")
     preview.insert(0, "word", vectors.words[:50])
-    return ImportedData(
+    return VectorData(
         size=words,
         met_needs=frozenset({Need.VECTOR_FILE}),
         counts={"words": words, "dimensions": dimensions},
         notices=notices,
         previews={"Vectors": preview},
         questions=questions,
-        vectors=vectors,
+        name=source.name,
+        texts=pd.DataFrame(columns=_TEXTS.names, dtype="str"),
+        source=vectors,
     )

@@ -1,11 +1,12 @@
-"""The word-vector models' options. A size is a number of words."""
+"""What users can set for a word-vector run and for its models."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from core.options import (
     BatchSize,
+    CorpusSettings,
     Dimensions,
     Epochs,
     Hidden,
@@ -14,73 +15,76 @@ from core.options import (
     Minutes,
     Options,
     TrainingOptions,
+    column_choice,
 )
 
 Window = Annotated[int, Field(ge=1, le=50, description="Words on each side that count as context.")]
-Negatives = Annotated[int, Field(ge=1, le=64, description="Noise words set against each real one.")]
-Sample = Annotated[
-    float,
-    Field(ge=0, le=1, description="Words more frequent than this are thinned out; 0 for none."),
-]
-
-
 Whitening = Annotated[
-    float, Field(ge=0, le=0.5, description="How far the strongest directions are evened out.")
+    float, Field(ge=0, le=0.5, description="How much to shrink the directions of most variance.")
 ]
 
 
-class CorpusOptions(Options):
+class VectorSettings(CorpusSettings):
+    lowercase: bool = Field(True, description="Treat The and the as one word.")
+    phrases: bool = Field(False, description="Join pairs that belong together, as in new_york.")
+    group_column: str | None = column_choice(
+        "In a table, a column such as year, to compare groups of rows by later.", is_guessed=False
+    )
+
+
+class VectorOptions(Options):
+    """Every word-vector model's options derive from these."""
+
+
+class CorpusOptions(VectorOptions):
     dimensions: Dimensions = 100
     min_count: MinCount = 5
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
         """A small corpus is read more often, into fewer dimensions, and keeps rarer words."""
-        suited = {
+        defaults: dict[str, JsonValue] = {
             "dimensions": 100 if size >= 300_000 else 50,
             "min_count": 1 if size < 2_000 else 2 if size < 20_000 else 4 if size < 300_000 else 5,
         }
         if epochs := cls.model_fields.get("epochs"):
             times = min(max(4_000_000 / max(size, 1), 1), 8)
-            suited["epochs"] = round(epochs.default * times)
-        return suited
+            defaults["epochs"] = round(epochs.default * times)
+        return defaults
 
     def row_updates(self, words: int) -> float:
-        """For one word of the corpus in one pass, with a vocabulary of `words`; 0 if its pace
-        does not depend on that."""
+        """Estimate the output rows that one token updates, if the vocabulary decides that."""
         return 0
 
 
-class CountingOptions(CorpusOptions):
+class WindowOptions(CorpusOptions):
     window: Window = 5
 
 
-class PpmiOptions(CountingOptions):
+class PpmiOptions(WindowOptions):
     smoothing: float = Field(
-        0.75, gt=0, le=1, description="The power on contexts' counts, which tames the rare ones."
+        0.75, gt=0, le=1, description="A power on context counts. Lower discounts rare contexts."
     )
 
 
-class GloveOptions(CountingOptions):
+class GloveOptions(WindowOptions):
     window: Window = 10
     epochs: Epochs = 15
     minutes: Minutes = None
     learning_rate: LearningRate = 0.1
     whitening: Whitening = 0.3
     full_weight: float = Field(
-        10, ge=1, le=10_000, description="The count from which a pair has its full weight."
+        10, ge=1, le=10_000, description="Pairs that co-occur less often than this count less."
     )
 
 
-class PredictingOptions(CountingOptions):
-    negatives: Negatives = 5
-    sample: Sample = 0.001
+class PredictingOptions(WindowOptions):
+    negatives: int = Field(5, ge=1, le=64, description="Negative samples for each real word.")
+    sample: float = Field(
+        0.001, ge=0, le=1, description="Words more frequent than this are subsampled; 0 for none."
+    )
     epochs: Epochs = 5
     learning_rate: LearningRate = 0.025
-
-
-class FastTextOptions(PredictingOptions):
-    learning_rate: LearningRate = 0.05
 
 
 class Word2VecOptions(PredictingOptions):
@@ -111,5 +115,5 @@ class WindowNetworkOptions(CorpusOptions, TrainingOptions):
     whitening: Whitening = 0.15
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
         return super().defaults_for(size) | {"batch_size": min(max(size // 500, 32), 1024)}

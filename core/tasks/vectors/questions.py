@@ -45,10 +45,10 @@ class _Header:
     def of(cls, cells: list[str]) -> Self | None:
         parts = list(map(name_words, cells))
         names = list(map("".join, parts))
-        openings = ["".join(own[:1]) for own in parts]  # As in "Human (mean)".
+        openings = ["".join(part[:1]) for part in parts]  # As in "Human (mean)".
         plainly_words = [n for n, cell in enumerate(cells) if _ANY_WORD.fullmatch(cell)]
-        candidates = [_columns(own, names) for own in _WORD_NAMES]
-        words = [own[0] for own in candidates if own]
+        candidates = [_columns(wanted, names) for wanted in _WORD_NAMES]
+        words = [columns[0] for columns in candidates if columns]
         named = set(plainly_words).union(*candidates)
         if len(named) > len(words):  # The names do not tell the order, as in "a, a*, b, b*".
             words = sorted(named)
@@ -61,7 +61,7 @@ class _Header:
         return cls(len(cells), words[:2] + (ratings or rest), None)
 
     def read(self, cells: list[str]) -> tuple[list[str], str]:
-        """A row's question, and its section."""
+        """Return a row's question and its section."""
         has_index = len(cells) == self.width + 1 and cells[0].isdigit() and bool(cells[-1])
         cells = cells[has_index:] + [""] * self.width  # R gives its index no name.
         section = "" if self.section is None else cells[self.section]
@@ -69,7 +69,7 @@ class _Header:
 
 
 def _columns(wanted: list[str], names: list[str]) -> list[int]:
-    return [n for name in wanted for n, own in enumerate(names) if own == name]
+    return [n for name in wanted for n, found in enumerate(names) if found == name]
 
 
 def read_questions(paths: Sequence[Path]) -> Questions:
@@ -82,26 +82,26 @@ def read_questions(paths: Sequence[Path]) -> Questions:
 
 
 def add_questions(source: Source, questions: Questions) -> None:
-    section, has_any, header, has_rivals = source.name, False, None, False
+    section, has_any, header, has_more_numbers = source.name, False, None, False
     rows = list(_rows(source))
     for place, (line, row) in enumerate(rows):
         if not has_any and (named := _Header.of(row)):
             header = named
             continue
-        cells, own_section = _without_number(list(filter(None, row))), ""
+        cells, row_section = _without_number(list(filter(None, row))), ""
         is_column = header and header.section is not None and len(cells) > 4
         if cells[0].startswith(":") and not is_column:
             section = " ".join(cells).strip(": ")
             continue
         if header:
-            cells, own_section = header.read(row)
+            cells, row_section = header.read(row)
         ratings = list(filter(_NUMBER.fullmatch, cells[2:]))
         words = ["_".join(cell.lower().replace("’", "'").split()) for cell in cells]
         if ratings and not (len(cells) == 4 and _NUMBER.fullmatch(cells[1])):
             questions.pairs.append((words[0], words[1], float(ratings[0].replace(",", "."))))
-            has_rivals |= len(ratings) > 1
+            has_more_numbers |= len(ratings) > 1
         elif len(cells) == 4:
-            questions.analogies.setdefault(own_section.strip(": ") or section, []).append(words)
+            questions.analogies.setdefault(row_section.strip(": ") or section, []).append(words)
         elif has_any or header:
             # Only what is no question can be units or a total, since "sum" is also a word.
             notes = questions.notes
@@ -116,7 +116,7 @@ def add_questions(source: Source, questions: Questions) -> None:
         has_any = True
     if not has_any:
         raise InputError(source.name, "it holds no questions", _REMEDY)
-    if has_rivals:
+    if has_more_numbers:
         advice = "To choose another, name the columns word1, word2 and score."
         questions.notes.append(f"{source.name}: took each pair's first number. {advice}")
 
@@ -137,7 +137,7 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def _split(line: str) -> list[str]:
-    ways = {own: next(csv.reader([line], delimiter=own, skipinitialspace=True)) for own in "\t;,"}
+    ways = {sep: next(csv.reader([line], delimiter=sep, skipinitialspace=True)) for sep in "\t;,"}
 
     def fit(separator: str) -> tuple[int, ...]:
         # A quotation mark that is left over shows that the split went through a cell.

@@ -4,105 +4,89 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import some_of
-from core.runs.analyses import AnalysisRequest
 from core.runs.run import StoredRun
-from core.tasks.vectors import corpora, shifts
-from core.tasks.vectors.corpora import Choice
-from core.tasks.vectors.reports import DISTANCES, HOW_RANKED, SHIFTS
-from pages.views.vectors.neighbours import passages_html
+from core.tasks.vectors.results import (
+    FEWEST_USES,
+    CorpusPair,
+    TwoCorpora,
+    VectorResults,
+    how_ranked,
+)
+from pages.views.vectors.shared import quoted
 from pages.widgets import analyses, text
 
 _MOST_ROWS = 200
-_SIDES = {"first": "First corpus", "second": "Second corpus"}
-_WAYS = {"group": "Groups", "input": "Inputs", "folder": "Folders", "file": "Files"}
+_SIDES = ("First corpus", "Second corpus")
 
 
-def two_corpora(run: StoredRun, model: str) -> None:
-    trained = run.results()
-    if not (ways := corpora.partitions(trained.table("texts"))):
+def two_corpora(run: StoredRun, results: VectorResults) -> None:
+    if not (corpora := results.two_corpora()).partitions:
         st.caption(
             "To see which words are used differently in two corpora, train on both: as two files, "
             "ZIPs or folders, or as a table with a group column such as year."
         )
         return
-    choice = _choose(run, ways)
-    if not (choice.first and choice.second):
+    pair = _choose(run, corpora)
+    if not (pair.first and pair.second):
         st.caption("Give each corpus at least one part.")
         return
-    parts = ways[choice.by]
-    if neither := corpora.left_out(choice, parts):
+    if neither := corpora.left_out(pair):
         text.notes([f"In neither corpus: {some_of(neither, 12)}."])
-    lists, words = choice.as_lists(), run.manifest.counts["words"]
-    order = AnalysisRequest(model=trained.spec.key, kind=SHIFTS, choices=lists)
+    analysis, words = results.shift_analysis(pair), run.manifest.counts["words"]
     seconds = 10 + 4e-6 * words + 7e-7 * min(max(5 * words, 2e7), 40 * words)
-    table, kind = analyses.study(run, order, "Find the words that moved", seconds), SHIFTS
-    if table is None:
-        earlier = AnalysisRequest(model=trained.spec.key, kind=DISTANCES, choices=lists[:2])
-        table, kind = earlier.stored(run), DISTANCES
-    if table is not None:
-        _ranking(run, table, kind)
-        _passages(run, table, [parts.isin(choice.first), parts.isin(choice.second)])
+    table = analyses.on_request(run, analysis, "Find the words that moved", seconds)
+    if table is None and (table := results.older_shifts(pair)) is None:
+        return
+    _ranking(run, table)
+    moved: list[str] = table["word"].tolist()
+    word = st.selectbox("Read a word in both", moved, key=f"{run.id}-moved", width=360)
+    with st.grid(2, min_column_width=300):
+        for title, among in zip(_SIDES, corpora.masks(pair), strict=True):
+            with st.card(title, border=True):
+                passages = map(quoted, results.concordance(word, 6, among))
+                st.html("".join(passages) or "<p>None was found.</p>")
 
 
-def _choose(run: StoredRun, ways: dict[str, pd.Series]) -> Choice:
+def _choose(run: StoredRun, corpora: TwoCorpora) -> CorpusPair:
     """Show the choice that the run's journal holds, and save each change to it."""
-    journal, state = run.results().journal, st.session_state
-    choice = corpora.saved_choice(journal, ways)
-    names = list(corpora.in_order(ways[choice.by]).index)
+    pair, state = corpora.chosen(), st.session_state
+    names = list(corpora.sizes(pair.by).index)
 
-    def change_way(key: str) -> None:
-        corpora.save_choice(journal, corpora.saved_choice(journal, ways, state[key]))
+    def change_side(side: int, key: str) -> None:
+        corpora.assign(pair, side, state[key])
 
-    def change_side(side: str, key: str) -> None:
-        """A part that is put in one corpus leaves the other."""
-        sides = {own: [n for n in getattr(choice, own) if n not in state[key]] for own in _SIDES}
-        sides[side] = state[key]
-        corpora.save_choice(journal, Choice(sides["first"], sides["second"], choice.by))
-
-    if len(ways) > 1:
-        state[key := f"{run.id}-corpora-by"] = choice.by
+    if len(corpora.partitions) > 1:
+        state[by_key := f"{run.id}-corpora-by"] = pair.by
         st.segmented_control(
             "Choose among",
-            list(ways),
-            format_func=_WAYS.__getitem__,
+            list(corpora.partitions),
+            format_func=lambda by: f"{by.capitalize()}s",
             required=True,
-            key=key,
-            on_change=change_way,
-            args=(key,),
+            key=by_key,
+            on_change=lambda: corpora.choose(corpora.chosen(state[by_key])),
         )
     with st.grid(2, min_column_width=260):
-        for side, title in _SIDES.items():
-            key = f"{run.id}-corpora-{choice.by}-{side}"
-            state[key] = [name for name in getattr(choice, side) if name in names]
-            st.multiselect(title, names, key=key, on_change=change_side, args=(side, key))
-    return choice
+        for side, parts in enumerate((pair.first, pair.second)):
+            state[key := f"{run.id}-corpora-{pair.by}-{side}"] = [p for p in parts if p in names]
+            st.multiselect(_SIDES[side], names, key=key, on_change=change_side, args=(side, key))
+    return pair
 
 
-def _ranking(run: StoredRun, table: pd.DataFrame, kind: str) -> None:
+def _ranking(run: StoredRun, table: pd.DataFrame) -> None:
     found = int(table["is_beyond_chance"].sum())
     st.markdown(
         f"**{found:,} of {len(table):,} words moved well beyond chance**, among those that each "
-        f"corpus uses {shifts.FEWEST_USES} times. "
+        f"corpus uses {FEWEST_USES} times. "
         + ("They come first." if found else "The first rows came nearest, and are only leads.")
     )
     shown = table.drop(columns=["first", "second"]).head(_MOST_ROWS).round(2)
     shown["is_beyond_chance"] = shown["is_beyond_chance"].map({1: "yes", 0: "no"})
-    if kind == SHIFTS:
+    if "by_chance_from" in shown:
         chance = (shown.pop(name) for name in ("by_chance_from", "by_chance_to"))
         ranges = zip(shown["by_chance"], *chance, strict=True)
         shown["by_chance"] = [f"{mean:.2f} ({low:.2f} to {high:.2f})" for mean, low, high in ranges]
     titles = {name: name.replace("_", " ").capitalize() for name in shown.columns}
     titles |= {"z": "z", "is_beyond_chance": "Stands out"}
     st.dataframe(shown, column_config=titles, hide_index=True, alt="The words that moved")
-    st.caption(HOW_RANKED[kind])
+    st.caption(how_ranked(table))
     analyses.table_button(run, table, "Every word's move", "shifts")
-
-
-def _passages(run: StoredRun, table: pd.DataFrame, sides: list[pd.Series]) -> None:
-    word: str = st.selectbox(
-        "Read a word in both", table["word"].tolist(), key=f"{run.id}-moved", width=360
-    )
-    with st.grid(2, min_column_width=300):
-        for title, among in zip(_SIDES.values(), sides, strict=True):
-            with st.card(title, border=True):
-                st.html("".join(passages_html(run, word, 6, among)) or "<p>None was found.</p>")

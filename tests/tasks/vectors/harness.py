@@ -1,3 +1,5 @@
+"""How the contract tests drive the word-vector models."""
+
 from core.tasks.contract import Inputs
 from core.tasks.spec import Need
 from core.tasks.vectors.query import Term
@@ -11,9 +13,9 @@ def _vector_inputs(folder, needs):
     return Inputs((make(folder),))
 
 
-def _knows_topics(space, metrics):
+def _knows_topics(model, metrics):
     return all(
-        {word for word, _ in space.neighbours([Term(1, topic[0])], 5)} <= set(topic)
+        {word for word, _ in model.neighbours([Term(1, topic[0])], 5)} <= set(topic)
         for topic in fixtures.TOPICS.values()
     )
 

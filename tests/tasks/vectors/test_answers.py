@@ -11,27 +11,22 @@ from core.errors import InputError
 from core.files.gensim_data import gensim_data
 from core.runs.run import StoredRun
 from core.runs.workspace import Workspace
-from core.tasks.vectors import views
+from core.tasks.vectors.query import parse_words
 from tests import fixtures
 from tests.stored.record import FOLDER
 
 
 @pytest.fixture
-def space(runs):
-    return StoredRun(runs["vectors"].folder).results("skipgram").model
+def directions(runs):
+    return StoredRun(runs["vectors"].folder).results("skipgram").directions
 
 
-def test_a_word_typed_in_two_ways_counts_once(space):
+def test_a_word_typed_in_two_ways_counts_once(directions):
     pairs = [("apple", "saw"), ("wren", "crow")]
-    once = views.along_axis(space, pairs, ["pear"])
-    twice = views.along_axis(space, [*pairs, ("Apple", "SAW")], views.listed_words("pear, Pear"))
-    assert twice.to_dict() == once.to_dict()
-    assert (
-        len(twice)
-        == len(views.relation_table(space, pairs[0], ["pear", "Pear"], multiply=False))
-        == 1
-    )
-    assert not {"apple", "saw"} & set(views.along_axis(space, [("Apple", "Saw")], []).index)
+    twice = directions.axis([*pairs, ("Apple", "SAW")], parse_words("pear, Pear"))
+    assert twice.to_dict() == directions.axis(pairs, ["pear"]).to_dict()
+    assert len(twice) == len(directions.relation(*pairs[0], ["pear", "Pear"], multiply=False)) == 1
+    assert not {"apple", "saw"} & set(directions.axis([("Apple", "Saw")], []).index)
 
 
 @pytest.mark.parametrize("model", ["skipgram", "ppmi"])
@@ -41,13 +36,13 @@ def test_a_sum_that_cancels_out_is_refused(runs, model, query):
         runs["vectors"].ask(query, model=model)
 
 
-def test_an_axis_a_relation_and_a_product_that_cancel_out_are_refused(space):
+def test_an_axis_a_relation_and_a_product_that_cancel_out_are_refused(directions):
     with pytest.raises(InputError, match="cancel out"):
-        views.along_axis(space, [("saw", "pear"), ("pear", "saw")], [])
+        directions.axis([("saw", "pear"), ("pear", "saw")], [])
     with pytest.raises(InputError, match="cancel out"):
-        views.relation_table(space, ("saw", "Saw"), ["pear"], multiply=False)
+        directions.relation("saw", "Saw", ["pear"], multiply=False)
     with pytest.raises(InputError, match="cancel out"):
-        space.neighbours(space.parse("saw - saw"), multiply=True)
+        directions.analogy("saw - saw", multiply=True, keep_terms=False)
 
 
 def test_a_stable_cosine_lies_within_its_range(runs, tmp_path):
@@ -64,16 +59,14 @@ def test_vectors_that_pass_no_test_are_called_unfit(tmp_path):
     words = {word for file in files for word in gensim_data(file).read_text().lower().split()}
     rng = np.random.default_rng(0)
     lines = [f"{word} {' '.join(map(str, rng.normal(size=20).round(3)))}" for word in sorted(words)]
-    run = core.train(
-        "vectors", fixtures.write_lines(tmp_path / "noise.vec", lines), out=tmp_path / "r"
-    )
+    path = fixtures.write_lines(tmp_path / "noise.vec", lines)
+    run = core.train("vectors", path, out=tmp_path / "run")
     with pytest.warns(UserWarning, match="imported is not fit to use.*no better than chance"):
         run.ask("king")
 
 
 def test_vectors_that_the_tests_do_not_cover_are_not_called_unfit(runs):
-    run = StoredRun(runs["vectors"].folder)
-    assert run.task.unfit(run.results()) is None
+    assert StoredRun(runs["vectors"].folder).results().unfit() is None
 
 
 def test_names_with_signs_are_words_in_a_sum(tmp_path):

@@ -9,6 +9,7 @@ import pytest
 
 import core
 from core.errors import InputError
+from core.runs.run import StoredRun
 from tests import fixtures
 
 ADDED = {"vectors": "known_words", "lm": "tokens"}
@@ -82,8 +83,9 @@ def test_a_workbook_comes_back_whole(run, tmp_path):
 
 def test_bare_vectors_hold_none_of_a_tables_own_numbers(runs, tmp_path):
     rows = [("v0", "known_words", "text"), (5, 6, "apple"), ("", "", ""), (7, 8, "saw")]
-    table, space = fixtures.write_csv(tmp_path / "t.csv", rows), runs["vectors"]._open().results()
-    expected = space.model.matrix[space.model.vocabulary.encode(["apple", "saw"])]
+    table = fixtures.write_csv(tmp_path / "t.csv", rows)
+    model = StoredRun(runs["vectors"].folder).results().model
+    expected = model.matrix[model.vocabulary.encode(["apple", "saw"])]
     expected = np.insert(expected, 1, 0, axis=0)
     for name, load in {"v.npy": np.load, "v.txt": np.loadtxt, "v.vec": np.loadtxt}.items():
         runs["vectors"].apply(table, to=tmp_path / name)

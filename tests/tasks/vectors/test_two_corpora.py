@@ -1,5 +1,6 @@
 """Comparing two corpora, from the command line and on the page."""
 
+import json
 import re
 import zipfile
 
@@ -7,13 +8,17 @@ import pandas as pd
 import pytest
 
 import core
-from core.runs.analyses import AnalysisRequest
+from core.data.journal import JOURNAL
 from core.runs.jobs import Job
+from core.runs.run import StoredRun
 from core.runs.workspace import Workspace
+from core.tasks.results import Analysis
+from core.tasks.vectors.results import CorpusPair
 from tests import fixtures
 from tests.pages.test_pages import healthy, opened
 
 QUICK = {"threads": 1, "epochs": 1}
+BOOKS = ["loose.txt", "new/a.txt", "new/b.txt", "old/c.txt"]
 
 
 def moves(folder, *sides):
@@ -54,7 +59,7 @@ def test_unchanged_halves_raise_no_alarm(plays, tmp_path):
 def shelf(tmp_path):
     """A run in the workspace, of a ZIP with a book beside two folders."""
     with zipfile.ZipFile(path := tmp_path / "books.zip", "w") as archive:
-        for seed, name in enumerate(["loose.txt", "new/a.txt", "new/b.txt", "old/c.txt"]):
+        for seed, name in enumerate(BOOKS):
             archive.writestr(name, "\n".join(text for text, _ in fixtures.topic_rows(300, seed)))
     out = Workspace.local().folder / "runs" / "shelf"
     return core.train("vectors", path, out=out, options=QUICK)
@@ -67,12 +72,7 @@ def test_a_book_beside_folders_is_compared_and_every_file_can_be_chosen(shelf, t
     app = opened("vectors", view="Two corpora")
     assert app.multiselect[0].options == ["loose.txt", "new", "old"]
     next(c for c in app.segmented_control if c.label == "Choose among").set_value("file")
-    assert healthy(app).multiselect[0].options == [
-        "loose.txt",
-        "new/a.txt",
-        "new/b.txt",
-        "old/c.txt",
-    ]
+    assert healthy(app).multiselect[0].options == BOOKS
 
 
 def test_the_choice_and_its_ranking_are_there_on_coming_back(shelf):
@@ -92,12 +92,21 @@ def test_the_choice_and_its_ranking_are_there_on_coming_back(shelf):
     assert ranking["by_chance"].str.fullmatch(r"[\d.]+ \([\d.]+ to [\d.]+\)").all()
 
 
+def test_a_choice_is_stored_as_it_always_was_and_stays_behind_with_its_run(shelf, tmp_path):
+    pair = {"first": ["old"], "second": ["new"], "by": "folder"}
+    StoredRun(shelf.folder).results().two_corpora().choose(CorpusPair(**pair))
+    assert json.loads((shelf.folder / JOURNAL).read_text()) == {"kind": "corpora", "corpora": pair}
+    again = core.train("vectors", tmp_path / "books.zip", out=tmp_path / "r", from_run=shelf.folder)
+    assert again.manifest["counts"] == shelf.manifest["counts"]
+    assert not StoredRun(again.folder).results().journal.size
+
+
 def test_a_ranking_by_cosine_distance_that_a_run_holds_is_still_shown(shelf, tmp_path):
     choices = [["loose.txt"], ["new", "old"]]
-    order = AnalysisRequest(model="skipgram", kind="shifts", choices=choices)
+    analysis = Analysis(model="skipgram", kind="shifts", choices=choices)
     row = {"word": "heron", "moved": 0.5, "by_chance": 0.4, "is_beyond_chance": 0}
     stored = pd.DataFrame([row | {"first": "loose.txt", "second": "new, old"}])
-    stored.to_parquet(shelf.folder / "skipgram" / f"{order.name}.parquet")
+    stored.to_parquet(shelf.folder / "skipgram" / f"{analysis.name}.parquet")
     assert opened("vectors", view="Two corpora").dataframe[0].value["word"].tolist() == ["heron"]
     shelf.export(tmp_path / "report.html")
     assert "Words that moved" in (tmp_path / "report.html").read_text("utf-8")

@@ -4,15 +4,20 @@ from scipy.special import expit
 
 from core.errors import InputError
 from core.model import Context
-from core.tasks.vectors.batched import BatchedEngine
-from core.tasks.vectors.kernel import KernelEngine
+from core.tasks.vectors.corpus import TEXT_END, EncodedCorpus
+from core.tasks.vectors.engines.batched import BatchedEngine
+from core.tasks.vectors.engines.kernel import KernelEngine
+from core.tasks.vectors.engines.windows import (
+    Windows,
+    WindowSampler,
+    keep_probabilities,
+    noise_table,
+)
 from core.tasks.vectors.options import Word2VecOptions
 from core.tasks.vectors.query import Term
-from core.tasks.vectors.windows import TEXT_END, Windows, WindowSampler, keep_chances, noise_table
 from core.text.stream import tokenize_all
 from core.text.token_file import TokenFile
 from core.text.tokenizer import Tokenizer
-from core.text.vocabulary import Vocabulary
 from tests import fixtures
 
 
@@ -46,13 +51,13 @@ def test_an_engine_makes_the_textbook_updates(engine, averaged, dimensions, nega
     noise[0, 0] = words[0]  # A real word is never its own noise.
     windows = Windows(words, rng.integers(1, 4, len(words), np.int32), noise)
     if engine == "kernel":
-        ours = KernelEngine(start, averaged=averaged)
+        ours = KernelEngine(start, None, averaged=averaged)
     else:
-        ours = BatchedEngine(start, 3, "cpu", averaged=averaged)
+        ours = BatchedEngine(start, 3, Context(), averaged=averaged)
 
     inputs, outputs = start.astype(float), np.zeros(start.shape)
     for _ in range(40):
-        ours.learn(windows, 0.002)
+        ours.update(windows, 0.002)
         textbook(inputs, outputs, windows, 0.002, averaged)
     moved, expected = ours.vectors() - start, inputs - start
     assert np.linalg.norm(moved - expected) < 0.04 * np.linalg.norm(expected)
@@ -63,15 +68,14 @@ def test_noise_follows_the_three_quarter_power():
 
 
 def test_subsampling_follows_the_original_formula():
-    assert keep_chances(np.array([900, 99, 1]), 0.009)[[0, 2]] == pytest.approx([0.11, 1])
+    assert keep_probabilities(np.array([900, 99, 1]), 0.009)[[0, 2]] == pytest.approx([0.11, 1])
 
 
 def test_every_word_of_one_long_line_is_trained_on():
     stream = tokenize_all([" ".join(f"w{n}" for n in range(30_000))], Tokenizer())
-    options = Word2VecOptions(epochs=1, sample=0)
-    sampler = WindowSampler(
-        TokenFile([stream.ids], stream.spellings), Vocabulary(stream.spellings[1:]), options, seed=0
-    )
+    options = Word2VecOptions(epochs=1, sample=0, min_count=1)
+    corpus = EncodedCorpus(TokenFile([stream.ids], stream.spellings), options)
+    sampler = WindowSampler(corpus, options, seed=0)
     seen = np.concatenate([sampler[step].words for step in range(len(sampler))])
     assert sorted(seen) == [TEXT_END, *range(30_000)]
     assert set(sampler[0].reach) == {1, 2, 3, 4, 5}
@@ -84,10 +88,8 @@ def data(tmp_path):
 
 @pytest.mark.parametrize("key", ["skipgram", "cbow"])
 def test_the_torch_path_learns_topics(data, key):
-    space = fixtures.fit("vectors", key, data, engine="torch", sample=0, epochs=8)
-    assert {word for word, _ in space.neighbours([Term(1, "saw")], 5)} <= set(
-        fixtures.TOPICS["tools"]
-    )
+    model = fixtures.fit("vectors", key, data, engine="torch", sample=0, epochs=8)
+    assert {w for w, _ in model.neighbours([Term(1, "saw")], 5)} <= set(fixtures.TOPICS["tools"])
 
 
 def test_threads_say_that_they_do_not_repeat(data):

@@ -2,9 +2,12 @@
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from core.tasks.vectors.windows import TEXT_END, Windows
+from core.model import Context
+from core.tasks.vectors.corpus import TEXT_END
+from core.tasks.vectors.engines.windows import Windows
 
 # All updates in a batch start from the same weights, so a frequent word's hundreds of them would
 # overshoot. Together they may move a row no further than this many updates at a rate of one.
@@ -12,15 +15,16 @@ _LONGEST_MOVE = 2.0
 
 
 class BatchedEngine:
-    def __init__(self, start: np.ndarray, window: int, device: str, *, averaged: bool) -> None:
-        self._averaged = averaged
+    def __init__(self, start: np.ndarray, window: int, context: Context, *, averaged: bool) -> None:
+        torch.set_num_threads(context.threads)
+        self._averaged, device = averaged, context.device
         self._inputs = torch.tensor(start, device=device)
         self._outputs = torch.zeros_like(self._inputs)
         sides = torch.arange(1, window + 1, device=device)
         self._offsets = torch.cat([-sides, sides])
         self._batch = int(np.clip(len(start) // 8, 64, 1024 if device == "cpu" else 8192))
 
-    def learn(self, windows: Windows, rate: float) -> tuple[float, int]:
+    def update(self, windows: Windows, rate: float) -> tuple[float, int]:
         device = self._inputs.device
         words, reach, noise = (torch.tensor(part, device=device).long() for part in windows)
         text = torch.cumsum(words == TEXT_END, 0)
@@ -39,9 +43,7 @@ class BatchedEngine:
         loss, predictions = totals.tolist()
         return loss, round(predictions)
 
-    def _step(
-        self, contexts: torch.Tensor, inside: torch.Tensor, targets: torch.Tensor, rate: float
-    ) -> torch.Tensor:
+    def _step(self, contexts: Tensor, inside: Tensor, targets: Tensor, rate: float) -> Tensor:
         h = self._inputs[contexts]  # (batch, 2·window, dimensions)
         u = self._outputs[targets]  # (batch, 1 + negatives, dimensions)
         predicts = inside
@@ -53,8 +55,8 @@ class BatchedEngine:
 
         scores = h @ u.mT  # (batch, predictions, 1 + negatives)
         g = rate * (is_real.float() - scores.sigmoid()) * counts
-        _update(self._inputs, contexts, (g @ u) * inside[:, :, None], rate * inside)
-        _update(self._outputs, targets, g.mT @ h, rate * counts.sum(1))
+        _add_damped(self._inputs, contexts, (g @ u) * inside[:, :, None], rate * inside)
+        _add_damped(self._outputs, targets, g.mT @ h, rate * counts.sum(1))
         losses = -logsigmoid(torch.where(is_real, scores, -scores)) * counts
         return torch.stack([losses.sum(), predicts.sum()])
 
@@ -62,9 +64,7 @@ class BatchedEngine:
         return self._inputs.cpu().numpy()
 
 
-def _update(
-    matrix: torch.Tensor, rows: torch.Tensor, changes: torch.Tensor, rates: torch.Tensor
-) -> None:
+def _add_damped(matrix: Tensor, rows: Tensor, changes: Tensor, rates: Tensor) -> None:
     rows = rows.flatten()
     summed_rates = matrix.new_zeros(len(matrix)).index_add_(0, rows, rates.flatten())
     damping = (_LONGEST_MOVE / summed_rates[rows]).clamp(max=1)

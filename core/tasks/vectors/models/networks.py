@@ -12,18 +12,18 @@ from core.nn.batches import Batch
 from core.nn.network import Network
 from core.nn.output_layers import AdaptiveSoftmax
 from core.nn.training import seed_torch, train
-from core.tasks.vectors.data import vocabulary_of
+from core.tasks.vectors.corpus import EncodedCorpus
+from core.tasks.vectors.model import WordVectorModel
+from core.tasks.vectors.models.postprocessing import whitened
 from core.tasks.vectors.options import WindowNetworkOptions
-from core.tasks.vectors.space import Trainable, evened_out
-from core.tasks.vectors.windows import known_words, rows_of
-from core.text.token_file import TokenFile
+from core.text.stream import END_ID
 
 _SHUFFLED_TOGETHER = 1 << 18
 _WRONG_WORDS = 8
 
 
 class WindowNetwork(Network):
-    """Its batch is (windows, 2 × window + 1) word numbers, counted from 1. 0 is a text's end."""
+    """A batch is (windows, 2 × window + 1) word numbers, counted from 1. 0 is a text's end."""
 
     def __init__(self, words: int, seen: int, options: WindowNetworkOptions) -> None:
         super().__init__()
@@ -63,37 +63,36 @@ class Ranking(WindowNetwork):
 
 
 class _WindowBatches:
-    def __init__(self, tokens: TokenFile, rows: np.ndarray, options: WindowNetworkOptions) -> None:
-        self._tokens, self._rows, self._options = tokens, rows, options
+    def __init__(self, corpus: EncodedCorpus, window: int, batch_size: int) -> None:
+        self._corpus, self._window, self._batch_size = corpus, window, batch_size
 
     def __len__(self) -> int:
-        return -(-int(self._tokens.totals[self._rows >= -1].sum()) // self._options.batch_size)
+        windows = self._corpus.counts.sum() + self._corpus.tokens.totals[END_ID]
+        return -(-int(windows) // self._batch_size)
 
     def epoch(self, rng: np.random.Generator) -> Iterator[Batch]:
-        reach = self._options.window
-        for start in rng.permutation(range(0, len(self._tokens), _SHUFFLED_TOGETHER)):
-            words = 1 + known_words(self._tokens.read(start, _SHUFFLED_TOGETHER), self._rows)
+        reach, tokens = self._window, self._corpus.tokens
+        for start in rng.permutation(range(0, len(tokens), _SHUFFLED_TOGETHER)):
+            words = 1 + self._corpus.encode(tokens.read(start, _SHUFFLED_TOGETHER))
             windows = torch.tensor(np.pad(words, reach + 1)).long().unfold(0, 2 * reach + 1, 1)
-            for ids in windows[rng.permutation(len(windows))].split(self._options.batch_size):
-                yield (ids,)
+            yield from zip(windows[rng.permutation(len(windows))].split(self._batch_size))
 
-    def halved(self) -> "_WindowBatches | None":
-        smaller = self._options.model_copy(update={"batch_size": self._options.batch_size // 2})
-        return _WindowBatches(self._tokens, self._rows, smaller) if smaller.batch_size else None
+    def halved(self) -> Self | None:
+        size = self._batch_size // 2
+        return type(self)(self._corpus, self._window, size) if size else None
 
 
-class WindowModel(Trainable):
+class WindowModel(WordVectorModel):
     network: ClassVar[type[NextWord | Ranking]]
 
     @classmethod
-    def learn(cls, tokens: TokenFile, options: WindowNetworkOptions, context: Context) -> Self:
+    def fit(cls, corpus: EncodedCorpus, options: WindowNetworkOptions, context: Context) -> Self:
         seed_torch(context)
-        vocabulary, counts = vocabulary_of(tokens, options.min_count)
-        network = cls.network(counts, options)
-        batches = _WindowBatches(tokens, rows_of(tokens, vocabulary), options)
+        network = cls.network(corpus.counts, options)
+        batches = _WindowBatches(corpus, options.window, options.batch_size)
         train(network, batches, None, options, context)
         vectors = network.vectors.weight.detach().numpy()[1:]
-        return cls(vocabulary.words, evened_out(vectors, options.whitening), counts)
+        return cls(corpus.words, whitened(vectors, options.whitening), corpus.counts)
 
 
 class Bengio(WindowModel):

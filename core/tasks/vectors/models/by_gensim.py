@@ -9,9 +9,10 @@ import numpy as np
 
 from core.maths.neighbours import unit
 from core.model import Context, State, Step
-from core.tasks.vectors.data import vocabulary_of
-from core.tasks.vectors.options import PredictingOptions
-from core.tasks.vectors.space import Trainable
+from core.tasks.vectors.corpus import EncodedCorpus
+from core.tasks.vectors.model import WordVectorModel
+from core.tasks.vectors.models.postprocessing import checked, whitened
+from core.tasks.vectors.options import PredictingOptions, VectorOptions
 from core.text.stream import END_ID
 from core.text.token_file import TokenFile
 
@@ -19,7 +20,7 @@ _SHORTEST, _LONGEST = 3, 6
 _BUCKETS_A_WORD, _MOST_BUCKETS = 10, 300_000
 
 
-def _trained(
+def _train(
     kind: Any, tokens: TokenFile, options: PredictingOptions, context: Context, **more: object
 ) -> Any:
     from gensim.models.callbacks import CallbackAny2Vec
@@ -54,47 +55,43 @@ def _trained(
     return model.wv
 
 
-class GensimWord2Vec(Trainable):
+class GensimWord2Vec(WordVectorModel):
     @classmethod
-    def learn(cls, tokens: TokenFile, options: PredictingOptions, context: Context) -> Self:
+    def fit(cls, corpus: EncodedCorpus, options: PredictingOptions, context: Context) -> Self:
         from gensim.models import Word2Vec
 
-        vocabulary, counts = vocabulary_of(tokens, options.min_count)
-        vectors = _trained(Word2Vec, tokens, options, context)[vocabulary.words]
-        cls.check(vectors, context)
-        return cls(vocabulary.words, vectors, counts)
+        vectors = _train(Word2Vec, corpus.tokens, options, context)[corpus.words]
+        return cls(corpus.words, checked(vectors, context), corpus.counts)
 
 
-class FastText(Trainable):
+class FastText(WordVectorModel):
     ngrams: np.ndarray  # (buckets, dimensions), less the words' mean
 
     @classmethod
-    def learn(cls, tokens: TokenFile, options: PredictingOptions, context: Context) -> Self:
+    def fit(cls, corpus: EncodedCorpus, options: PredictingOptions, context: Context) -> Self:
         import gensim
 
-        vocabulary, counts = vocabulary_of(tokens, options.min_count)
-        buckets = min(_BUCKETS_A_WORD * len(counts) + 1000, _MOST_BUCKETS)
+        buckets = min(_BUCKETS_A_WORD * len(corpus.words) + 1000, _MOST_BUCKETS)
         shape = {"bucket": buckets, "min_n": _SHORTEST, "max_n": _LONGEST}
-        trained = _trained(gensim.models.FastText, tokens, options, context, **shape)
-        vectors = trained[vocabulary.words]
-        space = cls.centred(vocabulary, vectors, counts, 0, context)
-        space.ngrams = (trained.vectors_ngrams - vectors.mean(axis=0)).astype(np.float16)
-        return space
+        trained = _train(gensim.models.FastText, corpus.tokens, options, context, **shape)
+        vectors = checked(trained[corpus.words], context)
+        model = cls(corpus.words, whitened(vectors, 0), corpus.counts)
+        model.ngrams = (trained.vectors_ngrams - vectors.mean(axis=0)).astype(np.float16)
+        return model
 
     def state(self) -> State:
-        state = super().state()
-        return State(state.arrays | {"ngrams": self.ngrams}, state.strings)
+        return super().state() | State({"ngrams": self.ngrams})
 
     @classmethod
-    def restore(cls, state: State, options: Any) -> Self:
-        space = super().restore(state, options)
-        space.ngrams = state.arrays["ngrams"]
-        return space
+    def restore(cls, state: State, options: VectorOptions) -> Self:
+        model = super().restore(state, options)
+        model.ngrams = state.arrays["ngrams"]
+        return model
 
-    def directions(self, words: Sequence[str]) -> np.ndarray:
-        return np.array([self._direction(word) for word in words])
+    def unit_vectors(self, words: Sequence[str]) -> np.ndarray:
+        return np.array([self._unit_vector(word) for word in words])
 
-    def _direction(self, word: str) -> np.ndarray:
+    def _unit_vector(self, word: str) -> np.ndarray:
         if (row := self.find(word)) is not None:
             return np.asarray(self.units[row])
         from gensim.models.fasttext import ft_ngram_hashes

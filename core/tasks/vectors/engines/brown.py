@@ -12,7 +12,7 @@ _ROUNDS = 4
 
 
 def brown_clusters(bigrams: sparse.csr_array, count: int) -> np.ndarray:
-    """`bigrams[a, b]` counts b straight after a. The most frequent words come first."""
+    """Return each word's class. `bigrams[a, b]` counts b after a, with frequent words first."""
     bigrams = sparse.csr_array(bigrams - sparse.diags_array(bigrams.diagonal()), dtype=np.float64)
     words = np.arange(bigrams.shape[0])
     classes = words % count
@@ -50,7 +50,7 @@ def _exchange(
             after[classes[followers[n]]] += follow_counts[n]
         for n in range(starts_before[word], starts_before[word + 1]):
             before[classes[leaders[n]]] += lead_counts[n]
-        leads, follows, met = after.sum(), before.sum(), np.flatnonzero(after + before)
+        leads, follows, adjacent = after.sum(), before.sum(), np.flatnonzero(after + before)
 
         for sign in (-1, 1):  # Out of its class, and then into the best.
             if sign == 1:
@@ -58,13 +58,13 @@ def _exchange(
                 for c in range(count):
                     gain = _gain(between[c, c], after[c] + before[c])
                     gain -= _gain(as_first[c], leads) + _gain(as_second[c], follows)
-                    for k in met:
+                    for k in adjacent:
                         if k != c:
                             gain += _gain(between[c, k], after[k]) + _gain(between[k, c], before[k])
                     if gain > best:
                         best, classes[word] = gain, c
             c = classes[word]
-            for k in met:
+            for k in adjacent:
                 between[c, k] += sign * after[k]
                 between[k, c] += sign * before[k]
             as_first[c] += sign * leads

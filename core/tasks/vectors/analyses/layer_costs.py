@@ -6,18 +6,17 @@ import numpy as np
 import pandas as pd
 
 from core.model import Context, Step
-from core.tasks.vectors import trees
-from core.tasks.vectors.kernel import KernelEngine
-from core.tasks.vectors.softmax_kernel import SoftmaxEngine
-from core.tasks.vectors.windows import Windows, noise_table
+from core.tasks.vectors.engines import trees
+from core.tasks.vectors.engines.kernel import KernelEngine
+from core.tasks.vectors.engines.windows import Windows, noise_table
 
 _SIZES = (1_000, 3_000, 10_000, 30_000, 100_000)
 _DIMENSIONS, _NEGATIVES = 100, 5
 _SECONDS_EACH = 0.1
 
 
-def study_layer_costs(context: Context) -> pd.DataFrame:
-    """For skip-gram on one core, with words drawn by Zipf's law and one on each side."""
+def time_output_layers(context: Context) -> pd.DataFrame:
+    """Time skip-gram on one core, with a window of one and words drawn by Zipf's law."""
     rng, rows = np.random.default_rng(context.seed), []
     for done, size in enumerate(_SIZES, 1):
         counts = 10 * size // np.arange(1, size + 1)
@@ -32,21 +31,17 @@ def study_layer_costs(context: Context) -> pd.DataFrame:
         noise = rng.choice(noise_table(counts, 16 * size), (len(words), _NEGATIVES))
         windows = Windows(words, np.ones(len(words), np.int32), noise)
         for name, tree in layers.items():
-            engine = (
-                SoftmaxEngine(start, tree, averaged=False)
-                if tree
-                else KernelEngine(start, averaged=False)
-            )
+            engine = KernelEngine(start, tree, averaged=False)
             rows.append((name, size, _microseconds(engine, windows)))
         context.report(Step(done / len(_SIZES)))
     return pd.DataFrame(rows, columns=["layer", "words", "microseconds"])
 
 
 def _microseconds(engine: KernelEngine, windows: Windows) -> float:
-    """For one prediction. The first, short call compiles the kernel and is not counted."""
+    """Time one prediction. The first, short call compiles the kernel and is not counted."""
     for length in (4**power for power in range(1, 9)):
         started = time.perf_counter()
-        engine.learn(Windows(*(part[:length] for part in windows)), 0.025)
+        engine.update(Windows(*(part[:length] for part in windows)), 0.025)
         if (seconds := time.perf_counter() - started) > _SECONDS_EACH and length > 4:
             break
     return 1e6 * seconds / (2 * (length - 1))

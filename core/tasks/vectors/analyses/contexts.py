@@ -1,4 +1,4 @@
-"""The words that stand round each use of a word, counted apart for any two sets of passages."""
+"""The contexts of each word in two corpora, counted so that its uses can be permuted quickly."""
 
 import numpy as np
 from scipy import sparse
@@ -7,12 +7,12 @@ from scipy.special import rel_entr
 from core.text.stream import END_ID
 
 _WEIGHTS = {-2: 0.5, -1: 1.0, 1: 1.0, 2: 0.5}  # By a context word's place from the word.
-_BLOCK = 500  # Tokens. Uses that lie so close are alike, and so are dealt out together.
+_BLOCK = 500  # Tokens. Uses that lie so close are alike, and so are permuted together.
 _MOST_BLOCKS = 1_000  # For each word in each corpus.
 _FEWEST_CONTEXT_USES = 2
 
 
-class Contexts:
+class ContextCounts:
     """A context is a word at a place, such as `the` one to the left.
 
     Only words that both corpora use count as contexts, so one book's names move nothing.
@@ -22,20 +22,20 @@ class Contexts:
     def __init__(
         self, corpora: list[np.ndarray], words: np.ndarray, rng: np.random.Generator
     ) -> None:
-        """`corpora` are two arrays of ids, and `words` are the ids of the words to compare."""
-        ids, size = np.concatenate(corpora), 1 + max(int(own.max()) for own in corpora)
-        uses = np.array([np.bincount(own, minlength=size) for own in corpora])
+        """Count the contexts of the ids in `words`, in two corpora that are arrays of ids."""
+        ids, size = np.concatenate(corpora), 1 + max(int(corpus.max()) for corpus in corpora)
+        uses = np.array([np.bincount(corpus, minlength=size) for corpus in corpora])
         row = np.full(size, -1, np.int32)
         row[words] = np.arange(len(words))
 
         places, keys = [], []
-        for side, own in enumerate(corpora):
-            at = np.flatnonzero(row[own] >= 0)
-            # A frequent word is sampled: block b is taken if its lot is below the word's share.
-            lots = rng.permutation(blocks := len(own) // _BLOCK + 1) / blocks
-            at = at[lots[at // _BLOCK] < _MOST_BLOCKS / uses[side].clip(1, blocks)[own[at]]]
+        for side, corpus in enumerate(corpora):
+            at = np.flatnonzero(row[corpus] >= 0)
+            # A frequent word is sampled: block b is taken if its draw is below the word's share.
+            draws = rng.permutation(blocks := len(corpus) // _BLOCK + 1) / blocks
+            at = at[draws[at // _BLOCK] < _MOST_BLOCKS / uses[side].clip(1, blocks)[corpus[at]]]
             places.append(at + side * len(corpora[0]))
-            keys.append((2 * row[own[at]].astype(np.int64) + side) * len(ids) + at // _BLOCK)
+            keys.append((2 * row[corpus[at]].astype(np.int64) + side) * len(ids) + at // _BLOCK)
         at = np.concatenate(places)
         batches, batch = np.unique(np.concatenate(keys), return_inverse=True)
         self._batch_word, self.sides = np.divmod(batches // len(ids), 2)
@@ -59,8 +59,8 @@ class Contexts:
         self._word, self._context, self._offset = map(np.concatenate, zip(*cells, strict=True))
         self._size = len(words)
 
-    def dealt(self, rng: np.random.Generator) -> np.ndarray:
-        """Deal each word's batches at random, as many to each side as it really has."""
+    def permuted(self, rng: np.random.Generator) -> np.ndarray:
+        """Assign each word's batches to the two corpora at random, as many as each really has."""
         return self.sides[np.argsort(self._batch_word + rng.random(len(self.sides)))]
 
     def divergences(self, sides: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ class Contexts:
         mean = (p + q) / 2
         return np.asarray(self._by_word(rel_entr(p, mean) + rel_entr(q, mean)) / (2 * np.log(2)))
 
-    def telling(self, side: int, count: int) -> list[list[tuple[int, int]]]:
+    def distinctive(self, side: int, count: int) -> list[list[tuple[int, int]]]:
         """List each word's adjacent contexts that most favour one side, as ids and places."""
         shares = self._shares(self.sides)
         lead = np.sqrt(shares[side]) - np.sqrt(shares[1 - side])
@@ -77,8 +77,8 @@ class Contexts:
         cells = cells[np.lexsort([-lead[cells], self._word[cells]])]
         bounds = np.searchsorted(self._word[cells], np.arange(1, self._size))
         return [
-            [(int(self._context[cell]), int(self._offset[cell])) for cell in own[:count]]
-            for own in np.split(cells, bounds)
+            [(int(self._context[cell]), int(self._offset[cell])) for cell in of_word[:count]]
+            for of_word in np.split(cells, bounds)
         ]
 
     def _shares(self, sides: np.ndarray) -> list[np.ndarray]:

@@ -1,4 +1,4 @@
-"""word2vec's inner loop on the CPU.
+"""word2vec's inner loops on the CPU: one for negative sampling, and one for a tree of softmaxes.
 
 Threads share the two matrices without locks (Hogwild). A window's real word and its noise words
 are scored six at a time: one pass over a row takes six dot products, and a second pass makes all
@@ -8,8 +8,10 @@ seven updates. Rows are padded to whole cache lines, and fetched a few windows a
 import numpy as np
 from numba import njit
 
-from core.tasks.vectors.simd import WIDTH, load, prefetch, spread, store, total
-from core.tasks.vectors.windows import TEXT_END, Windows
+from core.tasks.vectors.corpus import TEXT_END
+from core.tasks.vectors.engines.simd import WIDTH, broadcast, load, prefetch, reduce_sum, store
+from core.tasks.vectors.engines.trees import Tree
+from core.tasks.vectors.engines.windows import Windows
 
 _GROUP = 6
 _AHEAD = 3
@@ -22,25 +24,25 @@ inlined = njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
 
 
 class KernelEngine:
-    def __init__(self, start: np.ndarray, *, averaged: bool) -> None:
+    def __init__(self, start: np.ndarray, tree: Tree | None, *, averaged: bool) -> None:
         words, self._dimensions = start.shape
-        self._averaged = averaged
-        self._inputs = aligned_zeros(words, self._dimensions)
+        self._tree, self._averaged = tree, averaged
+        self._inputs = _aligned_zeros(words, self._dimensions)
         self._inputs[:, : self._dimensions] = start
-        self._outputs = aligned_zeros(words, self._dimensions)
+        self._outputs = _aligned_zeros(words, self._dimensions)
 
-    def learn(self, windows: Windows, rate: float) -> tuple[float, int]:
-        """Returns a sum of losses, and the number of predictions in it."""
-        scratch = aligned_zeros(2, self._dimensions)
-        loss, count = _learn(self._inputs, self._outputs, scratch, *windows, rate, self._averaged)
-        return loss, count
+    def update(self, windows: Windows, rate: float) -> tuple[float, int]:
+        matrices = self._inputs, self._outputs, _aligned_zeros(2, self._dimensions)
+        if self._tree is None:
+            return _negative_sampling(*matrices, *windows, rate, self._averaged)
+        return _tree_softmax(*matrices, *windows[:2], *self._tree, rate, self._averaged)
 
     def vectors(self) -> np.ndarray:
         return self._inputs[:, : self._dimensions]
 
 
-def aligned_zeros(rows: int, dimensions: int) -> np.ndarray:
-    """Each row starts on a cache line."""
+def _aligned_zeros(rows: int, dimensions: int) -> np.ndarray:
+    """Make a matrix of zeros in which each row starts on a cache line."""
     width = -(-dimensions // WIDTH) * WIDTH
     memory = np.zeros((rows + 1) * width, np.float32)
     skip = -memory.ctypes.data % 64 // memory.itemsize
@@ -64,13 +66,13 @@ def _predict(
     rates: np.ndarray,
     first: int,
 ) -> None:
-    """One step for h = source[source_row] on six targets; h's own update is added to `sink`.
+    """Take one step for h = source[source_row] on six targets, and add h's update to `sink`.
 
     For a target u with label y: g = rate · (y − σ(u·h)), then u += g·h and h += g·u.
     """
     t0, t1, t2 = targets[first], targets[first + 1], targets[first + 2]
     t3, t4, t5 = targets[first + 3], targets[first + 4], targets[first + 5]
-    d0 = d1 = d2 = d3 = d4 = d5 = spread(0)
+    d0 = d1 = d2 = d3 = d4 = d5 = broadcast(0)
     for column in range(0, outputs.shape[1], WIDTH):
         h = load(source, source_row, column)
         d0 += h * load(outputs, t0, column)
@@ -80,12 +82,12 @@ def _predict(
         d4 += h * load(outputs, t4, column)
         d5 += h * load(outputs, t5, column)
 
-    g0 = spread(rates[first] * (np.float32(first == 0) - _sigmoid(total(d0))))
-    g1 = spread(rates[first + 1] * -_sigmoid(total(d1)))
-    g2 = spread(rates[first + 2] * -_sigmoid(total(d2)))
-    g3 = spread(rates[first + 3] * -_sigmoid(total(d3)))
-    g4 = spread(rates[first + 4] * -_sigmoid(total(d4)))
-    g5 = spread(rates[first + 5] * -_sigmoid(total(d5)))
+    g0 = broadcast(rates[first] * (np.float32(first == 0) - _sigmoid(reduce_sum(d0))))
+    g1 = broadcast(rates[first + 1] * -_sigmoid(reduce_sum(d1)))
+    g2 = broadcast(rates[first + 2] * -_sigmoid(reduce_sum(d2)))
+    g3 = broadcast(rates[first + 3] * -_sigmoid(reduce_sum(d3)))
+    g4 = broadcast(rates[first + 4] * -_sigmoid(reduce_sum(d4)))
+    g5 = broadcast(rates[first + 5] * -_sigmoid(reduce_sum(d5)))
 
     for column in range(0, outputs.shape[1], WIDTH):
         h = load(source, source_row, column)
@@ -115,11 +117,11 @@ def _loss(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray) -> float
 
 
 @inlined
-def add_row(
+def _add_row(
     sink: np.ndarray, sink_row: int, source: np.ndarray, source_row: int, scale: float
 ) -> None:
     for column in range(0, sink.shape[1], WIDTH):
-        added = spread(scale) * load(source, source_row, column)
+        added = broadcast(scale) * load(source, source_row, column)
         store(sink, sink_row, column, load(sink, sink_row, column) + added)
 
 
@@ -130,8 +132,8 @@ def _fetch(matrix: np.ndarray, row: int) -> None:
 
 
 @inlined
-def window_of(words: np.ndarray, centre: int, reach: int) -> tuple[int, int]:
-    """Its first and last places, which stay within the text. An end mark has only itself."""
+def _window_of(words: np.ndarray, centre: int, reach: int) -> tuple[int, int]:
+    """Return a window's first and last places within its text. An end mark has only itself."""
     left = right = centre
     if words[centre] != TEXT_END:
         while left > max(centre - reach, 0) and words[left - 1] != TEXT_END:
@@ -142,7 +144,7 @@ def window_of(words: np.ndarray, centre: int, reach: int) -> tuple[int, int]:
 
 
 @compiled
-def _learn(
+def _negative_sampling(
     inputs: np.ndarray,
     outputs: np.ndarray,
     scratch: np.ndarray,
@@ -164,7 +166,7 @@ def _learn(
             _fetch(inputs, max(words[min(centre + _AHEAD + 5, len(words) - 1)], 0))
             for k in range(negatives):
                 _fetch(outputs, noise[centre + _AHEAD, k])
-        word, (left, right) = words[centre], window_of(words, centre, reach[centre])
+        word, (left, right) = words[centre], _window_of(words, centre, reach[centre])
         if left == right:
             continue
         for k in range(places):
@@ -175,7 +177,7 @@ def _learn(
             scratch[:] = 0
             for near in range(left, right + 1):
                 if near != centre:
-                    add_row(scratch, mean, inputs, words[near], 1 / (right - left))
+                    _add_row(scratch, mean, inputs, words[near], 1 / (right - left))
         if centre % _MEASURE_EVERY == 0:
             hidden = scratch[mean] if averaged else inputs[words[left if left < centre else right]]
             loss += _loss(hidden, outputs, targets)
@@ -192,5 +194,70 @@ def _learn(
         if averaged:
             for near in range(left, right + 1):
                 if near != centre:
-                    add_row(inputs, words[near], scratch, change, 1.0)
+                    _add_row(inputs, words[near], scratch, change, 1.0)
+    return loss, predictions
+
+
+@inlined
+def _node_softmax(
+    scratch: np.ndarray,
+    outputs: np.ndarray,
+    first: int,
+    rows: int,
+    child: int,
+    odds: np.ndarray,
+    rate: float,
+) -> float:
+    """Update one node for h = scratch[0], add h's update to scratch[1], and return p(child)."""
+    largest = np.float32(0)
+    for n in range(rows):
+        dot = broadcast(0)
+        for column in range(0, outputs.shape[1], WIDTH):
+            dot += load(scratch, 0, column) * load(outputs, first + n, column)
+        odds[n] = reduce_sum(dot)
+        largest = max(largest, odds[n])
+    odds[rows], whole = 0, np.float32(0)
+    for n in range(rows + 1):
+        odds[n] = np.exp(odds[n] - largest)
+        whole += odds[n]
+    for n in range(rows):
+        g = broadcast(rate * (np.float32(n == child) - odds[n] / whole))
+        for column in range(0, outputs.shape[1], WIDTH):
+            u = load(outputs, first + n, column)
+            store(scratch, 1, column, load(scratch, 1, column) + g * u)
+            store(outputs, first + n, column, u + g * load(scratch, 0, column))
+    return odds[child] / whole
+
+
+@compiled
+def _tree_softmax(
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+    scratch: np.ndarray,
+    words: np.ndarray,
+    reach: np.ndarray,
+    starts: np.ndarray,
+    branches: np.ndarray,
+    rate: float,
+    averaged: bool,
+) -> tuple[float, int]:
+    odds, loss, predictions = np.zeros(len(outputs) + 1, np.float32), 0.0, 0
+    for centre, word in enumerate(words):
+        left, right = _window_of(words, centre, reach[centre])
+        group = right - left + 1 if averaged else 1  # Words that predict together.
+        for low in range(left, right + 1, group):
+            if low == centre and group == 1:
+                continue
+            scratch[:] = 0
+            for near in range(low, low + group):
+                if near != centre:
+                    _add_row(scratch, 0, inputs, words[near], 1 / max(group - 1, 1))
+            p = 1.0
+            for step in range(starts[word], starts[word + 1]):
+                first, rows, child = branches[step, 0], branches[step, 1], branches[step, 2]
+                p *= _node_softmax(scratch, outputs, first, rows, child, odds, rate)
+            for near in range(low, low + group):
+                if near != centre:
+                    _add_row(inputs, words[near], scratch, 1, 1.0)
+            loss, predictions = loss - np.log(p + 1e-30), predictions + 1
     return loss, predictions

@@ -7,52 +7,46 @@ import numpy as np
 from numba import njit
 
 from core.model import Context, Schedule, Step
-from core.tasks.vectors.counting import meetings
-from core.tasks.vectors.data import vocabulary_of
+from core.tasks.vectors.corpus import EncodedCorpus
+from core.tasks.vectors.model import WordVectorModel
+from core.tasks.vectors.models.postprocessing import checked, whitened
 from core.tasks.vectors.options import GloveOptions
-from core.tasks.vectors.space import Trainable
-from core.text.token_file import TokenFile
 
 _PAIRS_AT_ONCE = 200_000
 
 
-class Glove(Trainable):
+class Glove(WordVectorModel):
     @classmethod
-    def learn(cls, tokens: TokenFile, options: GloveOptions, context: Context) -> Self:
-        vocabulary, counts = vocabulary_of(tokens, options.min_count)
+    def fit(cls, corpus: EncodedCorpus, options: GloveOptions, context: Context) -> Self:
         by_distance = [1 / distance for distance in range(1, options.window + 1)]
-        table = meetings(tokens, vocabulary, by_distance, context.part(0, 0.1))
+        table = corpus.cooccurrences(by_distance, context.part(0, 0.1))
         table = (table + table.T).tocoo()
-        rng, size = np.random.default_rng(context.seed), len(vocabulary)
+        rng, size = np.random.default_rng(context.seed), len(corpus.words)
         order = rng.permutation(table.nnz)
-        words, contexts, met = table.row[order], table.col[order] + size, table.data[order]
-        weights, logs = np.minimum(met / options.full_weight, 1) ** 0.75, np.log(met)
+        words, contexts, counts = table.row[order], table.col[order] + size, table.data[order]
+        weights, logs = np.minimum(counts / options.full_weight, 1) ** 0.75, np.log(counts)
         # Words, then contexts. The last column is the bias.
-        rows = (
-            rng.random((2 * size, options.dimensions + 1), np.float32) - 0.5
-        ) / options.dimensions
+        shape = (2 * size, options.dimensions + 1)
+        rows = (rng.random(shape, np.float32) - 0.5) / options.dimensions
         squares = np.ones(2 * size, np.float32)
 
-        def learn(start: int) -> float:
+        def update(start: int) -> float:
             pairs = (a[start : start + _PAIRS_AT_ONCE] for a in (words, contexts, logs, weights))
-            return _learn(rows, squares, *pairs, options.learning_rate)
+            return _update(rows, squares, *pairs, options.learning_rate)
 
-        schedule, epoch, done = (
-            Schedule(options.epochs, options.minutes, context.is_stopped),
-            0,
-            0.0,
-        )
+        schedule = Schedule(options.epochs, options.minutes, context.is_stopped)
+        epoch, done = 0, 0.0
         with ThreadPoolExecutor(context.threads) as pool:
             while done < 1:
-                loss = sum(pool.map(learn, rng.permutation(range(0, table.nnz, _PAIRS_AT_ONCE))))
+                loss = sum(pool.map(update, rng.permutation(range(0, table.nnz, _PAIRS_AT_ONCE))))
                 done = schedule.done(epoch := epoch + 1)
                 context.report(Step(min(0.1 + 0.9 * done, 1), loss / max(table.nnz, 1)))
-        vectors = rows[:size, :-1] + rows[size:, :-1]
-        return cls.centred(vocabulary, vectors, counts, options.whitening, context)
+        vectors = checked(rows[:size, :-1] + rows[size:, :-1], context)
+        return cls(corpus.words, whitened(vectors, options.whitening), corpus.counts)
 
 
 @njit(nogil=True, fastmath=True, cache=True, error_model="numpy")
-def _learn(
+def _update(
     rows: np.ndarray,
     squares: np.ndarray,
     words: np.ndarray,
@@ -76,10 +70,8 @@ def _learn(
         g = min(max(weights[pair] * error, -10), 10)
         squares[w] += g * g * (u_square + 1) / width
         squares[c] += g * g * (v_square + 1) / width
-        to_v, to_u = (
-            np.float32(rate * g / squares[w] ** 0.5),
-            np.float32(rate * g / squares[c] ** 0.5),
-        )
+        to_v = np.float32(rate * g / squares[w] ** 0.5)
+        to_u = np.float32(rate * g / squares[c] ** 0.5)
         for n in range(width):
             v[n], u[n] = v[n] - to_v * u[n], u[n] - to_u * v[n]
         v[width] -= to_v

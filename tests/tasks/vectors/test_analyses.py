@@ -1,3 +1,5 @@
+"""Stability, shifts between two corpora, and the other ways to explore word vectors."""
+
 import gzip
 import random
 
@@ -6,6 +8,7 @@ import pandas as pd
 import pytest
 
 import core
+from core.data.journal import Journal
 from core.errors import InputError
 from core.files import source
 from core.pretrained import wordnet
@@ -13,9 +16,11 @@ from core.runs.analyses import AnalysisRequest
 from core.runs.request import Request
 from core.runs.run import StoredRun
 from core.tasks.contract import Inputs
-from core.tasks.vectors import corpora, shifts, views
-from core.tasks.vectors.query import Term
-from core.tasks.vectors.space import Space
+from core.tasks.vectors.analyses.two_corpora import TwoCorpora
+from core.tasks.vectors.directions import Directions
+from core.tasks.vectors.landmarks import named_clusters
+from core.tasks.vectors.model import WordVectorModel
+from core.tasks.vectors.query import Term, parse_pairs
 from tests import fixtures
 
 
@@ -33,7 +38,8 @@ def exported(run, file_format, **options):
 
 
 def halves(texts):
-    return corpora.halves(next(iter(corpora.partitions(texts).values())))[:2]
+    pair = TwoCorpora(texts, Journal(None)).chosen()
+    return pair.first, pair.second
 
 
 def test_two_swapped_words_move_most_and_nothing_else_is_flagged(tmp_path):
@@ -46,6 +52,7 @@ def test_two_swapped_words_move_most_and_nothing_else_is_flagged(tmp_path):
     assert table["is_beyond_chance"].sum() in (2, 3)
     a0 = table.set_index("word").loc["a0"]
     assert (a0["neighbours_in_first"][0], a0["neighbours_in_second"][0]) == ("a", "k")
+    assert table["cosine_distance"].median() < a0["cosine_distance"] / 5  # So they were aligned.
 
 
 @pytest.mark.parametrize(
@@ -89,9 +96,10 @@ def test_dates_part_a_corpus_in_time(dates, first):
 
 def test_rows_and_files_without_a_group_are_parts_too():
     files, groups = ["t.csv"] * 3 + ["book.txt"], ["1999", "", "2000", ""]
-    ways = corpora.partitions(pd.DataFrame({"input": "x", "file": files, "group": groups}))
-    assert ways["group"].tolist() == ["1999", "(blank)", "2000", "book.txt"]
-    assert corpora.left_out(corpora.halves(ways["group"]), ways["group"]) == ["(blank)"]
+    texts = pd.DataFrame({"input": "x", "file": files, "group": groups})
+    corpora = TwoCorpora(texts, Journal(None))
+    assert corpora.partitions["group"].tolist() == ["1999", "(blank)", "2000", "book.txt"]
+    assert corpora.left_out(corpora.chosen()) == ["(blank)"]
 
 
 def test_two_inputs_with_one_name_stay_apart(tmp_path):
@@ -101,19 +109,13 @@ def test_two_inputs_with_one_name_stay_apart(tmp_path):
     assert halves(pd.read_parquet(data.texts)) == (["old/corpus.txt"], ["new/corpus.txt"])
 
 
-def test_procrustes_recovers_a_rotation():
-    a = np.random.default_rng(0).normal(size=(30, 4))
-    rotation = np.linalg.qr(a[:4])[0]
-    np.testing.assert_allclose(shifts.procrustes(a, a @ rotation), rotation, atol=1e-9)
-
-
 def test_true_neighbours_stay_and_those_that_fill_the_list_do_not(tmp_path):
     path = fixtures.write_lines(tmp_path / "t.txt", on_topics(2000, 0))
     options = {"threads": 1, "epochs": 5, "sample": 0}
     run = StoredRun(core.train("vectors", path, out=tmp_path / "run", options=options).folder)
-    (order := AnalysisRequest(model="skipgram", kind="stability")).start(run)
-    order.job(run).wait()
-    table = order.stored(run)
+    (request := AnalysisRequest(**dict(run.results().stability_analysis()))).start(run)
+    request.job(run).wait()
+    table = request.stored(run)
     is_true = table["word"].str[0] == table["neighbour"].str[0]
     assert table["stays"][is_true].mean() == 1
     assert table["stays"][~is_true].mean() < 0.3
@@ -129,21 +131,17 @@ def test_a_large_file_is_read_in_pieces_just_as_it_is_whole(tmp_path, monkeypatc
     for path in (plain, packed):
         assert len(list(source.open_sources([path], in_pieces=bool))) > 10
         data = fixtures.read("vectors", path)
-        assert (data.counts, data.tokens.counts) == (whole.counts, whole.tokens.counts)
+        assert (data.counts, data.source.counts) == (whole.counts, whole.source.counts)
 
 
 def test_phrases_are_joined_and_found_again(tmp_path):
-    lines = [
-        f"{text} in New York" if n % 9 == 0 else text for n, text in enumerate(on_topics(900, 0))
-    ]
-    path = fixtures.write_lines(tmp_path / "t.txt", [t.replace(" in ", " ") for t in lines])
+    lines = [text + " New York" * (n % 9 == 0) for n, text in enumerate(on_topics(900, 0))]
+    path = fixtures.write_lines(tmp_path / "t.txt", lines)
     run = core.train("vectors", path, out=tmp_path / "run", options={"phrases": True, "epochs": 1})
     assert run.ask("New York") == run.ask("new_york")
-    opened = StoredRun(run.folder)
-    assert opened.task.passages(opened.results(), "new_york")[0].word == "New York"
-    assert (
-        run.apply(fixtures.write_lines(tmp_path / "one.txt", ["New York"]))["known_words"][0] == 1
-    )
+    assert StoredRun(run.folder).results().concordance("new_york", 1)[0].word == "New York"
+    one = fixtures.write_lines(tmp_path / "one.txt", ["New York"])
+    assert run.apply(one)["known_words"][0] == 1
 
 
 def test_a_language_models_vectors_stand_beside_the_others(runs, tmp_path):
@@ -169,40 +167,40 @@ def test_the_projectors_files_line_up_and_the_methods_name_the_corpus(runs, tmp_
     run = runs["vectors"]
     for name in ("projector", "projector-words", "methods"):
         run.export(tmp_path / name, format=name)
-    space = StoredRun(run.folder).results().model
+    model = StoredRun(run.folder).results().model
     np.testing.assert_allclose(
-        np.loadtxt(tmp_path / "projector", delimiter="\t"), space.matrix, 1e-6
+        np.loadtxt(tmp_path / "projector", delimiter="\t"), model.matrix, 1e-6
     )
-    assert (tmp_path / "projector-words").read_text().split("\n")[:-1] == space.vocabulary.words
+    assert (tmp_path / "projector-words").read_text().split("\n")[:-1] == model.vocabulary.words
     assert run.manifest["inputs"][0]["sha256"] in (tmp_path / "methods").read_text("utf-8")
 
 
 WORDS = ["man", "woman", "king", "queen", "boy", "girl"]
 GENDERED = np.array([[sex, *rank] for rank in np.eye(3) for sex in (-0.3, 0.3)], np.float32)
-SPACE = Space(WORDS, GENDERED, np.ones(6))
+MODEL = WordVectorModel(WORDS, GENDERED, np.ones(6))
 
 
 def test_3cosmul_follows_its_formula_and_own_words_may_answer():
     terms = [Term(1, "king"), Term(-1, "man"), Term(1, "woman")]
-    man, woman, king = (1 + SPACE.units[:3] @ SPACE.units[3]) / 2
-    assert SPACE.neighbours(terms, 1, multiply=True) == [
+    man, woman, king = (1 + MODEL.units[:3] @ MODEL.units[3]) / 2
+    assert MODEL.neighbours(terms, 1, multiply=True) == [
         ("queen", pytest.approx(king * woman / man, abs=1e-4))
     ]
-    assert [word for word, _ in SPACE.neighbours(terms, 2, own=True)] == ["queen", "king"]
+    assert [word for word, _ in MODEL.neighbours(terms, 2, keep_terms=True)] == ["queen", "king"]
 
 
 @pytest.mark.parametrize(
     "typed", ["man–woman", "man - woman, king:queen", "Man Woman", "man-woman"]
 )
 def test_an_axis_orders_words_however_its_pairs_are_typed(typed):
-    places = views.along_axis(SPACE, views.listed_pairs(typed), ["girl", "boy"])
+    places = Directions(MODEL).axis(parse_pairs(typed), ["girl", "boy"])
     assert places.to_dict() == pytest.approx({"boy": -0.287, "girl": 0.287}, abs=1e-3)
 
 
 def test_a_relation_is_completed_and_clusters_are_named():
-    table = views.relation_table(SPACE, ("man", "woman"), ["king", "boy", "zzyzx"], multiply=False)
+    table = Directions(MODEL).relation("man", "woman", ["king", "boy", "zzyzx"], multiply=False)
     assert table["is to"].tolist() == ["queen", "girl", ""]
-    names = views.named_clusters(WORDS[:4], SPACE.units[:4], 2)
+    names = named_clusters(WORDS[:4], MODEL.units[:4], 2)
     assert [set(name.split(", ")) for name in names[::2]] == [set(WORDS[:2]), set(WORDS[2:4])]
 
 

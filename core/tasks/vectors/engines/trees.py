@@ -7,22 +7,22 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-Choice = tuple[int, int]  # A node, and which of its children.
+Branch = tuple[int, int]  # A node, and which of its children.
 
 
 class Tree(NamedTuple):
     """A node with k children has k − 1 output rows, as its last child's score is fixed at 0.
     So a node with two is a sigmoid."""
 
-    starts: np.ndarray  # (words + 1,) into `choices`
-    choices: np.ndarray  # (steps, 3): the node's first row, its rows, and the child to take
+    starts: np.ndarray  # (words + 1,) into `branches`
+    branches: np.ndarray  # (steps, 3): the node's first row, its rows, and the child to take
 
     @classmethod
-    def of(cls, paths: Sequence[Sequence[Choice]], children: Sequence[int]) -> Self:
+    def of(cls, paths: Sequence[Sequence[Branch]], children: Sequence[int]) -> Self:
         rows = np.array(children) - 1
-        node, child = np.array([choice for path in paths for choice in path]).T
-        choices = np.stack([(rows.cumsum() - rows)[node], rows[node], child], axis=1)
-        return cls(np.cumsum([0, *map(len, paths)]), choices)
+        node, child = np.array([branch for path in paths for branch in path]).T
+        branches = np.stack([(rows.cumsum() - rows)[node], rows[node], child], axis=1)
+        return cls(np.cumsum([0, *map(len, paths)]), branches)
 
 
 def flat(words: int) -> Tree:
@@ -39,7 +39,7 @@ def two_level(clusters: np.ndarray) -> Tree:
 
 
 def huffman(counts: np.ndarray) -> Tree:
-    """The two rarest are joined, again and again."""
+    """Build the tree by joining the two rarest nodes, again and again."""
     words = len(counts)
     heap = sorted(zip(counts.tolist(), range(words), strict=True))
     joined: list[tuple[int, int]] = []
@@ -47,7 +47,7 @@ def huffman(counts: np.ndarray) -> Tree:
         (a, left), (b, right) = heapq.heappop(heap), heapq.heappop(heap)
         heapq.heappush(heap, (a + b, words + len(joined)))
         joined.append((left, right))
-    paths: list[list[Choice]] = [[] for _ in range(2 * words - 1)]
+    paths: list[list[Branch]] = [[] for _ in range(2 * words - 1)]
     for node, pair in reversed(list(enumerate(joined))):
         for child, number in enumerate(pair):
             paths[number] = [*paths[words + node], (node, child)]
@@ -59,7 +59,7 @@ def cluster_count(words: int) -> int:
 
 
 def by_frequency(counts: np.ndarray) -> np.ndarray:
-    """Equal shares of √count, which costs the least on average (Zweig and Makarychev 2013)."""
+    """Give clusters equal shares of √count, which is cheapest (Zweig and Makarychev 2013)."""
     roots = np.sqrt(counts)
     return np.asarray((roots.cumsum() - roots) / roots.sum() * cluster_count(len(counts)), int)
 

@@ -2,6 +2,7 @@
 
 Left to itself, LLVM wraps each loop over a row in set-up and remainder code that costs more than
 a row of 100 numbers does. With lanes, the kernel's loops compile to just what they say.
+numba caches a kernel by its own file's date, so touch `kernel.py` after changing this one.
 """
 
 import operator
@@ -34,7 +35,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """Of matrix[row, column], from a call's first three arguments."""
+    """Return the address of matrix[row, column], from a call's first three arguments."""
     kind = signature.args[0]
     matrix = context.make_array(kind)(context, builder, arguments[0])
     place = [context.cast(builder, arguments[n], signature.args[n], types.intp) for n in (1, 2)]
@@ -61,9 +62,8 @@ def store(typing: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
 @intrinsic
 def prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.bitcast(
-            _address(context, builder, signature, arguments), cgutils.voidptr_t
-        )
+        row_address = _address(context, builder, signature, arguments)
+        address = builder.bitcast(row_address, cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         to_write, nearest_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
@@ -73,9 +73,7 @@ def prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
 
 
 @intrinsic
-def spread(typing: Any, value: Any) -> Any:
-    """One number in every lane."""
-
+def broadcast(typing: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         number = context.cast(builder, arguments[0], signature.args[0], types.float32)
         first = builder.insert_element(_FLOATS(None), number, cgutils.int32_t(0))
@@ -85,7 +83,7 @@ def spread(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
-def total(typing: Any, value: Any) -> Any:
+def reduce_sum(typing: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(ir.FloatType(), [ir.FloatType(), _FLOATS])
         name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"

@@ -1,0 +1,1 @@
+"""The analyses of a finished run, each of which takes more training."""

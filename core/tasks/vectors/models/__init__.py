@@ -1,0 +1,1 @@
+"""The word-vector models. They fit an `EncodedCorpus`, so analyses can train them again."""
