@@ -1,8 +1,10 @@
+"""The classifiers' page."""
+
 import streamlit as st
 
 from core.runs.run import StoredRun
-from core.tasks.classify import results
-from core.tasks.classify.catalogue import BASELINE
+from core.tasks.classify.catalogue import BASELINE, CLASSIFY
+from core.tasks.classify.results import ClassifyResults
 from core.tasks.spec import Ability
 from pages.views.classify import comparison
 from pages.views.classify.classes import class_choices
@@ -13,8 +15,8 @@ from pages.widgets.task_page import task_page
 _ASKED_AT_FIRST = 3
 
 
-def try_text(run: StoredRun, model: str) -> None:
-    ranked = run.results().leaderboard()["model"].tolist()
+def try_text(run: StoredRun, results: ClassifyResults) -> None:
+    model, ranked = results.key, results.leaderboard()["model"].tolist()
     first = list(dict.fromkeys([model, *(key for key in ranked if key != BASELINE)]))
     with st.form("try", border=False):
         typed = st.text_area(
@@ -30,52 +32,52 @@ def try_text(run: StoredRun, model: str) -> None:
     )
     for key in keys:
         with st.card(key, border=True), st.spinner("Asking…"), text.refusals_shown():
-            _answer(run, key, typed)
+            _answer(results.of(key), typed)
 
 
-def _answer(run: StoredRun, model: str, typed: str) -> None:
-    trained, answer = run.results(model), run.ask(typed, model)
-    if answer.note:
+def _answer(results: ClassifyResults, typed: str) -> None:
+    if (answer := results.ask(typed)).note:
         text.warnings([answer.note])
         return
     labels, words = st.columns([1, 2])
     top = [(str(label), float(share)) for label, share in answer.rows[:3]]
     labels.html("".join(text.bar(label, share, f"{share:.0%}") for label, share in top))
     with words:
-        if Ability.EXPLAINS in trained.spec.abilities:
-            text.highlighted(weights := trained.model.explain(typed, top[0][0]))
+        if Ability.EXPLAINS in results.spec.abilities:
+            text.highlighted(weights := results.model.explain(typed, top[0][0]))
             none = "" if any(w for _, w in weights) else " No single word here moved its answer."
-            st.caption(f"By {trained.model.explanation_method}.{none}")
+            st.caption(f"By {results.model.explanation_method}.{none}")
         else:
             st.caption("It does not read the text.")
 
 
-def take_away(run: StoredRun, model: str) -> None:
-    trained, values = run.results(model), {}
+def take_away(run: StoredRun, results: ClassifyResults) -> None:
+    model, values = results.key, {}
     if run.manifest.refitted == model:
         st.caption(f"Since it was scored, {model} has been trained again on all your rows.")
-    if trained.metrics:
+    if results.metrics:
         wanted = st.slider(
-            "Precision wanted of the rows that no person checks",
+            "How often must the labels that nobody checks be right?",
             50,
             100,
-            round(100 * (run.task.settings.precision or 0.95)),
+            round(100 * (results.settings.precision or 0.95)),
             format="%d%%",
             key=f"{run.id}-precision",
             width=460,
         )
         values["precision"] = wanted / 100
-        text.notes([str(results.cutoff(results.predictions(trained), wanted / 100))])
-    hint = "A table with a column of texts. Each gets a label, a confidence and needs_review."
+        text.notes([str(results.predictions.cutoff(wanted / 100))])
+    hint = "A table with a column of texts. Each gets a label, and doubtful ones get needs_review."
     title = f"Label a new file with {model}"
-    downloads.apply_to_upload(run, model, title, hint, "labelled", values)
+    downloads.apply_to_upload(run, results, title, hint, "labelled", values)
     with st.container(horizontal=True):
-        downloads.export_button(run, model, "Leaderboard (XLSX)", "leaderboard.xlsx")
-        downloads.export_button(run, model, "Leaderboard (CSV)", "leaderboard.csv")
+        downloads.export_button(run, results, "Leaderboard (XLSX)", "leaderboard.xlsx")
+        downloads.export_button(run, results, "Leaderboard (CSV)", "leaderboard.csv")
 
 
 task_page(
-    "classify",
+    CLASSIFY,
+    ClassifyResults,
     before_training=class_choices,
     summary=comparison.summary,
     tabs={

@@ -1,3 +1,5 @@
+"""Runs the named parts of the classifiers' benchmark."""
+
 from benchmarks.classify import accuracy, costs, labels
 from benchmarks.measure import run_parts
 

@@ -35,12 +35,12 @@ PUBLISHED: dict[str, tuple[object, object, str]] = {  # TREC, SST-2, by whom
 
 def _files(name: str) -> list[object]:
     parts = (part for part in ("valid", "test") if (SETS / name / f"{part}.csv").exists())
-    given = (cell for part in parts for cell in (f"--{part}", SETS / name / f"{part}.csv"))
+    given = (f"--{part}={SETS / name / part}.csv" for part in parts)
     return ["classify", SETS / name / "train.csv", *given]
 
 
 def _named(*keys: str) -> list[str]:
-    return [cell for key in keys for cell in ("--model", key)]
+    return [f"--model={key}" for key in keys]
 
 
 def _tested(manifest: dict[str, Any], key: str) -> float:
@@ -52,7 +52,7 @@ def _peer(name: str) -> float:
 
 
 def every_row(scratch: Path) -> None:
-    """The two sets run side by side on a thread each, and no model is fitted twice."""
+    """Run the two sets side by side, on a thread each, and fit no model twice."""
     keys = [model.key for model in CLASSIFY.models]
     values = {"threads": 1, "refit": False, "valid_share": 0.1, "check_labels": False}
 
@@ -70,20 +70,14 @@ def every_row(scratch: Path) -> None:
 
 
 def on_trees(scratch: Path) -> None:
-    """SST-2 made from the treebank: without neutral sentences, and with two phrase labels."""
+    """Make SST-2 from the treebank, without its neutral sentences and with signed phrases."""
     signs = {"0": "negative", "1": "negative", "2": "neutral", "3": "positive", "4": "positive"}
     for part in ("train", "valid", "test"):
         trees = (SETS / "sst-1" / f"{part}-trees.txt").read_text("utf-8").split("\n")
         kept = "\n".join(tree for tree in trees if not tree.startswith("(2"))
         signed = re.sub(r"\((\d) ", lambda found: f"({signs[found[1]]} ", kept)
         (scratch / f"{part}.txt").write_text(signed, "utf-8")
-    files = [
-        scratch / "train.txt",
-        "--valid",
-        scratch / "valid.txt",
-        "--test",
-        scratch / "test.txt",
-    ]
+    files = [scratch / "train.txt", *(f"--{p}={scratch / p}.txt" for p in ("valid", "test"))]
     keys = ("recursive", "mv-rnn", "rntn")
     _, manifest = train(scratch / "run", "classify", *files, *_named(*keys), refit=False)
     print_header("On SST-2's own trees", "Test accuracy", "Published")
@@ -96,17 +90,14 @@ def recommended(scratch: Path) -> None:
     for name, keys in (("trec", ()), ("sst-2", ()), ("trec", ("nbsvm",)), ("trec", ("kim-cnn",))):
         cost, manifest = train(scratch / f"{name}{keys}", *_files(name), *_named(*keys))
         best = manifest["best"]
-        print_row(
-            name, *keys or ["Recommended"], best, _tested(manifest, best), cost.seconds, _peer(name)
-        )
+        ours = _tested(manifest, best)
+        print_row(name, *keys or ["Recommended"], best, ours, cost.seconds, _peer(name))
     for name in ("mr", "subj"):
         cost, manifest = train(scratch / name, "classify", SETS / name / "all.csv", folds=10)
         table, folds = pd.read_csv(SETS / name / "all.csv"), StratifiedKFold(10)
-        peer = (
-            100 * cross_val_score(recipe.recipe(), table["text"], table["label"], cv=folds).mean()
-        )
+        peer = cross_val_score(recipe.recipe(), table["text"], table["label"], cv=folds).mean()
         ours = 100 * manifest["metrics"][best := manifest["best"]]["accuracy"]
-        print_row(f"{name}, 10 folds", "Recommended", best, ours, cost.seconds, peer)
+        print_row(f"{name}, 10 folds", "Recommended", best, ours, cost.seconds, 100 * peer)
 
 
 def thorough(scratch: Path) -> None:

@@ -38,7 +38,7 @@ def main(scratch: Path) -> None:
 
 
 def _spliced(news: pd.DataFrame) -> pd.DataFrame:
-    """Each text is a third of each of three items of one class."""
+    """Make each text from thirds of three items of one class."""
     rng, rows = np.random.default_rng(0), []
     for label, texts in news.groupby("label")["text"]:
         thirds = [[" ".join(part) for part in np.array_split(t.split(), 3)] for t in texts]

@@ -24,9 +24,8 @@ def main(scratch: Path) -> None:
     for preset in ("quick", "recommended"):
         train(scratch / preset, "classify", scratch / "flipped.csv", preset=preset)
         core.open_run(scratch / preset).export(scratch / "found.parquet", format="suspects")
-        print_row(
-            preset, pd.read_parquet(scratch / "found.parquet")["text"][:100].isin(flipped).sum()
-        )
+        found = pd.read_parquet(scratch / "found.parquet")["text"]
+        print_row(preset, found[:100].isin(flipped).sum())
     scores = cross_val_predict(recipe(), table["text"], y, method="decision_function")
     doubt = scores.max(axis=1) - scores[np.arange(len(y)), y]
     print_row("scikit-learn's out-of-fold margins", is_flipped[np.argsort(-doubt)[:100]].sum())

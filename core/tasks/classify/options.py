@@ -1,11 +1,11 @@
-"""The classifiers' options. A size is a number of words."""
+"""What users can set for a whole comparison, and for each classifier. A size is in words."""
 
-from typing import Annotated, Any, Literal
+import json
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, JsonValue
 
 from core.options import (
-    BatchSize,
     Dimensions,
     Dropout,
     Epochs,
@@ -14,8 +14,87 @@ from core.options import (
     MinCount,
     Minutes,
     Options,
+    Settings,
     TrainingOptions,
+    column_choice,
 )
+
+_OWN_WIDGET: dict[str, JsonValue] = {"has_own_widget": True}
+
+
+def _typed_list(value: object) -> object:
+    """Parse the command line's `a,b`, or its JSON for names with commas in them."""
+    if not isinstance(value, str):
+        return value
+    if value.startswith("["):
+        return json.loads(value)
+    return [name.strip() for name in value.split(",") if name.strip()]
+
+
+def _typed_pairs(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if value.startswith("{"):
+        return json.loads(value)
+    pairs = [pair.partition("=") for pair in value.split(",") if pair.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise ValueError("write it as OLD=NEW,OLD=NEW")
+    return {old.strip(): new.strip() for old, _, new in pairs}
+
+
+class ClassifySettings(Settings):
+    text_column: str | None = column_choice("The column that holds the text.")
+    extra_columns: Annotated[list[str], BeforeValidator(_typed_list)] = Field(
+        [],
+        description="Further columns to join to the text, such as a subject line.",
+        json_schema_extra={"column_of": 0},
+    )
+    label_column: str | None = column_choice("The column that holds the label.")
+    date_column: str | None = column_choice(
+        "Hold out the latest rows, by the dates in this column.", is_guessed=False
+    )
+    group_column: str | None = column_choice(
+        "Keep rows that agree in this column, such as a customer, on one side of the split.",
+        is_guessed=False,
+    )
+    valid_share: float = Field(
+        0.2, gt=0, le=0.5, description="The share held out, when no validation file is given."
+    )
+    folds: int | None = Field(
+        None, ge=2, le=20, description="Cross-validate in this many folds, to score every row."
+    )
+    several_labels: Literal["combine", "first", "leave-out", "as-written"] | None = Field(
+        None,
+        description="For cells with several labels: make each combination a class, take the first "
+        "label, leave the rows out, or take each cell as one label.",
+        json_schema_extra=_OWN_WIDGET,
+    )
+    rename: Annotated[dict[str, str], BeforeValidator(_typed_pairs)] = Field(
+        {},
+        description="OLD=NEW,OLD=NEW. Give classes one name to merge them, or none to drop them.",
+        json_schema_extra=_OWN_WIDGET,
+    )
+    preset: Literal["quick", "recommended", "thorough"] = Field(
+        "recommended",
+        description="Which models to compare when none is named.",
+        json_schema_extra=_OWN_WIDGET,
+    )
+    tune: Literal["auto", "all", "none"] = Field(
+        "auto", description="auto tunes the quick models, or every model if the preset is thorough."
+    )
+    refit: bool = Field(True, description="After scoring, train the best model again on all rows.")
+    check_labels: bool = Field(
+        True, description="Look for wrong labels, and draw the learning curve and the map."
+    )
+    precision: float | None = Field(
+        None,
+        ge=0.5,
+        le=1,
+        description="The share of a new file's unchecked labels that must be right. Rows that are "
+        "too doubtful for that are marked for review.",
+        json_schema_extra=_OWN_WIDGET,
+    )
+
 
 Cost = Annotated[
     float, Field(gt=0, le=10_000, description="Higher fits the training texts more closely.")
@@ -29,17 +108,24 @@ Adversarial = Annotated[
     Field(
         ge=0,
         le=1,
-        description="Learn from each text moved by this share in the worst direction (Miyato et "
-        "al. 2017). It resists overfitting, and takes nearly twice as long as 0.",
+        description="The size of an adversarial change to each text's vectors (Miyato et al. "
+        "2017). It resists overfitting. 0 turns it off, and nearly halves the time.",
     ),
 ]
+Pieces = Annotated[int, Field(ge=4, le=512, description="The most word pieces read from a text.")]
 EncoderName = Annotated[
     Literal["auto", "english", "multilingual", "large"],
-    Field(description="auto takes english or multilingual. large is English, and 4 times slower."),
+    Field(
+        description="auto goes by the texts' language. large is for English, and 4 times slower."
+    ),
 ]
 
 
-class NgramOptions(Options):
+class ClassifierOptions(Options):
+    """Every classifier's options derive from these."""
+
+
+class NgramOptions(ClassifierOptions):
     ngrams: int = Field(2, ge=1, le=4, description="The longest run of words that is a feature.")
     min_count: MinCount = 1
 
@@ -63,7 +149,7 @@ class NbsvmOptions(NgramOptions):
 
 class TreeOptions(NgramOptions):
     min_count: MinCount = 2
-    deepest: int = Field(200, ge=1, le=10_000, description="Questions on the longest path.")
+    deepest: int = Field(200, ge=1, le=10_000, description="The greatest depth of a tree.")
     smallest_leaf: int = Field(3, ge=1, le=10_000, description="The fewest texts in a leaf.")
 
 
@@ -79,7 +165,7 @@ class FastTextOptions(NgramOptions):
     learning_rate: LearningRate = 0.5
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
         return {"epochs": 6} if size > 1_000_000 else {"epochs": 60} if size < 30_000 else {}
 
 
@@ -87,19 +173,19 @@ class ParagraphOptions(NgramOptions):
     min_count: MinCount = 2
     dimensions: Dimensions = 300
     epochs: Epochs = 30
-    negatives: int = Field(5, ge=1, le=50, description="Random words to tell each real one from.")
+    negatives: int = Field(5, ge=1, le=50, description="Negative samples for each real word.")
     learning_rate: LearningRate = 0.05
     cost: Cost = 0.01
 
 
-class SequenceOptions(TrainingOptions):
+class SequenceOptions(ClassifierOptions, TrainingOptions):
     epochs: Epochs = 6
     dropout: Dropout = 0.5
     adversarial: Adversarial = 0.06
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
-        """A few hundred texts make few steps in an epoch, so they get more epochs."""
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
+        """Give a few hundred texts more epochs, since they make few steps in each."""
         epochs = cls.model_fields["epochs"].default
         if size < 30_000:
             return {"epochs": (2 if size > 5000 else 4) * epochs, "batch_size": 16}
@@ -111,7 +197,8 @@ class SequenceOptions(TrainingOptions):
 class WordOptions(SequenceOptions):
     embeddings: Literal["random", "static", "non-static", "multichannel"] = Field(
         "random",
-        description="Word vectors start at random; or ready-made, and stay fixed, learn, or both.",
+        description="random learns word vectors from scratch. static keeps ready-made ones fixed, "
+        "non-static trains them, and multichannel does both.",
     )
     ready_made: Literal["minilm", "glove"] = Field(
         "minilm", description="The ready-made vectors, when no word-vector run is given."
@@ -124,7 +211,7 @@ class WordOptions(SequenceOptions):
     )
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
         return super().defaults_for(size) | ({"min_count": 1} if size < 30_000 else {})
 
 
@@ -153,7 +240,7 @@ class RecurrentOptions(WordOptions):
     cell: Literal["rnn", "lstm", "peephole", "coupled", "softsign", "gru"] = Field(
         "lstm", description="peephole, coupled and softsign are kinds of LSTM."
     )
-    directions: int = Field(1, ge=1, le=2, description="2 also reads from the right.")
+    directions: int = Field(1, ge=1, le=2, description="2 makes the network bidirectional.")
     layers: int = Field(1, ge=1, le=6, description="Recurrent layers, stacked.")
     pooling: Literal["last", "mean", "max", "attention"] = Field(
         "max", description="How the states at all the words become one vector."
@@ -177,13 +264,12 @@ class CapsuleOptions(WordOptions):
     filters: Filters = 16
     capsules: int = Field(8, ge=2, le=64, description="Output capsules.")
     rounds: int = Field(3, ge=1, le=9, description="Rounds of routing.")
-    learning_rate: LearningRate = 0.002
     dropout: Dropout = 0.3
 
 
 class RecursiveOptions(WordOptions):
     composition: Literal["plain", "matrix-vector", "tensor"] = Field(
-        "plain", description="How two phrases make one."
+        "plain", description="How two phrases are combined."
     )
     dimensions: Annotated[Dimensions, Field(le=128)] = 64
     longest: Longest = 100
@@ -217,17 +303,15 @@ class VdcnnOptions(CharacterOptions):
     top: Top = 2
 
 
-class EncoderOptions(Options):
+class EncoderOptions(ClassifierOptions):
     encoder: EncoderName = "auto"
     layers: int = Field(12, ge=1, le=12, description="Of its 12 layers, how many to run.")
-    pieces: int = Field(
-        256, ge=4, le=512, description="Word pieces read of a text, up to the encoder's own limit."
-    )
+    pieces: Pieces = 256
     cost: Cost = 0.002
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
-        """The last layers add a point or two, which on much text is not worth the wait."""
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
+        """Skip the last layers on much text, where the point or two that they add is slow."""
         limits = {12: 80_000, 8: 130_000, 6: 190_000}
         return {"layers": next((n for n, most in limits.items() if size <= most), 4)}
 
@@ -236,22 +320,19 @@ class EncoderOptions(Options):
         return self.layers / 12 * (4 if self.encoder == "large" else 1)
 
 
-class FineTuningOptions(TrainingOptions):
+class FineTuningOptions(ClassifierOptions, TrainingOptions):
     encoder: EncoderName = "auto"
     trained_layers: int = Field(6, ge=1, le=12, description="Of its 12 layers, how many learn.")
-    pieces: int = Field(
-        128, ge=4, le=512, description="Word pieces read of a text, up to the encoder's own limit."
-    )
+    pieces: Pieces = 128
     epochs: Epochs = 3
     learning_rate: LearningRate = 0.0002
-    batch_size: BatchSize = 32
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
         if size < 30_000:
             return {"epochs": 6, "batch_size": 16}
         return {"epochs": 1} if size > 1_000_000 else {"epochs": 2} if size > 90_000 else {}
 
 
-class BlendOptions(Options):
+class BlendOptions(ClassifierOptions):
     members: int = Field(4, ge=2, le=10, description="The most models that it blends.")

@@ -1,172 +1,236 @@
-"""A finished run's stored predictions, as the tables that pages and reports show."""
+"""A finished classifier: its predictions, its labels for new texts, and the labels to review."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 
-from core.maths.intervals import wilson_interval
-from core.tasks.classify.earlier import comparison
-from core.tasks.classify.review import with_yours
-from core.tasks.classify.scores import paired_p
-from core.tasks.contract import Trained
+from core.errors import InputError, Notices, counted, unknown_choice
+from core.files.applied import Applied, from_kept
+from core.files.table import Table
+from core.files.write import TABLE_FORMATS, write_table
+from core.tasks.classify.data import ClassifyData
+from core.tasks.classify.model import Classifier
+from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.predictions import Predictions
+from core.tasks.classify.reading.columns import read_new_texts
+from core.tasks.classify.review.corrections import text_key
+from core.tasks.classify.review.earlier import EarlierRun, comparison
+from core.tasks.classify.review.labels import LabelReview, with_corrections
+from core.tasks.results import (
+    SOURCES,
+    Answer,
+    Continuable,
+    KeepsItsSplit,
+    Mappable,
+    OptionalTable,
+    Points,
+    Results,
+    Retrainable,
+    Section,
+    StoredTable,
+    TrainingFiles,
+)
 
-SIGNIFICANT = 0.05
-_FEWEST_ABOVE_A_CUTOFF = 20
+__all__ = ["ClassifyData", "ClassifyResults", "LabelReview"]
+
+_SIGNIFICANT = 0.05
 _LEAST_USEFUL = 0.5  # Under this accuracy, a label is more often wrong than right.
+_UNRECOGNISED = "The model knows none of this text's words, so it has no opinion."
 
 
-def predictions(trained: Trained) -> pd.DataFrame:
-    """The held-out rows: `text`, `label`, `group`, `predicted` and `confidence`."""
-    own = trained.table("validation").set_index("row")
-    return trained.table("rows").iloc[own.index].join(own)
+class ClassifyResults(
+    Results[ClassifySettings, ClassifierOptions, Classifier],
+    Mappable,
+    Retrainable,
+    Continuable,
+    KeepsItsSplit,
+):
+    log_proba = StoredTable("held_out")  # (held-out texts, labels)
+    tuned = StoredTable()  # `option` and `value`, for each option that tuning may change
+    learning_curve = OptionalTable("learning")  # `model`, `texts`, `accuracy`, `scored`
+    _rows = StoredTable("rows")
+    _predicted = StoredTable("validation")  # `row`, `predicted`, `confidence`
+    _suspects = OptionalTable("suspects")  # `row`, `suggested`, `confidence`
+    _map = OptionalTable("map")  # `row` and a vector
+    _earlier = OptionalTable("earlier")  # `row`, `model`, `was_right`, `is_right`
+    _training_file = StoredTable("files")
+    _test_file = OptionalTable("test")
+    _sources = OptionalTable(SOURCES)
 
+    @property
+    def rows(self) -> pd.DataFrame:
+        """Each row has a `text`, `group`, `fold` and `source_row`, the `label` that was learned,
+        the `uncorrected` one that its file gave, and the `original` one before any correction."""
+        return self._rows.assign(original=self._rows.get("original", self._rows["uncorrected"]))
 
-def confusion(predictions: pd.DataFrame) -> pd.DataFrame:
-    """True labels down the side and predicted ones across, the commonest first."""
-    labels = [*predictions["label"].value_counts().index, *predictions["predicted"].unique()]
-    order = list(dict.fromkeys(labels))
-    counts = pd.crosstab(predictions["label"], predictions["predicted"])
-    return counts.reindex(index=order, columns=order, fill_value=0)
+    @property
+    def predictions(self) -> Predictions:
+        predicted = self._predicted.set_index("row")
+        return Predictions(self._rows.iloc[predicted.index].join(predicted))
 
+    def ranking(self) -> pd.DataFrame:
+        """Return the leaderboard, with `is_tied` for the models that may be as good as the best."""
+        board = self.leaderboard()
+        return board.assign(is_tied=board.get("p_value", 0) > _SIGNIFICANT)
 
-def by_class(predictions: pd.DataFrame) -> pd.DataFrame:
-    matrix = confusion(predictions)
-    counts = matrix.to_numpy()
-    right, actual, predicted = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
-    return pd.DataFrame(
-        {
-            "label": matrix.index,
-            "texts": actual,
-            "precision": right / predicted.clip(min=1),
-            "recall": right / actual.clip(min=1),
-            "f1": 2 * right / (actual + predicted),
-        }
-    )
+    def describe_lead(self) -> str:
+        """Say whether the best model's lead is more than chance."""
+        if "p_value" not in (others := self.ranking().iloc[1:]) or others.empty:
+            return ""
+        if tied := others["model"][others["is_tied"]].tolist():
+            return f"A paired test cannot tell it from {', '.join(tied)}."
+        return "Its lead over every other model is more than chance would give."
 
-
-def mistakes(predictions: pd.DataFrame) -> pd.DataFrame:
-    wrong = predictions[predictions["label"] != predictions["predicted"]]
-    columns = ["label", "predicted", "confidence", "text"]
-    return wrong.sort_values("confidence", ascending=False)[columns]
-
-
-def disagreements(first: Trained, second: Trained) -> pd.DataFrame:
-    ours, theirs = predictions(first), predictions(second)
-    a, b, label = ours["predicted"], theirs["predicted"], ours["label"]
-    right = np.select([a == label, b == label], [first.spec.key, second.spec.key], "neither")
-    table = {"right": right, "label": label, first.spec.key: a, second.spec.key: b}
-    surest = (ours["confidence"] + theirs["confidence"])[a != b].sort_values(ascending=False)
-    return pd.DataFrame(table | {"text": ours["text"]}).loc[surest.index]
-
-
-def reliability(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Mean confidence and accuracy, in up to ten bins with equally many texts."""
-    ranked = predictions.sort_values("confidence")
-    count = int(np.clip(len(ranked) // 20, 1, 10))
-    bins = np.arange(len(ranked)) * count // len(ranked)
-    binned = ranked.assign(accuracy=ranked["label"] == ranked["predicted"]).groupby(bins)
-    return binned[["confidence", "accuracy"]].mean().assign(texts=binned.size())
-
-
-@dataclass(frozen=True)
-class Cutoff:
-    """The lowest confidence at which the held-out texts were labelled with some precision."""
-
-    wanted: float
-    confidence: float  # Infinite if there is none.
-    coverage: float
-    interval: tuple[float, float]
-
-    def __str__(self) -> str:
-        if not self.coverage:
-            return f"No confidence reached {self.wanted:.0%} precision, so every row needs review."
+    def describe_learning_curve(self) -> str:
+        if (curve := self.learning_curve) is None or len(curve) < 2:
+            return "There are too few texts to tell whether more would help."
+        if (gain := 100 * curve["accuracy"].diff().iloc[-1]) < 0.5:
+            return "Doubling the labels last added under half a point, so more will help little."
         return (
-            f"At {self.wanted:.0%} precision it labels {self.coverage:.0%} of the held-out rows: "
-            f"those with a confidence of {self.confidence:.2f} or more. On new rows like them, "
-            f"expect a precision of {self.interval[0]:.0%} to {self.interval[1]:.0%}."
+            f"Doubling the labels last added {gain:.1f} points. Doubling them again should add "
+            "somewhat less."
         )
 
+    def against_earlier_run(self) -> str:
+        """Say how the model did beside the run that this one continues, if there is one."""
+        if (answers := self._earlier) is None:
+            return ""
+        shared = Predictions((held_out := self.predictions.rows).loc[answers["row"]])
+        is_tied = shared.p_against(answers["is_right"]) > _SIGNIFICANT
+        gap = "within chance of it" if is_tied else "a gap that chance does not explain"
+        here = f"Here {self.key} scores {shared.is_right.mean():.1%} on them, {gap}."
+        return f"{comparison(answers, len(held_out))} {here}"
 
-def cutoff(predictions: pd.DataFrame, precision: float) -> Cutoff:
-    is_right = predictions["label"] == predictions["predicted"]
-    levels = is_right.groupby(predictions["confidence"].round(4)).agg(["sum", "size"])
-    above = levels[::-1].cumsum()
-    is_evidence = above["size"] >= min(_FEWEST_ABOVE_A_CUTOFF, len(predictions) / 4)
-    reached = above[is_evidence & (above["sum"] >= precision * above["size"] - 1e-9)]
-    if reached.empty:
-        return Cutoff(precision, np.inf, 0, (0, 1))
-    right, count = map(int, reached.iloc[-1])
-    interval = wilson_interval(right / count, count)
-    return Cutoff(precision, float(reached.index[-1]), count / len(predictions), interval)
+    def disagreements(self, other: str) -> pd.DataFrame:
+        """List the texts that another model labels otherwise, and say which model is `right`."""
+        ours, theirs = self.predictions.rows, self.of(other).predictions.rows
+        a, b, label = ours["predicted"], theirs["predicted"], ours["label"]
+        right = np.select([a == label, b == label], [self.key, other], "neither")
+        table = {"right": right, "label": label, self.key: a, other: b, "text": ours["text"]}
+        surest = (ours["confidence"] + theirs["confidence"])[a != b].sort_values(ascending=False)
+        return pd.DataFrame(table).loc[surest.index]
 
+    def suspects(self) -> pd.DataFrame | None:
+        """List the likely wrong labels, the likeliest first, if the labels were checked."""
+        if (found := self._suspects) is None:
+            return None
+        rows = found.join(self._rows, on="row")[["text", "label", "suggested", "confidence"]]
+        return with_corrections(rows, self.journal)
 
-def suspects(trained: Trained) -> pd.DataFrame:
-    """Likely wrong labels, the likeliest first, with any label that the user has given since."""
-    found = trained.table("suspects").set_index("row")
-    rows = trained.table("rows").iloc[found.index][["text", "label"]].join(found)
-    return with_yours(trained, rows).reset_index(drop=True)
+    def review(self) -> LabelReview:
+        cells = self._training_file[str(self.settings.label_column)]
+        return LabelReview(self.rows, self.journal, cells, self.settings.rename)
 
+    def mapped_predictions(self) -> Predictions | None:
+        """Return the predictions for the texts in `points`, if the run has a map."""
+        vectors = self._map
+        return None if vectors is None else Predictions(self.predictions.rows.loc[vectors["row"]])
 
-def against_earlier(trained: Trained) -> str:
-    """Return how the model did beside the run that this one carries on from, if there is one."""
-    if not trained.has_table("earlier"):
-        return ""
-    answers, held_out = trained.table("earlier"), predictions(trained)
-    shared = held_out.loc[answers["row"]]
-    is_right = (shared["label"] == shared["predicted"]).to_numpy()
-    p = paired_p(is_right, answers["is_right"].to_numpy(), shared["group"].to_numpy())
-    gap = "within chance of it" if p > SIGNIFICANT else "a gap that chance does not explain"
-    here = f"Here {trained.spec.key} scores {is_right.mean():.1%} on them, {gap}."
-    return f"{comparison(answers, len(held_out))} {here}"
+    def points(self) -> Points:
+        if (vectors := self._map) is None:
+            raise _not_checked()
+        rows, vectors = self._rows.iloc[vectors["row"]], vectors.drop(columns="row")
+        return Points(rows["text"].str[:120].tolist(), rows["label"].tolist(), vectors.to_numpy())
 
-
-def unfit(trained: Trained) -> str | None:
-    """Return why the model should not label new texts, if its held-out texts show that."""
-    key, held_out = trained.spec.key, predictions(trained)
-    if held_out.empty:
+    def unfit(self) -> str | None:
+        if (held_out := self.predictions).rows.empty:
+            return None
+        accuracy, baseline = held_out.is_right.mean(), held_out.baseline().mean()
+        # Where one class is most of the texts, only the paired test can show a real lead.
+        leads = self.metrics["accuracy_low"] > baseline or (
+            accuracy > baseline and held_out.p_against(held_out.baseline()) <= _SIGNIFICANT
+        )
+        if not leads:
+            return (
+                f"{self.key} is not fit to use: at {accuracy:.1%} of {len(held_out.rows):,} "
+                "held-out texts, it does not beat the baseline of always giving the commonest "
+                f"label ({baseline:.1%}) by more than chance. Check the text and label columns, "
+                "label more texts, or set folds=5 to score every row."
+            )
+        if accuracy < _LEAST_USEFUL:
+            return (
+                f"{self.key} is not fit to use unchecked: it is wrong on {1 - accuracy:.1%} of the "
+                "held-out texts. Merge the classes that it confuses, label more texts, try a model "
+                "with an encoder, or set a precision so that its doubtful rows go to a person."
+            )
         return None
-    is_right = (held_out["label"] == held_out["predicted"]).to_numpy()
-    is_commonest = (held_out["label"] == held_out["label"].mode()[0]).to_numpy()
-    accuracy, baseline = is_right.mean(), is_commonest.mean()
-    # Where one class is most of the texts, only the paired test can show a real lead.
-    leads = trained.metrics["accuracy_low"] > baseline or (
-        accuracy > baseline
-        and paired_p(is_right, is_commonest, held_out["group"].to_numpy()) <= SIGNIFICANT
-    )
-    if not leads:
-        return (
-            f"{key} is not fit to use: at {accuracy:.1%} of {len(held_out):,} held-out texts, it "
-            f"does not beat the baseline of always giving the commonest label ({baseline:.1%}) by "
-            "more than chance. Check the text and label columns, label more texts, or set folds=5 "
-            "to score every row."
-        )
-    if accuracy < _LEAST_USEFUL:
-        return (
-            f"{key} is not fit to use unchecked: it is wrong on {1 - accuracy:.1%} of the held-out "
-            "texts. Merge the classes that it confuses, label more texts, try a model with an "
-            "encoder, or set a precision so that its doubtful rows go to a person."
-        )
-    return None
+
+    def ask(self, text: str) -> Answer:
+        rows = zip(self.model.labels, self.model.predict_proba([text])[0].tolist(), strict=True)
+        note = "" if self.model.recognises(text) else _UNRECOGNISED
+        return Answer(sorted(rows, key=lambda row: -row[1]), note)
+
+    def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
+        (table, texts), model = read_new_texts(files, self.settings, notices), self.model
+        is_labelled = [bool(text) and model.recognises(text) for text in texts]
+        probabilities = model.predict_proba(texts, is_labelled)
+        if blank := texts.count(""):
+            notices.notes.append(f"{counted(blank, 'row')} without text got no label.")
+        if unknown := is_labelled.count(False) - blank:
+            outcome = "got no label, and a 1 in needs_review"
+            notices.warnings.append(f"{counted(unknown, 'text')} with no known word {outcome}.")
+        confidence = np.where(is_labelled, probabilities.max(axis=1).round(4), np.nan)
+        predicted = np.where(is_labelled, np.array(model.labels)[probabilities.argmax(axis=1)], "")
+        added, is_sure = {"predicted": predicted, "confidence": confidence}, np.array(is_labelled)
+        if self.settings.precision:
+            cutoff = self.predictions.cutoff(self.settings.precision)
+            is_sure = confidence >= cutoff.confidence
+            left = f"In this file {(~is_sure).sum():,} of {len(texts):,} are left for review."
+            notices.notes.append(f"{cutoff} {left}")
+        if self.settings.precision or unknown:
+            added["needs_review"] = (~is_sure).astype(int)
+        return Applied.of(table, added)
+
+    def export(self, to: Path, file_format: str | None) -> None:
+        if file_format == "corrected":
+            sources = self._sources
+            table = Table(SOURCES, self._training_file) if sources is None else from_kept(sources)
+            self.review().corrected(table).write(to)
+        elif file_format == "suspects":
+            if (suspects := self.suspects()) is None:
+                raise _not_checked()
+            write_table(suspects.round(4), to)
+        elif file_format and f".{file_format.lstrip('.')}" not in TABLE_FORMATS:
+            raise unknown_choice(to.name, "format", file_format, ("suspects", "corrected"))
+        else:
+            write_table(self.leaderboard(), to, file_format)
+
+    def report(self) -> list[Section]:
+        if (held_out := self.predictions).rows.empty:
+            return []
+        matrix = held_out.confusion().rename_axis(index="true ↓ predicted →", columns=None)
+        cutoff = held_out.cutoff(self.settings.precision or 0.95)
+        sections = [
+            Section("By class", f"For {self.key}, on the held-out texts.", held_out.by_class()),
+            Section("Confusion matrix", "Off the diagonal are the mistakes.", matrix.reset_index()),
+            Section("Confidence", str(cutoff), held_out.reliability()),
+        ]
+        if earlier := self.against_earlier_run():
+            sections.insert(0, Section("Beside the earlier run", earlier))
+        if (suspects := self.suspects()) is not None:
+            advice = self.describe_learning_curve()
+            disputed = "Models that never saw a row dispute it."
+            sections.append(Section("Would more labels help?", advice, self.learning_curve))
+            sections.append(Section("Likely wrong labels", disputed, suspects.head(25)))
+        return sections
+
+    def training_files(self) -> TrainingFiles:
+        files = self._tables_as_files("files", "valid", "test")
+        if (sources := self._sources) is not None:  # So the next corrected file is whole too.
+            files["files"] = [(PurePosixPath(sources["name"][0]).name, sources["data"][0])]
+        columns = self.settings.model_dump(include={"text_column", "label_column", "header_row"})
+        return TrainingFiles(files, columns)
+
+    def entries_for_next_run(self) -> list[EarlierRun]:
+        return [EarlierRun.of(self.key, self.rows, self.predictions.rows, self.settings)]
+
+    def scored_records(self) -> Hashable:
+        tested = "" if self._test_file is None else self._test_file.to_csv(index=False)
+        return frozenset(map(text_key, self.predictions.rows["text"])), tested
 
 
-def lead(board: pd.DataFrame) -> str:
-    """Whether the best model's lead is real."""
-    if "p_value" not in board or len(board) < 2:
-        return ""
-    others = board.iloc[1:]
-    if tied := others["model"][others["p_value"] > SIGNIFICANT].tolist():
-        return f"A paired test cannot tell it from {', '.join(tied)}."
-    return "Its lead over every other model is more than chance would give."
-
-
-def advice_on_labels(curve: pd.DataFrame) -> str:
-    if len(curve) < 2:
-        return "There are too few texts to tell whether more would help."
-    gain = 100 * float(curve["accuracy"].iloc[-1] - curve["accuracy"].iloc[-2])
-    if gain < 0.5:
-        return "Doubling the labels last added under half a point, so more will help little."
-    return (
-        f"Doubling the labels last added {gain:.1f} points. Doubling them again should add "
-        "somewhat less."
-    )
+def _not_checked() -> InputError:
+    remedy = "Train it to the end, with check_labels on."
+    return InputError("This run", "its labels were not checked", remedy)

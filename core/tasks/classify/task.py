@@ -1,244 +1,181 @@
-from __future__ import annotations
+"""Training classifiers: each is cross-validated on one split, and compared with the best."""
 
 import time
-from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from core.compute.parallel import is_on_cluster
-from core.errors import InputError, Notices, unknown_choice
-from core.files.applied import Applied
-from core.files.write import TABLE_FORMATS, write_table
+from core.errors import InputError
 from core.model import Context
-from core.options import Options
-from core.tasks.classify import results, scores
-from core.tasks.classify.columns import read_texts
-from core.tasks.classify.corrections import text_key
+from core.tasks.classify.catalogue import CLASSIFY, ClassifierSpec
 from core.tasks.classify.data import ClassifyData, read_data
-from core.tasks.classify.earlier import handed_on
-from core.tasks.classify.labelling import label_file
-from core.tasks.classify.model import Classifier, predict
-from core.tasks.classify.review import Review
-from core.tasks.classify.settings import ClassifySettings
-from core.tasks.contract import Answer, Evaluation, Inputs, Points, Scores, Section, Task, Trained
-from core.tasks.spec import Ability, ModelSpec, Need
+from core.tasks.classify.features.cache import FeatureCache
+from core.tasks.classify.metrics import mcnemar_p, metrics
+from core.tasks.classify.model import Classifier
+from core.tasks.classify.models.blend import Blend
+from core.tasks.classify.options import BlendOptions, ClassifierOptions, ClassifySettings
+from core.tasks.classify.reading.columns import read_texts
+from core.tasks.classify.results import ClassifyResults
+from core.tasks.classify.training.blending import blend
+from core.tasks.classify.training.diagnostics import Diagnostics
+from core.tasks.classify.training.trainer import Candidate, Trainer
+from core.tasks.contract import (
+    ComparesModels,
+    Diagnoses,
+    Evaluation,
+    Inputs,
+    Refits,
+    SharesWork,
+    Task,
+)
+from core.tasks.results import Metrics, Results
+from core.tasks.spec import Ability, Need
 
-if TYPE_CHECKING:
-    from core.tasks.classify.trials import Trial
-
-UNRECOGNISED = "The model knows none of this text's words, so it has no opinion."
-
-_MOST_ROWS_TO_TUNE = 30_000
 _LETTERS_TIMED = 6000
 
 
-class ClassifyTask(Task[ClassifySettings, ClassifyData]):
+class ClassifyTask(
+    Task[ClassifySettings, ClassifyData, ClassifierOptions, Classifier],
+    SharesWork[ClassifySettings, ClassifyData, ClassifierOptions, Classifier],
+    ComparesModels[ClassifyData],
+    Refits[ClassifyData, Classifier],
+    Diagnoses[ClassifyData],
+):
+    def __init__(self, settings: ClassifySettings) -> None:
+        super().__init__(settings)
+        self._cache = FeatureCache()
+        self._trainers: dict[int, Trainer] = {}  # By the data's id, since a cluster gets each once.
+        self._finished: list[Candidate] = []
+
+    def _trainer(self, data: ClassifyData) -> Trainer:
+        return self._trainers.setdefault(id(data), Trainer(data, self.settings, self._cache))
+
+    @property
+    def _candidates(self) -> dict[str, Candidate]:
+        return {candidate.spec.key: candidate for candidate in self._finished}
+
     def read(self, inputs: Inputs) -> ClassifyData:
-        data = read_data(inputs, self.settings)
-        if len(data.folds) > 1 or self._fits_all_on_all(data):
-            data.notices.notes.append(
-                "Once it is scored on held-out rows, each model is trained again on all the rows."
-            )
-        return data
+        self._cache = FeatureCache()
+        return read_data(inputs, self.settings, self._cache)
 
-    def keep(self, data: ClassifyData) -> dict[str, pd.DataFrame]:
-        texts = {"text": data.rows.texts, "label": [data.labels[n] for n in data.rows.y]}
-        texts |= {"uncorrected": data.uncorrected, "original": data.original}
-        numbers = {"group": data.rows.groups, "fold": data.fold, "source_row": data.source_rows}
-        return data.kept | {"rows": pd.DataFrame(texts, dtype="str").assign(**numbers)}
-
-    def handed_on(self, trained: Trained) -> list[dict[str, Any]]:
-        return [handed_on(trained, self.settings)]
-
-    def scored_on(self, trained: Trained) -> Hashable:
-        """Return what two runs share if they were scored on the same texts."""
-        tested = trained.table("test").to_csv(index=False) if trained.has_table("test") else ""
-        return frozenset(map(text_key, results.predictions(trained)["text"])), tested
+    def tables(self, data: ClassifyData) -> dict[str, pd.DataFrame]:
+        return data.tables
 
     def columns(self, files: tuple[Path, ...]) -> list[list[str]]:
         with suppress(InputError):
             return [read_texts(files, self.settings).columns]
         return []
 
-    def _tunes(self, spec: ModelSpec, data: ClassifyData) -> bool:
-        if self.settings.tune != "auto":
-            return self.settings.tune == "all"
-        is_quick = Ability.TUNES_QUICKLY in spec.abilities and len(data.rows) <= _MOST_ROWS_TO_TUNE
-        return is_quick or self.settings.preset == "thorough"
-
-    def _fits_all_on_all(self, data: ClassifyData) -> bool:
-        """A test file should judge every model, not only the winner, by the whole training file."""
-        return self.settings.refit and data.is_split_by_us and len(data.test) > 0
-
-    def seconds(self, spec: ModelSpec, data: ClassifyData, options: Options) -> float:
-        share, tries = 1 - data.is_scored.mean() / max(len(data.folds), 1), len(spec.search_space)
-        tuning = 0.75 * (1 + tries) if tries and self._tunes(spec, data) else 0
-        on_all = len(data.folds) != 1 or self._fits_all_on_all(data)
-        fits = share * len(data.folds) * (1 + tuning) + on_all
+    def seconds(
+        self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions
+    ) -> float:
+        share, changes = 1 - data.is_scored.mean() / max(len(data.folds), 1), len(spec.search_space)
+        tuning = 0.75 * (1 + changes) if changes and self._trainer(data).tunes(spec) else 0
+        fits = share * len(data.folds) * (1 + tuning) + data.trains_on_all_rows
         if Ability.TUNES_QUICKLY in spec.abilities and Need.DOWNLOAD in spec.needs:  # Embeds once.
             return 5 + spec.seconds(data.size, options) + fits * len(data.rows) / 15_000
         return spec.seconds(round(fits * data.size), options)
 
-    def begin(
-        self, spec: ModelSpec, data: ClassifyData, options: Options, context: Context
+    def submit(
+        self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions, context: Context
     ) -> None:
-        from core.tasks.classify.trials import begin_model
-
         if is_on_cluster() and Ability.BLENDS not in spec.abilities:
-            tune, on_all = self._tunes(spec, data), self._fits_all_on_all(data)
-            begin_model(spec, options, data, context, tune=tune, on_all=on_all)
+            self._trainer(data).submit(spec, options, context)
 
-    def recall(self, trained: Trained, data: ClassifyData) -> None:
-        from core.tasks.classify.trials import Trial, learns_from_all
-
-        has_seen_all = learns_from_all(data, self._fits_all_on_all(data))
-        model, held_out = trained.model, trained.table("held_out").to_numpy()
-        tuned = dict(trained.table("tuned").to_numpy())
-        model.options = trained.spec.options.parse(dict(trained.options) | tuned)
-        data.trials[trained.spec.key] = Trial(trained.spec, model, has_seen_all, held_out)
+    def recall(self, finished: Results, data: ClassifyData) -> None:
+        assert isinstance(finished, ClassifyResults)
+        model, tuned = finished.model, dict(finished.tuned.to_numpy())
+        model.options = finished.spec.options.parse(dict(finished.options) | tuned)
+        self._finished.append(Candidate(finished.spec, model, finished.log_proba.to_numpy()))
 
     def fit(
-        self, spec: ModelSpec, data: ClassifyData, options: Options, context: Context
+        self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions, context: Context
     ) -> Classifier:
-        from core.tasks.classify.trials import try_blend, try_model
-
-        on_all = self._fits_all_on_all(data)
-        if Ability.BLENDS in spec.abilities:
-            trial = try_blend(spec, options, data, context, on_all=on_all)
+        if isinstance(options, BlendOptions):
+            candidate = blend(spec, options, self._trainer(data), self._candidates, context)
         else:
-            tune = self._tunes(spec, data)
-            trial = try_model(spec, options, data, context, tune=tune, on_all=on_all)
-        data.trials[spec.key] = trial
-        return trial.model
+            candidate = self._trainer(data).cross_validate(spec, options, context)
+        self._finished.append(candidate)
+        return candidate.model
 
     def evaluate(self, model: Classifier, data: ClassifyData) -> Evaluation:
-        trial = next(trial for trial in data.trials.values() if trial.model is model)
-        held, predicted = data.held_out, trial.held_out.argmax(axis=1)
-        table = {
+        candidate = next(found for found in self._finished if found.model is model)
+        held, predicted = data.held_out, candidate.log_proba.argmax(axis=1)
+        predictions = {
             "row": np.flatnonzero(data.is_scored),
             "predicted": pd.array([data.labels[n] for n in predicted], dtype="str"),
-            "confidence": np.exp(trial.held_out.max(axis=1)),
+            "confidence": np.exp(candidate.log_proba.max(axis=1)),
         }
-        tuned = {name: getattr(model.options, name) for name, _ in trial.spec.search_space}
+        searched = {name: dict(model.options)[name] for name, _ in candidate.spec.search_space}
         return Evaluation(
-            scores.metrics(held.y, predicted, held.groups),
-            _test_metrics(model, data),
+            metrics(held.y, predicted, held.groups),
+            _test_metrics(model, self._trainer(data)),
             {
-                "validation": pd.DataFrame(table),
-                "held_out": pd.DataFrame(trial.held_out).rename(columns=str),
-                "tuned": pd.DataFrame(tuned.items(), columns=["option", "value"]),
+                "validation": pd.DataFrame(predictions),
+                "held_out": pd.DataFrame(candidate.log_proba).rename(columns=str),
+                "tuned": pd.DataFrame(searched.items(), columns=["option", "value"]),
             },
-            _speed(model, data),
-            built_on=tuple(model.strings.get("members", ())),
-            tuned={name: tuned[name] for name, _ in trial.changes},
+            _texts_per_second(model, data),
+            built_on=tuple(model.members) if isinstance(model, Blend) else (),
+            tuned=dict(candidate.tuned),
         )
 
-    def compared(self, valid: Scores, test: Scores, data: ClassifyData) -> tuple[Scores, Scores]:
+    def compare(self, valid: Metrics, test: Metrics, data: ClassifyData) -> tuple[Metrics, Metrics]:
         if not data.is_scored.any():
             return valid, test
-        held = data.held_out
-        is_right = {key: data.trials[key].held_out.argmax(axis=1) == held.y for key in valid}
-        best = max(valid, key=lambda key: (valid[key]["accuracy"], *_rank(data.trials[key])))
-        p = {key: scores.paired_p(is_right[key], is_right[best], held.groups) for key in valid}
-        return {key: own | {"p_value": p[key]} for key, own in valid.items()}, test
+        held, candidates = data.held_out, self._candidates
+
+        def rank(key: str) -> tuple[float, bool, bool]:
+            spec = candidates[key].spec  # Ties go as they do when the run picks its best model.
+            return valid[key]["accuracy"], Ability.LEARNS in spec.abilities, spec.recommended
+
+        is_right = {key: candidates[key].log_proba.argmax(axis=1) == held.y for key in valid}
+        best = is_right[max(valid, key=rank)]
+        p = {key: {"p_value": mcnemar_p(is_right[key], best, held.groups)} for key in valid}
+        return {key: valid[key] | p[key] for key in valid}, test
 
     def refit(self, key: str, data: ClassifyData, context: Context) -> Classifier | None:
-        """Not after a test, whose score must be that of the model that is kept."""
-        from core.tasks.classify.trials import refitted
-
-        trial = data.trials[key]
-        if trial.has_seen_all or data.test or not self.settings.refit:
+        # A test score must be that of the model that is kept.
+        if data.trains_on_all_rows or data.test or not self.settings.refit:
             return None
-        return refitted(trial.spec, trial.model, data, context)
+        return self._refitted(key, self._candidates[key].model, data, context)
 
-    def findings(self, data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
-        from core.tasks.classify.findings import findings
+    def _refitted(
+        self, key: str, model: Classifier, data: ClassifyData, context: Context
+    ) -> Classifier:
+        """Fit on all the rows, with the options, temperature and blend that were chosen before."""
+        if isinstance(model, Blend):
+            members = {k: self._refitted(k, m, data, context) for k, m in model.members.items()}
+            return Blend.of(members, model.arrays["weights"], model.options)
+        part = context.part(0, 1, with_losses=False)
+        again = self._trainer(data).fit(CLASSIFY.model(key), model.options, data.rows, part)
+        again.inverse_temperature = model.inverse_temperature
+        return again
 
-        return findings(data, context) if self.settings.check_labels else {}
-
-    def ask(self, trained: Trained, text: str) -> Answer:
-        model: Classifier = trained.model
-        (probabilities,), (recognised,) = predict(model, [text])
-        ranked = np.argsort(-probabilities, kind="stable")
-        rows: list[tuple[str | float, ...]] = [
-            (model.labels[number], float(probabilities[number])) for number in ranked
-        ]
-        return Answer(rows, "" if recognised else UNRECOGNISED)
-
-    def apply(self, trained: Trained, files: tuple[Path, ...], notices: Notices) -> Applied:
-        return label_file(trained, files, self.settings, notices)
-
-    def export(self, trained: Trained, to: Path, file_format: str | None) -> None:
-        if file_format == "corrected":
-            Review(trained, self.settings).corrected_file().write(to)
-        elif file_format == "suspects":
-            if not trained.has_table("suspects"):
-                cause = "its labels were not checked"
-                raise InputError("This run", cause, "Train it to the end, with check_labels on.")
-            write_table(results.suspects(trained).round(4), to)
-        elif file_format and f".{file_format.lstrip('.')}" not in TABLE_FORMATS:
-            raise unknown_choice(to.name, "format", file_format, ("suspects", "corrected"))
-        else:
-            write_table(trained.leaderboard(), to, file_format)
-
-    def report(self, trained: Trained) -> list[Section]:
-        if (predictions := results.predictions(trained)).empty:
-            return []
-        matrix = results.confusion(predictions).rename_axis(
-            index="true ↓ predicted →", columns=None
-        )
-        of_model = f"For {trained.spec.key}, on the held-out texts."
-        cutoff = results.cutoff(predictions, self.settings.precision or 0.95)
-        sections = [
-            Section("By class", of_model, results.by_class(predictions)),
-            Section("Confusion matrix", "Off the diagonal are the mistakes.", matrix.reset_index()),
-            Section("Confidence", str(cutoff), results.reliability(predictions)),
-        ]
-        if earlier := results.against_earlier(trained):
-            sections.insert(0, Section("Beside the earlier run", earlier))
-        if trained.has_table("suspects"):
-            curve, disputed = trained.table("learning"), "Models that never saw a row dispute it."
-            sections += [
-                Section("Would more labels help?", results.advice_on_labels(curve), curve),
-                Section("Likely wrong labels", disputed, results.suspects(trained).head(25)),
-            ]
-        return sections
-
-    def unfit(self, trained: Trained) -> str | None:
-        return results.unfit(trained)
-
-    def points(self, trained: Trained) -> Points:
-        vectors = trained.table("map").set_index("row")
-        rows = trained.table("rows").iloc[vectors.index]
-        return Points(rows["text"].str[:120].tolist(), rows["label"].tolist(), vectors.to_numpy())
+    def diagnose(self, data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
+        diagnostics = Diagnostics(self._trainer(data), self._candidates, context)
+        return diagnostics.tables() if self.settings.check_labels else {}
 
 
-def _rank(trial: Trial) -> tuple[bool, bool]:
-    """Among equal scores, as the run picks its best."""
-    return Ability.LEARNS in trial.spec.abilities, trial.spec.recommended
-
-
-def _test_metrics(model: Classifier, data: ClassifyData) -> dict[str, float]:
-    if not (test := data.test):
+def _test_metrics(model: Classifier, trainer: Trainer) -> dict[str, float]:
+    if not (test := trainer.data.test):
         return {}
-    numbers = np.array([data.labels.index(label) for label in model.labels])
-    predicted = numbers[predict(model, test.texts)[0].argmax(axis=1)]
-    metrics = scores.metrics(test.y, predicted, test.groups)
-    is_new = ~np.isin(test.groups, data.rows.groups)
+    predicted = trainer.log_proba(model, test.texts).argmax(axis=1)
+    found = metrics(test.y, predicted, test.groups)
+    is_new = ~np.isin(test.groups, trainer.data.rows.groups)
     if is_new.any() and not is_new.all():
-        metrics["accuracy_without_repeats"] = float((predicted == test.y)[is_new].mean())
-    return metrics
+        found["accuracy_without_repeats"] = float((predicted == test.y)[is_new].mean())
+    return found
 
 
-def _speed(model: Classifier, data: ClassifyData) -> float:
-    """Texts a second, on a page or two of text."""
+def _texts_per_second(model: Classifier, data: ClassifyData) -> float:
+    """Time the model on a page or two of text, without the cache, as it would run on new texts."""
     lengths = np.cumsum([len(text) for text in data.rows.texts[:1000]])
     texts = data.rows.texts[: 1 + int(np.searchsorted(lengths, _LETTERS_TIMED))]
-    with data.memo.forgotten():
+    with model.cache.disabled():
         started = time.perf_counter()
-        predict(model, texts)
+        model.predict_proba(texts)
         return len(texts) / (time.perf_counter() - started)

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from core.tasks.classify.data import ClassifyData
+from core.tasks.classify.results import ClassifyData
 from core.tasks.contract import Data
 from pages.widgets.forms import FormInputs
 

@@ -1,13 +1,11 @@
 """The leaderboard, and where the models go right and wrong."""
 
-from functools import wraps
-
 import pandas as pd
 import streamlit as st
 
 from core.runs.run import StoredRun
-from core.tasks.classify import results
-from core.tasks.classify.catalogue import BASELINE
+from core.tasks.classify.catalogue import BASELINE, ENCODER
+from core.tasks.classify.results import ClassifyResults
 from pages.views.classify import figures
 from pages.widgets import charts, maps, scores, text
 from pages.widgets.task_page import View
@@ -16,40 +14,35 @@ _ANY = "any"
 _MOST_ROWS = 2000
 
 
-def needs_held_out(view: View) -> View:
-    @wraps(view)
-    def checked(run: StoredRun, model: str) -> None:
-        if run.results(model).metrics:
-            view(run, model)
+def needs_held_out(view: View[ClassifyResults]) -> View[ClassifyResults]:
+    def checked(run: StoredRun, results: ClassifyResults) -> None:
+        if results.metrics:
+            view(run, results)
         else:
             st.caption("No texts were held out, so there is nothing to show here.")
 
     return checked
 
 
-def has_finding(run: StoredRun, table: str) -> bool:
-    if run.results().has_table(table):
-        return True
+def say_why_no_diagnostics(run: StoredRun) -> None:
     if run.manifest.is_active:
         st.caption("This is worked out after the last model has finished.")
     else:
         st.caption("This needs a finished run with enough texts, and with “Check labels” on.")
-    return False
 
 
-def summary(run: StoredRun, model: str) -> None:
-    trained = run.results(model)
-    board, metrics = trained.leaderboard(), trained.metrics
-    if metrics:
+def summary(run: StoredRun, results: ClassifyResults) -> None:
+    if metrics := results.metrics:
+        verb = "leads so far" if run.manifest.is_active else "did best"
         st.markdown(
-            f"**{model}** {'leads so far' if run.manifest.is_active else 'did best'}: right on "
-            f"**{metrics['accuracy']:.1%}** of {run.manifest.counts['held-out texts']:,} held-out "
-            f"texts. On more texts like these, expect {metrics['accuracy_low']:.1%} to "
-            f"{metrics['accuracy_high']:.1%}. {results.lead(board)}"
+            f"**{results.key}** {verb}: right on **{metrics['accuracy']:.1%}** of "
+            f"{run.manifest.counts['held-out texts']:,} held-out texts. On more texts like these, "
+            f"expect {metrics['accuracy_low']:.1%} to {metrics['accuracy_high']:.1%}. "
+            + results.describe_lead()
         )
-        text.notes(list(filter(None, [results.against_earlier(trained)])))
+        text.notes(list(filter(None, [results.against_earlier_run()])))
     st.dataframe(
-        _readable(board),
+        _readable(results.ranking()),
         hide_index=True,
         placeholder="",
         column_config={
@@ -72,9 +65,9 @@ def _readable(board: pd.DataFrame) -> pd.DataFrame:
     shown = shown.assign(**{t: with_interval(name) for name, t in titles.items() if name in board})
     if "p_value" in board:
         verdicts = [
-            f"{'no clear gap' if p > results.SIGNIFICANT else 'worse'}, "
+            f"{'no clear gap' if is_tied else 'worse'}, "
             + (f"p = {p:.3f}" if p >= 0.001 else "p < 0.001")
-            for p in board["p_value"]
+            for p, is_tied in zip(board["p_value"], board["is_tied"], strict=True)
         ]
         shown["Against the best"] = ["the best", *verdicts[1:]]
     if "test_accuracy" in board:
@@ -86,36 +79,35 @@ def _readable(board: pd.DataFrame) -> pd.DataFrame:
 
 
 @needs_held_out
-def compare(run: StoredRun, model: str) -> None:
-    trained = run.results(model)
-    board, predictions = trained.leaderboard(), results.predictions(trained)
-    baseline = predictions["label"].value_counts(normalize=True).iloc[0]
+def compare(run: StoredRun, results: ClassifyResults) -> None:
+    board, predictions = results.ranking(), results.predictions
+    baseline = predictions.baseline().mean()
     with st.grid(3, min_column_width=300):
         with st.container():
             st.subheader("Accuracy and time", anchor=False)
             figure = figures.accuracy_and_time(board[board["model"] != BASELINE], baseline)
             charts.show(figure, "Each model's accuracy against its training time", "time")
-            st.caption("The named models are those that nothing quicker beats.")
+            st.caption("A model is named if no quicker one is more accurate.")
         with st.container():
             st.subheader("Would more labels help?", anchor=False)
-            if has_finding(run, "learning") and len(curve := trained.table("learning")):
+            if (curve := results.learning_curve) is None:
+                say_why_no_diagnostics(run)
+            elif len(curve):
                 charts.show(figures.learning_curve(curve), "The learning curve", "learning")
-                text.notes([f"For {curve['model'].iloc[0]}. {results.advice_on_labels(curve)}"])
+                text.notes([f"For {curve['model'].iloc[0]}. {results.describe_learning_curve()}"])
         with st.container():
-            st.subheader("Is its confidence true?", anchor=False)
-            bins = results.reliability(predictions)
-            charts.show(figures.calibration(bins), "Accuracy against confidence", "calibration")
-            gap = ((bins["accuracy"] - bins["confidence"]).abs() * bins["texts"]).sum()
+            st.subheader("Can its confidence be trusted?", anchor=False)
+            figure = figures.calibration(predictions.reliability())
+            charts.show(figure, "Accuracy against confidence", "calibration")
             st.caption(
-                f"On the dotted line, 80% sure means 80% right. {model} is "
-                f"{100 * gap / len(predictions):.1f} points from it on average."
+                f"On the dotted line, 80% sure means 80% right. {results.key} is "
+                f"{100 * predictions.calibration_error():.1f} points from it on average."
             )
 
 
 @needs_held_out
-def confusion(run: StoredRun, model: str) -> None:
-    predictions = results.predictions(run.results(model))
-    counts = results.confusion(predictions)
+def confusion(run: StoredRun, results: ClassifyResults) -> None:
+    counts = (predictions := results.predictions).confusion()
     labels, keys = list(counts.index), (f"{run.id}-true", f"{run.id}-predicted")
 
     def open_cell(cell: int) -> None:
@@ -126,7 +118,7 @@ def confusion(run: StoredRun, model: str) -> None:
         figure, height = figures.confusion_matrix(counts), min(260 + 25 * len(counts), 800)
         charts.show_clickable(figure, "The confusion matrix", "confusion", height, open_cell)
         shares = ["precision", "recall", "f1"]
-        scores.table_with_shares(results.by_class(predictions), shares, "By class")
+        scores.table_with_shares(predictions.by_class(), shares, "By class")
     st.caption(
         "Each row shows where the held-out texts of one true label went. The diagonal is right; "
         "any other large cell is a pair of labels that the model mixes up. Click a cell to read it."
@@ -136,12 +128,10 @@ def confusion(run: StoredRun, model: str) -> None:
             st.selectbox(title, labels, None, key=key, placeholder=_ANY, width=260)
             for title, key in zip(("True label", "Predicted label"), keys, strict=True)
         )
-    rows = predictions if true and predicted else results.mistakes(predictions)
-    for column, label in (("label", true), ("predicted", predicted)):
-        rows = rows[rows[column] == label] if label else rows
+    rows = predictions.select(true, predicted)
     kind = "Texts in this cell" if true and predicted else "Mistakes"
     st.caption(f"{kind}: {len(rows):,}, the most confident first.")
-    _texts(rows.sort_values("confidence", ascending=False), kind)
+    _texts(rows, kind)
 
 
 def _texts(predictions: pd.DataFrame, description: str) -> None:
@@ -150,13 +140,13 @@ def _texts(predictions: pd.DataFrame, description: str) -> None:
 
 
 @needs_held_out
-def disagreements(run: StoredRun, model: str) -> None:
-    others = [key for key in run.results().leaderboard()["model"] if key != model]
-    if not others:
+def disagreements(run: StoredRun, results: ClassifyResults) -> None:
+    model = results.key
+    if not (others := [key for key in results.leaderboard()["model"] if key != model]):
         st.caption("This needs two models.")
         return
     other = st.selectbox(f"Set {model} against", others, key=f"{run.id}-{model}-rival", width=260)
-    rows = results.disagreements(run.results(model), run.results(other))
+    rows = results.disagreements(other)
     right = rows["right"].value_counts()
     st.caption(
         f"They disagree on {len(rows):,} held-out texts. {model} is right on "
@@ -167,19 +157,19 @@ def disagreements(run: StoredRun, model: str) -> None:
 
 
 @needs_held_out
-def text_map(run: StoredRun, model: str) -> None:
-    if not has_finding(run, "map"):
+def text_map(run: StoredRun, results: ClassifyResults) -> None:
+    if (mapped := results.mapped_predictions()) is None:
+        say_why_no_diagnostics(run)
         return
-    trained = run.results(model)
-    rows = results.predictions(trained).loc[trained.table("map")["row"]]
     by = st.segmented_control("Colour by", ["Label", "Mistake"], default="Label", required=True)
-    layout = maps.choose_layout(run, model)
-    is_right = rows["label"] == rows["predicted"]
-    groups = rows["label"] if by == "Label" else is_right.map({True: "right", False: "wrong"})
+    layout, rows = maps.choose_layout(run, results.key, results.points()), mapped.rows
+    groups = (
+        rows["label"] if by == "Label" else mapped.is_right.map({True: "right", False: "wrong"})
+    )
     kinds = None if by == "Label" else ["right", "wrong"]
     figure = charts.point_map(layout.positions, layout.points.labels, groups.tolist(), kinds=kinds)
     chosen = charts.show_with_lasso(figure, "A map of the texts", key="map", height=maps.HEIGHT)
-    basis = "the encoder's meaning" if "encoder" in run.manifest.models else "shared words"
+    basis = "the encoder's meaning" if ENCODER in run.manifest.models else "shared words"
     st.caption(
         f"{len(rows):,} held-out texts, placed by {basis} and not by their labels. In 2-D, draw "
         f"round some to read them. {layout.caption}"

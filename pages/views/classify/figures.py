@@ -1,33 +1,31 @@
 """The charts that compare classifiers."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from core.maths.intervals import wilson_interval
-from core.tasks.classify.results import SIGNIFICANT
 from pages.widgets.charts import BLUE, ORANGE, safe
 
 _GREY = "#888"
 
 
 def accuracy_and_time(board: pd.DataFrame, baseline: float) -> go.Figure:
-    figure, is_tied = go.Figure(), board["p_value"] > SIGNIFICANT
+    figure, is_tied = go.Figure(), board["is_tied"]
     kinds = (("as good as the best", is_tied, BLUE, "circle"), ("worse", ~is_tied, ORANGE, "x"))
     seconds = board["seconds"].clip(lower=0.05)
     # Only models that nothing quicker beats are named, or the names would overlap.
-    is_named = [(seconds.iloc[:n] > own).all() for n, own in enumerate(seconds)]
+    is_named = [(seconds.iloc[:n] > time).all() for n, time in enumerate(seconds)]
     board = board.assign(seconds=seconds, name=board["model"].where(np.array(is_named, bool), ""))
     for name, rows, colour, symbol in kinds:
-        own = board[rows]
+        shown = board[rows]
         figure.add_scatter(
-            x=own["seconds"],
-            y=own["accuracy"],
-            error_y=_bars(own["accuracy"], own["accuracy_low"], own["accuracy_high"]),
-            text=own["name"],
-            hovertext=own["model"],
+            x=shown["seconds"],
+            y=shown["accuracy"],
+            error_y=_bars(shown["accuracy"], shown["accuracy_low"], shown["accuracy_high"]),
+            text=shown["name"],
+            hovertext=shown["model"],
             hovertemplate="%{hovertext}: %{y:.1%} in %{x:.1f} s<extra></extra>",
             mode="markers+text",
             textposition="top left",
@@ -46,44 +44,39 @@ def accuracy_and_time(board: pd.DataFrame, baseline: float) -> go.Figure:
 
 
 def learning_curve(curve: pd.DataFrame) -> go.Figure:
-    low, high = np.transpose(list(map(wilson_interval, curve["accuracy"], curve["scored"])))
-    line = go.Scatter(
-        x=curve["texts"],
-        y=curve["accuracy"],
-        error_y=_bars(curve["accuracy"], low, high),
-        line={"color": BLUE},
-        hovertemplate="%{x:,} texts: %{y:.1%}<extra></extra>",
-    )
+    line = _accuracy_line(curve, "texts", "scored", "%{x:,} texts: %{y:.1%}")
     figure = go.Figure(line).update_yaxes(title="Accuracy", tickformat=".0%")
     return figure.update_xaxes(title="Labelled texts", type="log", tickvals=curve["texts"])
 
 
 def calibration(bins: pd.DataFrame) -> go.Figure:
-    low, high = np.transpose(list(map(wilson_interval, bins["accuracy"], bins["texts"])))
-    start = 0.9 * bins["confidence"].min()
-    ideal = {"color": _GREY, "dash": "dot"}
-    figure = go.Figure(go.Scatter(x=[start, 1], y=[start, 1], mode="lines", line=ideal))
-    figure.add_scatter(
-        x=bins["confidence"],
-        y=bins["accuracy"],
-        error_y=_bars(bins["accuracy"], low, high),
-        mode="lines+markers",
-        line={"color": BLUE},
-        hovertemplate="%{x:.0%} sure, and %{y:.0%} right<extra></extra>",
-    )
-    figure.update_xaxes(title="Confidence", tickformat=".0%").update_layout(showlegend=False)
+    ends = [0.9 * bins["confidence"].min(), 1]
+    ideal = go.Scatter(x=ends, y=ends, mode="lines", line={"color": _GREY, "dash": "dot"})
+    line = _accuracy_line(bins, "confidence", "texts", "%{x:.0%} sure, and %{y:.0%} right")
+    figure = go.Figure([ideal, line]).update_layout(showlegend=False)
+    figure.update_xaxes(title="Confidence", tickformat=".0%")
     return figure.update_yaxes(title="Share that was right", tickformat=".0%")
 
 
-def _bars(
-    middle: pd.Series, low: pd.Series | np.ndarray, high: pd.Series | np.ndarray
-) -> Mapping[str, object]:
+def _accuracy_line(table: pd.DataFrame, x: str, count: str, hover: str) -> go.Scatter:
+    low, high = np.transpose(list(map(wilson_interval, table["accuracy"], table[count])))
+    return go.Scatter(
+        x=table[x],
+        y=table["accuracy"],
+        error_y=_bars(table["accuracy"], low, high),
+        mode="lines+markers",
+        line={"color": BLUE},
+        hovertemplate=f"{hover}<extra></extra>",
+    )
+
+
+def _bars(middle: pd.Series, low: ArrayLike, high: ArrayLike) -> dict[str, object]:
     style = {"color": _GREY, "thickness": 1, "width": 0}
-    return {"array": high - middle, "arrayminus": middle - low} | style
+    return {"array": np.subtract(high, middle), "arrayminus": np.subtract(middle, low)} | style
 
 
 def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
-    """Coloured by each row's share, so that rare classes show too."""
+    """Draw the matrix, coloured by each row's shares so that rare classes show too."""
     values, labels = counts.to_numpy(), safe(list(counts.index))
     heatmap = go.Heatmap(
         z=np.where(values, values / values.sum(axis=1, keepdims=True).clip(min=1), np.nan),

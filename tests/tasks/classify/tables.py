@@ -21,6 +21,11 @@ def trained(tmp_path, rows, models="naive-bayes", header=HEADER, out="run", **op
     return core.train("classify", path, out=tmp_path / out, models=models, options=options)
 
 
+def retrained(run, path, out="again", **options):
+    out = run.folder.with_name(out)
+    return core.train("classify", path, out=out, from_run=run.folder, options=options)
+
+
 def labels_of(data):
     return dict(zip(data.rows.texts, (data.labels[n] for n in data.rows.y), strict=True))
 
@@ -30,7 +35,7 @@ def folds_of(data):
 
 
 def workbook(tmp_path, rows):
-    """The rows in columns B and C, with a title, a blank row, formats, totals and another sheet."""
+    """Write the rows among a title, a blank row, formats, totals and another sheet."""
     book = openpyxl.Workbook()
     sheet = book.active
     sheet.title = "Tickets"

@@ -9,8 +9,10 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 import core
-from core.tasks.classify import results, scores, trials
-from core.tasks.classify.calibration import choose_members, fit_scale
+from core.tasks.classify.metrics import mcnemar_p, metrics
+from core.tasks.classify.predictions import Predictions
+from core.tasks.classify.training.calibration import choose_members, fit_inverse_temperature
+from core.tasks.classify.training.trainer import Trainer
 from tests import fixtures
 from tests.tasks.classify.tables import read, trained, written
 
@@ -21,7 +23,7 @@ def drawn_from(logits):
 
 def test_calibration_recovers_a_known_temperature():
     logits = np.random.default_rng(0).normal(size=(5000, 3))
-    assert fit_scale(logits, drawn_from(2 * logits)) == pytest.approx(2, rel=0.1)
+    assert fit_inverse_temperature(logits, drawn_from(2 * logits)) == pytest.approx(2, rel=0.1)
 
 
 def test_a_blend_recovers_known_weights_and_leaves_noise_out():
@@ -34,45 +36,45 @@ def test_scores_agree_with_scikit_learn_and_scipy():
     rng = np.random.default_rng(0)
     y, rows = rng.integers(3, size=300), np.arange(300)
     first, second = (np.where(rng.random(300) < share, y, 3) for share in (0.8, 0.7))
-    metrics = scores.metrics(y, first, rows)
-    assert metrics["macro_f1"] == pytest.approx(f1_score(y, first, average="macro"))
-    assert metrics["macro_f1_low"] < metrics["macro_f1"] < metrics["macro_f1_high"]
+    found = metrics(y, first, rows)
+    assert found["macro_f1"] == pytest.approx(f1_score(y, first, average="macro"))
+    assert found["macro_f1_low"] < found["macro_f1"] < found["macro_f1_high"]
     interval = binomtest((y == first).sum(), 300).proportion_ci(method="wilson")
-    assert (metrics["accuracy_low"], metrics["accuracy_high"]) == pytest.approx(interval, abs=1e-4)
+    assert (found["accuracy_low"], found["accuracy_high"]) == pytest.approx(interval, abs=1e-4)
     expected = binomtest(((first == y) & (second != y)).sum(), (first != second).sum()).pvalue
-    assert scores.paired_p(first == y, second == y, rows) == pytest.approx(expected)
+    assert mcnemar_p(first == y, second == y, rows) == pytest.approx(expected)
 
 
 def test_repeats_narrow_no_interval_and_lower_no_p():
     y, predicted, groups = np.arange(40) % 2, np.arange(40) % 4 // 3, np.arange(40)
     repeated = [np.repeat(array, 5) for array in (y, predicted, groups)]
-    assert scores.metrics(*repeated) == pytest.approx(scores.metrics(y, predicted, groups))
-    once = scores.paired_p(y == predicted, y == 0, groups)
-    assert scores.paired_p(repeated[0] == repeated[1], repeated[0] == 0, repeated[2]) == once
+    assert metrics(*repeated) == pytest.approx(metrics(y, predicted, groups))
+    once = mcnemar_p(y == predicted, y == 0, groups)
+    assert mcnemar_p(repeated[0] == repeated[1], repeated[0] == 0, repeated[2]) == once
 
 
 def test_the_cutoff_is_the_lowest_confidence_that_keeps_the_precision():
     table = pd.DataFrame({"label": "a", "predicted": list("aabaabbb")})
     table["confidence"] = [0.99, 0.9, 0.8, 0.7, 0.6, 0.5, 0.5, 0.4]
-    found = [results.cutoff(table, precision) for precision in (0.95, 0.8)]
-    assert [(own.confidence, own.coverage) for own in found] == [(0.9, 0.25), (0.6, 0.625)]
-    assert results.cutoff(table[2:], 0.9).coverage == 0
+    found = [Predictions(table).cutoff(precision) for precision in (0.95, 0.8)]
+    assert [(c.confidence, c.coverage) for c in found] == [(0.9, 0.25), (0.6, 0.625)]
+    assert Predictions(table[2:]).cutoff(0.9).coverage == 0
 
 
 def test_no_fit_or_tuning_sees_the_texts_that_it_is_scored_on(tmp_path, monkeypatch):
     data, seen, asked = read(tmp_path, fixtures.topic_rows(), folds=3), {}, []
-    fitted, log_probabilities = trials.fitted, trials.log_probabilities
+    real_fit, log_proba = Trainer.fit, Trainer.log_proba
 
-    def fit(spec, options, data, train, *rest):
-        seen[model := fitted(spec, options, data, train, *rest)] = set(train.texts)
+    def fit(trainer, spec, options, train, *rest):
+        seen[model := real_fit(trainer, spec, options, train, *rest)] = set(train.texts)
         return model
 
-    def ask(model, texts, labels):
+    def ask(trainer, model, texts):
         asked.append(seen[model] & set(texts))
-        return log_probabilities(model, texts, labels)
+        return log_proba(trainer, model, texts)
 
-    monkeypatch.setattr(trials, "fitted", fit)
-    monkeypatch.setattr(trials, "log_probabilities", ask)
+    monkeypatch.setattr(Trainer, "fit", fit)
+    monkeypatch.setattr(Trainer, "log_proba", ask)
     kept = fixtures.fit("classify", "svm", data)
     assert asked == [set()] * 3 * 4
     assert seen[kept] == set(data.rows.texts)
@@ -84,7 +86,7 @@ def test_repeated_texts_with_random_labels_score_at_chance_and_warn(tmp_path):
     spellings = [str, str.upper, str.title, lambda t: f" {t} ", lambda t: t.replace(" ", "  ")]
     rows = [(spell(text), label) for text, label in texts for spell in spellings]
     manifest = trained(tmp_path, rows, ["naive-bayes", "svm", "blend"]).manifest
-    assert all(own["accuracy"] < 0.75 for own in manifest["metrics"].values())
+    assert all(found["accuracy"] < 0.75 for found in manifest["metrics"].values())
     assert "does not beat the baseline" in manifest["warnings"][0]
 
 
@@ -131,8 +133,8 @@ def test_a_model_that_beats_the_baseline_but_is_mostly_wrong_is_unfit(tmp_path):
 
 def test_a_good_model_is_fit_though_the_baseline_beside_it_is_not(runs):
     run = runs["classify"]._open()
-    assert run.task.unfit(run.results("nbsvm")) is None
-    assert run.task.unfit(run.results("majority")).startswith("majority is not fit to use")
+    assert run.results("nbsvm").unfit() is None
+    assert run.results("majority").unfit().startswith("majority is not fit to use")
 
 
 def test_the_manifest_the_methods_and_the_report_give_the_value_that_tuning_chose(tmp_path):

@@ -2,6 +2,7 @@
 
 import random
 from itertools import pairwise
+from typing import get_type_hints
 
 import numpy as np
 import pytest
@@ -16,10 +17,10 @@ from sklearn.tree import DecisionTreeClassifier
 from core.model import Context, WordVectors
 from core.pretrained.encoders import encoder, encoder_for
 from core.tasks.classify.catalogue import CLASSIFY
-from core.tasks.classify.model import predict
+from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.models import fasttext
 from core.tasks.classify.models.networks import padded
-from core.tasks.classify.trials import fitted
+from core.tasks.classify.training.trainer import Trainer
 from tests import fixtures
 from tests.tasks.classify.tables import read
 
@@ -32,9 +33,14 @@ def data(tmp_path):
 
 
 def plain(key, data, context=None, **values):
-    """Fitted on every row, and neither tuned nor calibrated."""
-    spec = CLASSIFY.model(key)
-    return fitted(spec, spec.options.parse(values), data, data.rows, context or Context())
+    """Fit a model on every row, and neither tune nor calibrate it."""
+    spec, trainer = CLASSIFY.model(key), Trainer(data, CLASSIFY.settings(), FeatureCache())
+    return trainer.fit(spec, spec.options.parse(values), data.rows, context or Context())
+
+
+def test_each_row_gives_the_options_that_its_class_declares():
+    for spec in CLASSIFY.models:
+        assert issubclass(spec.options, get_type_hints(spec.load()).get("options", object))
 
 
 def test_features_are_words_stems_and_pairs_with_the_edges(data):
@@ -43,7 +49,7 @@ def test_features_are_words_stems_and_pairs_with_the_edges(data):
         stems = [f"{word[:5]}-" for word in text.split() if len(word) >= 5]
         return [*text.split(), *stems, *map(" ".join, pairwise(words))]
 
-    ours = plain("svm", data).features(data.rows.texts)
+    ours = plain("svm", data).transform(data.rows.texts)
     theirs = TfidfVectorizer(analyzer=features, sublinear_tf=True).fit_transform(data.rows.texts)
     assert ours.shape == theirs.shape
     np.testing.assert_allclose((ours @ ours.T).toarray(), (theirs @ theirs.T).toarray(), atol=1e-5)
@@ -55,14 +61,14 @@ def test_features_are_words_stems_and_pairs_with_the_edges(data):
 )
 def test_probabilities_agree_with_scikit_learn(data, key, reference):
     model = plain(key, data)
-    x = model.features(data.rows.texts)
+    x = model.transform(data.rows.texts)
     expected = reference.fit(x, data.rows.y).predict_proba(x)
-    np.testing.assert_allclose(predict(model, data.rows.texts)[0], expected, atol=0.01)
+    np.testing.assert_allclose(model.predict_proba(data.rows.texts), expected, atol=0.01)
 
 
 def test_ridge_solves_the_normal_equations(data):
     model = plain("ridge", data)
-    x, targets = model.features(data.rows.texts).toarray(), 2 * np.eye(3)[data.rows.y] - 1
+    x, targets = model.transform(data.rows.texts).toarray(), 2 * np.eye(3)[data.rows.y] - 1
     x = x - x.mean(axis=0)
     expected = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ targets)
     np.testing.assert_allclose(model.arrays["weights"], expected, atol=2e-3)
@@ -70,7 +76,7 @@ def test_ridge_solves_the_normal_equations(data):
 
 def test_nbsvm_is_an_svm_on_log_count_ratios_pulled_to_its_mean(data):
     model, is_first = plain("nbsvm", data), data.rows.y == 0
-    x = model.features(data.rows.texts).toarray()
+    x = model.transform(data.rows.texts).toarray()
     p, q = 1 + x[is_first].sum(axis=0), 1 + x[~is_first].sum(axis=0)
     r = np.log((p / p.sum()) / (q / q.sum()))
     w = LinearSVC(C=0.3).fit(x * r, is_first).coef_[0]
@@ -88,9 +94,11 @@ def test_nbsvm_is_an_svm_on_log_count_ratios_pulled_to_its_mean(data):
 )
 def test_trees_as_arrays_answer_as_scikit_learns_do(data, key, reference):
     model = plain(key, data)
-    x = model.features(data.rows.texts)
+    x = model.transform(data.rows.texts)
     expected = reference.fit(x, data.rows.y).predict_proba(x)
-    np.testing.assert_allclose(np.exp(model.scores(data.rows.texts)), expected + 0.02, atol=1e-5)
+    np.testing.assert_allclose(
+        np.exp(model.decision_function(data.rows.texts)), expected + 0.02, atol=1e-5
+    )
 
 
 def test_a_fasttext_step_follows_the_gradient():
@@ -106,13 +114,15 @@ def test_a_fasttext_step_follows_the_gradient():
 
 def test_a_paragraph_vector_predicts_its_own_words(data):
     model = plain("paragraph-vector", data, ngrams=1, epochs=40)
-    x = model.features(["apple pear plum"])
+    x = model.transform(["apple pear plum"])
     fit = model._vectors(x)[0] @ model.arrays["outputs"].T
-    assert fit[x.indices].min() > fit[model.features(["saw drill crow swan"]).indices].max()
+    assert fit[x.indices].min() > fit[model.transform(["saw drill crow swan"]).indices].max()
 
 
 @pytest.mark.parametrize(
-    "key", ["naive-bayes", "svm", "nbsvm", "fasttext", "random-forest", "mlp", "kim-cnn", "bilstm"]
+    "key",
+    ["naive-bayes", "svm", "nbsvm", "fasttext", "random-forest", "mlp"]
+    + [pytest.param(key, marks=pytest.mark.slow) for key in ("kim-cnn", "bilstm")],
 )
 def test_explanations_point_at_the_telling_word(tmp_path, key):
     model = fixtures.fit("classify", key, read(tmp_path, fixtures.topic_rows()))
@@ -122,7 +132,7 @@ def test_explanations_point_at_the_telling_word(tmp_path, key):
 
 def test_a_linear_explanation_adds_up_to_the_score(data):
     model, text = plain("svm", data), "the apple apple hammer zzyzx"
-    scores = model.scores([text])[0] - model.arrays["bias"]
+    scores = model.decision_function([text])[0] - model.arrays["bias"]
     total = sum(weight for _, weight in model.explain(text, model.labels[1]))
     assert total == pytest.approx(scores[1] - scores.mean(), abs=1e-5)
 
@@ -155,7 +165,7 @@ def test_a_tree_in_the_file_decides_the_composition(tmp_path):
     left, right = "(a (x (x one) (x two)) (x six))", "(b (x one) (x (x two) (x six)))"
     data = fixtures.read("classify", fixtures.write_lines(tmp_path / "t.txt", [left, right] * 20))
     model = plain("rntn", data, epochs=30, dropout=0, word_dropout=0)
-    assert (predict(model, data.rows.texts)[0].argmax(axis=1) == data.rows.y).all()
+    assert (model.predict_proba(data.rows.texts).argmax(axis=1) == data.rows.y).all()
     assert padded(model.encode(["one two six"]))[1].tolist() == [[0, 0]]
 
 
@@ -176,7 +186,7 @@ def test_sequence_models_learn_word_order(tmp_path, key, values):
         rows.append((f"{rng.choice(fixtures.TOPICS['birds'])} {pair} {number}", pair))
     data = read(tmp_path, rows)
     model = plain(key, data, epochs=12, batch_size=16, **values)
-    assert (predict(model, data.rows.texts)[0].argmax(axis=1) == data.rows.y).mean() > 0.95
+    assert (model.predict_proba(data.rows.texts).argmax(axis=1) == data.rows.y).mean() > 0.95
 
 
 @pytest.mark.download
@@ -205,9 +215,8 @@ def test_the_encoders_last_third_is_the_transformers_mean_state():
 @pytest.mark.parametrize("language", ["english", "multilingual"])
 def test_an_encoder_knows_words_that_training_lacked_but_not_nonsense(data, language):
     model = plain("encoder", data, encoder=language)
-    probabilities, recognised = predict(model, ["banana", "zzyzx qwfp"])
-    assert model.labels[probabilities[0].argmax()] == "fruit"
-    assert recognised.tolist() == [True, False]
+    assert model.labels[model.predict_proba(["banana"]).argmax()] == "fruit"
+    assert (model.recognises("banana"), model.recognises("zzyzx qwfp")) == (True, False)
 
 
 @pytest.mark.download

@@ -2,8 +2,8 @@ import pytest
 
 import core
 from core.errors import InputError
-from core.tasks.classify.brackets import parse_tree
-from core.tasks.classify.repeats import content
+from core.tasks.classify.reading.brackets import parse_tree
+from core.tasks.classify.splits.repeats import normalise_text
 from tests import fixtures
 from tests.tasks.classify.tables import folds_of, labels_of, read, written
 
@@ -112,21 +112,9 @@ def test_the_sms_collection_reads_with_no_option(public_data):
 
 
 def test_signs_emoji_and_marks_tell_texts_apart_but_punctuation_does_not():
-    texts = [
-        "ok 👍",
-        "ok 👎",
-        "ok :)",
-        "ok :(",
-        "C++",
-        "C#",
-        "-50",
-        "50",
-        "5.0",
-        "मेरा दिल",
-        "मेरी दाल",
-    ]
-    assert len(set(map(content, texts))) == len(texts)
-    assert content("Well, it’s an e-mail: “OK”!") == content("well its an email ok")
+    texts = "ok 👍|ok 👎|ok :)|ok :(|C++|C#|-50|50|5.0|मेरा दिल|मेरी दाल".split("|")
+    assert len(set(map(normalise_text, texts))) == len(texts)
+    assert normalise_text("Well, it’s an e-mail: “OK”!") == normalise_text("well its an email ok")
 
 
 def test_a_merge_reaches_combined_classes_and_spreadsheet_errors_are_no_labels(tmp_path):

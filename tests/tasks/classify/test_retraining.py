@@ -8,17 +8,25 @@ from streamlit.testing.v1 import AppTest
 
 import core
 from core.runs.comparison import compare
+from core.runs.retraining import retraining_request
 from core.runs.workspace import Workspace
-from core.tasks.classify import results
-from core.tasks.classify.corrections import correct
+from core.tasks.classify.review.corrections import correct
 from tests import fixtures
 from tests.pages.test_pages import ROOT
 from tests.stored.record import FOLDER
-from tests.tasks.classify.tables import cells_of, read, trained, workbook, written
+from tests.tasks.classify.tables import (
+    cells_of,
+    labels_of,
+    read,
+    retrained,
+    trained,
+    workbook,
+    written,
+)
 
 
 def noisy_rows(count=400):
-    """Every twentieth label is wrong. The truth is by text."""
+    """Return rows in which every twentieth label is wrong, and the true label of each of those."""
     rng, rows = random.Random(1), fixtures.topic_rows(count)
     rows = [(f"{text} {''.join(rng.choices('abcdefgh', k=9))}", label) for text, label in rows]
     truth = {text: label for text, label in rows[::20] if label != "tools"}
@@ -26,12 +34,7 @@ def noisy_rows(count=400):
 
 
 def held_out(run):
-    return set(results.predictions(run._open().results())["text"])
-
-
-def retrained(run, path, out="again", **options):
-    out = run.folder.with_name(out)
-    return core.train("classify", path, out=out, from_run=run.folder, options=options)
+    return set(run._open().results().predictions.rows["text"])
 
 
 def wrong_labels_page(run):
@@ -83,7 +86,7 @@ def test_a_corrected_file_alone_splits_almost_as_the_first_did(tmp_path):
 
 def test_folds_are_carried_over_to_a_longer_file_unless_the_seed_changes(tmp_path):
     def folds(run):
-        return dict(run._open().results().table("rows")[["text", "fold"]].to_numpy())
+        return dict(run._open().results().rows[["text", "fold"]].to_numpy())
 
     rows, _ = noisy_rows(120)
     run = trained(tmp_path, rows[:90], folds=3, check_labels=False)
@@ -123,8 +126,8 @@ def test_a_run_that_an_earlier_release_stored_hands_on_its_split(tmp_path):
     path, workspace = FOLDER / "format-1" / "classify.zip", Workspace.local()
     run = core.open_run(workspace.run(workspace.import_run(path.name, path.read_bytes())).folder)
     stored = run._open().results()
-    first = stored.table("rows").iloc[0]
-    other = min(set(stored.table("rows")["label"]) - {first["label"]})
+    first = stored.rows.iloc[0]
+    other = min(set(stored.rows["label"]) - {first["label"]})
     correct(stored.journal, {first["text"]: other}, {})
     assert corrected_labels(run, tmp_path)[first["text"]] == other
     path, out = tmp_path / "corrected.csv", tmp_path / "again"
@@ -150,8 +153,17 @@ def test_after_retraining_corrections_are_counted_listed_and_can_be_undone(tmp_p
     assert not next(b for b in app.button if b.label.startswith("Retrain")).disabled
     undone, *kept = truth
     assert corrected_labels(again, tmp_path) == dict(rows) | {text: truth[text] for text in kept}
-    third = retrained(again, path, "third")._open().results().table("rows")
+    third = retrained(again, path, "third")._open().results().rows
     assert third.set_index("text")["label"][undone] == "tools"
+
+
+def test_the_page_retrains_from_the_users_own_workbook_with_its_corrections(tmp_path):
+    rows, truth = noisy_rows(60)
+    run = core.train("classify", workbook(tmp_path, rows), out=tmp_path / "run", models="svm")
+    correct((results := run._open().results()).journal, truth, {})
+    request = retraining_request(run._open(), results, Workspace.local(), {})
+    assert request.inputs.files[0].read_bytes() == (tmp_path / "tickets.xlsx").read_bytes()
+    assert labels_of(request.open_task().read(request.inputs)) == dict(rows) | truth
 
 
 @pytest.mark.parametrize(

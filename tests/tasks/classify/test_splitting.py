@@ -104,7 +104,7 @@ def test_one_message_under_several_subjects_is_a_repeat(tmp_path):
 def test_a_test_text_that_is_in_the_validation_file_is_named(tmp_path):
     rows = unrelated(60)
     parts = {"valid": rows[40:50], "test": rows[47:]}
-    files = {role: written(tmp_path, own, name=f"{role}.csv") for role, own in parts.items()}
+    files = {role: written(tmp_path, found, name=f"{role}.csv") for role, found in parts.items()}
     data = fixtures.read("classify", written(tmp_path, rows[:40]), **files)
     assert "3 test texts" in data.notices.warnings[0]
 

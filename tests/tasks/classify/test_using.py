@@ -4,12 +4,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-import core
 from core.errors import InputError
-from core.tasks.classify import results
-from core.tasks.classify.corrections import correct
+from core.tasks.classify.review.corrections import correct
 from tests import fixtures
-from tests.tasks.classify.tables import cells_of, trained, workbook, written
+from tests.tasks.classify.tables import cells_of, retrained, trained, workbook, written
 
 
 def test_flipped_labels_are_flagged_and_corrections_outlive_a_new_file(tmp_path):
@@ -17,21 +15,19 @@ def test_flipped_labels_are_flagged_and_corrections_outlive_a_new_file(tmp_path)
     truth = dict(rows[:12:3])
     rows = [(text, "tools" if text in truth else label) for text, label in rows]
     run = trained(tmp_path, rows)
-    suspects = results.suspects(stored := run._open().results())[:4]
+    suspects = (stored := run._open().results()).suspects()[:4]
     assert dict(zip(suspects["text"], suspects["suggested"], strict=True)) == truth
 
     correct(stored.journal, truth, {})
-    correct(stored.journal, {rows[0][0]: None}, {})
+    correct(stored.journal, {rows[0][0]: ""}, {})
     run.export(tmp_path / "corrected.csv", format="corrected")
-    assert pd.read_csv(tmp_path / "corrected.csv")["label"][:12:3].tolist() == [
-        "tools",
-        *["fruit"] * 3,
-    ]
+    labels = pd.read_csv(tmp_path / "corrected.csv")["label"]
+    assert labels[:12:3].tolist() == ["tools", "fruit", "fruit", "fruit"]
 
     saved_anew = written(tmp_path, [(text.upper(), label) for text, label in reversed(rows)])
-    again = core.train("classify", saved_anew, out=tmp_path / "again", from_run=run.folder)
+    again = retrained(run, saved_anew)
     assert any("corrections changed 3 labels" in note for note in again.manifest["notes"])
-    assert results.suspects(again._open().results())["text"].tolist() == [rows[0][0].upper()]
+    assert again._open().results().suspects()["text"].tolist() == [rows[0][0].upper()]
 
 
 def test_the_winner_learns_from_the_held_out_rows_too(tmp_path):
@@ -107,10 +103,8 @@ def test_names_that_differ_in_a_sign_or_a_letter_are_told_apart(tmp_path, model)
     ]
     run = trained(tmp_path, rows, model)
     assert [run.ask(f"the {name} pear")[0][0] for name in names] == names
-    assert [word for word, _ in run._open().results().model.explain("C++ C#", "C#")] == [
-        "c++",
-        "c#",
-    ]
+    explanation = run._open().results().model.explain("C++ C#", "C#")
+    assert [word for word, _ in explanation] == ["c++", "c#"]
 
 
 def test_a_new_files_encoding_can_be_given(runs, tmp_path):
@@ -128,21 +122,11 @@ def test_a_text_gets_the_same_answer_alone_and_in_a_file(runs, tmp_path):
 def test_a_correction_follows_a_renamed_class_and_touches_no_other_cell(tmp_path):
     rows = fixtures.topic_rows(60)
     run = trained(tmp_path, rows, rename="fruit=food")
-    correct(run._open().results().journal, {rows[1][0]: "food"}, {"fruit": "food"})
+    correct(run._open().results().journal, {rows[1][0]: "food"}, {"food": "fruit"})
     run.export(tmp_path / "out.csv", format="corrected")
-    assert pd.read_csv(tmp_path / "out.csv")["label"][:4].tolist() == [
-        "fruit",
-        "fruit",
-        "birds",
-        "fruit",
-    ]
-    again = core.train(
-        "classify",
-        tmp_path / "t.csv",
-        out=tmp_path / "2",
-        from_run=run.folder,
-        options={"rename": "fruit=crops"},
-    )
+    labels = pd.read_csv(tmp_path / "out.csv")["label"]
+    assert labels[:4].tolist() == ["fruit", "fruit", "birds", "fruit"]
+    again = retrained(run, tmp_path / "t.csv", rename="fruit=crops")
     assert {label for label, _ in again.ask("pear")} == {"crops", "tools", "birds"}
 
 

@@ -1,17 +1,24 @@
-"""The task's row, and its models by family."""
+"""The classification task and its models, as data."""
+
+from typing import TYPE_CHECKING
 
 from core.tasks.classify.catalogue.classical import CLASSICAL, SHALLOW
 from core.tasks.classify.catalogue.convolutional import CAPSULES, CONVOLUTIONAL
 from core.tasks.classify.catalogue.pretrained import PRETRAINED
 from core.tasks.classify.catalogue.recurrent import DOCUMENTS, RECURRENT, RECURSIVE
-from core.tasks.classify.settings import ClassifySettings
+from core.tasks.classify.catalogue.rows import ClassifierSpec
+from core.tasks.classify.options import ClassifierOptions, ClassifySettings
 from core.tasks.spec import TEST, VALID, Metric, TaskSpec
 
-BASELINE = "majority"
+if TYPE_CHECKING:
+    from core.tasks.classify.model import Classifier
+
+__all__ = ["BASELINE", "CLASSIFY", "ENCODER", "ClassifierSpec"]
+
+BASELINE, ENCODER = "majority", "encoder"
 ACCURACY = Metric("accuracy", "Accuracy")
 
-
-CLASSIFY = TaskSpec(
+CLASSIFY: "TaskSpec[ClassifySettings, ClassifierOptions, Classifier]" = TaskSpec(
     key="classify",
     title="Classifiers",
     summary="Compare classifiers on your labelled texts, then label a new file with the best.",
@@ -35,14 +42,8 @@ CLASSIFY = TaskSpec(
     results="core.tasks.classify.results:ClassifyResults",
     bytes_per_unit=90,
     models=(
-        *CLASSICAL,
-        *SHALLOW,
-        *CONVOLUTIONAL,
-        *RECURRENT,
-        *DOCUMENTS,
-        *CAPSULES,
-        *RECURSIVE,
-        *PRETRAINED,
+        *(*CLASSICAL, *SHALLOW, *CONVOLUTIONAL, *RECURRENT),
+        *(*DOCUMENTS, *CAPSULES, *RECURSIVE, *PRETRAINED),
     ),
     presets={
         "quick": (BASELINE, "naive-bayes", "svm", "nbsvm"),

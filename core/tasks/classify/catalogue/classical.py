@@ -1,26 +1,23 @@
-"""Models that see a text as a bag of words and runs of words."""
-
-from functools import partial
+"""Models that see a text as a bag of words and n-grams."""
 
 from core.options import variant
 from core.tasks.classify import options
-from core.tasks.classify.catalogue.rows import EXPLAINED, MODELS, QUICK, word_networks
+from core.tasks.classify.catalogue.rows import EXPLAINED, MODELS, QuickModel, WordNetwork, family
 from core.tasks.spec import ModelSpec
 
-_classical = partial(ModelSpec, family="Classical", abilities=QUICK)
-_shallow = partial(ModelSpec, family="Shallow", abilities=QUICK)
-
-CLASSICAL = (
-    _classical(
+CLASSICAL = family(
+    "Classical",
+    ModelSpec(
         key="majority",
         title="Majority baseline",
         summary="Always answers with the commonest label. The score to beat.",
         how_it_works=r"It ignores the text: $p(c \mid x) = n_c / n$.",
+        options=options.ClassifierOptions,
         implementation=f"{MODELS}.linear:Majority",
         abilities=frozenset(),
         units_per_second=1e9,
     ),
-    _classical(
+    QuickModel(
         key="naive-bayes",
         title="Naive Bayes",
         summary="Counts which words and word pairs occur with each label.",
@@ -39,7 +36,7 @@ divided by a temperature that is fitted on the held-out texts.
         search_space=(("smoothing", 0.1), ("smoothing", 1.5)),
         units_per_second=1e6,
     ),
-    _classical(
+    QuickModel(
         key="logistic",
         title="Logistic regression",
         summary="Learns a weight for each word and word pair, to make the right labels likely.",
@@ -56,7 +53,7 @@ $$p = \mathrm{softmax}(W x + b), \qquad
         recommended=False,
         units_per_second=3e4,
     ),
-    _classical(
+    QuickModel(
         key="ridge",
         title="Least squares",
         summary="Fits +1 for a text's own class and −1 for the others, by ridge regression.",
@@ -72,7 +69,7 @@ $$w = \left(X^\top X + \tfrac{1}{C} I\right)^{-1} X^\top t$$
         recommended=False,
         units_per_second=3e5,
     ),
-    _classical(
+    QuickModel(
         key="svm",
         title="Linear SVM",
         summary="Separates each class from the rest by the widest margin, on TF-IDF.",
@@ -87,7 +84,7 @@ $$\min_w \; \tfrac12 \lVert w \rVert^2 + C \sum_i \max\big(0,\, 1 - t_i (w \cdot
         search_space=(("cost", 0.25), ("cost", 4)),
         units_per_second=4e5,
     ),
-    _classical(
+    QuickModel(
         key="nbsvm",
         title="NBSVM",
         summary="A linear SVM on features weighted by naive Bayes. Fast, and hard to beat.",
@@ -104,7 +101,7 @@ s(x) = \big((1 - \beta)\,\bar{w} + \beta w\big) \cdot (r \odot x) + \beta b$$
         search_space=(("cost", 0.05), ("trust", 0.25)),
         units_per_second=2e5,
     ),
-    _classical(
+    QuickModel(
         key="decision-tree",
         title="Decision tree",
         summary="Asks one question after another about which words a text has.",
@@ -114,12 +111,12 @@ Each node asks about the feature that most lowers the impurity $1 - \sum_c p_c^2
 its two sides. A text gets the shares of the labels in the leaf that it reaches.
 """,
         options=options.TreeOptions,
-        implementation=f"{MODELS}.trees:DecisionTree",
+        implementation=f"{MODELS}.trees:Trees",
         search_space=(("smallest_leaf", 1), ("smallest_leaf", 8)),
         recommended=False,
         units_per_second=1e5,
     ),
-    _classical(
+    QuickModel(
         key="random-forest",
         title="Random forest",
         summary="Averages many decision trees, each grown on a resample of the texts.",
@@ -130,7 +127,7 @@ features. The trees' errors differ, so their mean is better than any one:
 $p = \frac1T \sum_t p_t$.
 """,
         options=options.ForestOptions,
-        implementation=f"{MODELS}.trees:RandomForest",
+        implementation=f"{MODELS}.trees:Trees",
         abilities=EXPLAINED,
         search_space=(("smallest_leaf", 2),),
         recommended=False,
@@ -138,8 +135,9 @@ $p = \frac1T \sum_t p_t$.
     ),
 )
 
-SHALLOW = (
-    word_networks("Shallow")(
+SHALLOW = family(
+    "Shallow",
+    WordNetwork(
         key="mlp",
         title="Multilayer perceptron",
         summary="Averages the words' vectors and passes them through a hidden layer.",
@@ -153,7 +151,7 @@ $$p = \mathrm{softmax}\Big(W_2 \,\mathrm{relu}\big(W_1 \tfrac1n \textstyle\sum_i
         implementation=f"{MODELS}.architectures:Mlp",
         units_per_second=1e5,
     ),
-    _shallow(
+    QuickModel(
         key="fasttext",
         title="fastText",
         summary="Averages small vectors for the hashed words and word pairs.",
@@ -170,7 +168,7 @@ It learns one text at a time. Nothing in it is non-linear, so it is stored as th
         search_space=(("learning_rate", 0.15),),
         units_per_second=5e6,
     ),
-    _shallow(
+    QuickModel(
         key="paragraph-vector",
         title="Paragraph Vector",
         summary="Learns a vector for each text without its label, then a linear head.",

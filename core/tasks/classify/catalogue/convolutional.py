@@ -1,60 +1,56 @@
 """Networks that slide filters over words or letters."""
 
-from functools import partial
+from dataclasses import replace
 
 from core.options import variant
 from core.tasks.classify import options
-from core.tasks.classify.catalogue.rows import EXPLAINED, MODELS, word_networks
-from core.tasks.spec import ModelSpec, Need
-
-_on_words = word_networks("Convolutional")
-_on_letters = partial(
-    ModelSpec,
-    family="Convolutional",
-    abilities=EXPLAINED,
-    recommended=False,
-    search_space=(("learning_rate", 0.001),),
+from core.tasks.classify.catalogue.rows import (
+    MODELS,
+    LetterNetwork,
+    WordNetwork,
+    family,
 )
+from core.tasks.spec import Need
 
-_KIM = r"""
+_KIM = WordNetwork(
+    key="kim-cnn",
+    title="Kim's CNN",
+    summary="Learns detectors for telling phrases of three to five words.",
+    paper="Kim 2014",
+    how_it_works=r"""
 Each filter $w$ slides over the words' vectors $x$, and only its strongest response is kept,
 wherever in the text that was. A softmax layer weighs the responses:
 
 $$c = \max_i \; \mathrm{relu}(w \cdot x_{i:i+h} + b), \qquad p = \mathrm{softmax}(W c)$$
-"""
+""",
+    options=options.CnnOptions,
+    implementation=f"{MODELS}.architectures:KimCnn",
+    units_per_second=1.6e4,
+)
 
 
-def _ready_made_kim(embeddings: str, summary: str, **defaults: object) -> ModelSpec:
-    return _on_words(
+def _ready_made_kim(embeddings: str, summary: str, **defaults: object) -> WordNetwork:
+    return replace(
+        _KIM,
         key=f"kim-cnn-{embeddings}",
         title=f"Kim's CNN, {embeddings}",
         summary=summary,
-        paper="Kim 2014",
-        how_it_works=f"{_KIM}\n{summary}",
+        how_it_works=f"{_KIM.how_it_works}\n{summary}",
         options=variant(options.CnnOptions, embeddings=embeddings, **defaults),
-        implementation=f"{MODELS}.architectures:KimCnn",
         needs=frozenset({Need.DOWNLOAD}),
-        units_per_second=9e3 if embeddings == "multichannel" else 1.6e4,
+        units_per_second=9e3 if embeddings == "multichannel" else _KIM.units_per_second,
     )
 
 
-CONVOLUTIONAL = (
-    _on_words(
-        key="kim-cnn",
-        title="Kim's CNN",
-        summary="Learns detectors for telling phrases of three to five words.",
-        paper="Kim 2014",
-        how_it_works=_KIM,
-        options=options.CnnOptions,
-        implementation=f"{MODELS}.architectures:KimCnn",
-        units_per_second=1.6e4,
-    ),
+CONVOLUTIONAL = family(
+    "Convolutional",
+    _KIM,
     _ready_made_kim(
         "static", "The word vectors are ready-made, and stay as they are.", adversarial=0.0
     ),
     _ready_made_kim("non-static", "The word vectors are ready-made, and go on learning."),
     _ready_made_kim("multichannel", "It reads two copies of ready-made vectors, one learning."),
-    _on_words(
+    WordNetwork(
         key="dcnn",
         title="Dynamic CNN",
         summary="Keeps each filter's few strongest responses in order, fewer at each layer.",
@@ -70,7 +66,7 @@ $$k_l = \max\Big(k_\text{top}, \Big\lceil \frac{L - l}{L}\, s \Big\rceil\Big)$$
         implementation=f"{MODELS}.architectures:DynamicCnn",
         units_per_second=1e4,
     ),
-    _on_letters(
+    LetterNetwork(
         key="char-cnn",
         title="Character CNN",
         summary="Six convolutions over the letters. It needs very many texts to rival words.",
@@ -87,7 +83,7 @@ The strongest response to each of the last filters goes to a hidden layer and a 
         implementation=f"{MODELS}.architectures:CharacterCnn",
         units_per_second=1e4,
     ),
-    _on_letters(
+    LetterNetwork(
         key="vdcnn",
         title="Very deep CNN",
         summary="9, 17 or 29 small convolutions over the letters, with shortcuts between them.",
@@ -102,7 +98,7 @@ $$\text{residual: } y = F(x) + x, \qquad \text{highway: } y = t \odot F(x) + (1 
         implementation=f"{MODELS}.architectures:VeryDeepCnn",
         units_per_second=1.2e4,
     ),
-    _on_words(
+    WordNetwork(
         key="inception",
         title="Inception CNN",
         summary="Filters that see one, three and five words, side by side behind narrow layers.",
@@ -118,8 +114,9 @@ $$\big[\, C_1 x,\;\; C_3 C_1 x,\;\; C_3 C_3 C_1 x,\;\; C_1 \,\mathrm{max}_3\, x 
     ),
 )
 
-CAPSULES = (
-    word_networks("Capsules")(
+CAPSULES = family(
+    "Capsules",
+    WordNetwork(
         key="capsules",
         title="Capsule network",
         summary="Phrases vote for small vectors, and are routed to those that agree with them.",

@@ -1,13 +1,13 @@
-"""Models that stand on what others, or the run's other models, have learned."""
+"""Models that build on a pretrained encoder, or on the run's other models."""
 
 from core.tasks.classify import options
-from core.tasks.classify.catalogue.rows import EXPLAINED, MODELS, QUICK
+from core.tasks.classify.catalogue.rows import EXPLAINED, MODELS, QuickModel, family
 from core.tasks.spec import Ability, ModelSpec, Need
 
-PRETRAINED = (
-    ModelSpec(
+PRETRAINED = family(
+    "Pretrained",
+    QuickModel(
         key="encoder",
-        family="Pretrained",
         title="Frozen sentence encoder",
         summary="A transformer that already knows the language, with a linear head.",
         paper="Wang et al. 2022",
@@ -23,13 +23,11 @@ multilingual MiniLM.
         options=options.EncoderOptions,
         implementation=f"{MODELS}.pretrained:FrozenEncoder",
         needs=frozenset({Need.DOWNLOAD}),
-        abilities=QUICK,
         search_space=(("cost", 0.008), ("cost", 0.0003)),
         units_per_second=1.3e3,
     ),
     ModelSpec(
         key="fine-tuned",
-        family="Pretrained",
         title="Fine-tuned encoder",
         summary="The same transformer, with its upper layers trained on your labels.",
         paper="Devlin et al. 2019",
@@ -47,7 +45,6 @@ softmax on the mean of the last states. Only those layers are stored with the ru
     ),
     ModelSpec(
         key="blend",
-        family="Pretrained",
         title="Blend",
         summary="The run's best models together, weighted on the held-out texts.",
         paper="Wolpert 1992",
@@ -60,6 +57,5 @@ cross-fitted: each held-out text is judged by members and weights that were chos
         options=options.BlendOptions,
         implementation=f"{MODELS}.blend:Blend",
         abilities=EXPLAINED | {Ability.BLENDS},
-        units_per_second=1e6,
     ),
 )

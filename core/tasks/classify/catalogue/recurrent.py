@@ -1,23 +1,22 @@
 """Networks that read a text word by word, sentence by sentence, or up a tree."""
 
-from functools import partial
-
 from core.options import variant
 from core.tasks.classify import options
-from core.tasks.classify.catalogue.rows import MODELS, word_networks
-from core.tasks.spec import ModelSpec
+from core.tasks.classify.catalogue.rows import MODELS, ClassifierSpec, WordNetwork, family
 
 
-def _recurrent(key: str, title: str, summary: str, paper: str, how: str, **to: object) -> ModelSpec:
-    return word_networks("Recurrent")(
+def _recurrent(
+    key: str, title: str, summary: str, paper: str, how: str, **defaults: object
+) -> ClassifierSpec:
+    return WordNetwork(
         key=key,
         title=title,
         summary=summary,
         paper=paper,
         how_it_works=how,
-        options=variant(options.RecurrentOptions, **to),
+        options=variant(options.RecurrentOptions, **defaults),
         implementation=f"{MODELS}.architectures:Rnn",
-        units_per_second=2e4 / (2 if "directions" in to else 1.3),
+        units_per_second=2e4 / (2 if "directions" in defaults else 1.3),
     )
 
 
@@ -29,7 +28,8 @@ $$c_t = f \odot c_{t-1} + i \odot \tanh(W_c [x_t, h_{t-1}]), \qquad h_t = o \odo
 
 """
 
-RECURRENT = (
+RECURRENT = family(
+    "Recurrent",
     _recurrent(
         "rnn",
         "Plain RNN",
@@ -98,13 +98,13 @@ $$h_t = z \odot h_{t-1} + (1 - z) \odot \tanh(W_h x_t + r \odot U h_{t-1})$$
     _recurrent(
         "bilstm-attention",
         "Bidirectional LSTM with attention",
-        "Learns which words' states to listen to.",
+        "Learns which words to attend to.",
         "Zhou et al. 2016",
         _LSTM + r"The text is $\sum_t a_t h_t$, where $a = \mathrm{softmax}_t(w \cdot h_t)$.",
         directions=2,
         pooling="attention",
     ),
-    word_networks("Recurrent")(
+    WordNetwork(
         key="cnn-rnn",
         title="Convolution, then RNN",
         summary="An LSTM reads three-word phrases in the place of words.",
@@ -116,9 +116,6 @@ $$h_t = z \odot h_{t-1} + (1 - z) \odot \tanh(W_h x_t + r \odot U h_{t-1})$$
     ),
 )
 
-_document = partial(
-    word_networks("For documents"), options=options.DocumentOptions, units_per_second=1e4
-)
 _GRNN = r"""
 
 A GRU reads the sentences' vectors $s_k$ in both directions, and its states are averaged:
@@ -126,24 +123,29 @@ A GRU reads the sentences' vectors $s_k$ in both directions, and its states are 
 $$d = \frac1K \sum_k \mathrm{BiGRU}(s_1, \dots, s_K)_k$$
 """
 
-DOCUMENTS = (
-    _document(
+DOCUMENTS = family(
+    "For documents",
+    WordNetwork(
         key="conv-grnn",
         title="Conv-GRNN",
         summary="Convolutions sum up each sentence, and a GRU reads the sentences.",
         paper="Tang et al. 2015",
         how_it_works="Filters of one, two and three words are averaged over a sentence." + _GRNN,
+        options=options.DocumentOptions,
         implementation=f"{MODELS}.architectures:ConvGrnn",
+        units_per_second=1e4,
     ),
-    _document(
+    WordNetwork(
         key="lstm-grnn",
         title="LSTM-GRNN",
         summary="An LSTM sums up each sentence, and a GRU reads the sentences.",
         paper="Tang et al. 2015",
         how_it_works="A sentence is the last state of an LSTM that has read it." + _GRNN,
+        options=options.DocumentOptions,
         implementation=f"{MODELS}.architectures:LstmGrnn",
+        units_per_second=1e4,
     ),
-    _document(
+    WordNetwork(
         key="han",
         title="Hierarchical attention",
         summary="Attends to the words of each sentence, and then to the sentences.",
@@ -155,13 +157,12 @@ $$h = \mathrm{BiGRU}(x), \qquad a = \mathrm{softmax}_t(w \cdot h_t), \qquad s = 
 
 A word's weight is its attention within its sentence times the sentence's within the text.
 """,
+        options=options.DocumentOptions,
         implementation=f"{MODELS}.architectures:HierarchicalAttention",
+        units_per_second=1e4,
     ),
 )
 
-_recursive = partial(
-    word_networks("Recursive"), implementation=f"{MODELS}.recursive:RecursiveClassifier"
-)
 _TREES = """
 
 Phrases are composed up the file's bracketed trees, whose phrase labels are learned too. A text
@@ -169,32 +170,36 @@ without one gets its tree from an autoencoder, which keeps merging the two neigh
 best rebuild. The softmax reads the root and the mean of all the nodes.
 """
 
-RECURSIVE = (
-    _recursive(
+RECURSIVE = family(
+    "Recursive",
+    WordNetwork(
         key="recursive",
         title="Recursive network",
         summary="Composes words into phrases, two at a time, up a tree.",
         paper="Socher et al. 2011",
         how_it_works=r"$$p = \tanh(W [a; b])$$" + _TREES,
         options=options.RecursiveOptions,
+        implementation=f"{MODELS}.recursive:RecursiveClassifier",
         units_per_second=2e4,
     ),
-    _recursive(
+    WordNetwork(
         key="mv-rnn",
         title="Matrix-vector network",
         summary="Each phrase also has a matrix, which changes its neighbour's meaning.",
         paper="Socher et al. 2012",
         how_it_works=r"$$p = \tanh(W [B a; A b]), \qquad P = W_M [A; B]$$" + _TREES,
         options=variant(options.RecursiveOptions, composition="matrix-vector", dimensions=16),
+        implementation=f"{MODELS}.recursive:RecursiveClassifier",
         units_per_second=1e4,
     ),
-    _recursive(
+    WordNetwork(
         key="rntn",
         title="Recursive tensor network",
         summary="Two phrases multiply one another through a tensor, which suits negation.",
         paper="Socher et al. 2013",
         how_it_works=r"$$p = \tanh(c^\top V c + W c), \qquad c = [a; b]$$" + _TREES,
         options=variant(options.RecursiveOptions, composition="tensor", dimensions=24),
+        implementation=f"{MODELS}.recursive:RecursiveClassifier",
         units_per_second=1.2e4,
     ),
 )

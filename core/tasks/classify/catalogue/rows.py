@@ -1,20 +1,37 @@
-"""What the rows of a family have in common."""
+"""The kinds of row in the catalogue, each with the defaults that its models share."""
 
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeAlias
 
+from core.tasks.classify.options import ClassifierOptions
 from core.tasks.spec import Ability, ModelSpec
 
+if TYPE_CHECKING:
+    from core.tasks.classify.model import Classifier
+
+ClassifierSpec: TypeAlias = ModelSpec[ClassifierOptions, "Classifier"]
+
 EXPLAINED = frozenset({Ability.LEARNS, Ability.EXPLAINS})
-QUICK = EXPLAINED | {Ability.TUNES_QUICKLY}
 MODELS = "core.tasks.classify.models"
 
 
-def word_networks(family: str) -> Callable[..., ModelSpec]:
-    return partial(
-        ModelSpec,
-        family=family,
-        abilities=EXPLAINED | {Ability.STARTS_FROM_VECTORS},
-        recommended=False,
-        search_space=(("adversarial", 0.12),),
-    )
+@dataclass(frozen=True, kw_only=True)
+class QuickModel(ClassifierSpec):
+    abilities: frozenset[Ability] = EXPLAINED | {Ability.TUNES_QUICKLY}
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordNetwork(ClassifierSpec):
+    abilities: frozenset[Ability] = EXPLAINED | {Ability.STARTS_FROM_VECTORS}
+    recommended: bool = False
+    search_space: tuple[tuple[str, float], ...] = (("adversarial", 0.12),)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LetterNetwork(WordNetwork):
+    abilities: frozenset[Ability] = EXPLAINED
+    search_space: tuple[tuple[str, float], ...] = (("learning_rate", 0.001),)
+
+
+def family(name: str, *rows: ClassifierSpec) -> list[ClassifierSpec]:
+    return [replace(row, family=name) for row in rows]

@@ -1,1 +1,1 @@
-"""The classifiers. The catalogue names them, and nothing else imports them."""
+"""The classifiers. The catalogue names them by strings, so reading it imports none."""

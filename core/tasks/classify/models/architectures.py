@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor, nn
 
 from core.nn.convolutional import CharacterConvNet, Dcnn, Vdcnn
@@ -17,8 +16,8 @@ from core.nn.poolers import (
     Pooled,
 )
 from core.nn.recurrent import Recurrent
-from core.tasks.classify.model import Weights
-from core.tasks.classify.models.networks import Encoded, LetterClassifier, WordClassifier, padded
+from core.tasks.classify import options
+from core.tasks.classify.models.networks import ATTENTION, Encoded, LetterClassifier, WordClassifier
 from core.text.tokenizer import sentences
 
 _CAPSULE_SIZE = 8
@@ -38,21 +37,29 @@ class _AveragingLayer(MeanPooler):
 
 
 class Mlp(WordClassifier):
+    options: options.MlpOptions
+
     def pooler(self, width: int) -> nn.Module:
         return _AveragingLayer(width, self.options.hidden)
 
 
 class KimCnn(WordClassifier):
+    options: options.CnnOptions
+
     def pooler(self, width: int) -> nn.Module:
         return _pooled(Convolutions(width, (3, 4, 5), self.options.filters), MaxPooler)
 
 
 class DynamicCnn(WordClassifier):
+    options: options.DcnnOptions
+
     def pooler(self, width: int) -> nn.Module:
         return Dcnn(width, self.options.filters, self.options.layers, self.options.top)
 
 
 class InceptionCnn(WordClassifier):
+    options: options.CnnOptions
+
     def pooler(self, width: int) -> nn.Module:
         return _pooled(Inception(width, self.options.filters), MaxPooler)
 
@@ -63,12 +70,16 @@ class CharacterCnn(LetterClassifier):
 
 
 class VeryDeepCnn(LetterClassifier):
+    options: options.VdcnnOptions
+
     def pooler(self, width: int) -> nn.Module:
         o = self.options
         return Vdcnn(width, o.filters, o.depth, o.shortcuts, o.downsampling, o.top)
 
 
 class Capsules(WordClassifier):
+    options: options.CapsuleOptions
+
     def pooler(self, width: int) -> nn.Module:
         o = self.options
         phrases = Convolutions(width, [3], o.filters * _CAPSULE_SIZE)
@@ -76,35 +87,20 @@ class Capsules(WordClassifier):
         return Pooled(phrases, routing)
 
 
-class Attending(WordClassifier):
-    """Explains by its attention where it has some. That says where it looked, not what it saw."""
+class Rnn(WordClassifier):
+    options: options.RecurrentOptions
 
-    has_attention = False
-
-    @property
-    def explanation_method(self) -> str:  # type: ignore[override]
-        return "attention" if self.has_attention else super().explanation_method
-
-    def explain(self, text: str, label: str) -> Weights:
-        if not self.has_attention:
-            return super().explain(text, label)
-        ids, *structure = padded(self.encode([text]))
-        with torch.no_grad():
-            weights = self.network.pooler.weights(self.network.embedder(ids), ids != 0, *structure)
-        tokens = self.tokenizer(text)
-        return list(zip(tokens, weights[0].tolist() + [0.0] * len(tokens), strict=False))
-
-
-class Rnn(Attending):
-    def before(self, width: int) -> list[Convolutions | Recurrent]:
+    def first_layers(self, width: int) -> list[Convolutions | Recurrent]:
         return []
 
     def pooler(self, width: int) -> nn.Module:
-        o, layers = self.options, self.before(width)
+        o, layers = self.options, self.first_layers(width)
         for _ in range(o.layers):
             width = layers[-1].width if layers else width
             layers.append(Recurrent(width, o.hidden, o.cell, both_ways=o.directions == 2))
-        stack, self.has_attention = Stack(*layers), o.pooling == "attention"
+        stack = Stack(*layers)
+        if o.pooling == "attention":
+            self.explanation_method = ATTENTION
         if o.pooling == "last":
             return Pooled(stack, LastPooler(stack.width, both_ways=o.directions == 2))
         poolers = {"mean": MeanPooler, "max": MaxPooler, "attention": AttentionPooler}
@@ -112,11 +108,15 @@ class Rnn(Attending):
 
 
 class CnnRnn(Rnn):
-    def before(self, width: int) -> list[Convolutions | Recurrent]:
+    options: options.CnnRnnOptions
+
+    def first_layers(self, width: int) -> list[Convolutions | Recurrent]:
         return [Convolutions(width, [3], self.options.filters)]
 
 
-class DocumentClassifier(Attending):
+class DocumentClassifier(WordClassifier):
+    options: options.DocumentOptions
+
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         rows: list[Encoded] = []
         for text in texts:
@@ -143,7 +143,7 @@ class LstmGrnn(DocumentClassifier):
 
 
 class HierarchicalAttention(DocumentClassifier):
-    has_attention = True
+    explanation_method = ATTENTION
 
     def pooler(self, width: int) -> nn.Module:
         gru = Recurrent(width, self.options.hidden, "gru")

@@ -1,25 +1,31 @@
-"""What the models have in common that see a text as a bag of words and runs of words."""
+"""The base of the models that see a text as a bag of words and n-grams."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
-from core.tasks.classify.model import Classifier, Weights
-from core.tasks.classify.ngrams import Ngrams
+from core.tasks.classify.features.ngrams import NgramVocabulary
+from core.tasks.classify.model import Classifier, Explanation
+from core.tasks.classify.options import LinearOptions, NgramOptions
 
 _MOST_FEATURES, _MOST_WEIGHTS = 300_000, 10_000_000
 
 
 class BagClassifier(Classifier):
+    options: NgramOptions
+
     @property
     def weighting(self) -> str:
-        return str(getattr(self.options, "weighting", "presence"))
+        return self.options.weighting if isinstance(self.options, LinearOptions) else "presence"
 
-    def first_features(self, texts: Sequence[str], weights_each: int = 1) -> sparse.csr_array:
-        """Chooses the features from the training texts, and gives those texts' values."""
-        words, most = self.hashed(texts), min(_MOST_FEATURES, _MOST_WEIGHTS // weights_each)
-        self.ngrams = Ngrams.commonest(words, self.options.ngrams, self.options.min_count, most)
+    def fit_transform(self, texts: Sequence[str], weights_per_feature: int = 1) -> sparse.csr_array:
+        """Choose the features from the training texts, and return those texts' values."""
+        words = self.hash_words(texts)
+        most = min(_MOST_FEATURES, _MOST_WEIGHTS // weights_per_feature)
+        self.ngrams = NgramVocabulary.commonest(
+            words, self.options.ngrams, self.options.min_count, most
+        )
         self.arrays["ngrams"] = self.ngrams.keys
         counts = self.ngrams.counts(words)
         if self.weighting == "tf-idf":
@@ -27,22 +33,20 @@ class BagClassifier(Classifier):
             self.arrays["idf"] = 1 + np.log((1 + len(texts)) / (1 + texts_with), dtype=np.float32)
         return self._weighted(counts)
 
-    def assemble(self) -> None:
-        self.ngrams = Ngrams(self.arrays["ngrams"], self.options.ngrams)
+    def _rebuild(self) -> None:
+        self.ngrams = NgramVocabulary(self.arrays["ngrams"], self.options.ngrams)
 
-    def features(self, texts: Sequence[str]) -> sparse.csr_array:
-        return self._weighted(self.ngrams.counts(self.hashed(texts)))
+    def transform(self, texts: Sequence[str]) -> sparse.csr_array:
+        return self._weighted(self.ngrams.counts(self.hash_words(texts)))
 
-    def shared_out(self, of_features: np.ndarray, text: str) -> Weights:
-        """Each feature's weight, shared among the tokens that make it up."""
-        tokens, (runs, columns) = self.tokenizer(text), self.ngrams.found_in(self.hashed([text]))
-        of_runs, shares = (
-            of_features[columns] / np.bincount(columns)[columns],
-            np.zeros(len(tokens)),
-        )
-        for start, length, own in zip(runs.start - 1, runs.length, of_runs, strict=True):
+    def token_weights(self, of_features: np.ndarray, text: str) -> Explanation:
+        """Share each feature's weight among the tokens that make it up."""
+        found, columns = self.ngrams.found_in(self.hash_words([text]))
+        weights = of_features[columns] / np.bincount(columns)[columns]
+        shares = np.zeros(len(tokens := self.tokenizer(text)))
+        for start, length, weight in zip(found.start - 1, found.length, weights, strict=True):
             covered = shares[max(start, 0) : start + length]
-            covered += own / max(len(covered), 1)
+            covered += weight / max(len(covered), 1)
         return list(zip(tokens, shares.tolist(), strict=True))
 
     def _weighted(self, x: sparse.csr_array) -> sparse.csr_array:

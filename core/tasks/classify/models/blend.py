@@ -1,39 +1,43 @@
 """Several classifiers as one: the product of their probabilities, each raised to a weight."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Self, TypeVar
 
 import numpy as np
 
 from core.model import Context, State
 from core.tasks.classify.catalogue import CLASSIFY
-from core.tasks.classify.examples import Lesson
-from core.tasks.classify.model import Classifier
+from core.tasks.classify.model import Classifier, TrainingData
+from core.tasks.classify.options import ClassifierOptions
 from core.tasks.spec import Ability
+
+_Value = TypeVar("_Value")
 
 
 class Blend(Classifier):
-    """It carries its members' whole states, so it needs nothing else from its run."""
+    """A blend stores its members' whole states, so it needs nothing else from its run."""
 
     members: dict[str, Classifier]
 
     @classmethod
-    def of(cls, members: Mapping[str, Classifier], weights: np.ndarray, options: Any) -> Self:
+    def of(
+        cls, members: Mapping[str, Classifier], weights: np.ndarray, options: ClassifierOptions
+    ) -> Self:
         first = next(iter(members.values()))
-        blend = cls(first.labels, first.tokenizer, options, first.memo)
+        blend = cls(first.labels, first.tokenizer, options, first.cache)
         blend.members, blend.arrays = dict(members), {"weights": weights}
         blend.strings = {"members": list(members)}
         for key, member in members.items():
             state = member.state()
             blend.arrays |= {f"{key}/{name}": array for name, array in state.arrays.items()}
-            blend.strings |= {f"{key}/{name}": own for name, own in state.strings.items()}
+            blend.strings |= {f"{key}/{name}": texts for name, texts in state.strings.items()}
             blend.strings[f"{key}/options"] = [member.options.model_dump_json()]
         return blend
 
-    def learn(self, lesson: Lesson, context: Context) -> None:
-        raise TypeError("A blend is made of models that have learned: see Blend.of.")
+    def _fit(self, data: TrainingData, context: Context) -> None:
+        raise TypeError("A blend is made of models that are fitted already: see Blend.of.")
 
-    def assemble(self) -> None:
+    def _rebuild(self) -> None:
         self.members = {}
         for key in self.strings["members"]:
             if Ability.BLENDS in (spec := CLASSIFY.model(key)).abilities:
@@ -45,10 +49,10 @@ class Blend(Classifier):
     def recognises(self, text: str) -> bool:
         return any(member.recognises(text) for member in self.members.values())
 
-    def scores(self, texts: Sequence[str]) -> np.ndarray:
-        logs = [member.log_probabilities(texts)[0] for member in self.members.values()]
+    def decision_function(self, texts: Sequence[str]) -> np.ndarray:
+        logs = [member.predict_log_proba(texts) for member in self.members.values()]
         return np.tensordot(self.arrays["weights"], logs, axes=1)
 
 
-def _under(key: str, named: Mapping[str, Any]) -> dict[str, Any]:
-    return {n.removeprefix(f"{key}/"): own for n, own in named.items() if n.startswith(f"{key}/")}
+def _under(key: str, named: Mapping[str, _Value]) -> dict[str, _Value]:
+    return {n.removeprefix(f"{key}/"): v for n, v in named.items() if n.startswith(f"{key}/")}

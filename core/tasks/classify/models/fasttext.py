@@ -5,13 +5,15 @@ from numba import njit
 from scipy import sparse
 
 from core.model import Context, Schedule, Step
-from core.tasks.classify.models.linear import Line, LinearClassifier
+from core.tasks.classify.models.linear import Coefficients, LinearClassifier
+from core.tasks.classify.options import FastTextOptions
 
 
 class FastText(LinearClassifier):
+    options: FastTextOptions
     weighting = "shares"
 
-    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients:
         rng = np.random.default_rng(context.seed)
         width, epochs = self.options.dimensions, self.options.epochs
         vectors = rng.uniform(-1 / width, 1 / width, (x.shape[1], width)).astype(np.float32)
@@ -37,7 +39,7 @@ def _epoch(
     vectors: np.ndarray,
     head: np.ndarray,
 ) -> float:
-    """One step of gradient descent for each text. Returns the mean loss."""
+    """Take one step of gradient descent for each text, and return the mean loss."""
     labels, width = head.shape
     h, change, p, loss = np.zeros(width), np.zeros(width), np.zeros(labels), 0.0
     for step, text in enumerate(order):

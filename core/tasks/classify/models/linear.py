@@ -1,4 +1,4 @@
-"""Classifiers that add up a weight for each word and run of words in a text."""
+"""Classifiers that add up a weight for each word and n-gram in a text."""
 
 import warnings
 from abc import abstractmethod
@@ -9,18 +9,18 @@ import numpy as np
 from scipy import sparse
 
 from core.model import Context, Step
-from core.tasks.classify.examples import Lesson
-from core.tasks.classify.model import Classifier, Weights
+from core.tasks.classify.model import Classifier, Explanation, TrainingData
 from core.tasks.classify.models.bags import BagClassifier
+from core.tasks.classify.options import BayesOptions, LinearOptions, NbsvmOptions
 
-Line = tuple[np.ndarray, np.ndarray]  # (features, labels) weights and (labels,) biases
+Coefficients = tuple[np.ndarray, np.ndarray]  # (features, labels) weights and (labels,) biases
 
 
 class Majority(Classifier):
-    def learn(self, lesson: Lesson, context: Context) -> None:
-        self.arrays = {"log_shares": _log_shares(np.bincount(lesson.train.y))}
+    def _fit(self, data: TrainingData, context: Context) -> None:
+        self.arrays = {"log_shares": _log_shares(np.bincount(data.y))}
 
-    def scores(self, texts: Sequence[str]) -> np.ndarray:
+    def decision_function(self, texts: Sequence[str]) -> np.ndarray:
         return np.tile(self.arrays["log_shares"], (len(texts), 1))
 
     def recognises(self, text: str) -> bool:
@@ -31,49 +31,59 @@ class LinearClassifier(BagClassifier):
     explanation_method = "the model's own weights"
 
     @abstractmethod
-    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line: ...
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients: ...
 
-    def learn(self, lesson: Lesson, context: Context) -> None:
-        x = self.first_features(lesson.train.texts, weights_each=len(self.labels))
-        weights, bias = self.solve(x, lesson.train.y, context)
+    def _fit(self, data: TrainingData, context: Context) -> None:
+        x = self.fit_transform(data.texts, weights_per_feature=len(self.labels))
+        weights, bias = self.solve(x, data.y, context)
         self.arrays |= {"weights": np.ascontiguousarray(weights, np.float32), "bias": bias}
 
-    def scores(self, texts: Sequence[str]) -> np.ndarray:
-        return np.asarray(self.features(texts) @ self.arrays["weights"] + self.arrays["bias"])
+    def decision_function(self, texts: Sequence[str]) -> np.ndarray:
+        return np.asarray(self.transform(texts) @ self.arrays["weights"] + self.arrays["bias"])
 
-    def explain(self, text: str, label: str) -> Weights:
-        weights, x = self.arrays["weights"], self.features([text]).toarray()[0]
-        lead = weights[:, self.labels.index(label)] - weights.mean(axis=1)
-        return self.shared_out(self.scale * lead * x, text)
+    def explain(self, text: str, label: str) -> Explanation:
+        weights, x = self.arrays["weights"], self.transform([text]).toarray()[0]
+        margin = weights[:, self.labels.index(label)] - weights.mean(axis=1)
+        return self.token_weights(self.inverse_temperature * margin * x, text)
 
 
 class NaiveBayes(LinearClassifier):
-    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+    options: BayesOptions
+
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients:
         counts = _counts_by_class(x, y) + self.options.smoothing
         return _log_shares(counts), _log_shares(np.bincount(y))
 
 
 class Logistic(LinearClassifier):
-    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+    options: LinearOptions
+
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients:
         from sklearn.linear_model import LogisticRegression
 
         return _fitted(LogisticRegression(C=self.options.cost, solver="newton-cg"), x, y)
 
 
 class Ridge(LinearClassifier):
-    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+    options: LinearOptions
+
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients:
         from sklearn.linear_model import RidgeClassifier
 
         return _fitted(RidgeClassifier(1 / self.options.cost, solver="sparse_cg"), x, y)
 
 
 class Svm(LinearClassifier):
-    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+    options: LinearOptions
+
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients:
         return _fitted(_svm(self.options.cost, context), x, y)
 
 
 class Nbsvm(LinearClassifier):
-    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Line:
+    options: NbsvmOptions
+
+    def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients:
         inside, alpha, beta = _counts_by_class(x, y), self.options.smoothing, self.options.trust
         outside = inside.sum(axis=1, keepdims=True) - inside
         r = _log_shares(inside + alpha) - _log_shares(outside + alpha)
@@ -87,9 +97,9 @@ class Nbsvm(LinearClassifier):
         return ((1 - beta) * np.abs(w).mean(axis=0) + beta * w) * r, beta * b
 
 
-def linear_head(x: np.ndarray, y: np.ndarray, cost: float) -> Line:
-    """Ridge regression on standardised vectors, given for the vectors as they are. On dense
-    features it is as accurate as logistic regression, and ten times as quick."""
+def linear_head(x: np.ndarray, y: np.ndarray, cost: float) -> Coefficients:
+    """Fit ridge regression to the standardised vectors, and return weights for the raw ones. On
+    dense features it is as accurate as logistic regression, and ten times as quick."""
     from sklearn.linear_model import RidgeClassifier
 
     mean, deviation = x.mean(axis=0), x.std(axis=0) + 1e-6
@@ -104,7 +114,7 @@ def _svm(cost: float, context: Context) -> Any:
     return LinearSVC(C=cost, dual=True, tol=0.01, max_iter=300, random_state=context.seed)
 
 
-def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> Line:
+def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> Coefficients:
     with warnings.catch_warnings(action="ignore"):  # Stopping short of convergence is meant.
         estimator.fit(x, y)
     weights, bias = np.atleast_2d(estimator.coef_).T, np.atleast_1d(estimator.intercept_)
@@ -114,7 +124,7 @@ def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> 
 
 
 def _counts_by_class(x: sparse.csr_array, y: np.ndarray) -> np.ndarray:
-    """(features, labels)"""
+    """Return (features, labels) counts."""
     membership = sparse.csr_array((np.ones(len(y), np.float32), (y, np.arange(len(y)))))
     return np.asarray((membership @ x).toarray().T, np.float64)
 

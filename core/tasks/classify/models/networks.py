@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -18,20 +19,29 @@ from core.nn.network import Network
 from core.nn.saliency import gradient_times_input, gradients
 from core.nn.training import Validation, seed_torch, train
 from core.pretrained.word_vectors import glove_words, minilm_words
-from core.tasks.classify.examples import Examples, Lesson
-from core.tasks.classify.model import Classifier, Weights
+from core.tasks.classify.model import Classifier, Explanation, TrainingData
+from core.tasks.classify.options import (
+    CharacterOptions,
+    FineTuningOptions,
+    SequenceOptions,
+    WordOptions,
+)
 from core.text.tokenizer import is_word
 from core.text.vocabulary import UNKNOWN, Vocabulary
 
 Encoded = tuple[Sequence[int], ...]  # A text's ids, and then whatever else its network reads.
+Embedder = WordEmbedder | ReadyMadeEmbedder
 
+ATTENTION = "attention"  # As an explanation, it says where a model looked, and not what it saw.
 _MOST_WORDS, _MOST_UNTRAINED_WORDS, _MOST_LETTERS = 50_000, 30_000, 3000
-_MOST_WATCHED = 300
+_MOST_HELD_OUT = 300  # For the loss curve.
 _LABEL_SMOOTHING = 0.05
 
 
 class ClassifierNetwork(Network):
-    def __init__(self, embedder: nn.Module, pooler: Any, labels: int, options: Any) -> None:
+    def __init__(
+        self, embedder: Embedder, pooler: Any, labels: int, options: SequenceOptions
+    ) -> None:
         super().__init__()
         dropout, self.adversarial = options.dropout, options.adversarial
         self.embedder, self.pooler, self.head = embedder, pooler, nn.Linear(pooler.width, labels)
@@ -62,26 +72,27 @@ class ClassifierNetwork(Network):
 
 
 class NeuralClassifier(Classifier):
+    options: SequenceOptions | FineTuningOptions
     network: Any
 
     @abstractmethod
     def encode(self, texts: Sequence[str]) -> list[Encoded]: ...
 
-    def teach(self, lesson: Lesson, context: Context) -> None:
-        rows, y = self.encode(lesson.train.texts), torch.from_numpy(lesson.train.y)
-        watched: Examples = lesson.watched[:_MOST_WATCHED]
+    def _train_network(self, data: TrainingData, context: Context) -> None:
+        rows, y = self.encode(data.texts), torch.from_numpy(data.y)
+        held_out, expected = data.held_out_texts[:_MOST_HELD_OUT], data.held_out_y[:_MOST_HELD_OUT]
 
         def collate(numbers: np.ndarray) -> Batch:
             return y[numbers], *padded([rows[n] for n in numbers])
 
         def validate() -> Validation:
-            scores, expected = torch.tensor(self.scores(watched.texts)), torch.tensor(watched.y)
-            return Validation(float(nn.functional.cross_entropy(scores, expected)))
+            scores = torch.tensor(self.decision_function(held_out))
+            return Validation(float(nn.functional.cross_entropy(scores, torch.tensor(expected))))
 
         batches = ShuffledBatches([len(row[0]) for row in rows], self.options.batch_size, collate)
-        train(self.network, batches, validate if watched else None, self.options, context)
+        train(self.network, batches, validate if held_out else None, self.options, context)
 
-    def scores(self, texts: Sequence[str]) -> np.ndarray:
+    def decision_function(self, texts: Sequence[str]) -> np.ndarray:
         rows = self.encode(texts)
 
         def score(numbers: np.ndarray) -> Tensor:
@@ -92,8 +103,9 @@ class NeuralClassifier(Classifier):
 
 
 class SequenceClassifier(NeuralClassifier):
-    """It reads words or letters, and a subclass says how they are pooled."""
+    """Such a classifier reads words or letters, and a subclass says how they are pooled."""
 
+    options: WordOptions | CharacterOptions
     explanation_method = "gradient × input"
     network_class = ClassifierNetwork
 
@@ -103,7 +115,7 @@ class SequenceClassifier(NeuralClassifier):
     @abstractmethod
     def pooler(self, width: int) -> nn.Module: ...
 
-    def build(self, embedder: Any) -> None:
+    def build(self, embedder: Embedder) -> None:
         pooler = self.pooler(embedder.width)
         self.network = self.network_class(embedder, pooler, len(self.labels), self.options)
 
@@ -114,20 +126,20 @@ class SequenceClassifier(NeuralClassifier):
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         return [(self.ids(text),) for text in texts]
 
-    def learn(self, lesson: Lesson, context: Context) -> None:
+    def _fit(self, data: TrainingData, context: Context) -> None:
         seed_torch(context)
-        self.begin(lesson, context)
-        self.teach(lesson, context)
+        self._initialise(data, context)
+        self._train_network(data, context)
         self.arrays |= self.network.arrays()
         self.strings["vocabulary"] = self.vocabulary.words
 
     @abstractmethod
-    def begin(self, lesson: Lesson, context: Context) -> None:
+    def _initialise(self, data: TrainingData, context: Context) -> None:
         """Choose the vocabulary, and build the untrained network."""
 
-    def assemble(self) -> None:
+    def _rebuild(self) -> None:
         self.vocabulary = Vocabulary(self.strings["vocabulary"])
-        if "embedder.fixed" in self.arrays:
+        if isinstance(self.options, WordOptions) and "embedder.fixed" in self.arrays:
             trained, width = self.arrays["embedder.change.weight"].shape
             both = self.options.embeddings == "multichannel"
             self.build(ReadyMadeEmbedder(len(self.vocabulary), trained, width, 0, both=both))
@@ -137,30 +149,35 @@ class SequenceClassifier(NeuralClassifier):
 
     def unit_weights(self, text: str, label: str) -> list[float]:
         ids, *structure = padded(self.encode([text]))
+        embedded, mask = self.network.embedder(ids), ids != 0
+        if self.explanation_method == ATTENTION:
+            with torch.no_grad():
+                return self.network.pooler.weights(embedded, mask, *structure)[0].tolist()
 
-        def lead(x: Tensor) -> Tensor:
-            scores = self.scale * self.network.from_embedded(x, ids != 0, *structure)[0]
+        def margin(x: Tensor) -> Tensor:
+            scores = self.inverse_temperature * self.network.from_embedded(x, mask, *structure)[0]
             return scores[self.labels.index(label)] - scores.mean()
 
-        return gradient_times_input(lead, self.network.embedder(ids))[0].tolist()
+        return gradient_times_input(margin, embedded)[0].tolist()
 
 
 class WordClassifier(SequenceClassifier):
+    options: WordOptions
+
     def units(self, text: str) -> Sequence[str]:
         return self.tokenizer(text)[: self.options.longest]
 
-    def begin(self, lesson: Lesson, context: Context) -> None:
+    def _initialise(self, data: TrainingData, context: Context) -> None:
         options = self.options
-        texts = map(self.units, lesson.train.texts)
+        texts = map(self.units, data.texts)
         words = Vocabulary.for_network(texts, options.min_count).words[:_MOST_WORDS]
         if context.start_vectors is None and options.embeddings == "random":
             self.vocabulary = Vocabulary(words)
             self.build(WordEmbedder(len(words), options.dimensions, options.word_dropout))
             return
         vectors = context.start_vectors or _ready_made(options.ready_made)
-        self.vocabulary = Vocabulary(
-            list(dict.fromkeys([*words, *map(str.lower, vectors.words[:_MOST_UNTRAINED_WORDS])]))
-        )
+        untrained = map(str.lower, vectors.words[:_MOST_UNTRAINED_WORDS])
+        self.vocabulary = Vocabulary(list(dict.fromkeys([*words, *untrained])))
         embedder = ReadyMadeEmbedder(
             len(self.vocabulary),
             trained=0 if options.embeddings == "static" else len(words),
@@ -176,50 +193,49 @@ class WordClassifier(SequenceClassifier):
     def knows(self, word: str) -> bool:
         return word in self.vocabulary
 
-    def explain(self, text: str, label: str) -> Weights:
+    def explain(self, text: str, label: str) -> Explanation:
         tokens = self.tokenizer(text)
         weights = self.unit_weights(text, label) + [0.0] * len(tokens)  # 0 where unread
         return list(zip(tokens, weights, strict=False))
 
 
 class LetterClassifier(SequenceClassifier):
+    options: CharacterOptions
+
     def units(self, text: str) -> Sequence[str]:
         return " ".join(self.tokenizer(text))[: self.options.letters]
 
-    def begin(self, lesson: Lesson, context: Context) -> None:
-        letters = Vocabulary.for_network(map(self.units, lesson.train.texts)).words
+    def _initialise(self, data: TrainingData, context: Context) -> None:
+        letters = Vocabulary.for_network(map(self.units, data.texts)).words
         self.vocabulary = Vocabulary(letters[:_MOST_LETTERS])
-        words = {word for text in lesson.train.texts for word in self.tokenizer(text)}
-        self.triples = {triple for word in words for triple in _triples(word)}
-        self.strings["triples"] = sorted(self.triples)
+        words = {word for text in data.texts for word in self.tokenizer(text)}
+        self.trigrams = {trigram for word in words for trigram in _trigrams(word)}
+        self.strings["triples"] = sorted(self.trigrams)
         embedder = WordEmbedder(len(self.vocabulary), self.options.dimensions, word_dropout=0.05)
         nn.init.normal_(embedder.weight[1:])
         self.build(embedder)
 
-    def assemble(self) -> None:
-        super().assemble()
-        self.triples = set(self.strings["triples"])
+    def _rebuild(self) -> None:
+        super()._rebuild()
+        self.trigrams = set(self.strings["triples"])
 
     def knows(self, word: str) -> bool:
-        """Or it is spelt much like the known words."""
-        triples = _triples(word)
-        is_familiar = sum(triple in self.triples for triple in triples) > 0.75 * len(triples)
+        """Count a word as known also if it is spelt much like the known ones."""
+        trigrams = _trigrams(word)
+        is_familiar = sum(trigram in self.trigrams for trigram in trigrams) > 0.75 * len(trigrams)
         return super().knows(word) or (is_word(word) and is_familiar)
 
-    def explain(self, text: str, label: str) -> Weights:
+    def explain(self, text: str, label: str) -> Explanation:
         tokens, weights = self.tokenizer(text), self.unit_weights(text, label)
-        ends = np.cumsum([len(token) + 1 for token in tokens]).tolist()
-        return [
-            (token, float(sum(weights[end - len(token) - 1 : end])))
-            for token, end in zip(tokens, ends, strict=True)
-        ]
+        spans = pairwise(accumulate((len(token) + 1 for token in tokens), initial=0))
+        return [(t, float(sum(weights[a:b]))) for t, (a, b) in zip(tokens, spans, strict=True)]
 
 
 def padded(rows: Sequence[Encoded]) -> Batch:
     return tuple(map(pad, zip(*rows, strict=True)))
 
 
-def _triples(word: str) -> list[str]:
+def _trigrams(word: str) -> list[str]:
     return [f" {word} "[n : n + 3] for n in range(len(word))]
 
 

@@ -7,28 +7,31 @@ from numba import njit
 from scipy import sparse
 
 from core.model import Context, Step
-from core.tasks.classify.examples import Lesson
+from core.tasks.classify.model import TrainingData
 from core.tasks.classify.models.bags import BagClassifier
 from core.tasks.classify.models.linear import linear_head
+from core.tasks.classify.options import ParagraphOptions
 
 _NOISE = 1 << 17  # Features, drawn once by their frequency to the power 3/4.
 _SURE = 6  # As in word2vec, a score beyond this is left alone, or the vectors could explode.
 
 
 class ParagraphVector(BagClassifier):
-    def learn(self, lesson: Lesson, context: Context) -> None:
+    options: ParagraphOptions
+
+    def _fit(self, data: TrainingData, context: Context) -> None:
         rng, width = np.random.default_rng(context.seed), self.options.dimensions
-        x = self.first_features(lesson.train.texts, weights_each=width)
+        x = self.fit_transform(data.texts, weights_per_feature=width)
         odds = x.sum(axis=0).astype(np.float64) ** 0.75
         self.arrays["noise"] = rng.choice(len(odds), _NOISE, p=odds / odds.sum()).astype(np.int32)
         self.arrays["outputs"] = rng.normal(0, 0.1, (x.shape[1], width)).astype(np.float32)
         self._vectors(x, context.part(0, 0.5))
         # The head must learn from vectors that were found as those of new texts will be.
-        weights, bias = linear_head(self._vectors(x), lesson.train.y, self.options.cost)
+        weights, bias = linear_head(self._vectors(x), data.y, self.options.cost)
         self.arrays |= {"weights": weights, "bias": bias}
 
-    def scores(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = self._vectors(self.features(texts))
+    def decision_function(self, texts: Sequence[str]) -> np.ndarray:
+        vectors = self._vectors(self.transform(texts))
         return np.asarray(vectors @ self.arrays["weights"] + self.arrays["bias"])
 
     def _vectors(self, x: sparse.csr_array, learning: Context | None = None) -> np.ndarray:

@@ -12,67 +12,69 @@ from core.nn.network import Network
 from core.nn.precision import mixed_precision
 from core.nn.training import seed_torch
 from core.pretrained.encoders import encoder, encoder_for, mean_state
-from core.tasks.classify.examples import Lesson
-from core.tasks.classify.model import Classifier
+from core.tasks.classify.model import Classifier, EmbeddingClassifier, TrainingData
 from core.tasks.classify.models.linear import linear_head
 from core.tasks.classify.models.networks import Encoded, NeuralClassifier
+from core.tasks.classify.options import EncoderOptions, FineTuningOptions
 
 
-class OnEncoder(Classifier):
-    def choose_encoder(self, lesson: Lesson, context: Context) -> None:
+class EncoderClassifier(Classifier):
+    options: EncoderOptions | FineTuningOptions
+
+    def choose_encoder(self, texts: Sequence[str], context: Context) -> None:
+        seed_torch(context)
         if self.options.encoder == "auto":
-            sample = lesson.train.texts[:300]
-            self.encoder = encoder_for(w for text in sample for w in self.tokenizer(text[:500]))
+            self.encoder = encoder_for(
+                w for text in texts[:300] for w in self.tokenizer(text[:500])
+            )
         else:
             self.encoder = encoder(self.options.encoder)
         self.strings["encoder"] = [self.encoder.key]
         self.strings["pieces"] = [str(min(self.options.pieces, self.encoder.most_pieces))]
         context.notes.append(f"The encoder is {self.encoder.checkpoint.name}.")
 
-    def assemble(self) -> None:
+    def _rebuild(self) -> None:
         self.encoder = encoder(self.strings["encoder"][0])
 
     @property
     def pieces(self) -> int:
-        """Return how many word pieces of a text it read in training."""
+        """This is the number of word pieces of a text that the model read in training."""
         return int(self.strings.get("pieces", [self.options.pieces])[0])
 
     def knows(self, word: str) -> bool:
-        is_telling = len(word) > 3 or not word.isascii()  # It has many short strings whole.
-        return super().knows(word) or (is_telling and self.encoder.knows(word))
+        is_distinctive = len(word) > 3 or not word.isascii()  # It knows many short strings.
+        return super().knows(word) or (is_distinctive and self.encoder.knows(word))
 
 
-class FrozenEncoder(OnEncoder):
-    def learn(self, lesson: Lesson, context: Context) -> None:
-        seed_torch(context)
-        self.choose_encoder(lesson, context)
-        x = self.vectors(lesson.train.texts, context)
-        weights, bias = linear_head(x, lesson.train.y, self.options.cost)
+class FrozenEncoder(EncoderClassifier, EmbeddingClassifier):
+    options: EncoderOptions
+
+    def _fit(self, data: TrainingData, context: Context) -> None:
+        self.choose_encoder(data.texts, context)
+        x = self.embed(data.texts, context)
+        weights, bias = linear_head(x, data.y, self.options.cost)
         self.arrays |= {"weights": weights, "bias": bias}
 
-    def scores(self, texts: Sequence[str]) -> np.ndarray:
-        return np.asarray(self.vectors(texts) @ self.arrays["weights"] + self.arrays["bias"])
+    def decision_function(self, texts: Sequence[str]) -> np.ndarray:
+        return np.asarray(self.embed(texts) @ self.arrays["weights"] + self.arrays["bias"])
 
-    def vectors(self, texts: Sequence[str], context: Context | None = None) -> np.ndarray:
+    def embed(self, texts: Sequence[str], context: Context | None = None) -> np.ndarray:
         context = context or Context()
         shape = self.options.layers, self.pieces
 
-        def embed(new: list[str]) -> np.ndarray:
+        def compute(new: list[str]) -> np.ndarray:
             device = context.claim_device()
             return self.encoder.embed(new, *shape, device, lambda done: context.report(Step(done)))
 
-        return np.stack(self.memo.of((self.encoder.key, *shape), texts, embed))
+        return np.stack(self.cache.get((self.encoder.key, *shape), texts, compute))
 
-    @classmethod
-    def prepare(cls, lesson: Lesson, options: Any, context: Context) -> None:
-        seed_torch(context)
-        model = cls(lesson.labels, lesson.tokenizer, options, lesson.memo)
-        model.choose_encoder(lesson, context)
-        model.vectors(lesson.train.texts, context)
+    def cache_embeddings(self, texts: Sequence[str], context: Context) -> None:
+        self.choose_encoder(texts, context)
+        self.embed(texts, context)
 
 
 class EncoderNetwork(Network):
-    """Ids come counted from 1, so that 0 is padding whatever the encoder's vocabulary."""
+    """This network counts ids from 1, so that 0 is padding whatever the vocabulary."""
 
     def __init__(self, transformer: Any, trained_layers: int, labels: int) -> None:
         super().__init__()
@@ -88,7 +90,7 @@ class EncoderNetwork(Network):
         return self.head(state.float())
 
     def train(self, mode: bool = True) -> "EncoderNetwork":
-        """The transformer's dropout stays off: on a CPU it takes a third of the time."""
+        """Leave the transformer's dropout off, since on a CPU it takes a third of the time."""
         super().train(mode).transformer.eval()
         return self
 
@@ -100,18 +102,19 @@ class EncoderNetwork(Network):
         return {name: p for name, p in self.named_parameters() if p.requires_grad}
 
 
-class FineTunedEncoder(OnEncoder, NeuralClassifier):
-    def learn(self, lesson: Lesson, context: Context) -> None:
-        seed_torch(context)
-        self.choose_encoder(lesson, context)
+class FineTunedEncoder(EncoderClassifier, NeuralClassifier):
+    options: FineTuningOptions
+
+    def _fit(self, data: TrainingData, context: Context) -> None:
+        self.choose_encoder(data.texts, context)
         self._build()
-        self.teach(lesson, context)
-        trained = self.network.results().items()
+        self._train_network(data, context)
+        trained = self.network.trained().items()
         self.arrays |= {name: weights.detach().half().numpy() for name, weights in trained}
         self._load()  # So that it answers now as it will when it is opened again.
 
-    def assemble(self) -> None:
-        super().assemble()
+    def _rebuild(self) -> None:
+        super()._rebuild()
         self._build()
         self._load()
 
@@ -123,5 +126,5 @@ class FineTunedEncoder(OnEncoder, NeuralClassifier):
         self.network = EncoderNetwork(transformer, self.options.trained_layers, len(self.labels))
 
     def _load(self) -> None:
-        trained = {name: torch.tensor(self.arrays[name]) for name in self.network.results()}
+        trained = {name: torch.tensor(self.arrays[name]) for name in self.network.trained()}
         self.network.eval().load_state_dict(trained, strict=False)

@@ -1,7 +1,6 @@
 """Classifiers that compose a text up a tree: its own, or one that an autoencoder finds."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,8 +13,9 @@ from core.nn.recursive import (
     TensorComposition,
     compose,
 )
-from core.tasks.classify.brackets import Parsed, Tree
-from core.tasks.classify.models.networks import ClassifierNetwork, Encoded, WordClassifier
+from core.tasks.classify.models.networks import ClassifierNetwork, Embedder, Encoded, WordClassifier
+from core.tasks.classify.options import RecursiveOptions, SequenceOptions
+from core.tasks.classify.reading.brackets import ParsedText, Tree
 
 _COMPOSITIONS = {
     "plain": PlainComposition,
@@ -25,7 +25,7 @@ _COMPOSITIONS = {
 
 
 class TreePooler(nn.Module):
-    """The root beside the mean of all the nodes. Merges come counted from 1, and 0 is none."""
+    """This pools a tree into its root and its mean node. Merges count from 1, and 0 is none."""
 
     def __init__(self, width: int, composition: str) -> None:
         super().__init__()
@@ -34,7 +34,7 @@ class TreePooler(nn.Module):
         self.autoencoder = RecursiveAutoencoder(width)
 
     def nodes(self, x: Tensor, mask: Tensor, given: Tensor) -> tuple[Tensor, Tensor]:
-        """(batch, 2 × length − 1, width), and the autoencoder's loss."""
+        """Return the (batch, 2 × length − 1, width) nodes, and the autoencoder's loss."""
         merges, has_none = (given - 1).clamp(min=0), (given == 0).all(dim=1)
         if has_none.any():
             found, children = self.autoencoder(x, mask)
@@ -56,7 +56,9 @@ class TreePooler(nn.Module):
 
 
 class TreeNetwork(ClassifierNetwork):
-    def __init__(self, embedder: Any, pooler: Any, labels: int, options: Any) -> None:
+    def __init__(
+        self, embedder: Embedder, pooler: TreePooler, labels: int, options: SequenceOptions
+    ) -> None:
         super().__init__(embedder, pooler, labels, options)
         self.phrase_head = nn.Linear(embedder.width, labels)
 
@@ -73,6 +75,7 @@ class TreeNetwork(ClassifierNetwork):
 
 
 class RecursiveClassifier(WordClassifier):
+    options: RecursiveOptions
     network_class = TreeNetwork
 
     def pooler(self, width: int) -> nn.Module:
@@ -88,12 +91,10 @@ class RecursiveClassifier(WordClassifier):
         for text in texts:
             ids, tree = self.ids(text), self._tree(text)
             merges = [place + 1 for place in tree.merges] if tree else [0] * (len(ids) - 1)
-            labels = [
-                numbers.get(n, 0) for n in (tree.labels if tree else [""] * (2 * len(ids) - 1))
-            ]
+            labels = [numbers.get(n, 0) for n in tree.labels] if tree else [0] * (2 * len(ids) - 1)
             rows.append((ids, merges, labels[: len(ids)], labels[len(ids) :]))
         return rows
 
     def _tree(self, text: str) -> Tree | None:
-        fits = isinstance(text, Parsed) and len(text.tree.words) <= self.options.longest
-        return text.tree if isinstance(text, Parsed) and fits else None
+        tree = text.tree if isinstance(text, ParsedText) else None
+        return tree if tree and len(tree.words) <= self.options.longest else None

@@ -7,7 +7,7 @@ import pandas as pd
 from core.errors import InputError
 from core.files.source import Source, check_row_count
 from core.files.table import JSON_SUFFIXES, TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Table
-from core.tasks.classify.brackets import parse_tree
+from core.tasks.classify.reading.brackets import parse_tree
 
 _PREFIX = "__label__"
 # fastText's own example scripts put a comma after the label.
@@ -45,7 +45,7 @@ def _tree_and_label(line: str, file_name: str) -> tuple[str, str]:
 
 
 def _is_fasttext(lines: list[str], *, may_have_header: bool) -> bool:
-    """A table with a header may hold such labels in one of its columns, and stays a table."""
+    """Recognise fastText's lines, but not a table with such labels in one of its columns."""
     labelled = [bool(_LABEL.search(_unquoted(line))) for line in lines]
     has_header = not labelled[0] and re.search("[\t,;]" if may_have_header else "\t", lines[0])
     opens_with_label = _LABEL.match(_unquoted(lines[0]))
@@ -53,12 +53,12 @@ def _is_fasttext(lines: list[str], *, may_have_header: bool) -> bool:
 
 
 def _text_and_labels(line: str, file_name: str) -> tuple[str, str]:
-    """As in fastText, a line may have several labels, and they may stand anywhere in it."""
+    """Split a line. As in fastText, it may have several labels, anywhere in it."""
     line = _unquoted(line)
     return _LABEL.sub("", line).strip(), "; ".join(dict.fromkeys(_LABEL.findall(line)))
 
 
 def _unquoted(line: str) -> str:
-    """Saved as a CSV of one column, a line with a comma or a quote in it comes inside quotes."""
+    """Remove the quotes that a CSV of one column puts round a line with a comma or a quote."""
     is_quoted = line.startswith(f'"{_PREFIX}') and line.endswith('"')
     return line[1:-1].replace('""', '"') if is_quoted else line

@@ -1,4 +1,4 @@
-"""Words and runs of words as 64-bit hashes, so that millions of them are counted in arrays."""
+"""Words and n-grams as 64-bit hashes, so that millions of them are counted in arrays."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.tasks.classify.memo import Memo
+from core.tasks.classify.features.cache import FeatureCache
 from core.text.tokenizer import Tokenizer
 
 _EDGE = np.array([1], np.uint64)  # Stands before and after each text.
@@ -18,8 +18,8 @@ _STEM = 5  # Letters. So crude a stem needs no language, and joins most forms of
 _TEXTS_AT_ONCE = 10_000
 
 
-class Runs(NamedTuple):
-    """Every run of words in some texts."""
+class Occurrences(NamedTuple):
+    """These arrays have an entry for each occurrence of an n-gram in some texts."""
 
     key: np.ndarray
     text: np.ndarray
@@ -29,44 +29,44 @@ class Runs(NamedTuple):
 
 @lru_cache(maxsize=1 << 17)
 def word_key(word: str) -> int:
-    """Its upper half hashes the word's stem, and its last bit says whether it has one."""
+    """Hash a word. The upper half hashes its stem, and the last bit says whether it has one."""
     stem, whole = (zlib.crc32(part.encode(errors="replace")) for part in (word[:_STEM], word))
     return stem << 32 | (whole & ~1) | (len(word) >= _STEM)
 
 
-def hashed(texts: Sequence[str], tokenizer: Tokenizer, memo: Memo) -> list[np.ndarray]:
+def hash_words(texts: Sequence[str], tokenizer: Tokenizer, cache: FeatureCache) -> list[np.ndarray]:
     def keys(new: list[str]) -> Iterator[np.ndarray]:
         return (np.fromiter(map(word_key, tokenizer(text)), np.uint64) for text in new)
 
-    return memo.of(tokenizer, texts, keys)
+    return cache.get(tokenizer, texts, keys)
 
 
-def runs_in(texts: Sequence[np.ndarray], longest: int, *, plain: bool = False) -> Runs:
-    """Unless `plain`, stems count too, and a run may include the text's start or end."""
+def find_ngrams(texts: Sequence[np.ndarray], longest: int, *, plain: bool = False) -> Occurrences:
+    """Find all n-grams. Unless `plain`, stems are added, and a text's two edges count as words."""
     words = np.concatenate([part for text in texts for part in (_EDGE, text, _EDGE)])
-    owner = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) + 2 for text in texts])
+    text_of = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) + 2 for text in texts])
     found: list[tuple[np.ndarray, ...]] = []
     key, is_inner = words, words != _EDGE
     for length in range(1, longest + 1):
         if length > 1:
             key = key[:-1] * _ODD + words[length - 1 :]
             is_inner = is_inner[:-1] & is_inner[1:]
-        is_in_one_text = owner[: len(key)] == owner[length - 1 :]
+        is_in_one_text = text_of[: len(key)] == text_of[length - 1 :]
         start = np.flatnonzero(is_in_one_text if length > 1 and not plain else is_inner)
-        found.append((key[start], owner[start], start, np.full(len(start), length, np.int8)))
+        found.append((key[start], text_of[start], start, np.full(len(start), length, np.int8)))
     if not plain:
         has_stem = found[0][0] & 1 == 1
         key, *places = (part[has_stem] for part in found[0])
         found.append((key >> 32 << 32, *places))
-    return Runs(*map(np.concatenate, zip(*found, strict=True)))
+    return Occurrences(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def in_parts(texts: Sequence[np.ndarray]) -> Iterator[Sequence[np.ndarray]]:
+def in_chunks(texts: Sequence[np.ndarray]) -> Iterator[Sequence[np.ndarray]]:
     return (texts[n : n + _TEXTS_AT_ONCE] for n in range(0, len(texts), _TEXTS_AT_ONCE))
 
 
-class Ngrams:
-    """The runs that a model knows, each with a column."""
+class NgramVocabulary:
+    """A vocabulary gives a column to each n-gram that a model knows."""
 
     def __init__(self, keys: np.ndarray, longest: int) -> None:
         self.keys, self.longest = keys, longest
@@ -74,22 +74,22 @@ class Ngrams:
 
     @classmethod
     def commonest(cls, texts: Sequence[np.ndarray], longest: int, fewest: int, most: int) -> Self:
-        every = np.concatenate([runs_in(part, longest).key for part in in_parts(texts)])
+        every = np.concatenate([find_ngrams(part, longest).key for part in in_chunks(texts)])
         keys, counts = np.unique(every, return_counts=True)
         kept = np.flatnonzero(counts >= min(fewest, counts.max()))
         return cls(keys[kept[np.argsort(-counts[kept], kind="stable")[:most]]], longest)
 
     def counts(self, texts: Sequence[np.ndarray]) -> sparse.csr_array:
-        """(texts, runs)"""
+        """Return (texts, n-grams) counts."""
         blocks = []
-        for part in in_parts(texts):
-            runs, columns = self.found_in(part)
-            cells = np.ones(len(columns), np.float32), (runs.text, columns)
+        for part in in_chunks(texts):
+            found, columns = self.found_in(part)
+            cells = np.ones(len(columns), np.float32), (found.text, columns)
             blocks.append(sparse.csr_array(cells, shape=(len(part), len(self.keys))))
         return sparse.vstack(blocks, format="csr")
 
-    def found_in(self, texts: Sequence[np.ndarray]) -> tuple[Runs, np.ndarray]:
-        runs = runs_in(texts, self.longest)
-        columns = self._index.get_indexer(runs.key).astype(np.int32)
+    def found_in(self, texts: Sequence[np.ndarray]) -> tuple[Occurrences, np.ndarray]:
+        found = find_ngrams(texts, self.longest)
+        columns = self._index.get_indexer(found.key).astype(np.int32)
         is_known = columns >= 0
-        return Runs(*(part[is_known] for part in runs)), columns[is_known]
+        return Occurrences(*(part[is_known] for part in found)), columns[is_known]

@@ -1,8 +1,10 @@
-"""Weighing scores so that the probabilities mean what they say (Guo et al. 2017)."""
+"""Temperature scaling (Guo et al. 2017) and a blend's weights, both fitted on held-out texts."""
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+
+UNSEEN = -30.0  # The log-probability of a label that a fold had no example of.
 
 _SCALES = np.geomspace(0.02, 50, 69)
 _MOST_CELLS = 500_000  # Texts × labels. A few weights need no more.
@@ -10,14 +12,13 @@ _WORTH_JOINING = 0.002  # The share of the loss that a further member must remov
 
 
 def _targets(y: np.ndarray, labels: int) -> np.ndarray:
-    """As in Platt's method they fall short of certainty by 1 / (n + 2), so that a few held-out
-    texts, all of them right, do not make a model sure of everything."""
+    """Return targets that fall short of certainty by 1 / (n + 2), as in Platt's method, so that a
+    few held-out texts, all of them right, do not make a model sure of everything."""
     doubt = 1 / (len(y) + 2)
     return (1 - doubt) * np.eye(labels)[y] + doubt / labels
 
 
-def fit_scale(scores: np.ndarray, y: np.ndarray) -> float:
-    """The inverse temperature with the lowest loss."""
+def fit_inverse_temperature(scores: np.ndarray, y: np.ndarray) -> float:
     if not len(y):
         return 1.0
     most = _MOST_CELLS // scores.shape[1]
@@ -26,8 +27,18 @@ def fit_scale(scores: np.ndarray, y: np.ndarray) -> float:
     return float(_SCALES[np.argmin(losses)])
 
 
+def calibrate(logs: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return the calibrated log-probabilities, and the inverse temperature that gave them."""
+    is_unseen = logs == UNSEEN
+    is_fair = ~is_unseen[np.arange(len(y)), y]  # An unseen label teaches nothing about confidence.
+    floored = np.where(is_unseen, np.where(is_unseen, 0, logs).min(axis=1, keepdims=True), logs)
+    scale = fit_inverse_temperature(floored[is_fair], y[is_fair])
+    scaled = log_softmax(np.where(is_unseen, -np.inf, scale * logs), axis=1)
+    return np.where(is_unseen, UNSEEN, scaled), scale
+
+
 def fit_weights(logs: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
-    """For (models, texts, labels) log-probabilities: a weight for each model, and the loss."""
+    """Return a weight for each model of the (models, texts, labels) `logs`, and the loss."""
     targets = _targets(y, logs.shape[2])
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -41,7 +52,7 @@ def fit_weights(logs: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def choose_members(logs: np.ndarray, y: np.ndarray, most: int) -> np.ndarray:
-    """Weights, of which at most `most` are not zero. The model that helps most joins first."""
+    """Return each model's weight. Up to `most` join, the one that helps most first."""
     if not len(y):
         return (np.arange(len(logs)) >= len(logs) - most) / min(most, len(logs))
     rows = _MOST_CELLS // logs.shape[2]

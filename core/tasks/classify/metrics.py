@@ -1,4 +1,4 @@
-"""Scores, their intervals and a paired test. Repeats of a text count as one piece of evidence."""
+"""Metrics, their intervals and a paired test. Repeats of a text count as one piece of evidence."""
 
 import numpy as np
 from scipy import sparse
@@ -41,8 +41,8 @@ def metrics(y: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> dict[st
     }
 
 
-def paired_p(is_right: np.ndarray, other_is_right: np.ndarray, groups: np.ndarray) -> float:
-    """McNemar's exact test: how likely a lead this large is between two equally good models."""
+def mcnemar_p(is_right: np.ndarray, other_is_right: np.ndarray, groups: np.ndarray) -> float:
+    """Return McNemar's exact p: the chance of so large a lead between two equally good models."""
     leads = np.bincount(groups, is_right.astype(float) - other_is_right)
     wins, losses = int((leads > 0).sum()), int((leads < 0).sum())
     return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))

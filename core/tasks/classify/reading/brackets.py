@@ -16,8 +16,8 @@ class Tree:
     root_label: str
 
 
-class Parsed(str):
-    """A text that brings its tree, for the models that can use one."""
+class ParsedText(str):
+    """Such a text carries its tree, for the models that can use one."""
 
     tree: Tree
 
@@ -29,7 +29,7 @@ class Parsed(str):
 
 
 def parse_tree(line: str) -> Tree | None:
-    """None unless the line is one whole tree. More than two children merge from the left."""
+    """Parse a line that is one whole tree. More than two children are merged from the left."""
     if not re.fullmatch(r"\(\S*\s*\(.*\)\s*\)|\(\S+ \S+\)", line, re.DOTALL):
         return None
     words: list[str] = []

@@ -1,4 +1,4 @@
-"""From the cells of a label column to classes."""
+"""Turning the cells of a label column into classes."""
 
 import re
 import unicodedata
@@ -13,32 +13,32 @@ _LIST_MARKS = r"[,;|\n、，；]"
 _AND = " + "
 
 
-def folded(label: str) -> str:
-    """Without case, spacing, a closing full stop, or the .0 that spreadsheets add to a number."""
+def normalise_label(label: str) -> str:
+    """Drop case, spacing, a closing full stop, and the .0 that spreadsheets add to a number."""
     plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
     return re.sub(r"^(-?\d+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", plain)
 
 
 def classes_of(cells: Counter[str], several: str | None, notices: Notices) -> dict[str, str]:
-    """Each cell's class, given how often training has the cell. An empty one leaves it out."""
-    mixed = {} if several == "as-written" else several_in(cells)
+    """Return each cell's class, given the cells' counts. An empty class leaves the row out."""
+    mixed = {} if several == "as-written" else split_multi_label(cells)
     parts = {cell: [cell] for cell in cells} | mixed
     usual = _usual_spellings(((p, cells[cell]) for cell in cells for p in parts[cell]), notices)
     classes = {cell: list(dict.fromkeys(usual[p] for p in parts[cell])) for cell in cells}
     if mixed:
-        _remark_on_several(mixed, sum(cells[cell] for cell in mixed), several, notices)
+        _report_several(mixed, sum(cells[cell] for cell in mixed), several, notices)
     if several == "first":
-        return {cell: own[0] for cell, own in classes.items()}
+        return {cell: names[0] for cell, names in classes.items()}
     if several == "leave-out":
-        return {cell: own[0] if len(own) == 1 else "" for cell, own in classes.items()}
-    return {cell: _AND.join(sorted(own)) for cell, own in classes.items()}
+        return {cell: names[0] if len(names) == 1 else "" for cell, names in classes.items()}
+    return {cell: _AND.join(sorted(names)) for cell, names in classes.items()}
 
 
-def several_in(cells: Collection[str]) -> dict[str, list[str]]:
-    """Cells whose parts are labels elsewhere. “Food & drink” alone is one label."""
-    alone = set(map(folded, cells))
+def split_multi_label(cells: Collection[str]) -> dict[str, list[str]]:
+    """Split the cells whose parts are labels elsewhere. “Food & drink” alone is one label."""
+    alone = set(map(normalise_label, cells))
     split = {cell: _split(cell.strip("[]"), _LIST_MARKS) for cell in cells}
-    elsewhere = Counter(part for parts in split.values() for part in set(map(folded, parts)))
+    elsewhere = Counter(p for parts in split.values() for p in set(map(normalise_label, parts)))
     found = {}
     for cell, parts in split.items():
         joined = _split(cell, rf"{_LIST_MARKS}|[/&+]| and ")
@@ -46,13 +46,13 @@ def several_in(cells: Collection[str]) -> dict[str, list[str]]:
             found[cell] = parts
         elif re.fullmatch(r"[\[(]?[-\d.]+(,\d{3})+|[\[(][-\d., ]+[\])]", cell):  # 1,000 or [0, 5)
             continue
-        elif len(joined) > 1 and alone.issuperset(map(folded, joined)):
+        elif len(joined) > 1 and alone.issuperset(map(normalise_label, joined)):
             found[cell] = joined
         elif len(parts) > 1:
             # A comma is common inside a name, so it takes more to make it a separator.
-            recur = [elsewhere[folded(part)] > 1 for part in parts]
-            stands_alone = bool(alone.intersection(map(folded, parts)))
-            if (all(recur) and stands_alone) if "," in cell else (all(recur) or stands_alone):
+            recur = all(elsewhere[normalise_label(part)] > 1 for part in parts)
+            stands_alone = bool(alone.intersection(map(normalise_label, parts)))
+            if (recur and stands_alone) if "," in cell else (recur or stands_alone):
                 found[cell] = parts
     return {cell: parts for cell, parts in found.items() if parts}
 
@@ -61,7 +61,7 @@ def _split(cell: str, separators: str) -> list[str]:
     return list(filter(None, (part.strip(" '\"\r") for part in re.split(separators, cell))))
 
 
-def _remark_on_several(
+def _report_several(
     mixed: Mapping[str, list[str]], rows: int, choice: str | None, notices: Notices
 ) -> None:
     example = max(sorted(mixed), key=lambda cell: len(mixed[cell]) > 1)
@@ -78,10 +78,10 @@ def _remark_on_several(
 
 
 def _usual_spellings(labels: Iterable[tuple[str, int]], notices: Notices) -> dict[str, str]:
-    """Labels that differ only in case or spacing take their commonest spelling."""
+    """Map labels that differ only in case or spacing to their commonest spelling."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for label, count in labels:
-        spellings[folded(label)][label] += count
+        spellings[normalise_label(label)][label] += count
     usual: dict[str, str] = {}
     for _, counts in sorted(spellings.items()):
         group = sorted(counts, key=lambda label: (-counts[label], label.isupper(), label))
@@ -92,18 +92,20 @@ def _usual_spellings(labels: Iterable[tuple[str, int]], notices: Notices) -> dic
 
 
 def renamed(classes: Iterable[str], rename: Mapping[str, str], notices: Notices) -> dict[str, str]:
-    """Each class's new name. Naming it after another class merges the two."""
-    names = {folded(label): label for label in sorted(classes) if label}
-    found = {folded(old): new.strip() for old, new in rename.items() if folded(old) in names}
-    for old in rename:
-        if folded(old) not in names:
+    """Return each class's new name. Naming it after another class merges the two."""
+    names = {normalise_label(label): label for label in sorted(classes) if label}
+    found = {}
+    for old, new in rename.items():
+        if normalise_label(old) in names:
+            found[normalise_label(old)] = new.strip()
+        else:
             notices.warnings.append(str(unknown_choice("rename", "class", old, names.values())))
     spelling = {key: label for key, label in names.items() if key not in found}
     new_names = {"": ""} | {label: label for label in names.values()}
     for key, new in found.items():
-        new_names[names[key]] = new = spelling.setdefault(folded(new), new)
+        new_names[names[key]] = new = spelling.setdefault(normalise_label(new), new)
         notices.notes.append(f"“{names[key]}” is " + (f"renamed “{new}”." if new else "left out."))
-    for label in (label for label in names.values() if folded(label) not in found):
+    for label in (label for key, label in names.items() if key not in found):
         if all(part in new_names for part in label.split(_AND)):  # A combination follows its parts.
             parts = {new_names[part] for part in label.split(_AND)} - {""}
             new_names[label] = _AND.join(sorted(parts))

@@ -1,4 +1,4 @@
-"""From users' files to a column of texts and a column of labels."""
+"""Finding the column of texts and the column of labels in a user's files."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +9,10 @@ from core.errors import InputError, Notices, some_of
 from core.files.source import open_sources
 from core.files.table import Table, read_tables, stack
 from core.options import FileSettings
-from core.tasks.classify.brackets import Parsed, parse_tree
-from core.tasks.classify.labels import folded
-from core.tasks.classify.line_files import table_of_lines
-from core.tasks.classify.settings import ClassifySettings
+from core.tasks.classify.options import ClassifySettings
+from core.tasks.classify.reading.brackets import ParsedText, parse_tree
+from core.tasks.classify.reading.labels import normalise_label
+from core.tasks.classify.reading.line_files import table_of_lines
 
 _LABEL_NAMES = "label labels class category target sentiment intent topic team tag type".split()
 
@@ -28,7 +28,7 @@ def read_texts(paths: Sequence[Path], settings: FileSettings) -> Table:
 
 
 def texts_of(table: Table, text_column: str, extra_columns: Sequence[str]) -> list[str]:
-    """The columns are joined in the order in which they were chosen, the extra ones first."""
+    """Return each row's text, after its extra columns in the order in which they were chosen."""
     extras = [c for c in dict.fromkeys(map(table.column, extra_columns)) if c != text_column]
     if extras:
         rows = zip(*(table.frame[c].tolist() for c in [*extras, text_column]), strict=True)
@@ -36,7 +36,7 @@ def texts_of(table: Table, text_column: str, extra_columns: Sequence[str]) -> li
     texts: list[str] = table.frame[text_column].tolist()
     if not all(text.startswith("(") for text in texts if text):
         return texts
-    return [Parsed.of(tree) if (tree := parse_tree(text)) else text for text in texts]
+    return [ParsedText.of(tree) if (tree := parse_tree(text)) else text for text in texts]
 
 
 def choose_columns(table: Table, settings: ClassifySettings) -> tuple[str, str]:
@@ -55,11 +55,11 @@ def choose_columns(table: Table, settings: ClassifySettings) -> tuple[str, str]:
 
 
 def _guess_label(table: Table, candidates: list[str]) -> str:
-    """A column named like a label, or else the only one whose values look like classes."""
+    """Pick a column named like a label, or else the only one whose values look like classes."""
 
     def looks_like_classes(column: str) -> bool:
         filled = table.frame[column][table.frame[column] != ""]
-        values = pd.Series(filled.unique(), dtype="str").map(folded).astype("str")
+        values = pd.Series(filled.unique(), dtype="str").map(normalise_label).astype("str")
         is_date = values.str.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}").any()
         is_filled = len(filled) >= len(table.frame) / 10
         return is_filled and not is_date and 2 <= values.nunique() <= max(len(filled) / 2, 2)
@@ -76,8 +76,22 @@ def _guess_label(table: Table, candidates: list[str]) -> str:
     raise InputError(table.name, cause, "Choose the label column (label_column=NAME).")
 
 
-def text_column_of_new(table: Table, settings: ClassifySettings, notices: Notices) -> str:
-    """Return a further file's text column, or refuse a file that lacks one that the model reads."""
+def read_new_texts(
+    paths: Sequence[Path], settings: ClassifySettings, notices: Notices
+) -> tuple[Table, list[str]]:
+    """Read a file that is to be labelled."""
+    table = read_texts(paths, settings)
+    if not table.has_header and settings.text_column in table.frame.iloc[0].tolist():
+        header = {"header_row": int(table.frame.index[0])}
+        table = read_texts(paths, settings.model_copy(update=header))
+    notices.notes += table.notes
+    column = _new_text_column(table, settings, notices)
+    notices.notes.append(f"The text is the column “{column}”.")
+    return table, texts_of(table, column, settings.extra_columns)
+
+
+def _new_text_column(table: Table, settings: ClassifySettings, notices: Notices) -> str:
+    """Return a new file's text column, or refuse a file that lacks one that the model reads."""
     if lacking := [f"“{name}”" for name in settings.extra_columns if not table.find(name)]:
         cause = f"it has no column {some_of(lacking)}, which the model reads with the text"
         raise InputError(table.name, cause, "Add it, or name it as the training file does.")
@@ -97,10 +111,14 @@ def text_column_of_new(table: Table, settings: ClassifySettings, notices: Notice
     raise InputError(table.name, f"it has no column{named}, which the model reads", remedy)
 
 
-def columns_beside(
-    table: Table, text_column: str, label_column: str, settings: ClassifySettings, notices: Notices
-) -> tuple[str, str]:
-    """Return a validation or test file's text and label columns, given the training file's."""
+def read_evaluation_file(
+    paths: Sequence[Path], columns: tuple[str, str], settings: ClassifySettings, notices: Notices
+) -> tuple[Table, str, str]:
+    """Read a validation or test file, and find the training file's text and label `columns`."""
+    text_column, label_column = columns
+    expected = {"text_column": text_column, "label_column": label_column}
+    detected = {"sheet": None, "header_row": None}  # Those of the training file may not apply.
+    table = read_texts(paths, settings.model_copy(update=expected | detected))
     found = {"text_column": table.find(text_column), "label_column": table.find(label_column)}
     if not found["text_column"] and len(table.columns) > 2 + len(settings.extra_columns):
         cause = f"it has no column “{text_column}”, which holds the training file's text"
@@ -112,4 +130,4 @@ def columns_beside(
             f"{table.name} names its columns otherwise than the training file: the text is "
             f"“{text}” and the label is “{label}”."
         )
-    return text, label
+    return table, text, label

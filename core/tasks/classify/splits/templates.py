@@ -1,15 +1,13 @@
 """Grouping the texts that follow one template, so that a split keeps them on one side."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Iterator
 
 import numpy as np
 
-from core.tasks.classify.memo import Memo
-from core.tasks.classify.ngrams import hashed
-from core.tasks.classify.repeats import exact_groups, merged, near_groups
+from core.tasks.classify.features.cache import FeatureCache
+from core.tasks.classify.features.ngrams import hash_words
+from core.tasks.classify.splits.repeats import exact_groups, merged, near_groups
 from core.text.tokenizer import Tokenizer
 
 _MAY_HAVE_SLOT = re.compile(r"[\d@]|://")
@@ -21,7 +19,7 @@ _NEARLY_ALL = 0.9
 
 
 def without_slots(text: str) -> str:
-    """Return the text with one filler for each number, date, code and address in it.
+    """Return the text with one filler for each slot: a number, date, code or address.
 
     Codes are kept where they are most of what it says, and numbers where they are all of it.
     """
@@ -39,31 +37,21 @@ def without_slots(text: str) -> str:
     return template if has_more_words else filled(numbers)
 
 
-@dataclass
+def template_words(texts: list[str], tokenizer: Tokenizer, cache: FeatureCache) -> list[np.ndarray]:
+    """Return each text's hashed words, without its slots."""
+    words = hash_words(texts, tokenizer, cache)
+    for row, text in enumerate(texts):
+        if (template := without_slots(text)) != text:
+            words[row] = hash_words([template], tokenizer, FeatureCache())[0]
+    return words
+
+
 class Templates:
-    """Texts in the forms by which they are compared, each with an entry for every text."""
-
-    exact: np.ndarray  # Groups of exact repeats.
-    same_words: np.ndarray  # Groups that differ only in their slots.
-    words: list[np.ndarray]  # Hashed, without the slots.
-    y: np.ndarray
-    parted: set[int] = field(default_factory=set)  # Rows whose near-repeats could not be grouped.
-
-    @classmethod
-    def of(
-        cls,
-        texts: Sequence[str],
-        exact: np.ndarray,
-        y: np.ndarray,
-        tokenizer: Tokenizer,
-        memo: Memo,
-    ) -> Self:
-        words = hashed(texts, tokenizer, memo)
-        for row, text in enumerate(texts):
-            if (template := without_slots(text)) != text:
-                words[row] = hashed([template], tokenizer, Memo(keeps=False))[0]
-        same_words = exact_groups([hash(keys.tobytes()) for keys in words])
-        return cls(exact, merged(exact, same_words), words, y)
+    def __init__(self, exact: np.ndarray, words: list[np.ndarray], y: np.ndarray) -> None:
+        """Take each text's group of exact repeats, its `template_words` and its class."""
+        self.exact, self.words, self.y = exact, words, y
+        self.same_words = merged(exact, exact_groups([hash(keys.tobytes()) for keys in words]))
+        self.ungrouped: set[int] = set()  # Rows whose near-repeats could not be kept together.
 
     def groups(self, count: int) -> np.ndarray:
         """Return a group's number for each of the first `count` texts."""
@@ -99,14 +87,14 @@ class Templates:
         if same_words.max() == 0:
             if len(rows) <= count / 2:
                 return same_words
-            self.parted.update(rows.tolist())  # Their numbers are all that there is to learn.
+            self.ungrouped.update(rows.tolist())  # Only their numbers can be learned.
             return _renumbered(self.exact[rows])
         _, distinct = np.unique(same_words, return_index=True)
         used = np.concatenate([np.unique(words[n]) for n in distinct])
         keys, uses = np.unique(used, return_counts=True)
         if len(common := keys[uses >= _NEARLY_ALL * len(distinct)]):
             return self._grouped(rows, [text[~np.isin(text, common)] for text in words], count)
-        self.parted.update(rows.tolist())
+        self.ungrouped.update(rows.tolist())
         return same_words
 
 

@@ -1,0 +1,1 @@
+"""Texts as hashed words and n-grams, and the cache in which all the models share them."""

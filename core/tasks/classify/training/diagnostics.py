@@ -1,0 +1,113 @@
+"""What the quick models can tell about the data: wrong labels, a learning curve and a map."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from core.data.splits import assign_folds
+from core.maths.maps import MOST_POINTS
+from core.model import Context
+from core.tasks.classify.catalogue import CLASSIFY, ENCODER
+from core.tasks.classify.data import Examples
+from core.tasks.classify.model import EmbeddingClassifier
+from core.tasks.classify.models.linear import Svm
+from core.tasks.classify.options import LinearOptions
+from core.tasks.classify.splits.repeats import exact_groups, normalise_text
+from core.tasks.classify.training.calibration import calibrate, choose_members
+from core.tasks.classify.training.trainer import Candidate, Trainer
+
+_MOST_SUSPECTS = 5000
+_MANY_ROWS = 20_000
+_MAP_WIDTH = 50
+_FEWEST_TO_CHECK = 2  # A class needs more examples than this for one of them to be disputed.
+
+
+class Diagnostics:
+    def __init__(
+        self, trainer: Trainer, candidates: dict[str, Candidate], context: Context
+    ) -> None:
+        self.trainer, self.data, self.rows = trainer, trainer.data, trainer.data.rows
+        self.candidates, self.context = candidates, context.part(0, 0, with_losses=False)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        y, is_scored = self.rows.y, self.data.is_scored.any()
+        fold = checked = _folds(self.rows.groups, y)
+        # Without its template a class may be unknown, and all its rows would then seem mislabelled.
+        templates = np.bincount(np.unique([y, self.rows.groups], axis=1)[0])
+        if ((templates <= _FEWEST_TO_CHECK) & (np.bincount(y) > _FEWEST_TO_CHECK)).any():
+            checked = _folds(exact_groups(list(map(normalise_text, self.rows.texts))), y)
+        if checked is None:
+            return {}
+        keys = ["svm", "naive-bayes", *({ENCODER} & self.candidates.keys())]
+        logs = np.stack([self._out_of_fold(key, checked) for key in keys])
+        best = int((logs.argmax(axis=2) == y).mean(axis=1).argmax())
+        blended = np.tensordot(choose_members(logs, y, len(logs)), logs, axes=1)
+        points = []
+        if fold is not None and is_scored:
+            whole = logs[best] if checked is fold else self._out_of_fold(keys[best], fold)
+            points = self._learning_curve(keys[best], whole, fold)
+        return {
+            "suspects": self._suspects(softmax(blended, axis=1)),
+            "learning": pd.DataFrame(points, columns=["model", "texts", "accuracy", "scored"]),
+        } | ({"map": self._map()} if is_scored else {})
+
+    def _fit_predict(self, key: str, train: Examples, is_asked: np.ndarray) -> np.ndarray:
+        spec, candidate = CLASSIFY.model(key), self.candidates.get(key)
+        options = candidate.model.options if candidate else spec.options()
+        model = self.trainer.fit(spec, options, train, self.context)
+        return self.trainer.log_proba(model, self.rows[is_asked].texts)
+
+    def _out_of_fold(self, key: str, fold: np.ndarray) -> np.ndarray:
+        logs = np.zeros((len(self.rows), len(self.data.labels)))
+        for is_out in (fold == number for number in np.unique(fold)):
+            logs[is_out] = self._fit_predict(key, self.rows[~is_out], is_out)
+        return calibrate(logs, self.rows.y)[0]
+
+    def _suspects(self, probabilities: np.ndarray) -> pd.DataFrame:
+        """List the rows that models which never saw them would label otherwise. The least probable
+        label comes first: what else the text is matters less than that it cannot be this."""
+        texts, y = self.rows.texts, self.rows.y
+        of_label = probabilities[np.arange(len(y)), y]
+        suggested, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+        is_disputed = (confidence > of_label) & (np.bincount(y)[y] > _FEWEST_TO_CHECK)
+        distinct = {(normalise_text(texts[n]), y[n]): n for n in np.flatnonzero(is_disputed)}
+        rows = np.fromiter(distinct.values(), np.int64)
+        rows = rows[np.argsort(of_label[rows], kind="stable")][:_MOST_SUSPECTS]
+        labels = pd.array([self.data.labels[n] for n in suggested[rows]], dtype="str")
+        return pd.DataFrame({"row": rows, "suggested": labels, "confidence": confidence[rows]})
+
+    def _learning_curve(self, key: str, logs: np.ndarray, fold: np.ndarray) -> list[tuple]:
+        folds = np.unique(fold)[: 5 if len(fold) < 2000 else 2 if len(fold) < _MANY_ROWS else 1]
+        is_asked, points = np.isin(fold, folds), []
+        for share in (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1):
+            # The rows are shuffled with their repeats together, so the first are a fair sample.
+            samples = [self.rows[fold != n][: round(share * (fold != n).sum())] for n in folds]
+            if any(len(np.unique(sample.y)) < 2 for sample in samples):
+                continue
+            predicted = logs.argmax(axis=1)
+            for n, sample in zip(folds, samples, strict=True) if share < 1 else ():
+                predicted[fold == n] = self._fit_predict(key, sample, fold == n).argmax(axis=1)
+            accuracy = (predicted == self.rows.y)[is_asked].mean()
+            points.append((key, len(samples[0]), accuracy, int(is_asked.sum())))
+        return points
+
+    def _map(self) -> pd.DataFrame:
+        """Return vectors, made without labels, for the first of the held-out texts."""
+        from sklearn.utils.extmath import randomized_svd
+
+        rows = np.flatnonzero(self.data.is_scored)[:MOST_POINTS]
+        texts, encoder = self.rows[rows].texts, self.candidates.get(ENCODER)
+        if encoder and isinstance(encoder.model, EmbeddingClassifier):
+            x = encoder.model.embed(texts)
+            x = (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-6)
+        else:
+            tf_idf = Svm([], self.data.tokenizer, LinearOptions(ngrams=1), self.trainer.cache)
+            x = tf_idf.fit_transform(texts)
+        u, s, _ = randomized_svd(x, min(_MAP_WIDTH, *x.shape), random_state=self.context.seed)
+        return pd.DataFrame((u * s).astype(np.float32)).rename(columns=str).assign(row=rows)
+
+
+def _folds(groups: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    """Return a fold for each row, or None if one of them would leave a single class to learn."""
+    fold = assign_folds(groups.tolist(), y.tolist(), 5 if len(y) < _MANY_ROWS else 3)
+    return fold if all(len(np.unique(y[fold != n])) > 1 for n in np.unique(fold)) else None
