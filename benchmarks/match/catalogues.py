@@ -40,7 +40,7 @@ def read(name: str, file: str) -> pd.DataFrame:
 
 
 def whole(name: str, folder: Path, seed: int = 0, share: float = 1) -> Catalogues:
-    """A share of each table, and the true matches that are left."""
+    """Return a share of each table, and the true matches that are left."""
     *tables, mapping = _RAW[name]
     left, right = (
         set(shuffled(read(name, file), folder / file, 2 * seed + side, share)["id"])

@@ -62,7 +62,7 @@ def _derived(path: str) -> pd.DataFrame:
 
 def main(left: str, right: str, to: str) -> None:
     import splink.comparison_level_library as levels
-    import splink.comparison_library as compare
+    import splink.comparison_library as compare_sizes
     from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
     prices = [levels.PercentageDifferenceLevel("price", share) for share in (0.1, 0.4)]
@@ -75,12 +75,12 @@ def main(left: str, right: str, to: str) -> None:
             sharing_a_rare_word,
         ],
         comparisons=[
-            compare.ExactMatch("brand").configure(term_frequency_adjustments=True),
-            compare.JaroWinklerAtThresholds("code", [0.95, 0.88]).configure(
+            compare_sizes.ExactMatch("brand").configure(term_frequency_adjustments=True),
+            compare_sizes.JaroWinklerAtThresholds("code", [0.95, 0.88]).configure(
                 term_frequency_adjustments=True
             ),
-            compare.ArrayIntersectAtSizes("words", [7, 5, 4, 3, 2]),
-            compare.CustomComparison(
+            compare_sizes.ArrayIntersectAtSizes("words", [7, 5, 4, 3, 2]),
+            compare_sizes.CustomComparison(
                 [levels.NullLevel("price"), *prices, levels.ElseLevel()], "price"
             ),
         ],

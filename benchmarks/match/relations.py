@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks.match.labelled import PUBLISHED, arguments
 from benchmarks.measure import print_header, print_row, train
-from core.tasks.match.policy import EXCLUSIVE_SIDES
+from core.tasks.match.options import EXCLUSIVE_SIDES
 
 MODELS = "--model", "self-taught", "--model", "boosted-trees"
 

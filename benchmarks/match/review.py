@@ -7,8 +7,7 @@ import numpy as np
 from benchmarks.match.catalogues import Catalogues, IdPairs, matches_of, precision_recall_f1, whole
 from benchmarks.measure import print_header, print_row, train
 from core.runs.run import StoredRun
-from core.tasks.match.outcome import outcome_of
-from core.tasks.match.review import review_queue
+from core.tasks.match.results import MatchResults
 
 STEPS, SEEDS = (0, 20, 50, 200), range(3)
 
@@ -35,8 +34,8 @@ def _curve(catalogues: Catalogues, folder: Path, seed: int) -> list[float]:
 
 
 def _review_one(run: Path, truth: IdPairs) -> tuple[str, str]:
-    outcome = outcome_of(StoredRun(run).results())
-    left, right = review_queue(outcome)[["left", "right"]].iloc[0]
-    ids = outcome.tables.left.ids[left], outcome.tables.right.ids[right]
-    outcome.record(left, right, ids in truth)
+    results = StoredRun(run).results_as(MatchResults)
+    left, right = results.review_queue()[["left", "right"]].iloc[0]
+    ids = results.tables.left.ids[left], results.tables.right.ids[right]
+    results.linkage.record(left, right, ids in truth)
     return ids

@@ -8,18 +8,19 @@ from scipy.special import logit
 
 from benchmarks.measure import print_header, print_row
 from core.runs.run import StoredRun
-from core.tasks.match.model import WeightedWords
-from core.tasks.match.outcome import stored_tables
-from core.tasks.match.records import SIDES, Tables
+from core.tasks.match.model import PairExplainer, WeightedWords
+from core.tasks.match.records.tables import SIDES, Tables
+from core.tasks.match.results import MatchResults
 
 DELETED, DRAWS = 3, 5
 
 
 def print_deletions(run: Path) -> None:
-    trained = StoredRun(run).results("nemo")
-    model, tables = trained.model, stored_tables(trained)
+    results = StoredRun(run).results_as(MatchResults, "nemo")
+    model, tables = results.model, results.tables
+    assert isinstance(model, PairExplainer)
     # No two pairs share a record, so that all can lose their words at once.
-    test = trained.table("test").sort_values("label", ascending=False, kind="stable")
+    test = results.test_pairs.sort_values("label", ascending=False, kind="stable")
     pairs = test.drop_duplicates("left").drop_duplicates("right")[list(SIDES)].to_numpy()
     words = [model.explain(tables, *pair) for pair in pairs]
     saliency = [np.array([weight for side in pair for _, weight in side]) for pair in words]
@@ -42,7 +43,7 @@ def print_deletions(run: Path) -> None:
 def _without(
     tables: Tables, pairs: np.ndarray, words: list[list[WeightedWords]], places: list[np.ndarray]
 ) -> Tables:
-    """Places count through the left headline and on through the right one."""
+    """Delete words, whose places count through the left headline and on through the right one."""
     sides = []
     for side, records in enumerate((tables.left, tables.right)):
         fields = records.fields.assign(description=records.details)

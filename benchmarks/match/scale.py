@@ -60,7 +60,7 @@ def generate(size: int, folder: Path) -> Catalogues:
 
 
 def _products(rng: random.Random) -> Iterator[Product]:
-    """In families that differ only in size, colour and the end of the code."""
+    """Generate products in families that differ only in size, colour and the end of the code."""
     syllables = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
     words = ["".join(rng.choices(syllables, k=rng.randint(2, 4))) for _ in range(21_000)]
 

@@ -8,8 +8,8 @@ from benchmarks.match.catalogues import Catalogues, matches_of, precision_recall
 from benchmarks.match.peer import run_splink
 from benchmarks.measure import print_header, print_row, train
 from core.runs.run import StoredRun
-from core.tasks.match.candidates import candidates_of
-from core.tasks.match.outcome import stored_tables
+from core.tasks.match.features.blocking import candidates_of
+from core.tasks.match.results import MatchResults
 
 SETS = {
     "abt-buy-raw": ("abt-buy-raw", 1, 1),
@@ -31,7 +31,7 @@ def main(scratch: Path) -> None:
 
 def _compare(catalogues: Catalogues, folder: Path) -> dict[str, list[float]]:
     measured, _ = train(run := folder / "run", "match", *catalogues.files)
-    tables, truth = stored_tables(StoredRun(run).results()), catalogues.truth
+    tables, truth = StoredRun(run).results_as(MatchResults).tables, catalogues.truth
     candidates = {(tables.left.ids[a], tables.right.ids[b]) for a, b in candidates_of(tables)}
     ours = [*precision_recall_f1(matches_of(run), truth), measured.seconds]
 

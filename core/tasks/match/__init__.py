@@ -1,10 +1,11 @@
 """Finding the records in two tables, or in one, that describe the same product.
 
-`records` → `products` (words, codes, sizes) → `candidates` → `alignment` → `evidence` → a scorer of
-pairs → the `resolver`, which sees each record's rivals in the whole tables. What is derived from a
-pair of tables is computed once and shared by every model.
+Each sub-package imports only those above it:
 
-A run stores scores, and no verdicts. `outcome` resolves them afresh from the policy and the
-journal, so a decision or a new threshold shows at once in every pile and export. A decision names
-its records by hashes of their text, so it outlives their ids.
+- `records` holds the tables, and parses their words, codes, sizes and barcodes.
+- `features` finds candidate pairs by blocking, and compares them. All models share this work.
+- `reading` turns a user's files into records, and `labels` reads what people said of pairs.
+- `models` score pairs, after training on what `data.py` has gathered and split.
+- `resolution` turns the scores into verdicts, by one assignment over the whole tables.
+- `review` resolves a finished run's stored scores afresh, so a decision shows at once.
 """

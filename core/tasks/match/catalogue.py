@@ -1,157 +1,29 @@
-from typing import Any, Literal
+"""The matching task and its models, as data."""
 
-from pydantic import Field
+from typing import TYPE_CHECKING
 
-from core.options import (
-    BatchSize,
-    BestOnly,
-    Dimensions,
-    Dropout,
-    Epochs,
-    Hidden,
-    LearningRate,
-    NetworkOptions,
-    Options,
-    Settings,
-    column_choice,
-)
-from core.tasks.match.policy import Relation, Rules
-from core.tasks.spec import (
-    TEST,
-    VALID,
-    Ability,
-    FileRole,
-    Metric,
-    ModelSpec,
-    Need,
-    TaskSpec,
-    TwoFiles,
-)
+from core.tasks.match import options
+from core.tasks.spec import TEST, VALID, Ability, Metric, ModelSpec, Need, TaskSpec, TwoFiles
+
+if TYPE_CHECKING:
+    from core.tasks.match.model import MatchModel
 
 BASELINE = "magellan"
-
-
-def _role(of_file: int, what: str, *, may_be_none: bool = True) -> Any:
-    help_text = f"The {('first', 'second')[of_file]} table's {what}{', or none' * may_be_none}."
-    return column_choice(help_text, of_file=of_file, may_be_none=may_be_none)
-
-
-class MatchSettings(Rules, Settings):
-    left_id: str | None = _role(0, "ids")
-    left_title: str | None = _role(0, "product names", may_be_none=False)
-    left_description: str | None = _role(0, "longer texts")
-    left_brand: str | None = _role(0, "brands")
-    left_code: str | None = _role(0, "model codes")
-    left_barcode: str | None = _role(0, "barcodes")
-    left_price: str | None = _role(0, "prices")
-    left_sale_price: str | None = _role(0, "sale prices, used where they are filled in")
-    left_encoding: str | None = Field(
-        None, description="The first table's encoding; detected by default."
-    )
-    left_sheet: str | None = Field(None, description="The first table's sheet; found by default.")
-    left_header_row: int | None = Field(
-        None,
-        ge=0,
-        description="The first table's row of column names, or 0 for none; found by default.",
-    )
-    right_id: str | None = _role(1, "ids")
-    right_title: str | None = _role(1, "product names", may_be_none=False)
-    right_description: str | None = _role(1, "longer texts")
-    right_brand: str | None = _role(1, "brands")
-    right_code: str | None = _role(1, "model codes")
-    right_barcode: str | None = _role(1, "barcodes")
-    right_price: str | None = _role(1, "prices")
-    right_sale_price: str | None = _role(1, "sale prices, used where they are filled in")
-    right_encoding: str | None = Field(
-        None, description="The second table's encoding; detected by default."
-    )
-    right_sheet: str | None = Field(None, description="The second table's sheet; found by default.")
-    right_header_row: int | None = Field(
-        None,
-        ge=0,
-        description="The second table's row of column names, or 0 for none; found by default.",
-    )
-    ignore: str | None = Field(None, description="Columns not to compare, with commas between.")
-    relation: Literal["auto", Relation] = Field(
-        "auto", description="In one-to-many, a record of the first table may have many partners."
-    )
-    threshold: float | None = Field(
-        None, gt=0, lt=1, description="The least score of a match. From held-out labels, if any."
-    )
-    candidates: int = Field(10, ge=1, le=100, description="Likely partners scored for each record.")
-    valid_share: float = Field(
-        0.25, gt=0, le=0.5, description="The share of labels held out, with no validation file."
-    )
-    best_only: BestOnly = False
-
-
-class BoostedOptions(Options):
-    trees: int = Field(300, ge=1, le=5000, description="Trees, each correcting those before it.")
-    depth: int = Field(5, ge=1, le=12, description="Questions from a tree's root to its leaves.")
-    learning_rate: float = Field(0.03, gt=0, le=1, description="How much of each tree is added.")
-
-
-class MagellanOptions(Options):
-    learner: Literal["auto", "forest", "svm", "tree", "logistic"] = Field(
-        "auto", description="auto takes the one with the best cross-validated F1."
-    )
-    folds: int = Field(5, ge=2, le=20, description="Folds of that cross-validation.")
-    attributes: int = Field(
-        0, ge=0, le=100, description="Extract this many from the text first, such as 5 or 30."
-    )
-
-
-class NemoOptions(NetworkOptions):
-    hidden: Hidden = 32
-    dropout: Dropout = 0.1
-    epochs: Epochs = 10
-    learning_rate: LearningRate = 0.005
-    batch_size: BatchSize = 64
-
-    @classmethod
-    def defaults_for(cls, size: int) -> dict[str, Any]:
-        return {"epochs": 16, "patience": 8, "batch_size": 32} if size < 2_000 else {}
-
-
-class ContentOptions(NemoOptions):
-    encoder: Literal["average", "bilstm", "attention"] = Field(
-        "bilstm", description="How a word is read: alone, in order, or beside every other word."
-    )
-    embeddings: Literal["characters", "words"] = Field(
-        "characters", description="characters builds a word's vector from its runs of letters."
-    )
-    dimensions: Dimensions = 64
-    longest: int = Field(60, ge=1, le=1000, description="Words read from the start of a record.")
-    hidden: Hidden = 64
-    dropout: Dropout = 0.2
-    epochs: Epochs = 8
-    learning_rate: LearningRate = 0.003
-    batch_size: BatchSize = 32
-
-
 F1 = Metric("f1", "F1")
 _LABELS, _MANY_LABELS = frozenset({Need.LABELS}), frozenset({Need.MANY_LABELS})
 _READS_WORDS = frozenset({Ability.LEARNS, Ability.EMBEDS, Ability.STARTS_FROM_VECTORS})
 
-KNOWN_PAIRS = FileRole(
-    "labels",
-    "Known pairs (optional)",
-    "An id from each table, and a 1/0 column unless every pair is a match. "
-    "Or a workbook from an earlier run, with its decisions filled in.",
-    is_prominent=True,
-)
-
-MATCH = TaskSpec(
+MATCH: "TaskSpec[options.MatchSettings, options.MatchOptions, MatchModel]" = TaskSpec(
     key="match",
     title="Product matching",
     summary="Find the same products in two catalogues, or the duplicates in one.",
     files_help="Give two tables of products, or one to find duplicates in.",
     scores_help=(
         "Precision is the share of claimed matches that are real, recall the share of real matches "
-        "that were found, and F1 balances the two. The gain is over magellan's F1, in points and "
-        "as a share of its error. They are measured on held-out labelled pairs, which also set "
-        "each model's threshold, so they are slightly flattering; a test file gives scores that "
-        "are not. Without labels nothing can be scored."
+        "that were found, and F1 balances the two. Gain is how far a model's F1 is above that of "
+        "the baseline, magellan; error removed is that gain as a share of magellan's error. The "
+        "held-out pairs that give these scores also set each model's threshold, so the scores are "
+        "slightly high; a test file gives unbiased ones. Without labels nothing can be scored."
     ),
     two_files=TwoFiles(
         ("Your catalogue", "The other catalogue"),
@@ -162,9 +34,9 @@ MATCH = TaskSpec(
             "Find duplicates in this table",
         ),
     ),
-    file_roles=(KNOWN_PAIRS, VALID, TEST),
+    file_roles=(options.KNOWN_PAIRS, VALID, TEST),
     has_annotations=True,
-    settings=MatchSettings,
+    settings=options.MatchSettings,
     metrics=(
         Metric("precision", "Precision"),
         Metric("recall", "Recall"),
@@ -183,37 +55,38 @@ MATCH = TaskSpec(
             summary="Learns from the tables alone what tells products apart. Needs no labels.",
             paper="Fellegi and Sunter 1969; Bayati et al. 2008",
             how_it_works=r"""
-Each word is aligned with its best counterpart in the other record. That gives a pair's evidence
+Each word is aligned with its best counterpart in the other record. That gives a pair's features
 $x$: how much of each name is covered, and whether codes, numbers, sizes, brands, barcodes and
 prices agree. The pair's own log odds are
 
 $$z = w \cdot x + \sum_{v\ \text{in only one record}} u_v$$
 
-Pairs that share a record then compete. With $\pi$ the share of records that have a partner,
-and one partner at most, a record tells each of its pairs
+Pairs that share a record are rivals, and compete. With $\pi$ the share of records that have a
+partner, and one partner at most, a record sends each of its pairs the message
 
 $$m = -\log\Big(1 - \pi + \sum_{\text{rivals}} e^{z' + m'}\Big), \qquad
 p = \sigma(z + m_{\text{left}} + m_{\text{right}})$$
 
-It starts from common-sense weights, and in each round fits $w$, $u$ and $\pi$ to its own $p$, or
+It starts from prior weights, and in each round fits $w$, $u$ and $\pi$ to its own $p$, or
 to your label where there is one. A word's **saliency** is what $z$ would lose without it.
 
-Where a product has many offers, pairs are no rivals. Groups $A$ and $B$ then merge from the
-highest level down, and a pair's score is $\sigma$ of the level at which it comes into one group:
+Where a product has many offers, pairs are no rivals. Clusters $A$ and $B$ then merge from the
+highest level down, and a pair's score is $\sigma$ of the level at which it joins one cluster:
 
 $$\ell(A, B) = b + \tfrac{1}{2}\,\overline{z} + 10\,\overline{\cos} - 12\,[\text{same seller}]$$
 """,
-            implementation="core.tasks.match.self_taught:SelfTaught",
+            options=options.MatchOptions,
+            implementation="core.tasks.match.models.self_taught:SelfTaught",
             abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS}),
             units_per_second=500,
         ),
         ModelSpec(
             key="boosted-trees",
             title="Boosted trees",
-            summary="Weighs alignment, codes, numbers and each pair's lead over its rivals.",
+            summary="Weighs alignment, codes, numbers and each pair's margin over its rivals.",
             paper="Friedman 2001",
             how_it_works=r"""
-To the self-taught evidence it adds a score $z$ fitted to the labels, and the pair's margin over
+To the self-taught features it adds a score $z$ fitted to the labels, and the pair's margin over
 the best other candidate of each of its records:
 
 $$\Delta_{\text{left}}(a, b) = z(a, b) - \max_{b' \ne b} z(a, b')$$
@@ -223,8 +96,8 @@ randomised trees then steadies their sum:
 
 $$p = \sigma\Big(\frac{\eta}{2} \sum_t f_t(x, z, \Delta) + \frac{1}{2} \log\frac{q}{1 - q}\Big)$$
 """,
-            options=BoostedOptions,
-            implementation="core.tasks.match.boosted:BoostedTrees",
+            options=options.BoostedOptions,
+            implementation="core.tasks.match.models.boosted:BoostedTrees",
             needs=_LABELS,
             recommended_with=_MANY_LABELS,
             units_per_second=1_000,
@@ -244,8 +117,8 @@ z = \mathrm{MLP}([r + r',\; r \odot r']) + \mathrm{MLP}(\Delta)$$
 where $\Delta$ has the pair's margins over its rivals, its prices and its barcodes. So it has no
 vocabulary to overfit. A word's **saliency** is $\lVert \partial z / \partial s_i \rVert$.
 """,
-            options=NemoOptions,
-            implementation="core.tasks.match.nemo:Nemo",
+            options=options.NemoOptions,
+            implementation="core.tasks.match.models.nemo:Nemo",
             needs=_LABELS,
             recommended_with=_MANY_LABELS,
             abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS}),
@@ -266,8 +139,8 @@ where $\phi$ sorts the similarity into soft bins. Each record's states are poole
 the score is $\sigma(\mathrm{MLP}([r + r',\; r \odot r']))$. A word's **saliency** is
 $\lVert \partial\,\mathrm{score} / \partial e_i \rVert$: how far it can move the score.
 """,
-            options=ContentOptions,
-            implementation="core.tasks.match.nemo_plain:NemoPlain",
+            options=options.ContentOptions,
+            implementation="core.tasks.match.models.word_networks:NemoPlain",
             needs=_LABELS,
             abilities=_READS_WORDS | {Ability.EXPLAINS},
             recommended=False,
@@ -287,8 +160,8 @@ p = \sigma\big(12\,(\cos(r, r') - c)\big)$$
 It cannot compare two records word by word, which costs it accuracy, but its map shows just what
 it scores.
 """,
-            options=ContentOptions,
-            implementation="core.tasks.match.siamese:Siamese",
+            options=options.ContentOptions,
+            implementation="core.tasks.match.models.word_networks:Siamese",
             needs=_LABELS,
             abilities=_READS_WORDS,
             recommended=False,
@@ -311,8 +184,8 @@ With `attributes`, the commonest of brand, model, colour, sizes and so on are fi
 the text as further columns. Cross-validation then picks among a random forest, an SVM, a decision
 tree and logistic regression.
 """,
-            options=MagellanOptions,
-            implementation="core.tasks.match.magellan:Magellan",
+            options=options.MagellanOptions,
+            implementation="core.tasks.match.models.magellan:Magellan",
             needs=_LABELS,
             recommended_with=_MANY_LABELS,
             units_per_second=700,
@@ -332,7 +205,8 @@ $$x_g = (1 + \log \mathrm{tf}_g)\,\Big(1 + \log\frac{1 + N}{1 + \mathrm{df}_g}\B
 Punctuation is dropped first, so `PS-LX350H` meets `pslx350h`, and descriptions count for less
 than titles. Every other model takes its candidates from these vectors.
 """,
-            implementation="core.tasks.match.tfidf:Tfidf",
+            options=options.MatchOptions,
+            implementation="core.tasks.match.models.tfidf:Tfidf",
             recommended=False,
             units_per_second=3_000,
         ),

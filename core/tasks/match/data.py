@@ -1,4 +1,4 @@
-"""The tables and what is known of their pairs, with some of the labels held out."""
+"""The tables and their labelled pairs, with some of the labels held out."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,16 +9,16 @@ import pandas as pd
 from core.data.splits import hold_out_by_content, shuffle_key
 from core.errors import InputError, Notices, counted
 from core.tasks.contract import Data, Inputs
-from core.tasks.match.candidates import candidates_of
-from core.tasks.match.catalogue import MatchSettings
-from core.tasks.match.common_sense import plain_matches
-from core.tasks.match.decisions import FROM_FILES, standing
-from core.tasks.match.labels import gather_decisions
-from core.tasks.match.offers import has_many_offers
-from core.tasks.match.pairs import Pairs, read_pair_file
-from core.tasks.match.reading import header_entries, line_up, read_product_tables
-from core.tasks.match.records import Tables, find_pairs, pair_keys
-from core.tasks.spec import Need
+from core.tasks.match.features.blocking import candidates_of
+from core.tasks.match.features.prior import obvious_matches
+from core.tasks.match.features.profiling import has_many_offers
+from core.tasks.match.labels.decisions import FROM_FILES, current_decisions
+from core.tasks.match.labels.gathering import gather_decisions
+from core.tasks.match.labels.pairs import PairFile, Pairs
+from core.tasks.match.options import MatchSettings
+from core.tasks.match.reading.schema import align_schemas, header_entries, read_products
+from core.tasks.match.records.tables import Tables, find_pairs, pair_keys, rows_of
+from core.tasks.spec import TEST, Need
 
 _FEWEST_MATCHES = 4
 _MANY_HELD_OUT_PAIRS, _MANY_HELD_OUT_MATCHES = 60, 10
@@ -40,7 +40,7 @@ class MatchData(Data):
 
     @cached_property
     def train(self) -> Pairs:
-        """With the reviewer's decisions. They are the hardest pairs, so they never validate."""
+        """These include a reviewer's decisions, which are too hard to validate on."""
         return self._shuffled(self._completed("train") + self.given["reviewed"])
 
     @cached_property
@@ -58,45 +58,40 @@ class MatchData(Data):
         return self.train
 
     def _completed(self, name: str) -> Pairs:
-        """Where every label is a yes, a labelled record's other candidates are taken as noes."""
+        """Return a part. If all its labels are yes, its records' other candidates are noes."""
         pairs = self.given[name]
         if name not in self.only_matches:
             return pairs
         known = np.concatenate([pair_keys(part.rows) for part in self.given.values()])
         rivals = candidates_of(self.tables)
         if has_many_offers(self.tables):  # No list is likely to have all of a product's offers.
-            rivals = rivals[~plain_matches(self.tables)]
-        rivals = rivals[
-            np.isin(rivals[:, 0], pairs.rows[:, 0]) & ~np.isin(pair_keys(rivals), known)
-        ]
+            rivals = rivals[~obvious_matches(self.tables)]
+        rivals = rivals[np.isin(rivals[:, 0], pairs.rows[:, 0])]
+        rivals = rivals[~np.isin(pair_keys(rivals), known)]
         return pairs + Pairs(rivals, np.zeros(len(rivals), bool))
 
     def _shuffled(self, pairs: Pairs) -> Pairs:
-        keys = [
-            shuffle_key(content, self.settings.seed) for content in _contents(self.tables, pairs)
-        ]
+        keys = [shuffle_key(text, self.settings.seed) for text in _contents(self.tables, pairs)]
         return pairs[np.array(sorted(range(len(keys)), key=keys.__getitem__), int)]
 
 
 def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
     notices = Notices()
-    read = read_product_tables(inputs.files, settings, inputs.journal)
-    tables, guesses = line_up(read, settings, notices)
+    read = read_products(inputs.files, settings, inputs.earlier_journal)
+    tables, guesses = align_schemas(read, settings, notices)
     if tables.is_single and len(tables.left) < 2:
         raise InputError(tables.left.name, "it has one row", "Add more rows, or a second table.")
 
     decisions = gather_decisions(inputs, tables, notices)
-    known = standing(decisions, tables)
+    known = current_decisions(decisions, tables)
     reviewed = known[~known["source"].isin(FROM_FILES)]
     given = {
         "train": Pairs.of(known[known["source"] == "labels"]),
         "reviewed": Pairs.of(reviewed),
         "valid": Pairs.of(known[known["source"] == "valid"]),
-        "test": read_pair_file(inputs.test, tables).labelled(notices)
-        if inputs.test
-        else Pairs.none(),
+        "test": PairFile(inputs[TEST], tables).labelled(notices) if inputs[TEST] else Pairs.none(),
     }
-    if seen := int((find_pairs(given["test"].rows, Pairs.of(known).rows) >= 0).sum()):
+    if seen := int((find_pairs(given["test"].rows, rows_of(known)) >= 0).sum()):
         also = f"{counted(seen, 'test pair')} also among the labels"
         notices.warnings.append(f"With {also}, the test scores are flattering.")
     only_matches = {p for p in _PARTS if p != "reviewed" and given[p].are_all_matches}
@@ -124,8 +119,8 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
     has_many &= given["valid"].is_match.sum() >= _MANY_HELD_OUT_MATCHES
     met_needs = {Need.LABELS: can_learn, Need.MANY_LABELS: can_learn and has_many}
     counts = {f"{side} records": int((~r.is_blank).sum()) for side, r in tables.sides.items()}
-    if aside := sum(map(len, tables.sides.values())) - sum(counts.values()):
-        counts["rows set aside"] = aside
+    if tables.blank_count:
+        counts["rows set aside"] = tables.blank_count
     return MatchData(
         size=size_of("train") + sum(counts.values()) // 2,
         met_needs=frozenset(need for need, is_met in met_needs.items() if is_met),
@@ -133,8 +128,7 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
         notices=notices,
         previews={f"{s.title()} table": r.original.head(50) for s, r in tables.sides.items()},
         guesses=guesses,
-        journal=header_entries(read, settings, inputs.journal)
-        + [d.model_dump() for d in decisions],
+        journal=[*header_entries(read, settings, inputs.earlier_journal), *decisions],
         tables=tables,
         settings=settings,
         reviewed=reviewed,

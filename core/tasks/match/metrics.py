@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.tasks.contract import Scores
+from core.tasks.results import Metrics
 
 
 def pair_metrics(is_match: np.ndarray, truth: np.ndarray) -> dict[str, float]:
@@ -20,19 +20,19 @@ def pair_metrics(is_match: np.ndarray, truth: np.ndarray) -> dict[str, float]:
 
 
 def best_f1(scores: np.ndarray, truth: np.ndarray) -> float:
-    """Of all thresholds."""
+    """Return the F1 at the best of all thresholds."""
     level = np.unique(-scores, return_inverse=True)[1]
     found, claimed = (np.cumsum(np.bincount(level, weights)) for weights in (truth, None))
     return float(np.max(2 * found / (claimed + truth.sum())))
 
 
-def with_gains(scores: Scores, baseline: str) -> Scores:
+def with_gains(scores: Metrics, baseline: str) -> Metrics:
+    """Add each model's gain over the baseline, in F1 and as a share of the baseline's error."""
     if not scores.get(baseline):
         return scores
-    return {key: own | _gains_over(scores[baseline], own) for key, own in scores.items()}
-
-
-def _gains_over(baseline: dict[str, float], metrics: dict[str, float]) -> dict[str, float]:
-    """In F1, and as a share of the baseline's error."""
-    gain, error = metrics["f1"] - baseline["f1"], 1 - baseline["f1"]
-    return {"f1_gain": gain} | ({"error_removed": gain / error} if error else {})
+    error = 1 - scores[baseline]["f1"]
+    gains = {key: metrics["f1"] - scores[baseline]["f1"] for key, metrics in scores.items()}
+    return {
+        key: scores[key] | {"f1_gain": gain} | ({"error_removed": gain / error} if error else {})
+        for key, gain in gains.items()
+    }

@@ -1,29 +1,34 @@
 """What a matcher answers: a score for any pair. The resolver then decides."""
 
-from typing import Protocol, runtime_checkable
+from abc import ABC, abstractmethod
 
 import numpy as np
 
-from core.model import Model
-from core.tasks.match.records import Tables
+from core.model import State
+from core.tasks.match.records.tables import Tables
 
 WeightedWords = list[tuple[str, float]]
 
 
-class Scorer(Model, Protocol):
-    threshold: float  # Where there are no validation pairs to set one.
-    doubt: float  # How far from the threshold, in log odds, its scores are still doubtful.
+class MatchModel(ABC):
+    threshold = 0.5  # It is used where there are no validation pairs to set one.
+    doubt = 1.5  # How far from the threshold, in log odds, its scores are still doubtful.
 
+    @abstractmethod
     def score(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
-        """From 0 to 1, for each of the (pairs, 2) rows of the left and right tables."""
+        """Score each of the (pairs, 2) rows of the left and right tables, from 0 to 1."""
+
+    @abstractmethod
+    def state(self) -> State: ...
 
 
-class PairExplainer(Protocol):
+class PairExplainer(ABC):
+    @abstractmethod
     def explain(self, tables: Tables, left: int, right: int) -> list[WeightedWords]:
-        """For each of the two rows, a weight for each word, from the start of its headline on."""
+        """Return a weight for each word of the two records, from the start of their headlines."""
 
 
-@runtime_checkable
-class RecordEmbedder(Protocol):
+class RecordEmbedder(ABC):
+    @abstractmethod
     def embed(self, tables: Tables, rows: dict[str, np.ndarray]) -> np.ndarray:
-        """A vector for each of the given rows of each side, one side after the other."""
+        """Return a vector for each of the given rows of each side, one side after the other."""

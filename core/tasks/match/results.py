@@ -1,136 +1,272 @@
-"""Verdicts on pairs of rows, turned into the piles and tables that a user reads."""
+"""A finished matcher's verdicts, and what a user can ask, decide and change about them."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
-from core.tasks.match.decisions import FROM_FILES
-from core.tasks.match.groups import group_table
-from core.tasks.match.labels import AS_EXPORTED, DECISION
-from core.tasks.match.records import SIDES, Records, Tables
+from core.data.journal import SettingsChange, ThresholdChange
+from core.errors import InputError, Notices, counted
+from core.files.applied import Applied
+from core.files.table import Table
+from core.tasks.match.features.blocking import index_of
+from core.tasks.match.features.reasons import MarkedPair, MarkedWord, add_saliency, marked_words
+from core.tasks.match.labels.decisions import (
+    YES_OR_NO,
+    Decision,
+    Origin,
+    decide,
+    undone_in,
+    unplaced_warnings,
+)
+from core.tasks.match.labels.gathering import exported_sheets, read_workbook
+from core.tasks.match.labels.pairs import PairFile, Pairs
+from core.tasks.match.model import MatchModel, PairExplainer
+from core.tasks.match.options import MatchOptions, MatchSettings, Policy, Rules
+from core.tasks.match.reading import schema
+from core.tasks.match.records.barcodes import read_barcode
+from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.tables import SIDES, Records, Tables, find_pairs, rows_of
+from core.tasks.match.resolution.groups import group_table
+from core.tasks.match.resolution.scoring import scored_candidates, scored_pairs
+from core.tasks.match.review import exports
+from core.tasks.match.review.linkage import Linkage
+from core.tasks.match.review.reviewer import Audit, Pair, Reviewer, audit, review_queue
+from core.tasks.results import (
+    Answer,
+    Mappable,
+    Points,
+    Results,
+    Retrainable,
+    Section,
+    StoredTable,
+    Summarisable,
+    TrainingFiles,
+)
+from core.tasks.spec import Ability
 
-_ANSWERS = {1.0: "yes", 0.0: "no"}
-_ALONE = "No record is like it, apart from any that were rejected."
+__all__ = ["MarkedWord", "MatchResults", "Origin", "Pair", "Policy", "Reviewer", "exported_sheets"]
 
-
-def matched(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pairs[pairs["is_match"] > pairs["needs_review"]]
-
-
-def to_review(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pairs[pairs["needs_review"] == 1]
-
-
-def rejected(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pairs[(pairs["decision"] == 0) & ~pairs["source"].isin(FROM_FILES)]
-
-
-def unmatched(pairs: pd.DataFrame, tables: Tables, side: str) -> pd.DataFrame:
-    """A row for each record of one side that is in neither other pile: its closest pair that
-    nobody has refused, or else -1 for the other record. `pairs` come best first."""
-    pairs = _from_both_records(pairs, tables)
-    taken = pairs[side][(pairs["is_match"] == 1) | (pairs["needs_review"] == 1)]
-    alone = pd.DataFrame({side: np.setdiff1d(np.flatnonzero(~tables.sides[side].is_blank), taken)})
-    closest = alone.merge(
-        pairs[pairs["decision"].isna()].drop_duplicates(side), how="left", on=side
-    )
-    blanks = dict.fromkeys(SIDES, -1) | {"is_match": 0, "needs_review": 0}
-    closest = closest.fillna(blanks).astype(dict.fromkeys(blanks, int))
-    return closest.sort_values("score", ascending=False, kind="stable")
-
-
-def piles(pairs: pd.DataFrame, tables: Tables) -> dict[str, pd.DataFrame]:
-    """The matched and the doubtful pairs, and each table's unmatched records, by title."""
-    titles = {"left": "Unmatched"} if tables.is_single else {s: f"Unmatched {s}" for s in SIDES}
-    alone = {title: unmatched(pairs, tables, side) for side, title in titles.items()}
-    return {"Matched": matched(pairs), "To review": to_review(pairs)} | alone
-
-
-def best_matches(pairs: pd.DataFrame, tables: Tables) -> dict[str, pd.Series]:
-    """Columns for the left table: each record's best match, or else its best doubtful pair."""
-    pairs = _from_both_records(pairs, tables)
-    pairs = pairs[(pairs["is_match"] == 1) | (pairs["needs_review"] == 1)]
-    ranks = ["is_match", "needs_review", "score"]
-    best = pairs.sort_values(ranks, ascending=[False, True, False], kind="stable")
-    rows = pd.RangeIndex(len(tables.left))
-    best = best.drop_duplicates("left").set_index("left").reindex(rows)
-    partners = best["right"].fillna(-1).astype(int)
-    columns = {
-        "match_id": pd.Series(_cells(tables.right.ids, partners), dtype="str"),
-        "match_title": pd.Series(_cells(tables.right.titles, partners), dtype="str"),
-        "score": best["score"].round(4),
-        "is_match": best["is_match"].fillna(0).astype(int),
-        "needs_review": best["needs_review"].fillna(0).astype(int),
-    }
-    if all("price" in records.fields for records in tables.sides.values()):
-        columns["price_difference"] = (best["right_price"] - best["left_price"]).round(2)
-    return columns
+_ANSWERS = 5  # From each table.
+_REPORTED_PAIRS = 25
+_LEAST_F1 = 0.5  # Below this it makes more than two mistakes for each match that it finds.
+_FEWEST_MATCHES = 3
 
 
-def worth_listing(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Matches, doubtful and rejected pairs, and each left record's first, which is its best."""
-    is_listed = (
-        (pairs["is_match"] == 1) | (pairs["needs_review"] == 1) | ~pairs["left"].duplicated()
-    )
-    return pairs[is_listed | pairs.index.isin(rejected(pairs).index)]
+class MatchResults(
+    Results[MatchSettings, MatchOptions, MatchModel], Mappable, Retrainable, Summarisable
+):
+    _scores = StoredTable("scores")  # Rows `left` and `right`, `score`, conflicts, prices, `reason`
+    _validation = StoredTable("validation")  # As the scores, with `label` and no `reason`
+    test_pairs = StoredTable("test")  # As the validation pairs
+    _policy = StoredTable("policy")  # One row, with the fields of `Policy`
+    _sides = StoredTable("sides")  # `side`, `file`, `title_column`, `candidates`
+    _embeddings = StoredTable("embeddings")  # `side`, `row`, `v0`, `v1`, …
+
+    @property
+    def tables(self) -> Tables:
+        return _stored_tables(self)
+
+    @property
+    def linkage(self) -> Linkage:
+        """The verdicts, by the policy and the decisions that the journal has now."""
+        return _linkage(self, self.journal.size)
+
+    @property
+    def trained_policy(self) -> Policy:
+        return Policy.parse({str(k): v for k, v in self._policy.to_dict("records")[0].items()})
+
+    def change_policy(self, **values: JsonValue) -> None:
+        """Save rules or a relation for the whole run, or a threshold for this model's scores."""
+        policy = Policy.parse(self.linkage.policy.model_dump() | values)
+        if values.pop("threshold", None) is not None:
+            self.journal.append([ThresholdChange(model=self.key, value=policy.threshold)])
+        if values:
+            self.journal.append([SettingsChange(values=values)])
+
+    def with_titles(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        return exports.with_titles(pairs, self.tables)
+
+    def groups(self) -> pd.DataFrame:
+        """Return a row for each record of one table that has duplicates, with its title."""
+        groups = group_table(self.linkage.pairs, self.tables.left)
+        groups.insert(4, "title", [self.tables.left.titles[row] for row in groups.pop("row")])
+        return groups
+
+    def review_queue(self, skipped: Collection[Pair] = ()) -> pd.DataFrame:
+        return review_queue(self.linkage, skipped)
+
+    def audit(self, skipped: Collection[Pair] = ()) -> Audit:
+        return audit(self.linkage, skipped)
+
+    def explaining_model(self, others: Iterable[str]) -> str | None:
+        """Name this model if it can explain a pair, or else the first of the others that can."""
+        keys = (self.key, *others)
+        return next((k for k in keys if Ability.EXPLAINS in self.task.model(k).abilities), None)
+
+    def explain(self, pairs: pd.DataFrame, key: str | None) -> Iterator[MarkedPair]:
+        """Mark each pair's words with their agreement, and their saliency by the model `key`."""
+        model, rows = self.of(key).model if key else None, rows_of(pairs)
+        for pair, marked in zip(rows, marked_words(self.tables, rows), strict=True):
+            if isinstance(model, PairExplainer):
+                add_saliency(marked, model.explain(self.tables, *pair))
+            yield marked
+
+    def import_workbook(self, name: str, sheets: list[Table]) -> tuple[Notices, pd.DataFrame]:
+        """Save a workbook's new decisions. Return what to say of it, and its conflicting rows."""
+        if not sheets:
+            cause = "no sheet has the columns left_id, right_id, score and decision"
+            raise InputError(name, cause, "Fill in the workbook that this page gives.")
+        history, notices = undone_in(self.journal) + self.linkage.decisions, Notices()
+        decisions, conflicts = read_workbook(sheets, self.tables, history, notices)
+        self.journal.append(decisions)
+        return notices, conflicts.assign(
+            left_title=[self.tables.left.titles[row] for row in conflicts["left"]],
+            right_title=[self.tables.right.titles[row] for row in conflicts["right"]],
+            written=conflicts["answer"].map(YES_OR_NO),
+        )
+
+    def prefer_workbook(self, conflicts: pd.DataFrame) -> None:
+        self.journal.append(decide(self.tables, Pairs.of(conflicts), "workbook"))
+
+    def training_files(self) -> TrainingFiles:
+        """Rebuild the tables and the test pairs. The labels and decisions are in the journal."""
+        sides, test = self.tables.sides.values(), self.test_pairs
+        files = {"files": [(records.name, records.original.to_parquet()) for records in sides]}
+        if len(test):
+            ids = {f"{s}_id": self.tables.both[n].ids[test[s]] for n, s in enumerate(SIDES)}
+            pairs = pd.DataFrame(ids).assign(label=test["label"])
+            files["test"] = [(self._store.file_name("test"), pairs.to_parquet())]
+        return TrainingFiles(files)
+
+    def ask(self, text: str) -> Answer:
+        """Search by barcode and n-grams, since a bare text has no columns for a model to weigh."""
+        index, asked = index_of(self.tables), [gtin for gtin in read_barcode(text) if gtin]
+        rows: list[tuple[str, float, str, str]] = []
+        for n, (side, records) in enumerate(self.tables.sides.items()):
+            cosines = (index.sides[side] @ index.vector(text).toarray()[0]).clip(max=1)
+            cosines[np.isin(parse_records(self.tables).sides[n].barcodes, asked)] = 1
+            for row in np.argsort(-cosines, kind="stable")[:_ANSWERS]:
+                if (cosine := float(cosines[row])) > 0:
+                    rows.append((records.ids[row], cosine, records.name, records.titles[row]))
+        rows.sort(key=lambda row: row[1], reverse=True)
+        return Answer(rows, "" if rows else "No record has anything in common with this text.")
+
+    def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
+        """Add a verdict to each row of a file of pairs. Given new tables, add to the first each
+        record's best match, and put all the pairs that are worth listing beside it."""
+        settings, known = self.settings, self.tables
+        given = schema.read_products(files, settings, self.journal)
+        if len(given) == 1 and not (known.is_single and given[0].find(known.left.title_column)):
+            return self._with_verdicts(PairFile(files, known, schema.settings_of("left", settings)))
+        tables, _ = schema.align_schemas(given, schema.reusable_settings(given, settings), notices)
+        notices.warnings += unplaced_warnings(self.linkage.decisions, tables)
+        linkage = replace(self.linkage, tables=tables, scored=scored_candidates(self.model, tables))
+        listed = exports.with_ids(linkage.worth_listing(), tables)
+        found = Applied.beside(given[0], exports.best_matches(linkage), listed)
+        return found.row_for_row() if settings.best_only else found
+
+    def _with_verdicts(self, pairs: PairFile) -> Applied:
+        if pairs.unknown_ids():
+            raise pairs.refusal()
+        asked = scored_pairs(self.model, self.tables, pairs.rows())
+        verdicts = exports.with_ids(self.linkage.predict(asked), self.tables)
+        # `left_id` and `right_id` say which column was read as which, unless those are their names.
+        named = [c for side, c in zip(SIDES, pairs.columns, strict=True) if c == f"{side}_id"]
+        return Applied.of(pairs.table, dict(verdicts.drop(columns=named)))
+
+    def export(self, to: Path, file_format: str | None) -> None:
+        if (file_format or to.suffix).lower().lstrip(".") == "xlsx":
+            exports.export_workbook(self.linkage, to)
+        else:
+            exports.write_pairs(self.linkage, to, file_format)
+
+    def report(self) -> list[Section]:
+        sections = []
+        for name, pile in self.linkage.piles().items():
+            text = f"{counted(len(pile), 'row')}, by {self.key}. The first:"
+            sections.append(Section(name, text, self.with_titles(pile.head(_REPORTED_PAIRS))))
+        return sections
+
+    def unfit(self) -> str | None:
+        truth = self._validation["label"]
+        if truth.sum() < _FEWEST_MATCHES:
+            return None
+        found, all_yes = self.linkage.metrics, 2 * truth.mean() / (1 + truth.mean())
+        if found["f1"] < _LEAST_F1:
+            cause = f"it finds {found['recall']:.0%} of their matches"
+            if found["true_positives"] + found["false_positives"]:
+                cause += f", and {found['precision']:.0%} of those that it claims are right"
+        elif found["f1"] <= all_yes and found["f1"] < 0.9:
+            cause = f"calling every pair a match would score {all_yes:.0%}"
+        else:
+            return None
+        remedies = ["check that the labels' ids and each table's columns are the right ones"]
+        if self.linkage.policy.relation != "many-to-many" and not self.tables.is_single:
+            remedy = "set the relation to many-to-many if a product may have several offers"
+            remedies.insert(0, remedy)
+        return (
+            f"{self.key} is not fit to use. Its F1 on the held-out pairs is "
+            f"{found['f1']:.0%}: {cause}. Label more pairs, or {', or '.join(remedies)}."
+        )
+
+    def summary(self) -> dict[str, str]:
+        linkage, policy, reviewed = self.linkage, self.linkage.policy, self.linkage.reviewed
+        piles = linkage.piles() | {"Rejected": linkage.rejected, "Decisions": reviewed}
+        summary = {name: f"{len(pile):,}" for name, pile in piles.items()}
+        summary["Threshold"] = f"{policy.threshold:.2f}"
+        if not self.tables.is_single:
+            summary["Relation"] = policy.relation
+        factor = policy.price_factor
+        summary |= {
+            "Brands must agree": YES_OR_NO[policy.brands_must_agree],
+            "Numbers must not conflict": YES_OR_NO[policy.numbers_must_agree],
+            "Prices within a factor of": f"{factor:g}" if factor else "any",
+            "Audited precision": "not audited",
+        }
+        if (sample := self.audit()).checked:
+            (low, high), right = sample.interval, f"{sample.right} of {sample.checked} right"
+            summary["Audited precision"] = f"{low:.0%} to {high:.0%} ({right})"
+        if len(reviewed):
+            unaided = linkage.resolved_with(reviewed.head(0)).query("is_match == 1")
+            says_yes = find_pairs(rows_of(reviewed), rows_of(unaided)) >= 0
+            agreed = int((says_yes == reviewed["answer"].to_numpy()).sum())
+            summary["Decisions that the model agrees with"] = f"{agreed:,} of {len(reviewed):,}"
+        return summary
+
+    def points(self) -> Points:
+        table, sides = self._embeddings, self.tables.sides
+        titles = [sides[side].titles[row] for side, row in table[["side", "row"]].to_numpy()]
+        groups = [f"{side}: {sides[side].name}" for side in table["side"]]
+        return Points(titles, groups, table.drop(columns=["side", "row"]).to_numpy(np.float32))
+
+    def records_at(self, points: list[int]) -> list[tuple[str, str, str]]:
+        """Return the title, table and id of the records at some of the map's points, sorted."""
+        places, sides = self._embeddings[["side", "row"]].to_numpy()[points], self.tables.sides
+        return sorted((sides[s].titles[row], sides[s].name, sides[s].ids[row]) for s, row in places)
 
 
-def with_ids(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    ids = {f"{side}_id": _cells(records.ids, pairs[side]) for side, records in _both(tables)}
-    verdicts = pairs[["score", "is_match", "needs_review"]].reset_index(drop=True)
-    return pd.concat([pd.DataFrame(ids, dtype="str"), verdicts.round(4)], axis=1)
+@lru_cache(maxsize=2)
+def _stored_tables(results: MatchResults) -> Tables:
+    table = partial(results._store.table, results.key)
+    records = [
+        Records(file, table(side), table(f"{side}-fields"), title_column)
+        for side, file, title_column, _ in results._sides.itertuples(index=False)
+    ]
+    return Tables(records[0], records[-1], int(results._sides["candidates"].iloc[0]))
 
 
-def with_titles(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    titles = {f"{side}_title": _cells(r.titles, pairs[side]) for side, r in _both(tables)}
-    return with_ids(pairs, tables).assign(**titles, **_for_reviewers(pairs))
-
-
-def with_records(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    """The verdicts, both records as they were given, and then what a reviewer needs."""
-    parts = [with_ids(pairs, tables)]
-    for side, records in _both(tables):
-        original = records.original
-        if "id" in original and original["id"].equals(records.fields["id"]):
-            original = original.drop(columns="id")
-        rows = original.reindex(pairs[side], fill_value="").reset_index(drop=True)
-        parts.append(rows.rename(columns={"id": "id_original"}).add_prefix(f"{side}_"))
-    added = _for_reviewers(pairs)
-    return pd.concat(parts, axis=1).assign(**added, **{AS_EXPORTED: added[DECISION]})
-
-
-def groups(pairs: pd.DataFrame, records: Records) -> pd.DataFrame:
-    """A row for each record that has duplicates. `row` is its place in the table."""
-    table = group_table(pairs)
-    weakest = _cells(records.ids, table["left"]) + " and " + _cells(records.ids, table["right"])
-    return table[["group", "size", "row"]].assign(
-        needs_review=table["needs_review"],
-        record=_cells(records.ids, table["row"]),
-        weakest_pair=weakest,
-        weakest_score=table["score"].round(4),
-    )
-
-
-def _for_reviewers(pairs: pd.DataFrame) -> dict[str, np.ndarray]:
-    return {
-        DECISION: pairs["decision"].map(_ANSWERS).fillna("").to_numpy(object),
-        "reason": pairs["reason"].fillna(_ALONE).to_numpy(object),
-        "price_difference": (pairs["right_price"] - pairs["left_price"]).round(2).to_numpy(),
-    }
-
-
-def _from_both_records(pairs: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    """In one table a pair is stored once, but either of its records may be the left."""
-    if not tables.is_single:
-        return pairs
-    turned = pairs.rename(columns={"left": "right", "right": "left"})
-    turned = turned.assign(left_price=pairs["right_price"], right_price=pairs["left_price"])
-    return pd.concat([pairs, turned]).sort_values("score", ascending=False, kind="stable")
-
-
-def _both(tables: Tables) -> list[tuple[str, Records]]:
-    return [("left", tables.left), ("right", tables.right)]
-
-
-def _cells(column: np.ndarray | list[str], rows: pd.Series) -> np.ndarray:
-    """Row -1 is empty."""
-    return np.array([*column, ""], object)[rows]
+@lru_cache(maxsize=4)
+def _linkage(results: MatchResults, journal_size: int) -> Linkage:
+    journal, values = results.journal, results.trained_policy.model_dump()
+    changed = journal.settings()
+    values |= {name: changed[name] for name in (*Rules.model_fields, "relation") if name in changed}
+    for threshold in journal.read(ThresholdChange):
+        if threshold.model == results.key:
+            values["threshold"] = threshold.value
+    policy, decisions = Policy.parse(values), journal.read(Decision)
+    return Linkage(results.tables, results._scores, results._validation, policy, decisions, journal)

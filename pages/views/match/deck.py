@@ -29,20 +29,20 @@ _STYLE = """
 class Press(BaseModel):
     number: int
     action: Literal["yes", "no", "skip", "undo", "redo"]
-    card: str | None  # The key of the card that was on screen, for an answer or a skip,
-    next: str | None  # and of the one that took its place.
+    card: str | None  # The key of the card that was on screen, for an answer or a skip.
+    next: str | None  # The key of the card that took its place.
 
 
 @dataclass
 class _Saved:
-    """The number of the last press that was acted on, for each time that a deck was drawn anew."""
+    """This has the number of the last press that was acted on, for each drawing of a deck."""
 
     numbers: dict[str, int] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 def take_presses(key: str, act: Callable[[Press], None]) -> None:
-    """Acts once on each press, in order. `act` must not use Streamlit, which may interrupt it."""
+    """Act once on each press, in order. `act` must not use Streamlit, which may interrupt it."""
     if not (sent := (st.session_state.get(key) or {}).get("presses")):
         return
     saved: _Saved = st.session_state.setdefault(f"{key}-saved", _Saved())
@@ -56,7 +56,8 @@ def take_presses(key: str, act: Callable[[Press], None]) -> None:
 def deck(
     key: str, cards: Mapping[str, str], can: Mapping[str, bool], on_press: Callable[[], None]
 ) -> None:
-    """`cards` is escaped HTML by each card's key, and `can` says whether to offer undo and redo."""
+    """Draw the cards, given as escaped HTML by key. `can` says whether undo and redo are
+    enabled."""
     saved: _Saved = st.session_state.setdefault(f"{key}-saved", _Saved())
     data = {
         "cards": [{"key": name, "html": html} for name, html in cards.items()],

@@ -1,15 +1,14 @@
 """The matched, doubtful and unmatched products, and the controls that move them between piles."""
 
-from typing import Any
+from functools import partial
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
 from core.runs.run import StoredRun
-from core.tasks.match import results
-from core.tasks.match.outcome import Outcome, outcome_of, trained_policy
-from core.tasks.match.policy import EXCLUSIVE_SIDES, Rules
-from pages.views.match.pair_card import pair_card
+from core.tasks.match.results import MatchResults, Policy
+from pages.views.match.pair_card import cards
 from pages.widgets import text
 
 SCORE = st.column_config.ProgressColumn("Score", min_value=0, max_value=1, format="%.2f", width=110)
@@ -26,56 +25,51 @@ _COLUMNS: dict[str, Any] = {
 _MOST_ROWS = 5_000
 
 
-def piles(run: StoredRun, model: str) -> None:
-    outcome = outcome_of(run.results(model))
-    pairs, tables = outcome.pairs, outcome.tables
-    shown = results.piles(pairs, tables)
+def piles(run: StoredRun, results: MatchResults) -> None:
+    linkage, tables = results.linkage, results.tables
+    shown = linkage.piles()
     with st.container(horizontal=True, gap="medium"):
         for name, pile in shown.items():
             st.metric(name, f"{len(pile):,}", width="content")
-        if aside := sum(int(records.is_blank.sum()) for records in tables.sides.values()):
+        if aside := tables.blank_count:
             hint = "Rows that name no product, such as those with only a picture."
             st.metric("Set aside", f"{aside:,}", help=hint, width="content")
-        for name, (low, high) in outcome.expected_ranges.items():
-            hint = "A 95% interval, from the held-out pairs, with the best guess for doubtful ones."
+        for name, (low, high) in linkage.intervals().items():
+            hint = "A 95% interval on held-out pairs. Doubtful pairs count as the model guessed."
             st.metric(f"Expected {name}", f"{low:.0%} to {high:.0%}", help=hint, width="content")
-    _controls(outcome, f"{run.id}-{model}")
+    _controls(results, f"{run.id}-{results.key}")
 
     names = [*shown, *["Groups"] * tables.is_single, "Rejected"]
+    key = f"{run.id}-pile"
     name = st.segmented_control(
-        "Pile",
-        names,
-        default="Matched",
-        required=True,
-        key=f"{run.id}-pile",
-        label_visibility="collapsed",
+        "Pile", names, default="Matched", required=True, key=key, label_visibility="collapsed"
     )
     if name == "Groups":
-        _groups(outcome)
+        st.dataframe(results.groups().head(_MOST_ROWS), hide_index=True, alt="Groups of duplicates")
+        text.notes(["Two groups merge only if most of their records match, so no chains form."])
     else:
-        _pile(run, outcome, shown.get(name or "", results.rejected(pairs)), f"{model}-{name}")
+        _pile(run, results, shown.get(name or "", linkage.rejected), f"{results.key}-{name}")
 
 
-def _controls(outcome: Outcome, prefix: str) -> None:
+def _controls(results: MatchResults, prefix: str) -> None:
     def saved(name: str) -> dict[str, Any]:
-        """A widget that shows the run's value, and changes it."""
-        key = f"{prefix}-{name}"
-        st.session_state[key] = getattr(outcome.policy, name)
-        return {"key": key, "on_change": lambda: outcome.change(**{name: st.session_state[key]})}
+        """Return the arguments of a widget that shows a value of the policy, and changes it."""
+        key, state = f"{prefix}-{name}", st.session_state
+        state[key] = dict(results.linkage.policy)[name]
+        return {"key": key, "on_change": lambda: results.change_policy(**{name: state[key]})}
 
     def rule(name: str) -> dict[str, Any]:
-        return saved(name) | {"help": Rules.model_fields[name].description}
+        return saved(name) | {"help": Policy.model_fields[name].description}
 
-    suggested, threshold = trained_policy(outcome.trained), outcome.policy.threshold
+    suggested, threshold = results.trained_policy, results.linkage.policy.threshold
     with st.container(border=True, horizontal=True, gap="medium", vertical_alignment="center"):
-        hint = f"Higher is more careful. Training suggested {suggested.threshold:.2f}."
+        hint = f"Higher gives fewer, surer matches. Training suggested {suggested.threshold:.2f}."
         low, high = min(threshold, 0.02), max(threshold, 0.99)
         st.slider("Threshold", low, high, step=0.01, help=hint, width=260, **saved("threshold"))
-        if not outcome.tables.is_single:
+        if not results.tables.is_single:
             hint = "In one-to-many, a left record may have many partners, and a right one has one."
-            st.selectbox(
-                "Partners", list(EXCLUSIVE_SIDES), help=hint, width=170, **saved("relation")
-            )
+            relations = get_args(Policy.model_fields["relation"].annotation)
+            st.selectbox("Partners", relations, help=hint, width=170, **saved("relation"))
         with st.container(gap="xsmall", width="content"):
             st.checkbox("Brands must agree", **rule("brands_must_agree"))
             st.checkbox("Numbers must not conflict", **rule("numbers_must_agree"))
@@ -85,44 +79,31 @@ def _controls(outcome: Outcome, prefix: str) -> None:
         )
 
 
-def _pile(run: StoredRun, outcome: Outcome, pile: pd.DataFrame, key: str) -> None:
+def _pile(run: StoredRun, results: MatchResults, pile: pd.DataFrame, key: str) -> None:
     if pile.empty:
         st.caption("This pile is empty.")
         return
     chosen = st.dataframe(
-        results.with_titles(pile.head(_MOST_ROWS), outcome.tables)[list(_COLUMNS)],
+        results.with_titles(pile.head(_MOST_ROWS))[list(_COLUMNS)],
         hide_index=True,
         column_config=_COLUMNS,
         placeholder="",
         on_select="rerun",
         selection_mode="single-row",
-        key=f"{run.id}-{key}-{outcome.trained.journal.size}",  # A selection is only a row's number.
+        key=f"{run.id}-{key}-{results.journal.size}",  # A selection is only a row's number.
         alt="Pairs",
     )
     pair = pile.iloc[chosen.selection.rows]
     pair = pair[(pair["left"] >= 0) & (pair["right"] >= 0)]
     if pair.empty:
-        cut = f" These are the first {_MOST_ROWS:,}; the workbook has all." * (
-            len(pile) > _MOST_ROWS
-        )
-        st.caption(f"Tick a row to compare its records, or to overrule it.{cut}")
+        is_cut = len(pile) > _MOST_ROWS
+        cut = f" These are the first {_MOST_ROWS:,}; the workbook has all."
+        st.caption(f"Tick a row to compare its records, or to overrule it.{cut * is_cut}")
         return
-    pair_card(run, outcome, pair)
-    rows = int(pair["left"].iloc[0]), int(pair["right"].iloc[0])
+    with st.spinner("Comparing the words…"):
+        card = cards(run, results, pair)[0]
+    st.html(card)
+    record = partial(results.linkage.record, int(pair["left"].iloc[0]), int(pair["right"].iloc[0]))
     with st.container(horizontal=True):
-        st.button(
-            "Same product", icon=":material/check:", on_click=outcome.record, args=(*rows, True)
-        )
-        st.button(
-            "Different", icon=":material/close:", on_click=outcome.record, args=(*rows, False)
-        )
-
-
-def _groups(outcome: Outcome) -> None:
-    records = outcome.tables.left
-    groups = results.groups(outcome.pairs, records).head(_MOST_ROWS)
-    groups.insert(5, "title", pd.Series(records.titles).iloc[groups["row"]].to_numpy())
-    st.dataframe(groups.drop(columns="row"), hide_index=True, alt="Groups of duplicates")
-    text.notes(
-        ["Two groups merge only if their records match on the whole, so chains do not form."]
-    )
+        st.button("Same product", icon=":material/check:", on_click=record, args=(True,))
+        st.button("Different", icon=":material/close:", on_click=record, args=(False,))

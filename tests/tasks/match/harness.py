@@ -3,8 +3,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from core.tasks.match.records import Records, Tables
-from core.tasks.match.scoring import score_pairs
+from core.tasks.match.records.tables import Records, Tables
+from core.tasks.match.resolution.scoring import score_pairs
 from tests import fixtures
 from tests.harness import ODD_TEXTS, TEXTS, Harness
 

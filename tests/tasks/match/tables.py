@@ -1,14 +1,12 @@
 """Small tables, and runs on them that need no subprocess."""
 
-from core.runs.trained import StoredModel
-
 from core.data.journal import JOURNAL, Journal
 from core.model import Context
 from core.runs import store
 from core.runs.manifest import Manifest
+from core.runs.reading import FolderStore
 from core.runs.request import Request
 from core.tasks.contract import Inputs
-from core.tasks.match.outcome import outcome_of
 from tests import fixtures
 
 
@@ -29,7 +27,7 @@ def titled(folder, *titles):
 
 
 def trained_on(folder, files, labels=(), earlier=None, **values):
-    """The self-taught model, stored as a run stores it."""
+    """Return the results of the self-taught model, stored as a run stores them."""
     journal = (earlier.journal.path,) if earlier else ()
     inputs = Inputs(tuple(files), labels=tuple(labels), journal=journal)
     request = Request(task="match", inputs=inputs, values=values)
@@ -38,19 +36,19 @@ def trained_on(folder, files, labels=(), earlier=None, **values):
     model = spec.load().fit(data, spec.options(), Context())
     run = folder / f"run-{len(list(folder.glob('run-*')))}"
     run.mkdir()
-    store.save(run / store.SHARED_TABLES, task.keep(data))
+    store.save(run / store.SHARED_TABLES, task.tables(data))
     store.save(run / spec.key, task.evaluate(model, data).tables, model.state())
     Journal(run / JOURNAL).append(data.journal)
-    return StoredModel(run, Manifest(name="run", task="match"), spec)
+    return FolderStore(run, Manifest(name="run", task="match")).results(spec.key)
 
 
 def matched(folder, *tables, **values):
-    return outcome_of(trained_on(folder, files_of(folder, *tables), **values))
+    return trained_on(folder, files_of(folder, *tables), **values).linkage
 
 
 def pairs_in(table):
     return sorted(map(tuple, table[["left", "right"]].to_numpy().tolist()))
 
 
-def matches_of(outcome):
-    return pairs_in(outcome.pairs.query("is_match == 1"))
+def matches_of(linkage):
+    return pairs_in(linkage.pairs.query("is_match == 1"))

@@ -11,6 +11,7 @@ from tests.tasks.match.tables import files_of
 
 SHOP = [["sku", "name"], ["A1", "Heron drill KX-1000"], ["A2", "Crow saw ZQ-5500"], ["A3", "Gull"]]
 SUPPLIER = [["ref", "name"], ["B1", "CROW SAW ZQ5500"], ["B2", "HERON DRILL KX1000"]]
+VERDICTS = ["score", "is_match", "needs_review"]
 DAY = datetime.datetime(2024, 3, 1)
 
 
@@ -54,7 +55,7 @@ def test_a_semicolon_file_of_pairs_stays_one(run, tmp_path):
     (given := tmp_path / "pairs.csv").write_text("left_id;right_id;fee\nA1;B2;1,50\nA3;B1;2,25\n")
     run.apply(given, to=tmp_path / "out.csv")
     back = pd.read_csv(tmp_path / "out.csv", sep=";", decimal=",")
-    assert list(back) == ["left_id", "right_id", "fee", "score", "is_match", "needs_review"]
+    assert list(back) == ["left_id", "right_id", "fee", *VERDICTS]
     assert (back["fee"].tolist(), back["score"].round().tolist()) == ([1.5, 2.25], [1, 0])
 
 
@@ -64,12 +65,8 @@ def test_a_catalogue_comes_back_with_its_best_matches_and_a_sheet_of_pairs(run, 
     added = added_to(given, out)
     assert (added["match_id"], added["is_match"]) == (["B2", None, "B1", None], [1, None, 1, 0])
     pairs = pd.read_excel(out, 2, engine="openpyxl")
-    assert (
-        list(pairs) == list(frame) == ["left_id", "right_id", "score", "is_match", "needs_review"]
-    )
-    assert {("A1", "B2"), ("A2", "B1")} <= set(
-        zip(pairs["left_id"], pairs["right_id"], strict=True)
-    )
+    assert list(pairs) == list(frame) == ["left_id", "right_id", *VERDICTS]
+    assert {("A1", "B2"), ("A2", "B1")} <= set(map(tuple, pairs.iloc[:, :2].to_numpy()))
 
 
 def test_each_duplicate_in_one_table_names_the_other(tmp_path):

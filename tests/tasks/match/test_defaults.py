@@ -9,9 +9,8 @@ import pandas as pd
 import pytest
 
 import core
-from core.tasks.match import results
-from core.tasks.match.outcome import outcome_of
-from core.tasks.match.reasons import reasons
+from core.tasks.match.features.reasons import reasons
+from core.tasks.match.resolution.groups import group_table
 from tests import fixtures
 from tests.tasks.match.tables import files_of, matched, matches_of, named, titled, trained_on
 
@@ -28,13 +27,8 @@ def offers(products=30, most=16, seed=0):
         brand, kind = rng.choice(fixtures.TOPICS["birds"]), rng.choice(fixtures.TOPICS["tools"])
         code = "".join(rng.choices("kqxzvw", k=3)) + str(rng.randint(1000, 9999))
         for shop in rng.sample(range(most), rng.randint(1, most)):
-            words = [
-                brand,
-                kind,
-                code,
-                *styles[shop],
-                *rng.sample(SELLING_WORDS, rng.randint(0, 2)),
-            ]
+            extras = rng.sample(SELLING_WORDS, rng.randint(0, 2))
+            words = [brand, kind, code, *styles[shop], *extras]
             rows.append((" ".join(dict.fromkeys(words)), f"shop {shop}", product))
     return rng.sample(rows, len(rows))
 
@@ -51,8 +45,8 @@ def f1(found, truth):
     return 2 * len(set(found) & set(truth)) / (len(found) + len(truth))
 
 
-def groups_of(outcome):
-    table = results.groups(outcome.pairs, outcome.tables.left)
+def groups_of(linkage):
+    table = group_table(linkage.pairs, linkage.tables.left)
     return sorted(sorted(rows) for _, rows in table.groupby("group")["row"])
 
 
@@ -70,37 +64,36 @@ def shop_sample():
 @pytest.mark.parametrize("columns", [1, 2])
 def test_one_tables_groups_are_as_large_as_its_products(tmp_path, columns):
     rows = offers()
-    outcome = matched(tmp_path, table_of(rows, columns))
+    linkage = matched(tmp_path, table_of(rows, columns))
     truth = {(a, b) for a, b in same_products(rows, rows) if a < b}
-    assert (
-        f1([pair for group in groups_of(outcome) for pair in combinations(group, 2)], truth) > 0.97
-    )
-    assert f1(matches_of(outcome), truth) > 0.97
+    grouped = [pair for group in groups_of(linkage) for pair in combinations(group, 2)]
+    assert f1(grouped, truth) > 0.97
+    assert f1(matches_of(linkage), truth) > 0.97
 
 
 def test_two_tables_of_offers_are_not_forced_into_pairs(tmp_path):
     rows = offers()
     left, right = rows[::2], rows[1::2]
-    outcome = matched(tmp_path, table_of(left, 1), table_of(right, 1))
-    assert outcome.policy.relation == "many-to-many"
-    assert f1(matches_of(outcome), same_products(left, right)) > 0.97
+    linkage = matched(tmp_path, table_of(left, 1), table_of(right, 1))
+    assert linkage.policy.relation == "many-to-many"
+    assert f1(matches_of(linkage), same_products(left, right)) > 0.97
 
 
 def test_a_catalogue_takes_all_the_offers_of_each_product(tmp_path):
     rows = offers(most=8)
     left = list({row[2]: row for row in rows}.values())
     right = [row for row in rows if row not in left]
-    outcome = matched(tmp_path, table_of(left, 1), table_of(right, 1))
-    assert outcome.policy.relation == "one-to-many"
-    assert f1(matches_of(outcome), same_products(left, right)) > 0.97
+    linkage = matched(tmp_path, table_of(left, 1), table_of(right, 1))
+    assert linkage.policy.relation == "one-to-many"
+    assert f1(matches_of(linkage), same_products(left, right)) > 0.97
 
 
 def test_one_shop_listing_like_titles_is_a_sign_of_different_products(tmp_path):
     like = ["puffin trowel jj7007 steel", "puffin trowel jj7007 steel mini handle"]
     rows = offers()
     for shops, are_grouped in ((["shop 1", "shop 2"], True), (["shop 1", "shop 1"], False)):
-        outcome = matched(tmp_path, table_of([*zip(like, shops, strict=True), *rows]))
-        assert ((0, 1) in matches_of(outcome)) == are_grouped
+        linkage = matched(tmp_path, table_of([*zip(like, shops, strict=True), *rows]))
+        assert ((0, 1) in matches_of(linkage)) == are_grouped
 
 
 def test_a_run_on_offers_groups_a_new_table_and_heeds_a_no(tmp_path):
@@ -110,10 +103,10 @@ def test_a_run_on_offers_groups_a_new_table_and_heeds_a_no(tmp_path):
     truth = {(a, b) for a, b in same_products(rows, rows) if a < b}
     assert f1(list(map(tuple, found.to_numpy())), truth) > 0.97
 
-    trained = trained_on(tmp_path, first[:1])
-    a, b, *_ = max(groups_of(outcome_of(trained)), key=len)
-    outcome_of(trained).record(a, b, False)
-    assert not any({a, b} <= set(group) for group in groups_of(outcome_of(trained)))
+    results = trained_on(tmp_path, first[:1])
+    a, b, *_ = max(groups_of(results.linkage), key=len)
+    results.linkage.record(a, b, False)
+    assert not any({a, b} <= set(group) for group in groups_of(results.linkage))
 
 
 @pytest.mark.parametrize(
@@ -152,9 +145,9 @@ def test_sparse_labels_are_no_proof_that_a_record_has_one_partner(tmp_path):
     left, right = rows[::2], rows[1::2]
     files = files_of(tmp_path, table_of(left, 1), table_of(right, 1))
     labels = [sparse_labels(tmp_path, left, right)]
-    outcome = outcome_of(trained_on(tmp_path, files, labels))
-    assert outcome.expected["f1"] > 0.95
-    assert f1(matches_of(outcome), same_products(left, right)) > 0.95
+    linkage = trained_on(tmp_path, files, labels).linkage
+    assert linkage.metrics["f1"] > 0.95
+    assert f1(matches_of(linkage), same_products(left, right)) > 0.95
 
 
 def test_the_relation_is_the_one_that_validates_best(tmp_path):
@@ -171,33 +164,32 @@ def test_the_relation_is_the_one_that_validates_best(tmp_path):
     assert run.manifest["tuned"]["self-taught"]["relation"] == "one-to-many"
 
 
+@pytest.mark.data
 def test_watches_are_matched_under_the_defaults(tmp_path, public_data):
     folder = public_data / "matching" / "wdc-watches"
     files = [folder / "tableA.csv", folder / "tableB.csv"]
-    assert outcome_of(trained_on(tmp_path, files, [folder / "train.csv"])).expected["f1"] > 0.75
+    assert trained_on(tmp_path, files, [folder / "train.csv"]).linkage.metrics["f1"] > 0.75
 
 
 def test_a_poor_matcher_is_said_to_be_unfit(tmp_path):
     rows = offers(45)
     left, right = rows[::2], rows[1::2]
     files = files_of(tmp_path, table_of(left, 1), table_of(right, 1))
-    trained = trained_on(tmp_path, files, [sparse_labels(tmp_path, left, right)])
-    outcome_of(trained).change(relation="one-to-one")
-    assert outcome_of(trained).expected["f1"] < 0.5
+    results = trained_on(tmp_path, files, [sparse_labels(tmp_path, left, right)])
+    results.change_policy(relation="one-to-one")
+    assert results.linkage.metrics["f1"] < 0.5
 
-    from core.tasks.match.fitness import unfit
-
-    assert unfit(trained).startswith("self-taught is not fit to use")
-    assert "many-to-many" in unfit(trained)
-    outcome_of(trained).change(relation="many-to-many")
-    assert unfit(trained) is None
+    assert results.unfit().startswith("self-taught is not fit to use")
+    assert "many-to-many" in results.unfit()
+    results.change_policy(relation="many-to-many")
+    assert results.unfit() is None
 
 
 def test_the_expected_precision_is_a_range_that_holds_the_true_one(tmp_path):
     files = [SAMPLES / "shop.csv", SAMPLES / "supplier.csv"]
-    outcome = outcome_of(trained_on(tmp_path, files, [SAMPLES / "matches.csv"]))
-    found, truth = set(matches_of(outcome)), shop_sample()[2]
-    low, high = outcome.expected_ranges["precision"]
+    linkage = trained_on(tmp_path, files, [SAMPLES / "matches.csv"]).linkage
+    found, truth = set(matches_of(linkage)), shop_sample()[2]
+    low, high = linkage.intervals()["precision"]
     assert 0.7 < low < len(found & truth) / len(found) <= high
     assert low < 0.95
 
@@ -207,20 +199,18 @@ def test_one_slip_among_twenty_decisions_affects_one_pair_and_is_queried(tmp_pat
     left, right, truth = shop_sample()
     files = files_of(tmp_path, left, right)
     first = trained_on(tmp_path, files)
-    pairs = outcome_of(first).pairs
-    pairs = pairs.assign(
-        is_true=[pair in truth for pair in zip(pairs["left"], pairs["right"], strict=True)]
-    )
-    doubtful = results.to_review(pairs).head(19)
+    pairs = first.linkage.pairs
+    pairs = pairs.assign(is_true=pd.MultiIndex.from_frame(pairs[["left", "right"]]).isin(truth))
+    doubtful = pairs.query("needs_review == 1").head(19)
     for a, b, is_true in doubtful[["left", "right", "is_true"]].itertuples(index=False):
-        outcome_of(first).record(a, b, is_true)
-    careful = outcome_of(trained_on(tmp_path, files, earlier=first))
+        first.linkage.record(a, b, is_true)
+    careful = trained_on(tmp_path, files, earlier=first).linkage
 
     rest = pairs[~pairs["left"].isin(doubtful["left"]) & ~pairs["right"].isin(doubtful["right"])]
     wrong = rest[~rest["is_true"] & (rest["score"] < 0.025)] if slip else rest[rest["is_true"]]
     a, b = map(int, wrong[["left", "right"]].iloc[0])
-    outcome_of(first).record(a, b, slip)
-    later = outcome_of(trained_on(tmp_path, files, earlier=first))
+    first.linkage.record(a, b, slip)
+    later = trained_on(tmp_path, files, earlier=first).linkage
 
     def elsewhere(table):
         table = table[(table["left"] != a) & (table["right"] != b)]
@@ -229,7 +219,7 @@ def test_one_slip_among_twenty_decisions_affects_one_pair_and_is_queried(tmp_pat
     before, after = elsewhere(careful.pairs).align(elsewhere(later.pairs), fill_value=0)
     assert (before - after).abs().max() < 0.02
     assert ((a, b) in matches_of(later)) == slip
-    assert later.queried[["left", "right"]].to_numpy().tolist() == [[a, b]]
+    assert later.likely_errors[["left", "right"]].to_numpy().tolist() == [[a, b]]
 
 
 ESCORT = "Escort Passport 9500I Radar And Laser Detector - 9500I"
@@ -256,11 +246,13 @@ def test_a_reason_names_the_codes_that_differ(tmp_path):
 def test_a_sign_tells_two_names_apart(tmp_path, names):
     titles = [f"Heron {name} pocket handbook" for name in names]
     assert matches_of(matched(tmp_path, *named(titles))) == []
-    outcome = matched(tmp_path, *named(titles[:1], [titles[1], f"{titles[0]} paperback"]))
-    assert matches_of(outcome) == [(0, 1)]
+    linkage = matched(tmp_path, *named(titles[:1], [titles[1], f"{titles[0]} paperback"]))
+    assert matches_of(linkage) == [(0, 1)]
 
 
-@pytest.mark.parametrize(("copies", "others"), [(10, 0), (3_000, 0), (30, 170)])
+@pytest.mark.parametrize(
+    ("copies", "others"), [(10, 0), pytest.param(3_000, 0, marks=pytest.mark.slow), (30, 170)]
+)
 def test_identical_titles_are_one_group(tmp_path, copies, others):
     titles = ["Heron cordless drill"] * copies + [row[1] for row in shop_sample()[0][1:][:others]]
     assert groups_of(matched(tmp_path, *named(titles)))[0] == list(range(copies))

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from core.tasks.match.alignment import FOUND, align
-from core.tasks.match.candidates import candidates_of
-from core.tasks.match.evidence import evidence_for
-from core.tasks.match.products import stock_of
-from core.tasks.match.quantities import compare, read_quantities
-from core.tasks.match.reasons import reasons
+from core.tasks.match.features.alignment import FOUND, align
+from core.tasks.match.features.blocking import candidates_of
+from core.tasks.match.features.comparison import compare_pairs
+from core.tasks.match.features.reasons import reasons
+from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.quantities import compare_sizes, read_quantities
 from tests.tasks.match.tables import tables_of, titled
 
 FIRST = np.array([[0, 0]])
@@ -28,7 +28,7 @@ FIRST = np.array([[0, 0]])
     ],
 )
 def test_sizes_conflict_only_when_they_differ_in_one_unit(ours, theirs, conflicts):
-    assert bool(compare(read_quantities(ours), read_quantities(theirs)).conflict) == conflicts
+    assert bool(compare_sizes(read_quantities(ours), read_quantities(theirs)).conflict) == conflicts
 
 
 @pytest.mark.parametrize(
@@ -53,15 +53,15 @@ def test_words_align_however_they_are_written(tmp_path, ours, theirs, is_found):
 def test_prices_are_read_by_each_columns_convention_and_from_titles(tmp_path):
     left = [["name", "price"], ["pan", "$1,299.00"], ["pot $12.50", ""], ["lid", "0"]]
     right = [["name", "cost"], ["pan", "1.299,00 €"], ["pot", "12,5"]]
-    stock = stock_of(tables_of(tmp_path, left, right))
-    np.testing.assert_array_equal(stock.left.prices, [1299, 12.5, np.nan])
-    assert (stock.right.prices.tolist(), stock.left.headlines[1].strip()) == ([1299, 12.5], "pot")
+    parsed = parse_records(tables_of(tmp_path, left, right))
+    np.testing.assert_array_equal(parsed.left.prices, [1299, 12.5, np.nan])
+    assert (parsed.right.prices.tolist(), parsed.left.headlines[1].strip()) == ([1299, 12.5], "pot")
 
 
 def test_values_in_the_wrong_column_give_the_same_evidence(tmp_path):
     header, theirs = ["name", "brand", "mpn"], ["Drill", "Heron", "KX1000"]
     features = [
-        evidence_for(tables_of(tmp_path, [header, ours], [header, theirs]), FIRST).features.iloc[0]
+        compare_pairs(tables_of(tmp_path, [header, ours], [header, theirs]), FIRST).features.iloc[0]
         for ours in (["Drill", "Heron", "KX-1000"], ["Drill Heron KX-1000", "", ""])
     ]
     assert features[0].to_dict() == pytest.approx(features[1].to_dict())

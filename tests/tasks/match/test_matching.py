@@ -2,9 +2,8 @@ import pandas as pd
 import pytest
 
 import core
-from core.tasks.match import results
 from core.tasks.match.metrics import with_gains
-from core.tasks.match.outcome import outcome_of
+from core.tasks.match.review.exports import with_ids, with_titles
 from tests import fixtures
 from tests.tasks.match.tables import matched, matches_of, named, pairs_in, trained_on
 
@@ -22,65 +21,55 @@ def test_without_labels_the_export_has_each_match_and_both_records(tmp_path):
     assert run.manifest["models"] == ["self-taught"]
     assert list(table.columns[:7]) == [*COLUMNS, "left_sku", "left_title"]
     matches = table[table["is_match"] == "1"]
-    assert set(zip(matches["left_id"], matches["right_id"], strict=True)) == {
-        (f"{n:04}", f"R{n}") for n in range(60)
-    }
+    found = set(zip(matches["left_id"], matches["right_id"], strict=True))
+    assert found == {(f"{n:04}", f"R{n}") for n in range(60)}
 
 
 def test_tables_with_other_column_names_and_no_ids_are_matched_by_row_number(tmp_path):
-    left, right = (
-        [["Wares"], ["Swan chisel 12 mm"], ["Heron drill"]],
-        [["Artikel"], ["drill, HERON"]],
-    )
-    outcome = matched(tmp_path, left, right)
-    listed = results.with_ids(outcome.pairs, outcome.tables).query("is_match == 1")
+    left = [["Wares"], ["Swan chisel 12 mm"], ["Heron drill"]]
+    right = [["Artikel"], ["drill, HERON"]]
+    linkage = matched(tmp_path, left, right)
+    listed = with_ids(linkage.pairs, linkage.tables).query("is_match == 1")
     assert listed[["left_id", "right_id"]].to_numpy().tolist() == [["2", "1"]]
 
 
 def test_a_barcode_matches_with_and_without_its_leading_zero(tmp_path):
     left = [["name", "ean"], ["Tissues", "0036000291452"], ["Soap", "4006381333931"]]
     right = [["item", "upc"], ["Soap", "5901234123457"], ["KLX FCL 2PLY", "36000291452"]]
-    assert pairs_in(results.matched(matched(tmp_path, left, right).pairs)) == [(0, 1)]
+    assert pairs_in(matched(tmp_path, left, right).matched) == [(0, 1)]
 
 
 @pytest.mark.parametrize("sizes", [("24-pack", "32-pack"), ("1 gallon", "48 oz")])
 def test_a_size_conflict_is_shown_and_never_accepted_automatically(tmp_path, sizes):
-    outcome = matched(tmp_path, *named(*([f"Heron spring water {size}"] for size in sizes)))
-    assert results.matched(outcome.pairs).empty
-    assert f"conflict: {sizes[0]} against {sizes[1]}" in outcome.pairs["reason"].iloc[0]
+    linkage = matched(tmp_path, *named(*([f"Heron spring water {size}"] for size in sizes)))
+    assert linkage.matched.empty
+    assert f"conflict: {sizes[0]} against {sizes[1]}" in linkage.pairs["reason"].iloc[0]
 
 
 @pytest.mark.parametrize("shared", [0, 4])
 def test_tables_with_little_overlap_get_few_matches_and_a_review_queue(tmp_path, shared):
     left, right = map(rows_in, fixtures.product_files(tmp_path, 400)[:2])
-    outcome = matched(tmp_path, left[:201], right[:1] + right[201 - shared :])
-    assert matches_of(outcome) == [(200 - shared + n, n) for n in range(shared)]
-    assert 0 < len(results.to_review(outcome.pairs)) <= 25
+    linkage = matched(tmp_path, left[:201], right[:1] + right[201 - shared :])
+    assert matches_of(linkage) == [(200 - shared + n, n) for n in range(shared)]
+    assert 0 < len(linkage.to_review) <= 25
 
 
 def test_tables_with_nothing_in_common_leave_every_record_unmatched(tmp_path):
-    outcome = matched(tmp_path, *named(["pan", "pot"], ["xyz"]))
-    assert [
-        len(results.unmatched(outcome.pairs, outcome.tables, s)) for s in ("left", "right")
-    ] == [2, 1]
+    linkage = matched(tmp_path, *named(["pan", "pot"], ["xyz"]))
+    assert [len(linkage.unmatched(s)) for s in ("left", "right")] == [2, 1]
 
 
 def test_the_data_suggests_that_a_record_has_several_partners(tmp_path):
     left, right = map(rows_in, fixtures.product_files(tmp_path)[:2])
     offers = right + [[f"{ref}b", f"new {name}", cost] for ref, name, cost in right[1:]]
-    outcome = matched(tmp_path, left, offers)
-    assert (outcome.policy.relation, len(matches_of(outcome))) == ("one-to-many", 120)
+    linkage = matched(tmp_path, left, offers)
+    assert (linkage.policy.relation, len(matches_of(linkage))) == ("one-to-many", 120)
     assert len(matches_of(matched(tmp_path, left, offers, relation="one-to-one"))) == 60
 
 
 def test_one_table_is_searched_for_its_own_duplicates(tmp_path):
-    titles = [
-        "Heron drill KX-100",
-        "Swan chisel",
-        "heron drill kx100",
-        "Crow saw",
-        "HERON Drill KX 100",
-    ]
+    titles = ["Heron drill KX-100", "Swan chisel", "heron drill kx100", "Crow saw"]
+    titles += ["HERON Drill KX 100"]
     path = fixtures.write_csv(tmp_path / "t.csv", named(titles)[0])
     run = core.train("match", path, out=tmp_path / "run")
     assert run.apply(path)["is_match"].sum() == 3
@@ -99,15 +88,15 @@ def test_variants_in_one_table_are_not_taken_for_duplicates(tmp_path):
 
 def test_the_order_of_the_rows_changes_no_match(tmp_path):
     left, right = map(rows_in, fixtures.product_files(tmp_path)[:2])
-    outcome = matched(tmp_path, left[:40], right[:1] + right[:20:-1])
-    assert matches_of(outcome) == [(n, 59 - n) for n in range(20, 39)]
+    linkage = matched(tmp_path, left[:40], right[:1] + right[:20:-1])
+    assert matches_of(linkage) == [(n, 59 - n) for n in range(20, 39)]
 
 
 def test_labels_that_are_all_yes_are_usable(tmp_path):
     rows = [("sku", "ref"), *((f"{n:04}", f"R{n}") for n in range(40))]
     labels = fixtures.write_csv(tmp_path / "yes.csv", rows)
-    outcome = outcome_of(trained_on(tmp_path, fixtures.product_files(tmp_path)[:2], [labels]))
-    assert (outcome.expected["f1"], len(matches_of(outcome))) == (1, 60)
+    linkage = trained_on(tmp_path, fixtures.product_files(tmp_path)[:2], [labels]).linkage
+    assert (linkage.metrics["f1"], len(matches_of(linkage))) == (1, 60)
 
 
 @pytest.mark.parametrize("model", [model["key"] for model in core.models("match")])
@@ -141,9 +130,8 @@ def test_the_leaderboard_gives_the_gain_over_magellan(runs):
 def test_a_run_matches_two_new_tables(runs, tmp_path, model):
     table = runs["match"].apply(fixtures.product_files(tmp_path, 20, seed=1)[:2], model=model)
     matches = table[table["is_match"] == 1]
-    assert (
-        list(matches["right_id"].str[1:].astype(int) - matches["left_id"].astype(int)) == [0] * 20
-    )
+    gaps = matches["right_id"].str[1:].astype(int) - matches["left_id"].astype(int)
+    assert gaps.tolist() == [0] * 20
 
 
 def test_a_description_finds_its_records(runs):
@@ -162,7 +150,7 @@ def test_a_description_finds_its_records(runs):
 )
 def test_what_may_be_two_variants_is_not_accepted_unseen(tmp_path, endings):
     sides = ([f"Heron finest house blend {ending}", "Swan chisel"] for ending in endings)
-    assert pairs_in(results.matched(matched(tmp_path, *named(*sides)).pairs)) == [(1, 1)]
+    assert pairs_in(matched(tmp_path, *named(*sides)).matched) == [(1, 1)]
 
 
 @pytest.mark.parametrize("barcode", ["999999999999", "1234567890123"])
@@ -172,5 +160,5 @@ def test_a_placeholder_barcode_matches_nothing(tmp_path, barcode):
 
 
 def test_a_title_is_shown_as_it_was_written(tmp_path):
-    outcome = matched(tmp_path, *named(["pens <b>x</b>"], ["pens x"]))
-    assert results.with_titles(outcome.pairs, outcome.tables)["left_title"][0] == "pens <b>x</b>"
+    linkage = matched(tmp_path, *named(["pens <b>x</b>"], ["pens x"]))
+    assert with_titles(linkage.pairs, linkage.tables)["left_title"][0] == "pens <b>x</b>"

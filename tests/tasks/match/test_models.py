@@ -13,17 +13,20 @@ from sklearn.metrics import precision_recall_curve
 from sklearn.svm import SVC
 
 from core.runs.run import StoredRun
-from core.tasks.match import nemo
-from core.tasks.match.attributes import attributes_of, commonest_attributes
-from core.tasks.match.candidates import candidates_of
-from core.tasks.match.evidence import candidate_evidence
-from core.tasks.match.learners import LEARNERS
-from core.tasks.match.linkage import agglomerate
+from core.tasks.match.features.blocking import candidates_of
+from core.tasks.match.features.comparison import compare_candidates
+from core.tasks.match.features.rivals import Beliefs, DegreePrior, margins
 from core.tasks.match.metrics import best_f1
-from core.tasks.match.outcome import stored_tables
-from core.tasks.match.rivals import Beliefs, Habits, margins
-from core.tasks.match.similarities import MISSING, pair_features
-from core.tasks.match.weights import Weights
+from core.tasks.match.models.agglomerative import agglomerate
+from core.tasks.match.models.logistic import LogisticModel
+from core.tasks.match.models.magellan import LEARNERS
+from core.tasks.match.models.nemo import ALIGNMENT
+from core.tasks.match.models.similarities import (
+    MISSING,
+    attributes_of,
+    commonest_attributes,
+    pair_features,
+)
 from tests import fixtures
 from tests.tasks.match.tables import tables_of, titled
 
@@ -35,39 +38,39 @@ def data(tmp_path):
 
 
 def test_beliefs_on_a_tree_equal_the_sum_over_all_matchings(tmp_path):
-    pairs, own = np.array([[0, 0], [0, 1], [1, 1], [2, 1]]), np.array([1.0, 0.5, 2.0, -1.0])
-    habits = Habits(3, 0.2), Habits(2, 0.05)
+    pairs, logits = np.array([[0, 0], [0, 1], [1, 1], [2, 1]]), np.array([1.0, 0.5, 2.0, -1.0])
+    priors = DegreePrior(3, 0.2), DegreePrior(2, 0.05)
 
     def weight(chosen):
         degrees = [np.bincount(records) for records in pairs[chosen].T]
         of_records = (
-            h.first * h.further ** (d[d > 0] - 1) for h, d in zip(habits, degrees, strict=True)
+            h.first * h.further ** (d[d > 0] - 1) for h, d in zip(priors, degrees, strict=True)
         )
-        return np.exp(own[chosen].sum()) * np.prod(np.concatenate(list(of_records)))
+        return np.exp(logits[chosen].sum()) * np.prod(np.concatenate(list(of_records)))
 
     matchings = np.array(list(product([False, True], repeat=len(pairs))))
     weights = np.array([weight(chosen) for chosen in matchings])
-    beliefs = Beliefs.propagate(titled(tmp_path, ["x"] * 3, ["y"] * 2), pairs, own, habits)
+    beliefs = Beliefs.propagate(titled(tmp_path, ["x"] * 3, ["y"] * 2), pairs, logits, priors)
     assert beliefs.probabilities == pytest.approx(weights @ matchings / weights.sum())
 
 
 def test_a_margin_is_the_lead_over_the_best_other_candidate():
     candidates, scores = np.array([[0, 0], [0, 1], [1, 1]]), np.array([5.0, 3.0, 4.0])
     asked = np.array([[0, 0], [0, 1], [1, 0]])
-    leads = margins(candidates, scores, asked, np.array([5.0, 3.0, 1.0]))
-    assert leads.tolist() == [[2, np.inf], [-2, -1], [-3, -4]]
+    found = margins(candidates, scores, asked, np.array([5.0, 3.0, 1.0]))
+    assert found.tolist() == [[2, np.inf], [-2, -1], [-3, -4]]
 
 
 def test_refitted_weights_are_those_of_logistic_regression(data):
-    start = Weights.common_sense(data.tables)
-    inputs = start.inputs(data.tables, candidate_evidence(data.tables))[np.arange(300)]
-    y = np.random.default_rng(0).random(300) < inputs.features[:, 0]
-    weights = zero = Weights(start.features, start.words, 0 * start.values)
+    start = LogisticModel.prior(data.tables)
+    design = start.design(data.tables, compare_candidates(data.tables))[np.arange(300)]
+    y = np.random.default_rng(0).random(300) < design.features[:, 0]
+    fitted = zero = LogisticModel(start.features, start.words, 0 * start.weights)
     for _ in range(5):
-        weights = weights.refitted(inputs, y, np.ones(300), zero, (1, 1))
-    x = np.hstack([np.ones((300, 1)), inputs.features, inputs.words.toarray()])
+        fitted = fitted.refit(design, y, np.ones(300), zero, (1, 1))
+    x = np.hstack([np.ones((300, 1)), design.features, design.words.toarray()])
     expected = LogisticRegression(fit_intercept=False, tol=1e-8, max_iter=999).fit(x, y).coef_[0]
-    np.testing.assert_allclose(weights.values, expected, atol=0.01)
+    np.testing.assert_allclose(fitted.weights, expected, atol=0.01)
 
 
 def test_the_stored_trees_sum_as_scikit_learns(data, monkeypatch):
@@ -93,7 +96,7 @@ def test_groups_merge_as_in_scipys_average_linkage():
     found = agglomerate(40, pairs, -distances, lambda _, links: links.totals / links.counts, -99)
     expected = hierarchy.average(distances)
     np.testing.assert_allclose(-found.levels(pairs), hierarchy.cophenet(expected))
-    ours, theirs = found.groups(-1.5), hierarchy.fcluster(expected, 1.5, "distance")
+    ours, theirs = found.clusters(-1.5), hierarchy.fcluster(expected, 1.5, "distance")
     assert ((ours[:, None] == ours) == (theirs[:, None] == theirs)).all()
 
 
@@ -108,11 +111,11 @@ def test_each_encoder_and_embedding_learns(data, key, values):
 
 
 def test_the_siamese_score_rises_with_the_cosine_of_its_embeddings(runs):
-    trained = StoredRun(runs["match"].folder).results("siamese")
-    tables, rows = stored_tables(trained), np.arange(12)
-    a, b = np.split(trained.model.embed(tables, {"left": 0 * rows, "right": rows}), 2)
+    results = StoredRun(runs["match"].folder).results("siamese")
+    tables, rows = results.tables, np.arange(12)
+    a, b = np.split(results.model.embed(tables, {"left": 0 * rows, "right": rows}), 2)
     cosines = (a * b).sum(axis=1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
-    scores = trained.model.score(tables, np.stack([0 * rows, rows], axis=1))
+    scores = results.model.score(tables, np.stack([0 * rows, rows], axis=1))
     assert np.argsort(scores).tolist() == np.argsort(cosines).tolist()
 
 
@@ -132,15 +135,12 @@ def test_magellan_compares_the_extracted_attributes_too(data):
 
 
 def test_similarities_worked_out_on_paper(tmp_path):
-    header = ["title", "price"]
-    tables = tables_of(
-        tmp_path, [header, ["red pan", "$8.00"], ["x", ""]], [header, ["Red pot", "10,00"]]
-    )
+    left = [header := ["title", "price"], ["red pan", "$8.00"], ["x", ""]]
+    tables = tables_of(tmp_path, left, [header, ["Red pot", "10,00"]])
     features = pair_features(tables, np.array([[0, 0], [1, 0]]), ["title", "price"])
     levenshtein, _, _, exact, jaccard, cosine, overlap, *_, nearness, same_price = features[0]
-    assert [levenshtein, exact, jaccard, cosine, overlap] == pytest.approx(
-        [5 / 7, 0, 1 / 3, 0.5, 0.5]
-    )
+    expected = [5 / 7, 0, 1 / 3, 0.5, 0.5]
+    assert [levenshtein, exact, jaccard, cosine, overlap] == pytest.approx(expected)
     assert (nearness, same_price, features[1, -1]) == (pytest.approx(0.8), 0, MISSING)
 
 
@@ -184,12 +184,12 @@ def test_plain_saliency_is_the_norm_of_a_finite_difference(runs, tmp_path):
 
 
 def test_nemos_saliency_is_taken_with_respect_to_the_alignment(runs):
-    trained = StoredRun(runs["match"].folder).results("nemo")
-    model, tables = trained.model, stored_tables(trained)
+    results = StoredRun(runs["match"].folder).results("nemo")
+    model, tables = results.model, results.tables
     network = copy.deepcopy(model.network).double()
     a, *others = model.examples(tables, np.array([[3, 4]])).batch(np.arange(1))
     others = [x.double() if x.is_floating_point() else x for x in others]
-    expected = slopes(lambda a: network(a, *others), a.double(), range(nemo.ALIGNMENT))
+    expected = slopes(lambda a: network(a, *others), a.double(), range(ALIGNMENT))
     assert [w for _, w in model.explain(tables, 3, 4)[0]] == pytest.approx(expected, rel=1e-3)
 
 

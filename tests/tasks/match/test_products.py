@@ -3,11 +3,9 @@
 import numpy as np
 import pytest
 
-from core.tasks.match import results
-from core.tasks.match.evidence import evidence_for
-from core.tasks.match.outcome import outcome_of
-from core.tasks.match.products import stock_of
-from core.tasks.match.reasons import reasons
+from core.tasks.match.features.comparison import compare_pairs
+from core.tasks.match.features.reasons import reasons
+from core.tasks.match.records.products import parse_records
 from tests import fixtures
 from tests.tasks.match.tables import files_of, matches_of, tables_of, titled, trained_on
 
@@ -71,14 +69,14 @@ def test_numbers_conflict_only_when_like_measures_differ(tmp_path, ours, theirs,
 
 
 def test_one_number_of_two_measures_is_no_agreement(tmp_path):
-    features = evidence_for(titled(tmp_path, ["fan 12 inch"], ["fan 12 V"]), FIRST).features
+    features = compare_pairs(titled(tmp_path, ["fan 12 inch"], ["fan 12 V"]), FIRST).features
     assert features["shared numbers"][0] == 0
 
 
 def prices(folder, header, cells, **values):
     rows = [["name", *header], *([f"pan {n}", *row] for n, row in enumerate(cells))]
     tables = fixtures.read("match", *files_of(folder, rows), values=values).tables
-    return stock_of(tables).left.prices.tolist()
+    return parse_records(tables).left.prices.tolist()
 
 
 @pytest.mark.parametrize(
@@ -120,11 +118,11 @@ def test_rows_of_pictures_are_set_aside_and_variants_are_no_duplicates(tmp_path,
         ["moon-copy", "Moon charm necklace", "Default Title", "M2", "47", "4.jpg"],
     ]
     data = fixtures.read("match", *(files := files_of(tmp_path, rows)))
-    outcome = outcome_of(trained_on(tmp_path, files))
-    assert matches_of(outcome) == [(3, 5)]
+    linkage = trained_on(tmp_path, files).linkage
+    assert matches_of(linkage) == [(3, 5)]
     assert (data.counts["rows set aside"], data.guesses["left_id"]) == (2, "Variant SKU")
     assert "0.csv: set aside 2 rows with only a picture." in data.notices.notes
-    assert sorted(results.unmatched(outcome.pairs, outcome.tables, "left")["left"]) == [0, 1]
+    assert sorted(linkage.unmatched("left")["left"]) == [0, 1]
 
 
 @pytest.mark.data
@@ -132,5 +130,5 @@ def test_rows_of_pictures_are_set_aside_and_variants_are_no_duplicates(tmp_path,
     ("name", "aside"), [("jewelery", 18), ("apparel", 0), ("home-and-garden", 0)]
 )
 def test_real_shopify_exports_have_no_duplicates(tmp_path, public_data, name, aside):
-    outcome = outcome_of(trained_on(tmp_path, [public_data / f"exports/shopify/{name}.csv"]))
-    assert (matches_of(outcome), outcome.tables.left.is_blank.sum()) == ([], aside)
+    linkage = trained_on(tmp_path, [public_data / f"exports/shopify/{name}.csv"]).linkage
+    assert (matches_of(linkage), linkage.tables.left.is_blank.sum()) == ([], aside)

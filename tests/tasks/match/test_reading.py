@@ -21,22 +21,15 @@ def labelled(tmp_path, tables, rows):
 
 def test_columns_with_different_names_are_lined_up(tables):
     guesses = fixtures.read("match", *tables).guesses
-    assert [guesses[f"right_{role}"] for role in ("id", "title", "price")] == [
-        "ref",
-        "name",
-        "cost",
-    ]
+    found = [guesses[f"right_{role}"] for role in ("id", "title", "price")]
+    assert found == ["ref", "name", "cost"]
 
 
 def test_row_numbers_serve_as_ids(tmp_path):
-    path = fixtures.write_csv(
-        tmp_path / "t.csv", [["Wares", "Shelf"], ["blue kettle", "a"], ["red pan", "b"]]
-    )
-    records = fixtures.read("match", path, path).tables.left
-    assert (records.ids.tolist(), records.field("title")) == (
-        ["1", "2"],
-        ["blue kettle", "red pan"],
-    )
+    rows = [["Wares", "Shelf"], ["blue kettle", "a"], ["red pan", "b"]]
+    records = tables_of(tmp_path, rows, rows).left
+    assert records.ids.tolist() == ["1", "2"]
+    assert records.field("title") == ["blue kettle", "red pan"]
 
 
 def test_a_row_of_units_or_a_constant_column_changes_no_other_record(tmp_path):
@@ -104,10 +97,9 @@ def test_an_id_that_does_not_exist_is_named_with_its_row(tmp_path, tables):
 
 
 def test_an_unclear_label_is_refused_with_its_row(tmp_path, tables):
+    rows = [("a", "b", "label"), ("0001", "R1", 1), ("0002", "R2", "maybe")]
     with pytest.raises(InputError, match="row 3 has the label “maybe”"):
-        labelled(
-            tmp_path, tables, [("a", "b", "label"), ("0001", "R1", 1), ("0002", "R2", "maybe")]
-        )
+        labelled(tmp_path, tables, rows)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +164,7 @@ def test_a_column_that_may_hold_the_labels_is_refused_by_name(tmp_path, tables, 
 def test_a_column_copied_from_a_table_holds_no_labels(tmp_path):
     rows = [["id", "name", "in stock"], *([f"A{n}", "pan", ("yes", "no")[n % 2]] for n in range(6))]
     path = fixtures.write_csv(tmp_path / "t.csv", rows)
-    pairs = [("ours", "theirs", "our in stock"), *((id, id, stock) for id, _, stock in rows[1:])]
+    pairs = [("ours", "theirs", "our in stock"), *((id, id, parsed) for id, _, parsed in rows[1:])]
     assert all(answer for _, answer in labelled(tmp_path, [path, path], pairs)[1])
 
 

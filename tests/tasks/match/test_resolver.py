@@ -2,28 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.tasks.match import results
-from core.tasks.match.policy import Policy
-from core.tasks.match.resolver import resolve
+from core.tasks.match.options import Policy
+from core.tasks.match.resolution.groups import group_table
+from core.tasks.match.resolution.resolver import resolve
 from tests.tasks.match.tables import pairs_in, titled
 
 
 def resolved(tables, scores, relation="one-to-one", columns=None, **rules):
-    scored = pd.DataFrame(
-        [(*pair, s) for pair, s in scores.items()], columns=["left", "right", "score"]
-    )
-    flags = [
-        "brands_conflict",
-        "numbers_conflict",
-        "quantities_conflict",
-        "barcodes_conflict",
-        "may_be_variant",
-    ]
-    usual = dict.fromkeys(flags, False) | {
-        "left_price": 1.0,
-        "right_price": 1.0,
-        "decision": np.nan,
-    }
+    scored = pd.DataFrame(list(scores), columns=["left", "right"]).assign(score=scores.values())
+    usual = {f"{name}_conflict": False for name in ("brands", "numbers", "quantities", "barcodes")}
+    usual |= {"may_be_variant": False, "left_price": 1.0, "right_price": 1.0, "decision": np.nan}
     policy = Policy(relation=relation, threshold=0.5, doubt=1, **rules)
     return resolve(scored.assign(**usual | (columns or {})), tables, policy)
 
@@ -82,12 +70,12 @@ def test_a_ticked_rule_bars_the_pairs_that_break_it(tables, rule, columns):
 def test_a_chain_of_fifty_links_makes_no_giant_group(tmp_path):
     tables = titled(tmp_path, [f"part {n}" for n in range(51)])
     verdicts = resolved(tables, {(n, n + 1): 0.99 - n / 1000 for n in range(50)})
-    assert results.groups(verdicts, tables.left)["size"].max() == 2
+    assert group_table(verdicts, tables.left)["size"].max() == 2
     assert verdicts.query("is_match == 0")["needs_review"].all()
 
 
 def test_a_group_shows_its_weakest_pair(tmp_path):
     tables = titled(tmp_path, ["pan", "a pan", "the pan"])
     verdicts = resolved(tables, {(0, 1): 0.99, (0, 2): 0.8, (1, 2): 0.9})
-    groups = results.groups(verdicts, tables.left).drop(columns=["row", "record"]).drop_duplicates()
+    groups = group_table(verdicts, tables.left).drop(columns=["row", "record"]).drop_duplicates()
     assert groups.to_numpy().tolist() == [[1, 3, 0, "1 and 3", 0.8]]

@@ -1,0 +1,1 @@
+"""What people have said about pairs, in files of labels or by reviewing."""

@@ -1,0 +1,1 @@
+"""The matchers, and the parts that they are built from."""

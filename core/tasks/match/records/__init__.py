@@ -1,0 +1,1 @@
+"""The records to match, and what is parsed from their text."""

@@ -1,0 +1,1 @@
+"""From a model's scores to verdicts that agree with one another."""
