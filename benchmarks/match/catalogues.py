@@ -33,10 +33,8 @@ def shuffled(table: pd.DataFrame, to: Path, seed: int, share: float = 1) -> pd.D
 
 
 def read(name: str, file: str) -> pd.DataFrame:
-    encoding = "cp1252" if name in _RAW else "utf-8"
-    return pd.read_csv(
-        DATA / "matching" / name / file, dtype=str, na_filter=False, encoding=encoding
-    )
+    path, encoding = DATA / "matching" / name / file, "cp1252" if name in _RAW else "utf-8"
+    return pd.read_csv(path, dtype=str, na_filter=False, encoding=encoding)
 
 
 def whole(name: str, folder: Path, seed: int = 0, share: float = 1) -> Catalogues:

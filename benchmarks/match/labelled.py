@@ -39,17 +39,16 @@ def main(scratch: Path) -> None:
         measured, manifest = train(scratch / name / "run", *given)
         for key, metrics in manifest["test_metrics"].items():
             title = f"{key} (best on validation)" if key == manifest["best"] else key
-            print_row(name, title, *_shares(metrics), manifest["timings"][key])
+            print_row(name, title, *percentages(metrics), manifest["timings"][key])
         print_row(name, "The whole command", "", "", "", measured.seconds)
         for title, (key, values) in FURTHER_RUNS.items() if name == "abt-buy" else ():
             _, manifest = train(scratch / name / title, *given, "--model", key, **values)
-            print_row(
-                name, title, *_shares(manifest["test_metrics"][key]), manifest["timings"][key]
-            )
+            metrics = manifest["test_metrics"][key]
+            print_row(name, title, *percentages(metrics), manifest["timings"][key])
         for paper, f1 in published.items():
             print_row(name, f"{paper}, published", "", "", f1, "")
     print_deletions(scratch / "abt-buy" / "run")
 
 
-def _shares(metrics: dict[str, float]) -> list[float]:
+def percentages(metrics: dict[str, float]) -> list[float]:
     return [100 * metrics[name] for name in ("precision", "recall", "f1")]

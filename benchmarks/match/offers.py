@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from benchmarks.match.catalogues import matches_of, precision_recall_f1, read, shuffled
+from benchmarks.match.labelled import percentages
 from benchmarks.measure import print_header, print_row, train
 
 TUNED_ON = ["Mobile Phones", "Dishwashers", "CPUs"]  # The defaults were chosen on these.
@@ -48,6 +49,5 @@ def _watches(folder: Path) -> None:
         shuffled(read("wdc-watches", part), folder / part, seed)
     *files, test = (folder / part for part in parts)
     measured, manifest = train(folder / "run", "match", *files, "--test", test)
-    metrics = manifest["test_metrics"]["self-taught"]
-    shares = (100 * metrics[name] for name in ("precision", "recall", "f1"))
+    shares = percentages(manifest["test_metrics"]["self-taught"])
     print_row("wdc-watches, test pairs", *shares, measured.seconds, round(measured.megabytes))

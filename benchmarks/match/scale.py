@@ -53,9 +53,8 @@ def generate(size: int, folder: Path) -> Catalogues:
     ]
     files = [folder / "shop.csv", folder / "supplier.csv"]
     for rows, file in zip((left, right), files, strict=True):
-        shuffled(
-            pd.DataFrame(rows, columns=["id", "name", "description", "price"]), file, len(file.name)
-        )
+        table = pd.DataFrame(rows, columns=["id", "name", "description", "price"])
+        shuffled(table, file, len(file.name))
     return Catalogues(files, {(f"L{n}", f"R{n}") for n in range(size - shared, size)})
 
 
@@ -75,9 +74,8 @@ def _products(rng: random.Random) -> Iterator[Product]:
         price = rng.lognormvariate(4, 1)
         for variant in range(rng.randint(1, 5)):
             code, size = f"{series}-{number + variant}", f"{8 * (variant + 1)} {unit}"
-            yield Product(
-                brand, name, code, rng.choice(_COLOURS), size, blurb, price * 1.1**variant
-            )
+            colour = rng.choice(_COLOURS)
+            yield Product(brand, name, code, colour, size, blurb, price * 1.1**variant)
 
 
 def _in_a_shop(product: Product, rng: random.Random) -> tuple[str, str, str]:

@@ -16,9 +16,15 @@ def press(user, key):
 
 
 def metric(user, name):
-    return (
-        user.page.get_by_test_id("stMetric").filter(has_text=name).get_by_test_id("stMetricValue")
-    )
+    found = user.page.get_by_test_id("stMetric").filter(has_text=name)
+    return found.get_by_test_id("stMetricValue")
+
+
+def learn_from_decisions(user):
+    user.click("Learn from my decisions")
+    run = user.page.get_by_role("combobox", name="Run")
+    expect(run).to_have_value(re.compile("with decisions"))
+    user.finish()
 
 
 def decided(workbook):
@@ -52,9 +58,8 @@ def test_five_decisions_on_the_raw_catalogues_reach_the_workbook(user, public_da
     workbook = user.download("Workbook (XLSX)")
     assert decided(workbook) == sorted(expected)
 
-    truth = pd.read_csv(folder / "abt_buy_perfectMapping.csv").set_axis(
-        ["left_id", "right_id"], axis=1
-    )
+    truth = pd.read_csv(folder / "abt_buy_perfectMapping.csv")
+    truth.columns = ["left_id", "right_id"]
     matches = pd.read_excel(workbook, engine="openpyxl")
     assert len(matches.merge(truth)) > 0.97 * len(matches) > 900
 
@@ -64,11 +69,7 @@ def test_five_decisions_on_the_raw_catalogues_reach_the_workbook(user, public_da
     user.unfold("Upload a filled-in workbook")
     user.upload(workbook)
     user.see("6 decisions saved")
-    user.click("Learn from my decisions")
-    expect(user.page.get_by_role("combobox", name="Run")).to_have_value(
-        re.compile("with decisions")
-    )
-    user.finish()
+    learn_from_decisions(user)
     assert decided(user.download("Workbook (XLSX)")) == decided(workbook)
 
 
@@ -92,9 +93,8 @@ def test_labelled_catalogues_can_be_explored(user, tmp_path):
     plot = user.page.locator(".nsewdrag")
     plot.scroll_into_view_if_needed()
     box, mouse = plot.bounding_box(), user.page.mouse
-    for n, (x, y) in enumerate(
-        [(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99), (0.01, 0.02)]
-    ):
+    corners = [(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99), (0.01, 0.02)]
+    for n, (x, y) in enumerate(corners):
         mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=5)
         if n == 0:
             mouse.down()

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import fixtures
-from tests.browser.test_matching import decided, press
+from tests.browser.test_matching import decided, learn_from_decisions, press
 
 pytestmark = pytest.mark.browser
 
@@ -100,11 +100,7 @@ def test_an_older_workbook_shows_its_conflicts_and_learning_keeps_the_files_name
     reviewer.see("now stand")
     assert [*first, "yes"] in decided(reviewer.download("Workbook (XLSX)"))
 
-    reviewer.click("Learn from my decisions")
-    expect(reviewer.page.get_by_role("combobox", name="Run")).to_have_value(
-        re.compile("with decisions")
-    )
-    reviewer.finish()
+    learn_from_decisions(reviewer)
     reviewer.choose("Review")
     names = reviewer.page.locator(".wb-pair section > .wb-muted")
     expect(names).to_have_text(["shop.csv", "supplier.csv"])

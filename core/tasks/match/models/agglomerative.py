@@ -18,15 +18,12 @@ class Links(NamedTuple):
     totals: np.ndarray
 
 
-class Round(NamedTuple):
-    pairs: np.ndarray  # (merges, 2): the second cluster joins the first.
-    levels: np.ndarray  # No higher than those at which either cluster was formed.
-
-
 @dataclass(frozen=True)
 class Dendrogram:
     nodes: int
-    rounds: list[Round]
+    # Each round has (merges, 2) pairs, whose second cluster joins the first, and their levels.
+    # Those are no higher than the levels at which either cluster was formed.
+    rounds: list[tuple[np.ndarray, np.ndarray]]
 
     def clusters(self, level: float) -> np.ndarray:
         """Return a cluster for each node, by the merges from this level up."""
@@ -61,7 +58,7 @@ def agglomerate(
     while len(best := _mutual_best(nodes, links.pairs, levels, lowest)):
         merged = links.pairs[best]
         formed_at[merged[:, 0]] = np.minimum(levels[best], formed_at[merged].min(axis=1))
-        rounds.append(Round(merged, formed_at[merged[:, 0]]))
+        rounds.append((merged, formed_at[merged[:, 0]]))
 
         renaming, is_moved = _renaming(nodes, merged), np.isin(links.pairs, merged).any(axis=1)
         clusters, moved = renaming[clusters], Links(*(column[is_moved] for column in links))

@@ -11,8 +11,6 @@ from core.files.numbers import read_numbers
 from core.files.table import Table
 from core.tasks.match.records.barcodes import has_check_digit
 
-_FAMILY_NAMES = "handle urlhandle handleid parent parentsku parentid itemgroupid".split()
-_PICTURE_WORDS = frozenset("image images img picture pictures photo photos media bild".split())
 PRICE_NAMES = "price cost unitprice rrp msrp preis prix precio prezzo prijs tarif".split()
 
 _SALE_WORDS = frozenset(
@@ -203,24 +201,3 @@ def _named_as_prices(table: Table, columns: list[str]) -> list[str]:
 
 def _has_any(column: str, words: frozenset[str]) -> bool:
     return not words.isdisjoint(name_words(column))
-
-
-def family_column(table: Table) -> str | None:
-    """Find the column whose value all the rows of one product share in a shop's export."""
-    names = {"".join(name_words(column)): column for column in reversed(table.columns)}
-    return next((names[name] for name in _FAMILY_NAMES if name in names), None)
-
-
-def picture_rows(table: Table) -> pd.Series:
-    """Return whether each row adds only a picture to what its product's first row says."""
-    frame, family = table.frame, family_column(table)
-    pictures = [column for column in table.columns if _PICTURE_WORDS & set(name_words(column))]
-    if not pictures or len(pictures) == len(table.columns):
-        return pd.Series(False, frame.index)
-    firsts = pd.DataFrame("", frame.index, frame.columns)
-    if family:
-        is_later = frame[family].duplicated() & (frame[family] != "")
-        firsts = frame.groupby(frame[family].to_numpy()).transform("first")
-        firsts = firsts.where(is_later, "", axis=0)
-    is_news = (frame != "") & (frame != firsts)
-    return is_news[pictures].any(axis=1) & ~is_news.drop(columns=pictures).any(axis=1)

@@ -18,15 +18,8 @@ from core.files.source import Source, open_sources
 from core.files.table import Table, parse_table
 from core.options import FileSettings
 from core.tasks.match.options import MatchSettings
-from core.tasks.match.reading.columns import (
-    NO_COLUMN,
-    ROLES,
-    current_prices,
-    family_column,
-    guess_roles,
-    picture_rows,
-)
-from core.tasks.match.reading.variants import drop_uninformative_variants
+from core.tasks.match.reading.columns import NO_COLUMN, ROLES, current_prices, guess_roles
+from core.tasks.match.reading.variants import family_column, picture_rows, without_noisy_variants
 from core.tasks.match.records.tables import FAMILY, SHARED, SIDES, VARIANT, Records, Tables
 
 _VARIANT_NAMES = """size colour color variant weight volume capacity pack packsize flavour flavor
@@ -158,7 +151,7 @@ def align_schemas(
             if rows
         ]
     aligned = Tables(sides[0], sides[-1], settings.candidates)
-    return drop_uninformative_variants(aligned, notices), guesses
+    return without_noisy_variants(aligned, notices), guesses
 
 
 def _ignored(tables: list[Table], names: str | None) -> set[str]:

@@ -1,26 +1,51 @@
-"""Finding columns of sizes or colours that say nothing, to keep them out of the headline."""
+"""A product's variants: their rows in a shop's export, and columns that say nothing of them."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
 from core.errors import Notices, some_of
 from core.files.header import name_words
+from core.files.table import Table
 from core.tasks.match.features.blocking import unit_rows
 from core.tasks.match.features.profiling import FEWEST_MATCHES, SIGNIFICANT, z_score
 from core.tasks.match.records.products import WordLists
 from core.tasks.match.records.tables import VARIANT, Records, Tables
 from core.tasks.match.records.words import plain_text
 
+_FAMILY_NAMES = "handle urlhandle handleid parent parentsku parentid itemgroupid".split()
+_PICTURE_WORDS = frozenset("image images img picture pictures photo photos media bild".split())
 _MOST_OPTIONS = 3  # That tell a product's variants apart within one table.
 _SAMPLED = 1_000
 _LEAST_COSINE, _LEAST_MARGIN = 0.3, 0.1
 _LEAST_OVERLAP = 0.5  # Of the two tables' values. Below it they may only be spelt differently.
 
 
-def drop_uninformative_variants(tables: Tables, notices: Notices) -> Tables:
+def family_column(table: Table) -> str | None:
+    """Find the column whose value all the rows of one product share in a shop's export."""
+    names = {"".join(name_words(column)): column for column in reversed(table.columns)}
+    return next((names[name] for name in _FAMILY_NAMES if name in names), None)
+
+
+def picture_rows(table: Table) -> pd.Series:
+    """Return whether each row adds only a picture to what its product's first row says."""
+    frame, family = table.frame, family_column(table)
+    pictures = [column for column in table.columns if _PICTURE_WORDS & set(name_words(column))]
+    if not pictures or len(pictures) == len(table.columns):
+        return pd.Series(False, frame.index)
+    firsts = pd.DataFrame("", frame.index, frame.columns)
+    if family:
+        is_later = frame[family].duplicated() & (frame[family] != "")
+        firsts = frame.groupby(frame[family].to_numpy()).transform("first")
+        firsts = firsts.where(is_later, "", axis=0)
+    is_news = (frame != "") & (frame != firsts)
+    return is_news[pictures].any(axis=1) & ~is_news.drop(columns=pictures).any(axis=1)
+
+
+def without_noisy_variants(tables: Tables, notices: Notices) -> Tables:
     """Drop the variant columns on which records with similar titles agree only by chance."""
     left, right = map(_variant_fields, tables.both)
     fewest = 1 + _MOST_OPTIONS * tables.is_single

@@ -15,15 +15,7 @@ from core.files.numbers import read_numbers
 from core.tasks.match.records.barcodes import barcodes_of
 from core.tasks.match.records.quantities import Quantity, read_quantities, with_decimals
 from core.tasks.match.records.tables import Records, Tables, once_per_tables
-from core.tasks.match.records.words import (
-    COLOURS,
-    OPTIONS,
-    Kind,
-    Word,
-    kind_of,
-    signed_words,
-    words_of,
-)
+from core.tasks.match.records.words import COLOURS, OPTIONS, Kind, Word, signed_words, words_of
 
 _NAME_WORDS, _DETAIL_WORDS, _WORD_LETTERS = 48, 80, 40  # The most that are read.
 _UNSEEN_RECORDS = 20  # So that no word of a tiny table looks common.
@@ -120,7 +112,7 @@ def parse_records(tables: Tables) -> ParsedTables:
     records_with = sum(side.names.matrix(len(ids)).sum(axis=0) for side in sides)
     # A word in two records is as rare as can be: they may be the two that match.
     rarity = np.log(records / np.maximum(records_with, 2)) / np.log(records / 2)
-    kinds = np.array([kind_of(word) for word in ids], np.int8)
+    kinds = np.array([Kind.of(word) for word in ids], np.int8)
     for side in tables.sides.values():
         codes = (words_of(cell) for cell in side.field("code"))
         named = [words[0].plain for words in codes if len(words) == 1 and len(words[0].plain) > 3]

@@ -39,6 +39,12 @@ class Kind(IntEnum):
     NUMBER = 1  # 12, 2.5, 16gb, v5, cs3
     CODE = 2  # pslx350h, 1733536
 
+    @classmethod
+    def of(cls, plain: str) -> "Kind":
+        if not any(map(str.isdigit, plain)):
+            return cls.WORD
+        return cls.NUMBER if len(plain) < 4 or _NUMBER.fullmatch(plain) else cls.CODE
+
 
 def words_of(text: str) -> list[Word]:
     return [word for piece in text.split() for word in _split(piece)]
@@ -53,12 +59,6 @@ def signed_words(text: str) -> dict[str, str]:
     if "+" not in text and "#" not in text:
         return {}
     return {found[1].casefold(): found[0] for found in _SIGNED.finditer(text)}
-
-
-def kind_of(plain: str) -> Kind:
-    if not any(map(str.isdigit, plain)):
-        return Kind.WORD
-    return Kind.NUMBER if len(plain) < 4 or _NUMBER.fullmatch(plain) else Kind.CODE
 
 
 def number_in(plain: str) -> str:

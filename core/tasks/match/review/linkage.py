@@ -17,10 +17,9 @@ from core.tasks.match.labels.decisions import (
     unplaced,
 )
 from core.tasks.match.labels.pairs import Pairs
-from core.tasks.match.metrics import pair_metrics
 from core.tasks.match.options import Policy
 from core.tasks.match.records.tables import SIDES, Tables, find_pairs, rows_of
-from core.tasks.match.resolution.resolver import look_up, resolve, with_decisions
+from core.tasks.match.resolution.resolver import evaluate_policy, look_up, resolve, with_decisions
 
 
 @dataclass(eq=False)
@@ -51,21 +50,15 @@ class Linkage:
     def resolved_with(self, decided: pd.DataFrame) -> pd.DataFrame:
         return resolve(with_decisions(self.scored, decided), self.tables, self.policy)
 
-    @cached_property
-    def _without_label_files(self) -> pd.DataFrame:
-        return self.resolved_with(self.reviewed)
-
     def predict(self, asked: pd.DataFrame) -> pd.DataFrame:
         """Add verdicts to scored pairs. Label files are not used, as that would leak the answer."""
-        return look_up(asked, self._without_label_files, self.tables, self.policy)
+        return look_up(asked, self.resolved_with(self.reviewed), self.tables, self.policy)
 
     @cached_property
     def metrics(self) -> dict[str, float]:
         """These score the held-out labels, if there are any, under the present policy."""
-        if self.validation.empty:
-            return {}
-        verdicts = self.predict(self.validation)
-        return pair_metrics(verdicts["is_match"].to_numpy(bool), verdicts["label"].to_numpy(bool))
+        scored = with_decisions(self.scored, self.reviewed)
+        return evaluate_policy(self.validation, scored, self.tables, self.policy)
 
     def intervals(self) -> dict[str, tuple[float, float]]:
         """Return the 95% intervals of the held-out precision and recall."""
