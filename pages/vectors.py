@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from core.maths.maps import spread_out
+from core.maths.maps import points_to_label
 from core.runs.report import methods
 from core.runs.run import StoredRun
 from core.tasks.vectors.catalogue import VECTORS
@@ -41,7 +41,7 @@ def word_map(run: StoredRun, results: VectorResults) -> None:
     layout = maps.choose_layout(run, results.key, points)
     with text.refusals_shown():
         found = results.rows_near(query) if query else []
-    named = [row for row in spread_out(layout.positions) if row not in found and clusters == 1]
+    named = [row for row in points_to_label(layout.positions) if row not in found and clusters == 1]
     figure = charts.point_map(layout.positions, points.labels, points.groups, named)
     if clusters > 1:
         names, groups = list(dict.fromkeys(points.groups)), np.array(points.groups)

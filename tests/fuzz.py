@@ -13,22 +13,22 @@ import pandas as pd
 
 from core.errors import InputError, Notices
 from core.files.corpus import TextReader
-from core.files.dates import order_of_dates, periods_of
+from core.files.dates import date_sort_keys, periods_of
 from core.files.numbers import read_numbers
 from core.files.source import Source
 from core.files.table import parse_table
 from core.files.vectors import parse_vectors
 from core.options import CorpusSettings, FileSettings
 from core.runs.manifest import parse_manifest
-from core.tasks.classify.brackets import parse_tree
-from core.tasks.match.barcodes import read_barcode
-from core.tasks.match.quantities import read_quantities
-from core.tasks.search.lists import read_judgements, read_links
-from core.tasks.search.queries import read_queries
-from core.tasks.search.squad import read_squad
-from core.tasks.tag.catalogue import TagSettings
-from core.tasks.tag.reading import read_tokens
-from core.tasks.translate.catalogue import TranslationSettings
+from core.tasks.classify.reading.brackets import parse_tree
+from core.tasks.match.records.barcodes import read_barcode
+from core.tasks.match.records.quantities import read_quantities
+from core.tasks.search.formats.lists import read_judgements, read_links
+from core.tasks.search.formats.queries import read_queries
+from core.tasks.search.formats.squad import read_squad
+from core.tasks.tag.formats.token_files import read_tokens
+from core.tasks.tag.options import TagSettings
+from core.tasks.translate.options import TranslationSettings
 from core.tasks.translate.pairs import read_columns
 from core.tasks.vectors.query import parse_query
 from core.tasks.vectors.questions import Questions, add_questions
@@ -61,7 +61,7 @@ _PARSERS = {
         "The owl\nsat.\n\nIt slept.",
     ),
     "csv": (_table("a.csv"), 'sep=;\nTitle\n\ntext;label\n"a;b";x\nTotal;3\n'),
-    "dates": (lambda data: order_of_dates(_cells(data), "a"), "2021-03-04\n13/1/20\nNov-25"),
+    "dates": (lambda data: date_sort_keys(_cells(data), "a"), "2021-03-04\n13/1/20\nNov-25"),
     "jsonl": (_table("a.jsonl"), '{"text": "a", "n": [1, null]}\n{"text": "\\ud83d"}'),
     "judgements": (
         lambda data: read_judgements(Source("a.csv", data), str.isalnum, Notices()),

@@ -19,7 +19,7 @@ from core.compute import parallel
 from core.errors import InputError
 from core.runs.analyses import AnalysisRequest
 from core.runs.run import StoredRun
-from core.tasks.match import candidates, evidence
+from core.tasks.match.features import blocking, comparison
 from tests import fixtures
 from tests.ports import free_port
 
@@ -122,12 +122,12 @@ def test_stability_is_what_it_is_here(cluster, runs, tmp_path, monkeypatch):
 def test_matching_blocks_give_what_they_do_here(cluster, tmp_path, monkeypatch):
     def matched():
         tables = fixtures.read("match", *fixtures.product_files(tmp_path, 300)[:2]).tables
-        return candidates.candidates_of(tables), evidence.candidate_evidence(tables).features
+        return blocking.candidates_of(tables), comparison.compare_candidates(tables).features
 
     pairs, features = matched()
-    monkeypatch.setattr(evidence, "_PAIRS_AT_ONCE", 700)
-    monkeypatch.setattr(candidates, "_ROWS_AT_ONCE", 50)
-    with parallel.spread_over(cluster.address, threads=1):
+    monkeypatch.setattr(comparison, "_PAIRS_AT_ONCE", 700)
+    monkeypatch.setattr(blocking, "_ROWS_AT_ONCE", 50)
+    with parallel.use_cluster(cluster.address, threads=1):
         found = matched()
     np.testing.assert_array_equal(found[0], pairs)
     pd.testing.assert_frame_equal(found[1], features)
@@ -141,8 +141,8 @@ def test_losing_a_worker_loses_no_result(cluster):
     def pid_if_it_holds_the_shared_value(dask_worker):
         return any(key.startswith("loads") for key in dask_worker.data) and os.getpid()
 
-    with parallel.spread_over(cluster.address, threads=1):
-        results = parallel.each(add, 100, range(20))
+    with parallel.use_cluster(cluster.address, threads=1):
+        results = parallel.map_in_order(add, 100, range(20))
         found = [next(results)]
         holders = cluster.client.run(pid_if_it_holds_the_shared_value).values()
         os.kill(next(filter(None, holders)), 9)
@@ -155,6 +155,6 @@ def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
     monkeypatch.setattr(parallel, "_CONNECTING_SECONDS", 0.2)
     with (
         pytest.raises(InputError, match="does not answer"),
-        parallel.spread_over(f"tcp://127.0.0.1:{free_port()}", 1),
+        parallel.use_cluster(f"tcp://127.0.0.1:{free_port()}", 1),
     ):
         pass

@@ -108,7 +108,7 @@ def test_progress_only_moves_forward(subject):
     shares = [0, *(step.done for step in subject.steps), 1]
     assert shares == sorted(shares)
     if subject.options.number("epochs") > 1:  # Whatever iterates must show that it does.
-        assert len({share for share in shares if 0 < share < 1}) >= 1
+        assert any(0 < share < 1 for share in shares)
 
 
 @rows()
@@ -149,7 +149,7 @@ def test_options_have_help_and_bounds_that_hold_exactly(task, spec):
     for name, schema in spec.options.model_json_schema()["properties"].items():
         assert schema["description"].endswith(".")
         schema = schema.get("anyOf", [schema])[0]
-        if schema["type"] not in ("integer", "number"):
+        if schema["type"] not in ("integer", "number") or "enum" in schema:
             continue
         step = 1 if schema["type"] == "integer" else 1e-9
         low = schema["minimum"] if "minimum" in schema else schema["exclusiveMinimum"] + step

@@ -6,6 +6,7 @@ import core
 from core.config import Config
 from core.model import Context
 from core.runs.request import Request
+from core.tasks.classify import options
 from core.tasks.contract import Inputs
 from core.tasks.spec import ModelSpec
 from tests import fixtures
@@ -29,7 +30,9 @@ def test_the_example_of_a_new_model_learns(tmp_path, monkeypatch):
     module, row = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     (tmp_path / "overlap.py").write_text(module)
     monkeypatch.syspath_prepend(tmp_path)
-    spec = eval(row.replace("core.tasks.classify.models.", ""), {"ModelSpec": ModelSpec})
+    spec = eval(
+        row.replace("core.tasks.classify.models.", ""), {"ModelSpec": ModelSpec, "options": options}
+    )
     task = Request(task="classify", inputs=Inputs()).open_task()
     data = fixtures.read("classify", fixtures.labelled_file(tmp_path))
     model = task.fit(spec, data, spec.options(), Context())

@@ -17,8 +17,8 @@ from core.errors import InputError
 from core.files.source import Source
 from core.files.table import parse_table
 from core.options import FileSettings
-from core.tasks.match.records import Records, Tables
-from core.tasks.tag.conll import Conll
+from core.tasks.match.records.tables import Records, Tables
+from core.tasks.tag.formats.conll import Conll
 from core.tasks.vectors.query import parse_query
 from core.text.tokenizer import Tokenizer
 from tests.fuzz import PARSERS
@@ -52,7 +52,7 @@ def test_conll_reads_back_as_it_was_saved(sentences):
     text = "\n".join("".join(f"{token}\t{tag}\n" for token, tag in own) for own in sentences)
     conll = Conll.parse("t.conll", text)
     assert conll.table.frame.to_numpy().tolist() == [list(row) for own in sentences for row in own]
-    assert conll.opens == [n == 0 for own in sentences for n in range(len(own))]
+    assert conll.starts_sentence == [n == 0 for own in sentences for n in range(len(own))]
 
 
 @settings(max_examples=400)

@@ -22,7 +22,7 @@ from core.runs.request import Request
 from core.runs.run import StoredRun
 from core.runs.workspace import Workspace
 from core.samples.catalogue import SAMPLES
-from core.tasks.classify.corrections import correct
+from core.tasks.classify.review.corrections import Correction, correct
 
 _KILLS = 100
 _MODELS = ("majority", "naive-bayes", "svm", "kim-cnn", "blend")
@@ -65,7 +65,10 @@ def _check(workspace: Workspace, whole: core.Run, saved: list[str], tally: Count
     runs, broken = workspace.runs()
     tally["Runs that did not open"] += len(broken)
     kept = {
-        e["label"] for run in runs if run.manifest.models for e in run.results().journal.entries()
+        e.label
+        for run in runs
+        if run.manifest.models
+        for e in run.results().journal.read(Correction)
     }
     tally["Decisions"] += len(saved)
     tally["Lost decisions"] += len(set(saved) - kept)
@@ -74,9 +77,8 @@ def _check(workspace: Workspace, whole: core.Run, saved: list[str], tally: Count
             if key == whole.manifest["refitted"] and not run.manifest.refitted:
                 continue  # It has yet to learn from the held-out rows, as the whole run's has.
             tally["Answers"] += 1
-            tally["Wrong answers"] += run.ask(_QUESTION, key).rows != whole.ask(
-                _QUESTION, model=key
-            )
+            rows = run.results(key).ask(_QUESTION).rows
+            tally["Wrong answers"] += rows != whole.ask(_QUESTION, model=key)
         if run.manifest.status == "done":
             tally["Runs finished"] += 1
             tally["Wrong answers"] += run.manifest.metrics != whole.manifest["metrics"]

@@ -27,20 +27,20 @@ _cluster: ContextVar["_Cluster | None"] = ContextVar("cluster", default=None)
 _one_at_a_time = threading.Lock()  # In a worker's process, because torch has one seed for it all.
 
 
-def each(
+def map_in_order(
     work: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
 ) -> Iterator[Result]:
     """Do the work on each item, and yield the results in the items' order."""
     cluster = _cluster.get()
-    if cluster is None or (len(items) == 1 and not cluster.has_begun(work, items[0])):
+    if cluster is None or (len(items) == 1 and not cluster.is_submitted(work, items[0])):
         return (work(shared, item) for item in items)
     return cluster.results(work, shared, items)
 
 
-def begin(work: Callable[[Shared, Item], object], shared: Shared, items: Sequence[Item]) -> None:
-    """On a cluster, start what `each` will later ask for. Items are told apart by equality."""
+def submit(work: Callable[[Shared, Item], object], shared: Shared, items: Sequence[Item]) -> None:
+    """On a cluster, start early what `map_in_order` will be asked for with equal items."""
     if cluster := _cluster.get():
-        cluster.begin(work, shared, items)
+        cluster.submit(work, shared, items)
 
 
 def is_on_cluster() -> bool:
@@ -48,7 +48,7 @@ def is_on_cluster() -> bool:
 
 
 @contextmanager
-def spread_over(scheduler: str | None, threads: int) -> Iterator[None]:
+def use_cluster(scheduler: str | None, threads: int) -> Iterator[None]:
     """Send work to the scheduler's cluster within this block. Without one, it stays here."""
     if scheduler is None:
         yield
@@ -83,13 +83,13 @@ class _Cluster:
     def __init__(self, client: Any, threads: int) -> None:
         self._client, self._threads = client, threads
         self._sent: dict[int, tuple[object, Any]] = {}  # By id, which holding the object reserves.
-        self._begun: dict[Work, list[tuple[object, Any]]] = defaultdict(list)
+        self._futures: dict[Work, list[tuple[object, Any]]] = defaultdict(list)
 
-    def begin(self, work: Work, shared: object, items: Sequence[object]) -> None:
-        self._begun[work] += [(item, self._submitted(work, shared, item)) for item in items]
+    def submit(self, work: Work, shared: object, items: Sequence[object]) -> None:
+        self._futures[work] += [(item, self._submitted(work, shared, item)) for item in items]
 
-    def has_begun(self, work: Work, item: object) -> bool:
-        return any(item == begun for begun, _ in self._begun[work])
+    def is_submitted(self, work: Work, item: object) -> bool:
+        return any(item == futures for futures, _ in self._futures[work])
 
     def results(self, work: Work, shared: object, items: Sequence[object]) -> Iterator[Any]:
         futures = [self._taken(work, item) or self._submitted(work, shared, item) for item in items]
@@ -97,8 +97,10 @@ class _Cluster:
             yield futures.pop(0).result()
 
     def _taken(self, work: Work, item: object) -> Any:
-        begun = self._begun[work]
-        return next((begun.pop(n)[1] for n, (known, _) in enumerate(begun) if item == known), None)
+        futures = self._futures[work]
+        return next(
+            (futures.pop(n)[1] for n, (known, _) in enumerate(futures) if item == known), None
+        )
 
     def _submitted(self, work: Work, shared: object, item: object) -> Any:
         import cloudpickle

@@ -49,7 +49,7 @@ class Applied:
         return cls(frame, table, new, changed.where(is_new), is_row_for_row=True)
 
     @classmethod
-    def beside(cls, table: Table, added: Mapping[str, object], frame: pd.DataFrame) -> Self:
+    def with_summary(cls, table: Table, added: Mapping[str, object], frame: pd.DataFrame) -> Self:
         """Return a result whose rows are not the table's. `added` sums it up for each row."""
         return cls(frame, table, _columns(table, added))
 
@@ -60,7 +60,7 @@ class Applied:
         return self.of(self.table, dict(self.added))
 
     @property
-    def own_suffix(self) -> str | None:
+    def original_suffix(self) -> str | None:
         """Return the ending under which the user's file comes back whole, if it can."""
         if (origin := self._origin) is None:
             return None
@@ -103,13 +103,13 @@ class Applied:
 
     def _gives_back(self, origin: Origin, suffix: str, dialect: Dialect) -> bool:
         if origin.kind == "workbook":
-            return suffix in (".xlsx", self.own_suffix)
+            return suffix in (".xlsx", self.original_suffix)
         if not self.is_row_for_row:
             return False
         if origin.kind == "delimited":
             is_one_column = origin.separator is None and suffix == origin.source.suffix
             return suffix in _DELIMITED and (dialect.separator == origin.separator or is_one_column)
-        return suffix == self.own_suffix or (origin.kind, suffix) == ("json", ".jsonl")
+        return suffix == self.original_suffix or (origin.kind, suffix) == ("json", ".jsonl")
 
     def _dialect(self, suffix: str) -> Dialect:
         """Return the user's separator and decimal mark, unless the ending asks for others."""
@@ -142,7 +142,7 @@ def _columns(table: Table, values: Mapping[str, object]) -> pd.DataFrame:
     return pd.DataFrame(columns, index=table.frame.index)
 
 
-def as_kept(table: Table) -> pd.DataFrame | None:
+def to_stored(table: Table) -> pd.DataFrame | None:
     """Return the table's file as a frame for a run to store; None if it was several files."""
     if (origin := table.origin) is None:
         return None
@@ -151,7 +151,7 @@ def as_kept(table: Table) -> pd.DataFrame | None:
     return pd.DataFrame([{**file, **reading, "rows": table.frame.index.tolist()}])
 
 
-def from_kept(kept: pd.DataFrame) -> Table:
+def from_stored(kept: pd.DataFrame) -> Table:
     file = kept.iloc[0]
     sheet, encoding = file["sheet"] or None, file["encoding"] or None
     settings = FileSettings(sheet=sheet, encoding=encoding, header_row=int(file["header_row"]))

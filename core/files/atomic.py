@@ -54,7 +54,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def swapping(path: Path) -> Iterator[Path]:
+def replacing_working_file(path: Path) -> Iterator[Path]:
     """Yield a draft of one of Wordbench's working files, which then takes its place.
 
     A link is not followed, since one in a stranger's run could point at any of the user's files.
@@ -68,12 +68,12 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def swap_text(path: Path, text: str) -> None:
-    with swapping(path) as draft:
+def write_working_file(path: Path, text: str) -> None:
+    with replacing_working_file(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
-def patiently(action: Callable[[], Result]) -> Result:
+def retry_if_locked(action: Callable[[], Result]) -> Result:
     """Try again for a moment: Windows refuses to rename a file that a reader has open, and to open
     one that is being replaced."""
     for pause in _PAUSES:
@@ -88,7 +88,7 @@ def _draft_of(path: Path, suffix: str) -> Iterator[Path]:
     draft = path.with_name(f".draft-{uuid.uuid4().hex[:8]}{suffix}")
     try:
         yield draft
-        patiently(lambda: os.replace(draft, path))
+        retry_if_locked(lambda: os.replace(draft, path))
     finally:
         if draft.exists():
             draft.unlink()

@@ -46,7 +46,7 @@ class Corpus:
         return pd.DataFrame({"file": files, "text": [self.texts[n][:300] for n in places]})
 
 
-class Part(NamedTuple):
+class FileTexts(NamedTuple):
     """Holds the texts of one file, or of one piece of a large file."""
 
     input: str  # The file, folder or ZIP that the user gave.
@@ -70,11 +70,11 @@ def corpus_parts(
     settings: CorpusSettings,
     notices: Notices,
     group_column: str | None = None,
-) -> Iterator[Part]:
+) -> Iterator[FileTexts]:
     """Yield each file's texts that are not blank."""
     reader = TextReader(settings, notices)
 
-    def without_blanks(source: Source) -> Part:
+    def without_blanks(source: Source) -> FileTexts:
         part = reader.part(source, group_column)
         if not any(texts := [text.strip() for text in part.texts]):
             raise no_text(source.name)
@@ -97,7 +97,7 @@ def read_each(
             yield read(source)
             has_read = True
         except InputError as problem:
-            if not source.bundled:
+            if not source.is_in_folder:
                 raise
             skipped.append(problem)
     if not has_read:
@@ -120,14 +120,14 @@ def is_plain_text(start: Source) -> bool:
     if start.suffix not in ("", ".txt", ".text", ".tokens") or b"\0" in start.data[:2000]:
         return False
     opening = start.head(20_000).decode(errors="ignore")
-    return start.kind == "text" and not is_table_in_disguise(opening)
+    return start.kind == "text" and not is_tab_separated(opening)
 
 
 def table_in(source: Source, settings: Settings) -> Table | None:
     """Return the table that a file holds, or None if it holds prose or is a document."""
     may_be_table = source.kind == "text" and settings.tokenizer != "spaces"
     has_tabs = may_be_table and b"\t" in source.head(80_000)
-    if source.is_table or (has_tabs and is_table_in_disguise(source.text(settings.encoding, []))):
+    if source.is_table or (has_tabs and is_tab_separated(source.text(settings.encoding, []))):
         return parse_table(source, settings)
     return None
 
@@ -140,9 +140,9 @@ class TextReader:
     def texts(self, source: Source) -> list[str]:
         return self.part(source).texts
 
-    def part(self, source: Source, group_column: str | None = None) -> Part:
+    def part(self, source: Source, group_column: str | None = None) -> FileTexts:
         if (table := table_in(source, self.settings)) is None:
-            return Part(source.given, source.name, self._prose(source), [])
+            return FileTexts(source.given, source.name, self._prose(source), [])
         column = table.text_column(self.settings.text_column)
         texts = table.frame[column].tolist()
         groups = table.frame[table.column(group_column)].tolist() if group_column else []
@@ -150,7 +150,7 @@ class TextReader:
         self.note(f"The text is the column “{column}” of", table.name)
         if blank := texts.count(""):
             self.notices.notes.append(f"{table.name}: {counted(blank, 'row')} without text.")
-        return Part(source.given, source.name, texts, groups, column)
+        return FileTexts(source.given, source.name, texts, groups, column)
 
     def _prose(self, source: Source) -> list[str]:
         if source.kind in ("other document", "archive"):
@@ -189,7 +189,7 @@ class TextReader:
         self.treatments.setdefault(treatment, []).append(name)
 
 
-def is_table_in_disguise(text: str) -> bool:
+def is_tab_separated(text: str) -> bool:
     """Return whether text is a tab-separated table, which Excel saves as .txt."""
     top = text[:20_000].split("\n")[:5]
     header = next((line.split("\t") for line in top if "\t" in line.strip()), None)

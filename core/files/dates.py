@@ -27,7 +27,7 @@ _NEARLY_ALL = 0.9
 _REMEDY = "Write the dates with the year first, as in 2026-03-04."
 
 
-def order_of_dates(cells: pd.Series, file_name: str) -> pd.Series:
+def date_sort_keys(cells: pd.Series, file_name: str) -> pd.Series:
     """Return numbers that sort as the dates do, and NaN for an empty cell."""
     distinct = pd.Series(cells[cells != ""].unique(), dtype="str")
     if distinct.str.fullmatch(_COUNTED).all():

@@ -44,7 +44,7 @@ UNPACKING_ERRORS = (OSError, EOFError, NotImplementedError, *_BAD_PACKING)
 class Source:
     name: str
     data: bytes
-    bundled: bool = False  # Found in a folder or a ZIP, rather than named by the user.
+    is_in_folder: bool = False  # Found in a folder or a ZIP, rather than named by the user.
     given: str = ""  # The name of that folder or ZIP, or of the file itself.
 
     @property
@@ -128,7 +128,7 @@ class SizeBudget:
                     self.spend(source.name, unpacked.write(block))
         except UNPACKING_ERRORS:
             raise damaged(source.name, "compressed file") from None
-        return Source(source.name[: -len(source.suffix)], unpacked.getvalue(), source.bundled)
+        return Source(source.name[: -len(source.suffix)], unpacked.getvalue(), source.is_in_folder)
 
 
 def check_row_count(name: str, rows: int) -> None:
@@ -162,18 +162,18 @@ def open_sources(
 
     for path, given in zip(paths, _distinct_names(paths), strict=True):
         for name, file in files_at(path):
-            bundled, size = file != path, file.stat().st_size
+            is_in_folder, size = file != path, file.stat().st_size
             budget.spend(name, size)
-            with skipping_if_unreadable(bundled):
+            with skipping_if_unreadable(is_in_folder):
                 if in_pieces and any(map(in_pieces, _start_if_large(name, file))):
                     budget.spend(name, -size)
                     for piece in _pieces(name, file):
                         budget.spend(name, len(piece.data))
-                        yield replace(piece, bundled=bundled, given=given)
+                        yield replace(piece, is_in_folder=is_in_folder, given=given)
                     continue
-                source = Source(name, _read_bytes(name, file), bundled)
+                source = Source(name, _read_bytes(name, file), is_in_folder)
                 for member in _unzip(source, budget) if source.suffix == ".zip" else [source]:
-                    with skipping_if_unreadable(member.bundled):
+                    with skipping_if_unreadable(member.is_in_folder):
                         yield replace(budget.decompress(member), given=given)
 
 
@@ -246,7 +246,7 @@ def _unzip(source: Source, budget: SizeBudget) -> Iterator[Source]:
                 raise InputError(source.name, "it needs a password", "Zip it again without one.")
             budget.spend(source.name, sum(item.file_size for _, item in members) - len(source.data))
             for name, item in members:
-                yield Source(name, archive.read(item), bundled=True)
+                yield Source(name, archive.read(item), is_in_folder=True)
     except NotImplementedError:
         cause = "it is packed by a method that cannot be read here, such as Deflate64"
         raise InputError(source.name, cause, "Unpack it, and give its files.") from None

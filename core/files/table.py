@@ -101,7 +101,7 @@ def read_tables(paths: Sequence[Path], settings: FileSettings) -> Table:
 
 def _is_text_in_a_folder(source: Source) -> bool:
     is_plain = source.suffix in {".txt", ".md"} and b"\t" not in source.head(2000)
-    return is_plain and source.bundled and "/" in source.name
+    return is_plain and source.is_in_folder and "/" in source.name
 
 
 def column_names(paths: Sequence[Path], settings: FileSettings) -> list[list[str]]:

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.learn.lesson import Taught
+from core.learn.lesson import TrainedLesson
 from core.model import Context, Step
 from core.nn.training import seed_torch
 
@@ -38,7 +38,7 @@ def gradient_norms(stack: str, depth: int, activation: str, gain: float) -> list
     return weights.grad.flatten(1).norm(dim=1).tolist()
 
 
-def teach(strings: list[str], context: Context) -> Taught:
+def train_lesson(strings: list[str], context: Context) -> TrainedLesson:
     choices = list(product(("plain", "highway", "residual"), _DEPTHS, _ACTIVATIONS, _GAINS))
     rows: list[tuple[object, ...]] = []
     for done, choice in enumerate(choices, 1):
@@ -46,4 +46,4 @@ def teach(strings: list[str], context: Context) -> Taught:
         rows += [(*choice, *layer) for layer in enumerate(gradient_norms(*choice), 1)]
         context.report(Step(done / len(choices)))
     columns = ["stack", "depth", "activation", "gain", "layer", "norm"]
-    return Taught({"norms": pd.DataFrame(rows, columns=columns)})
+    return TrainedLesson({"norms": pd.DataFrame(rows, columns=columns)})

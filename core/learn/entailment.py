@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.learn.lesson import Taught
+from core.learn.lesson import TrainedLesson
 from core.learn.network import WordNetwork
 from core.model import Context
 from core.nn.batches import Batch, ShuffledBatches, pad
@@ -97,7 +97,7 @@ class Entailment(WordNetwork):
         return pd.Series(scores[0].softmax(dim=0).numpy(), list(VERDICTS)), attention
 
 
-def teach(strings: list[str], context: Context) -> Taught:
+def train_lesson(strings: list[str], context: Context) -> TrainedLesson:
     seed_torch(context)
     rng = random.Random(context.seed)
     pairs = [generated_pair(rng) for _ in range(8000)]
@@ -117,4 +117,4 @@ def teach(strings: list[str], context: Context) -> Taught:
         "accuracy": pd.DataFrame({"accuracy": [float(accuracy)]}),
         "examples": pd.DataFrame(examples, columns=["premise", "hypothesis", "verdict"]),
     }
-    return Taught(tables, network.state())
+    return TrainedLesson(tables, network.state())

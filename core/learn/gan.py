@@ -12,7 +12,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.learn.lesson import Taught
+from core.learn.lesson import TrainedLesson
 from core.learn.strings import DRAWN, judged
 from core.model import Context
 from core.nn.batches import Batch, ShuffledBatches, pad
@@ -63,7 +63,7 @@ class Record:
     losses: list[dict[str, float]] = field(default_factory=list)
     snapshots: list[dict[str, object]] = field(default_factory=list)
 
-    def note(self, writer: "LanguageModel", **losses: Tensor) -> None:
+    def note(self, writer: "LetterModel", **losses: Tensor) -> None:
         self.steps += 1
         self.losses.append({name: float(loss.detach()) for name, loss in losses.items()})
         if self.steps % self.every == 0 and len(self.snapshots) < _SNAPSHOTS:
@@ -77,7 +77,7 @@ class Record:
             self.snapshots.append({**row, **dict(means), **judged(samples, self.real)})
 
 
-class LanguageModel(Network):
+class LetterModel(Network):
     def __init__(self, real: list[str], steps: int) -> None:
         super().__init__()
         alphabet = ["", "", *sorted(set("".join(real)))]
@@ -107,7 +107,7 @@ class LanguageModel(Network):
         return loss
 
 
-class Gan(LanguageModel):
+class Gan(LetterModel):
     """Neither loss has a gradient in the other's weights, so one loop can train both."""
 
     def __init__(self, real: list[str], steps: int) -> None:
@@ -131,11 +131,11 @@ class Gan(LanguageModel):
         return discriminator_loss - (advantage * chosen + _ENTROPY_WEIGHT * entropy).mean()
 
 
-def teach(strings: list[str], context: Context) -> Taught:
+def train_lesson(strings: list[str], context: Context) -> TrainedLesson:
     seed_torch(context)
     tables = {}
     for name, network, steps, part in (
-        ("language", LanguageModel(strings, _LANGUAGE_STEPS), _LANGUAGE_STEPS, (0, 0.1)),
+        ("language", LetterModel(strings, _LANGUAGE_STEPS), _LANGUAGE_STEPS, (0, 0.1)),
         ("gan", Gan(strings, _GAN_STEPS), _GAN_STEPS, (0.1, 1)),
     ):
         index = {letter: number for number, letter in enumerate(network.record.alphabet)}
@@ -149,4 +149,4 @@ def teach(strings: list[str], context: Context) -> Taught:
         options = TrainingOptions(epochs=1, learning_rate=0.01)
         train(network, batches, None, options, context.part(*part))
         tables[name] = pd.DataFrame(network.record.snapshots)
-    return Taught(tables)
+    return TrainedLesson(tables)

@@ -12,15 +12,15 @@ _MOST_WORDS = 20
 
 # Each is a function from a list of strings and a context to a Taught.
 TRAINED_LESSONS = {
-    "readers": "core.learn.readers:teach",
-    "entailment": "core.learn.entailment:teach",
-    "depth": "core.learn.depth:teach",
-    "gan": "core.learn.gan:teach",
+    "readers": "core.learn.readers:train_lesson",
+    "entailment": "core.learn.entailment:train_lesson",
+    "depth": "core.learn.depth:train_lesson",
+    "gan": "core.learn.gan:train_lesson",
 }
 
 
 @dataclass(frozen=True)
-class Taught:
+class TrainedLesson:
     tables: dict[str, pd.DataFrame]
     state: State = field(default_factory=State)
 

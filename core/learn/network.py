@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from core.learn.lesson import Taught
+from core.learn.lesson import TrainedLesson
 from core.model import State
 from core.nn.network import Network
 from core.text.vocabulary import Vocabulary
@@ -14,8 +14,8 @@ class WordNetwork(Network):
         self.vocabulary = Vocabulary(words)
 
     @classmethod
-    def of(cls, taught: Taught) -> Self:
-        network = cls(taught.state.strings["words"]).with_arrays(taught.state.arrays)
+    def of(cls, taught: TrainedLesson) -> Self:
+        network = cls(taught.state.strings["words"]).load_arrays(taught.state.arrays)
         return network.requires_grad_(False)
 
     def state(self) -> State:

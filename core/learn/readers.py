@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.learn.lesson import Taught
+from core.learn.lesson import TrainedLesson
 from core.learn.network import WordNetwork
 from core.learn.opinions import opinions
 from core.model import Context
@@ -34,7 +34,7 @@ class Reader(nn.Module):
         self.encoder: nn.Module = (
             Convolutions(_WIDTH, [_SPAN], _UNITS)
             if is_cnn
-            else Recurrent(_WIDTH, _UNITS, kind, both_ways=False)
+            else Recurrent(_WIDTH, _UNITS, kind, bidirectional=False)
         )
         self.pooler = MaxPooler(_UNITS) if is_cnn else LastPooler(_UNITS)
 
@@ -97,7 +97,7 @@ class Readers(WordNetwork):
         return reader
 
 
-def teach(strings: list[str], context: Context) -> Taught:
+def train_lesson(strings: list[str], context: Context) -> TrainedLesson:
     seed_torch(context)
     rng = random.Random(context.seed)
     sentences, is_praise = zip(*opinions(3000, rng), strict=True)
@@ -115,4 +115,4 @@ def teach(strings: list[str], context: Context) -> Taught:
         kind: [float(((reader(network.ids(unseen)) > 0) == torch.tensor(right)).float().mean())]
         for kind, reader in network.readers.items()
     }
-    return Taught({"accuracy": pd.DataFrame(accuracies)}, network.state())
+    return TrainedLesson({"accuracy": pd.DataFrame(accuracies)}, network.state())

@@ -60,7 +60,7 @@ class SkipGram:
         self.window, self.uses_softmax, self._rng = window, uses_softmax, np.random.default_rng(0)
         self.inputs, self.outputs = self._rng.normal(0, 0.5, (2, len(self.words), DIMENSIONS))
 
-    def round_about(self, centre: int) -> list[int]:
+    def context_of(self, centre: int) -> list[int]:
         """Return the places in the window round a centre word."""
         near = range(max(centre - self.window, 0), min(centre + self.window + 1, len(self.ids)))
         return [place for place in near if place != centre]
@@ -74,8 +74,8 @@ class SkipGram:
         u, v = self.outputs[outputs], self.inputs[self.ids[centre]].copy()
         return Update(outputs, (outputs == target).astype(int), u, v, self.uses_softmax, rate)
 
-    def practise(self, passes: int) -> None:
+    def train(self, passes: int) -> None:
         for centre in [*range(len(self.ids))] * passes:
-            for neighbour in self.round_about(centre):
+            for neighbour in self.context_of(centre):
                 done = self.update(centre, neighbour, _PRACTICE_RATE).after()
                 self.outputs[done.outputs], self.inputs[self.ids[centre]] = done.u, done.v

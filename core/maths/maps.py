@@ -15,7 +15,7 @@ _EXAGGERATED_STEPS, _STEPS, _STEPS_A_REPORT = 250, 350, 50
 
 
 @dataclass(frozen=True)
-class Projection:
+class Pca:
     """This is PCA. It is not scikit-learn's, which pages would take seconds to import."""
 
     centre: np.ndarray  # (features,)
@@ -38,7 +38,7 @@ class Projection:
 
 def tsne(vectors: np.ndarray, dimensions: int, context: Context) -> np.ndarray:
     units = unit(vectors)
-    start = Projection.fit(units, dimensions)(units)
+    start = Pca.fit(units, dimensions)(units)
     if len(np.unique(units, axis=0)) < _FEWEST_FOR_TSNE:
         return start  # So few points have no neighbourhoods to preserve.
 
@@ -70,7 +70,7 @@ def place_among(vectors: np.ndarray, mapped: np.ndarray, positions: np.ndarray) 
     return np.array(places, np.float32).reshape(len(vectors), positions.shape[1])
 
 
-def spread_out(positions: np.ndarray) -> list[int]:
+def points_to_label(positions: np.ndarray) -> list[int]:
     """Choose the points to label: the first near the middle of each cell of a grid."""
     if len(positions) <= 40:
         return list(range(len(positions)))
@@ -81,7 +81,7 @@ def spread_out(positions: np.ndarray) -> list[int]:
     return list(np.flatnonzero(is_central)[firsts])
 
 
-def fit_a_phone(positions: np.ndarray) -> np.ndarray:
+def labels_for_narrow_screen(positions: np.ndarray) -> np.ndarray:
     """Mark the labels to keep, earlier ones first, where only four fit side by side."""
     scaled = positions[:, :2] / (np.ptp(positions[:, :2], axis=0) + 1e-9) * (4, 28)
     is_kept = np.zeros(len(positions), bool)

@@ -10,7 +10,7 @@ import numpy as np
 import safetensors.numpy
 import torch
 
-from core.files.atomic import swapping
+from core.files.atomic import replacing_working_file
 from core.nn.network import Network
 
 Arrays = dict[str, np.ndarray]
@@ -21,7 +21,7 @@ _WORTH_KEEPING = 2.0  # Seconds. A fit that took less is just done again.
 
 
 @dataclass
-class Position:
+class TrainingState:
     shuffle: dict[str, Any]  # The generator's state when this epoch began.
     steps: float = 0  # Counted in batches of the full size.
     in_epoch: int = 0
@@ -40,7 +40,7 @@ class Checkpoint:
         self, path: Path | None, network: Network, optimizer: torch.optim.Optimizer, seed: int
     ) -> None:
         self._path, self._network, self._optimizer = path, network, optimizer
-        self.position = Position(dict(np.random.default_rng(seed).bit_generator.state))
+        self.position = TrainingState(dict(np.random.default_rng(seed).bit_generator.state))
         self.best: Arrays = {}
         if path is not None and path.exists():
             self._load(safetensors.numpy.load_file(path))
@@ -74,7 +74,7 @@ class Checkpoint:
         for number, moments in self._optimizer.state_dict()["state"].items():
             arrays |= {f"optimizer/{number}/{n}": m.cpu().numpy() for n, m in moments.items()}
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with swapping(self._path) as draft:
+        with replacing_working_file(self._path) as draft:
             contiguous = {name: np.asarray(array, order="C") for name, array in arrays.items()}
             draft.write_bytes(safetensors.numpy.save(contiguous))
 
@@ -82,7 +82,7 @@ class Checkpoint:
         fresh, saved = self._network.arrays(), _within("network", arrays)
         if any(name not in fresh or fresh[name].shape != a.shape for name, a in saved.items()):
             return  # Another version of Wordbench made it.
-        self._network.with_arrays(fresh | saved)
+        self._network.load_arrays(fresh | saved)
         self.best = fresh | best if (best := _within("best", arrays)) else {}
         moments: dict[int, dict[str, torch.Tensor]] = {}
         for name, array in _within("optimizer", arrays).items():
@@ -90,7 +90,7 @@ class Checkpoint:
             moments.setdefault(int(number), {})[moment] = torch.tensor(array)
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
         torch.set_rng_state(torch.tensor(arrays["random"]))
-        self.position = Position(**json.loads(arrays["position"].tobytes()))
+        self.position = TrainingState(**json.loads(arrays["position"].tobytes()))
 
 
 def _within(part: str, arrays: Arrays) -> Arrays:

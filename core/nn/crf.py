@@ -45,7 +45,7 @@ class ConditionalRandomField(nn.Module):
         """Return the negative log-likelihood, summed over the batch."""
         return (self.log_partition(emissions, mask) - self.score(emissions, tags, mask)).sum()
 
-    def best(self, emissions: Tensor, mask: Tensor) -> Tensor:
+    def decode(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """Find the best tags by Viterbi's algorithm: the forward pass with max in place of sum."""
         between, first = self.transitions()
         score, pointers = first + emissions[:, 0], []
@@ -66,5 +66,5 @@ class IndependentTags(nn.Module):
     def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         return nn.functional.cross_entropy(emissions[mask], tags[mask], reduction="sum")
 
-    def best(self, emissions: Tensor, mask: Tensor) -> Tensor:
+    def decode(self, emissions: Tensor, mask: Tensor) -> Tensor:
         return emissions.argmax(dim=2)

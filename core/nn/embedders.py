@@ -29,20 +29,30 @@ class WordEmbedder(nn.Embedding):
         return super().forward(_hide_words(ids, self.training * self.word_dropout))
 
 
-class ReadyMadeEmbedder(nn.Module):
+class PretrainedEmbedder(nn.Module):
     """The vectors are fixed, and training adds to those of the first `trained` words (Kim 2014).
 
     So the vocabulary can hold words that training never sees, at no cost to its steps.
-    With `both`, the fixed vectors are also passed on as a channel of their own.
+    With `multichannel`, the fixed vectors are also passed on as a channel of their own.
     """
 
     fixed: Tensor
 
     def __init__(
-        self, words: int, trained: int, width: int, word_dropout: float, *, both: bool = False
+        self,
+        words: int,
+        trained: int,
+        width: int,
+        word_dropout: float,
+        *,
+        multichannel: bool = False,
     ) -> None:
         super().__init__()
-        self.width, self.word_dropout, self.both = width * (1 + both), word_dropout, both
+        self.width, self.word_dropout, self.multichannel = (
+            width * (1 + multichannel),
+            word_dropout,
+            multichannel,
+        )
         self.register_buffer("fixed", 0.2 * torch.randn(words, width))
         self.fixed[0] = 0
         self.change = nn.Embedding(max(trained, 1), width, padding_idx=0)
@@ -52,7 +62,7 @@ class ReadyMadeEmbedder(nn.Module):
         ids = _hide_words(ids, self.training * self.word_dropout)
         fixed = self.fixed[ids]
         changed = fixed + self.change(ids * (ids < self.change.num_embeddings))
-        return torch.cat([fixed, changed], dim=-1) if self.both else changed
+        return torch.cat([fixed, changed], dim=-1) if self.multichannel else changed
 
     def start_from(self, vectors: WordVectors, vocabulary: Vocabulary) -> list[int]:
         """Copy the vectors in, reduced by PCA if too wide, and return the ids that got one."""
@@ -107,7 +117,7 @@ class CharacterRNN(nn.Module):
         super().__init__()
         self.letters = nn.Embedding(letters, letter_width, padding_idx=0)
         self.lstm = Recurrent(letter_width, max(width // 4, 1))
-        self.last = LastPooler(self.lstm.width, both_ways=True)
+        self.last = LastPooler(self.lstm.width, bidirectional=True)
         self.width, self.projection = width, nn.Linear(self.lstm.width, width)
 
     def forward(self, spellings: Tensor) -> Tensor:

@@ -27,7 +27,7 @@ class Network(nn.Module):
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
-    def with_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
+    def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
         """Load these weights, and switch to evaluation mode."""
         self.load_state_dict({name: torch.tensor(arrays[name]) for name in self.state_dict()})
         return self.eval()

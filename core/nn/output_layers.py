@@ -23,7 +23,7 @@ class FullSoftmax(nn.Module):
         """Return each target's log-probability, given its state."""
         return -cross_entropy(self.scores(h), targets, reduction="none")
 
-    def of_every_word(self, h: Tensor) -> Tensor:
+    def log_prob(self, h: Tensor) -> Tensor:
         return self.scores(h).log_softmax(dim=1)
 
 
@@ -54,7 +54,7 @@ class TwoLevelSoftmax(nn.Module):
         of_cluster = cross_entropy(self.clusters(h), targets // self.size, reduction="none")
         return -of_cluster - torch.cat(within)[order.argsort()]
 
-    def of_every_word(self, h: Tensor) -> Tensor:
+    def log_prob(self, h: Tensor) -> Tensor:
         of_cluster, scores = self.clusters(h).log_softmax(dim=1), self.words(h).split(self.size, 1)
         return torch.cat([of_cluster[:, [c]] + s.log_softmax(1) for c, s in enumerate(scores)], 1)
 
@@ -76,7 +76,7 @@ class AdaptiveSoftmax(nn.Module):
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         return self.layers(h, targets).output
 
-    def of_every_word(self, h: Tensor) -> Tensor:
+    def log_prob(self, h: Tensor) -> Tensor:
         return self.layers.log_prob(h)
 
 

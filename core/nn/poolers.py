@@ -35,9 +35,9 @@ class LastPooler(Layer):
     """This pooler takes the state after the whole text. For a bidirectional encoder, that is the
     first half of the last position and the second half of the first."""
 
-    def __init__(self, width: int, *, both_ways: bool = False) -> None:
+    def __init__(self, width: int, *, bidirectional: bool = False) -> None:
         super().__init__(width)
-        self.rightward = width // 2 if both_ways else width
+        self.rightward = width // 2 if bidirectional else width
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         last = x[torch.arange(len(x), device=x.device), mask.sum(dim=1) - 1]

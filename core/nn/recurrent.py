@@ -91,11 +91,11 @@ class Recurrent(Layer):
     """A bidirectional encoder is two plain networks, since packed sequences are slow on a CPU."""
 
     def __init__(
-        self, width_in: int, hidden: int, cell: str = "lstm", *, both_ways: bool = True
+        self, width_in: int, hidden: int, cell: str = "lstm", *, bidirectional: bool = True
     ) -> None:
-        super().__init__(hidden * (1 + both_ways))
+        super().__init__(hidden * (1 + bidirectional))
         self.rightward = _CELLS[cell](width_in, hidden)
-        self.leftward = _CELLS[cell](width_in, hidden) if both_ways else None
+        self.leftward = _CELLS[cell](width_in, hidden) if bidirectional else None
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         from_left, _ = self.rightward(x)

@@ -24,7 +24,7 @@ _REPORTS = 150
 class Validation(NamedTuple):
     loss: float
     score: float = 0.0  # What picks the best epoch; higher is better.
-    is_flawless: bool = False  # So there is nothing left to wait for.
+    is_perfect: bool = False  # So there is nothing left to wait for.
 
 
 def seed_torch(context: Context) -> None:
@@ -42,7 +42,7 @@ def start_from_earlier(network: Network, fresh: State, context: Context) -> bool
         note = "It was trained afresh, because the earlier model has another vocabulary or shape."
         context.notes.append(note)
         return False
-    network.with_arrays(earlier.arrays)
+    network.load_arrays(earlier.arrays)
     context.notes.append("It carries on from the earlier run's weights.")
     return True
 
@@ -74,7 +74,7 @@ def train(
             if validate:
                 context.report(Step(at.done, validation_loss=loop.evaluate(validate).loss))
             at.is_over |= at.done == 1
-    network.cpu().with_arrays(loop.checkpoint.best or network.arrays())
+    network.cpu().load_arrays(loop.checkpoint.best or network.arrays())
     if not was_over:
         loop.checkpoint.save_the_end()
 
@@ -157,7 +157,7 @@ class _Loop:
             if (rank := [float(validation.score), -float(validation.loss)]) > at.best_rank:
                 self.checkpoint.best = self.network.arrays()
                 at.best_rank, at.epochs_since_best = rank, 0
-            at.is_over = validation.is_flawless or at.epochs_since_best == self.patience
+            at.is_over = validation.is_perfect or at.epochs_since_best == self.patience
         return validation
 
 

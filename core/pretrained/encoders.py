@@ -17,17 +17,17 @@ _ENGLISH_SHARE = 0.55  # English has 65 to 90% of its longer words whole; French
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class EncoderSpec:
     name: str
     prefix: str = ""  # What it was trained to see before a text.
     layers: int = 12
 
 
 CHECKPOINTS = {
-    "english": Checkpoint("intfloat/e5-small-v2", "query: "),
-    "small": Checkpoint("sentence-transformers/all-MiniLM-L6-v2", layers=6),
-    "multilingual": Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
-    "large": Checkpoint("sentence-transformers/all-mpnet-base-v2"),
+    "english": EncoderSpec("intfloat/e5-small-v2", "query: "),
+    "small": EncoderSpec("sentence-transformers/all-MiniLM-L6-v2", layers=6),
+    "multilingual": EncoderSpec("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+    "large": EncoderSpec("sentence-transformers/all-mpnet-base-v2"),
 }
 
 
@@ -40,7 +40,7 @@ class Encoder:
         return hub.load_tokenizer(self.checkpoint.name)
 
     @cached_property
-    def most_pieces(self) -> int:
+    def max_length(self) -> int:
         """Return the longest input that the encoder's makers trained it to read."""
         settings = hub.load_settings(self.checkpoint.name, "sentence_bert_config.json")
         return int(settings["max_seq_length"])
@@ -91,7 +91,7 @@ class Encoder:
         most: int | None = None,
     ) -> np.ndarray:
         """Return the last layer's mean states, which the encoder was trained to compare."""
-        states = self.embed(texts, self.checkpoint.layers, most or self.most_pieces, device, report)
+        states = self.embed(texts, self.checkpoint.layers, most or self.max_length, device, report)
         return np.split(states, 3, axis=1)[-1]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from core.config import config
-from core.files.atomic import swapping
+from core.files.atomic import replacing_working_file
 from core.files.download import failed_download
 
 if TYPE_CHECKING:
@@ -37,21 +37,21 @@ def revisions_used() -> dict[str, str]:
 
 
 def load_settings(name: str, file: str) -> dict[str, Any]:
-    return dict(json.loads(fetched(name, file).read_bytes()))
+    return dict(json.loads(fetch(name, file).read_bytes()))
 
 
 def load_tokenizer(name: str) -> "Tokenizer":
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(fetched(name, "tokenizer.json")))
+    tokenizer = Tokenizer.from_file(str(fetch(name, "tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
 
 
 def load_model(name: str, loader: str = "AutoModel") -> Transformer:
-    fetched(name, "config.json")
-    folder = fetched(name, "model.safetensors").parent
+    fetch(name, "config.json")
+    folder = fetch(name, "model.safetensors").parent
 
     import transformers
 
@@ -64,7 +64,7 @@ def load_model(name: str, loader: str = "AutoModel") -> Transformer:
     return model.eval().requires_grad_(False)
 
 
-def fetched(name: str, file: str) -> Path:
+def fetch(name: str, file: str) -> Path:
     """Return the cached path of one of a model's files, which is downloaded if need be."""
     folder = config().cache / "models" / name.replace("/", "--") / REVISIONS[name]
     if not (folder / file).exists():
@@ -85,7 +85,7 @@ def _fetch(name: str, file: str, folder: Path) -> None:
     if not isinstance(shared, str):
         hf_hub_download(name, file, revision=REVISIONS[name], local_dir=folder)
         return
-    with swapping(folder / file) as draft:
+    with replacing_working_file(folder / file) as draft:
         try:
             os.link(os.path.realpath(shared), draft)
         except OSError:  # It is on another disk.

@@ -26,8 +26,8 @@ def minilm_words() -> Path:
     """Return a file of the whole words among MiniLM's input embeddings."""
     path = _cached("minilm-words.bin")
     if not path.exists():
-        pieces = hub.fetched(_MINILM, "vocab.txt").read_text("utf-8").split("\n")
-        weights = hub.fetched(_MINILM, "model.safetensors")
+        pieces = hub.fetch(_MINILM, "vocab.txt").read_text("utf-8").split("\n")
+        weights = hub.fetch(_MINILM, "model.safetensors")
         with safetensors.safe_open(weights, "numpy") as file:
             matrix = file.get_tensor("embeddings.word_embeddings.weight")
         rows = [n for n, p in enumerate(pieces) if len(p) > 1 and p.isascii() and p.isalpha()]

@@ -4,10 +4,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from core.compute.device import threads_for
-from core.compute.parallel import spread_over
+from core.compute.parallel import use_cluster
 from core.config import config
 from core.errors import InputError
-from core.files.atomic import swapping
+from core.files.atomic import replacing_working_file
 from core.maths.maps import tsne
 from core.model import Context
 from core.runs.jobs import Job
@@ -46,9 +46,9 @@ def run(job: Job) -> None:
         positions = tsne(results.points().vectors, MAPS[analysis.kind], context)
         table = pd.DataFrame(dict(zip("xyz", positions.T, strict=False)))
     elif analysis.kind not in MAPS and isinstance(results, Analysable):
-        with threadpool_limits(context.threads), spread_over(config().scheduler, context.threads):
+        with threadpool_limits(context.threads), use_cluster(config().scheduler, context.threads):
             table = results.analyse(analysis, context)
     else:
         raise InputError(results.key, f"it has no analysis “{analysis.kind}”", "Choose another.")
-    with swapping(job.run_folder / results.key / f"{analysis.name}.parquet") as draft:
+    with replacing_working_file(job.run_folder / results.key / f"{analysis.name}.parquet") as draft:
         table.to_parquet(draft, index=False, compression="zstd")

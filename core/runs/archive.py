@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from core.config import MEGABYTE, config
 from core.data.journal import JOURNAL
 from core.errors import InputError, full_disk, is_disk_full
-from core.files.atomic import patiently, replacing
+from core.files.atomic import replacing, retry_if_locked
 from core.files.source import UNPACKING_ERRORS, damaged
 from core.runs.manifest import (
     MANIFEST,
@@ -51,7 +51,7 @@ def unpack(name: str, data: bytes, folder: Path, make_room: Callable[[int], None
                 with archive.open(member) as packed, (draft / file).open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
         write_manifest(draft, _at_rest(manifest))
-        patiently(lambda: draft.rename(folder))
+        retry_if_locked(lambda: draft.rename(folder))
     except UNPACKING_ERRORS as error:
         if is_disk_full(error):
             raise full_disk(name) from None

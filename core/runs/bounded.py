@@ -22,6 +22,7 @@ from typing import Any, TypeVar
 
 from core.config import config
 from core.errors import InputError
+from core.files.kinds import may_unpack
 from core.files.source import files_at
 from core.runs import guard
 from core.runs.jobs import death, python_process
@@ -57,11 +58,11 @@ def _has_limits() -> bool:
 
 
 def _are_light(paths: Sequence[Path]) -> bool:
-    """Small and plain text. Packed formats, which may unpack to anything, hold zero bytes."""
+    """Return whether the files are small and plain, and so cannot unpack to any size."""
     files = [file for path in paths for _, file in files_at(path)]
     if sum(file.stat().st_size for file in files) > _LIGHT_BYTES:
         return False
-    return not any(b"\0" in data or b"%PDF" in data for data in map(Path.read_bytes, files))
+    return not any(may_unpack(file.read_bytes()) for file in files)
 
 
 def _supervise(folder: Path) -> None:

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from core.compute.device import BRIEF_SPINNING
 from core.config import config
 from core.errors import InputError
-from core.files.atomic import swap_text, writing
+from core.files.atomic import write_working_file, writing
 from core.runs.guard import Guard
 from core.runs.manifest import JOBS, editing
 from core.runs.progress import Progress, read_progress
@@ -51,7 +51,7 @@ class Job:
         with self._claimed():
             shutil.rmtree(self.folder, ignore_errors=True)
             self.folder.mkdir()
-            swap_text(self.request_file, request.model_dump_json())
+            write_working_file(self.request_file, request.model_dump_json())
 
     def reopen(self) -> None:
         """Claim the job again, keeping its request and checkpoints but not how it ended."""
@@ -109,7 +109,7 @@ class Job:
 
     def record(self, ending: JobExit) -> None:
         (self.folder / _RESERVE).unlink(missing_ok=True)
-        swap_text(self.folder / "outcome.json", ending.model_dump_json())
+        write_working_file(self.folder / "outcome.json", ending.model_dump_json())
 
     def cancel(self) -> None:
         with suppress(FileNotFoundError):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from core.learn.lesson import TRAINED_LESSONS, Taught
+from core.learn.lesson import TRAINED_LESSONS, TrainedLesson
 from core.model import Context
 from core.runs import store
 from core.runs.jobs import Job
@@ -29,11 +29,11 @@ class LessonRequest(BaseModel, frozen=True):
         digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
         return Job(workspace / "lessons" / f"{self.kind}-{digest}", LESSON)
 
-    def stored(self, workspace: Path) -> Taught | None:
+    def stored(self, workspace: Path) -> TrainedLesson | None:
         if not (folder := self.job(workspace).run_folder / _RESULT).exists():
             return None
         tables = {path.stem: pd.read_parquet(path) for path in folder.glob("*.parquet")}
-        return Taught(tables, store.load_state(folder))
+        return TrainedLesson(tables, store.load_state(folder))
 
     def start(self, workspace: Path) -> None:
         finished = sorted(workspace.glob(f"lessons/*/{_RESULT}"), key=lambda p: p.stat().st_mtime)

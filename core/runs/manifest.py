@@ -11,7 +11,7 @@ from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue, ValidationError
 
 from core.errors import InputError
-from core.files.atomic import patiently, swap_text
+from core.files.atomic import retry_if_locked, write_working_file
 from core.tasks.catalogue import TASKS
 from core.tasks.results import Metrics
 
@@ -90,7 +90,7 @@ class Manifest(BaseModel):
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        return parse_manifest(folder.name, patiently((folder / MANIFEST).read_bytes))
+        return parse_manifest(folder.name, retry_if_locked((folder / MANIFEST).read_bytes))
     except (FileNotFoundError, NotADirectoryError):
         is_packed = folder.suffix.lower() == ".zip"
         remedy = "Unzip it first." if is_packed else "Give a folder that Wordbench trained into."
@@ -121,7 +121,7 @@ def parse_manifest(run_name: str, data: bytes) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    swap_text(folder / MANIFEST, manifest.model_dump_json(indent=2))
+    write_working_file(folder / MANIFEST, manifest.model_dump_json(indent=2))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from core.errors import InputError
-from core.files.atomic import swap_text
+from core.files.atomic import write_working_file
 from core.model import Step
 
 _FILE = "progress.json"
@@ -79,6 +79,6 @@ class ProgressWriter:
             self.progress.seconds_left = left
             self.progress.done = max(self.progress.done, min(0.99, spent / (spent + left)))
         try:
-            swap_text(self._path, self.progress.model_dump_json())
+            write_working_file(self._path, self.progress.model_dump_json())
         except InputError:
             return  # The next report will do.

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from core.data.journal import JOURNAL, Journal
 from core.errors import InputError
-from core.files.atomic import swap_text
+from core.files.atomic import write_working_file
 from core.runs.manifest import JOBS, Manifest
 from core.runs.reading import FolderStore
 from core.tasks.catalogue import task_spec
@@ -55,7 +55,7 @@ def with_current_scores(folder: Path, manifest: Manifest) -> Manifest:
         known = _Rescored(journal_size=size, metrics=metrics)
         with suppress(OSError, InputError):  # A folder that is only readable is scored each time.
             path.parent.mkdir(exist_ok=True)
-            swap_text(path, known.model_dump_json())
+            write_working_file(path, known.model_dump_json())
     manifest = manifest.model_copy(update={"metrics": known.metrics})
     manifest.best = best_model(spec, manifest)
     return manifest

@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 import safetensors.numpy
 
-from core.files.atomic import patiently
+from core.files.atomic import retry_if_locked
 from core.model import State
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def save(
             arrays = {name: np.asarray(array, order="C") for name, array in state.arrays.items()}
             (draft / ARRAYS).write_bytes(safetensors.numpy.save(arrays))
             (draft / STRINGS).write_text(json.dumps(state.strings), encoding="utf-8")
-        patiently(lambda: draft.rename(folder))
+        retry_if_locked(lambda: draft.rename(folder))
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return {f"{folder.name}/{file.name}": file.stat().st_size for file in sorted(folder.iterdir())}

@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from core.compute.device import pick_device, threads_for
-from core.compute.parallel import spread_over
+from core.compute.parallel import use_cluster
 from core.config import VERSION, config
 from core.data.journal import JOURNAL, Journal
 from core.errors import InputError, is_disk_full
@@ -30,7 +30,7 @@ from core.tasks.spec import ModelSpec
 
 def run(job: Job) -> None:
     request = Request.model_validate(job.request())
-    with spread_over(config().scheduler, threads_for(request.settings().threads)):
+    with use_cluster(config().scheduler, threads_for(request.settings().threads)):
         training = _Training(job, request)
         for key, options in training.remaining().items():
             training.add_model(request.spec.model(key), options)

@@ -16,7 +16,7 @@ from cachetools import LRUCache
 
 from core.config import MEGABYTE, config
 from core.errors import InputError
-from core.files.atomic import swapping, writing
+from core.files.atomic import replacing_working_file, writing
 from core.runs import archive, storage, uploads
 from core.runs.queue import training_queue, view_queue
 from core.runs.request import Request
@@ -148,7 +148,7 @@ class Workspace:
             for path, data in new.items():
                 with writing(path.name):
                     path.parent.mkdir(parents=True, exist_ok=True)
-                with swapping(path) as draft:
+                with replacing_working_file(path) as draft:
                     draft.write_bytes(data)
         self.keep_longer(paths)
         return tuple(paths)

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from core.data.collection.documents import COLUMN_SETTINGS, Collection
-from core.files.applied import as_kept, from_kept
+from core.files.applied import from_stored, to_stored
 from core.files.table import Table
 from core.tasks.results import (
     SOURCES,
@@ -22,7 +22,7 @@ from core.tasks.spec import ModelT_co, OptionsT_co, SettingsT_co
 
 def source_tables(tables: Sequence[Table]) -> dict[str, pd.DataFrame]:
     """Return the user's files for a run to store, if every one of them is a table."""
-    kept = [file for file in map(as_kept, tables) if file is not None]
+    kept = [file for file in map(to_stored, tables) if file is not None]
     return {SOURCES: pd.concat(kept)} if kept and len(kept) == len(tables) else {}
 
 
@@ -39,7 +39,7 @@ class DocumentResults(Results[SettingsT_co, OptionsT_co, ModelT_co], Retrainable
     def source_table(self) -> Table | None:
         """Return the user's table, if the run's documents were the rows of just one."""
         sources = self._sources
-        return from_kept(sources) if sources is not None and len(sources) == 1 else None
+        return from_stored(sources) if sources is not None and len(sources) == 1 else None
 
     def training_files(self) -> TrainingFiles:
         stored = self._tables_as_files("files", "test", "labels", "queries", "links")

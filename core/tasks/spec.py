@@ -57,7 +57,7 @@ class ModelSpec(Generic[OptionsT_co, ModelT_co]):
     family: str = ""
     paper: str = ""
     how_it_works: str  # Markdown with LaTeX
-    options: type[OptionsT_co] = Options  # type: ignore[assignment]
+    options: type[OptionsT_co]
     implementation: str  # "module:Class"
     needs: frozenset[Need] = frozenset()
     abilities: frozenset[Ability] = frozenset({Ability.LEARNS})

@@ -37,7 +37,7 @@ class TokenStream:
     def word_count(self) -> int:
         return len(self.ids) - self.counts[END]
 
-    def numbered(self, vocabulary: Vocabulary) -> np.ndarray:
+    def encode(self, vocabulary: Vocabulary) -> np.ndarray:
         return np.array(vocabulary.encode(self.spellings), np.int64)[self.ids]
 
     def tokens(self) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.maths.maps import fit_a_phone
+from core.maths.maps import labels_for_narrow_screen
 
 BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 _SERIES = [(BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dot"), (PINK, "dashdot")]
@@ -209,7 +209,7 @@ def point_map(
         _add_points(figure, positions[rows], texts[rows], customdata=rows.tolist(), **style)
     if len(named):
         labelled = np.sort(named)
-        fits = fit_a_phone(positions[labelled])
+        fits = labels_for_narrow_screen(positions[labelled])
         for rows, family in ((labelled[fits], _FONT), (labelled[~fits], f"wide-only, {_FONT}")):
             style = {"mode": "text", "showlegend": False, "textfont": {"family": family}}
             _add_points(figure, positions[rows], texts[rows], **style)

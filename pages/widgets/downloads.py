@@ -100,7 +100,7 @@ def apply_to_upload(
             within_limits(partial(results.write_applied, applied, to), files)
 
         # The first is the user's own file, given back whole.
-        suffixes = dict.fromkeys(filter(None, [applied.own_suffix, ".xlsx", ".csv"]))
+        suffixes = dict.fromkeys(filter(None, [applied.original_suffix, ".xlsx", ".csv"]))
         formats = {suffix[1:]: suffix[1:].upper() for suffix in suffixes}
         formats |= {own_format[1]: own_format[0]} if own_format else {}
         with st.container(horizontal=True):

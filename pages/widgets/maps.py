@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.maths.maps import Projection, place_among
+from core.maths.maps import Pca, place_among
 from core.maths.neighbours import unit
 from core.runs.analyses import AnalysisRequest
 from core.runs.run import StoredRun
@@ -39,7 +39,7 @@ def choose_layout(run: StoredRun, model: str, points: Points) -> Layout:
         return Layout(
             points, positions, lambda v: place_among(v, points.vectors, positions), caption
         )
-    projection = Projection.fit(unit(points.vectors), dimensions)
+    projection = Pca.fit(unit(points.vectors), dimensions)
     caption = (
         f"PCA shows the directions of greatest spread, here {projection.variance_kept:.0%} of it "
         "all, so points that look close may not be. t-SNE is truer to neighbours."

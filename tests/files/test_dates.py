@@ -2,11 +2,11 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.files.dates import order_of_dates
+from core.files.dates import date_sort_keys
 
 
 def order(*cells):
-    return order_of_dates(pd.Series(cells, name="when", dtype="str"), "t.csv")
+    return date_sort_keys(pd.Series(cells, name="when", dtype="str"), "t.csv")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import xlwt
 from python_calamine import CalamineWorkbook
 
 from core.errors import OutputWarning
-from core.files.applied import Applied, as_kept, from_kept
+from core.files.applied import Applied, from_stored, to_stored
 from core.files.table import read_table
 from core.options import Settings
 from tests.files.workbooks import added_columns, write_busy_workbook
@@ -70,7 +70,7 @@ def test_text_that_is_added_to_a_workbook_stays_text(tmp_path):
 def test_a_result_of_another_shape_is_a_new_sheet(tmp_path):
     write_busy_workbook(source := tmp_path / "in.xlsx", {"text": TEXTS})
     hits = pd.DataFrame({"query": ["a", "a"], "rank": [1, 2]})
-    applied = Applied.beside(read_table(source, Settings()), {"best": list("abcd")}, hits)
+    applied = Applied.with_summary(read_table(source, Settings()), {"best": list("abcd")}, hits)
     applied.write(out := tmp_path / "out.xlsx")
     assert list(added_columns(source, out)) == ["best"]
     assert pd.read_excel(out, "Results", engine="openpyxl").equals(hits)
@@ -93,7 +93,7 @@ def test_one_column_with_blank_ends_has_a_row_out_for_each_row_in(tmp_path):
 
 def test_corrections_change_their_cells_alone_and_keep_their_type(tmp_path):
     write_busy_workbook(source := tmp_path / "in.xlsx", {"text": TEXTS})
-    table = from_kept(as_kept(read_table(source, Settings())))
+    table = from_stored(to_stored(read_table(source, Settings())))
     changes = {"No": ["101", "7", "103", "104"], "Double": ["9", "204", "206", "208"]}
     with pytest.warns(OutputWarning, match="“Double” has formulas"):
         Applied.of(table, {}, changes).write(out := tmp_path / "out.xlsx")

@@ -22,7 +22,7 @@ def test_enough_sigmoids_fit_the_curve(curve):
 @pytest.mark.parametrize("uses_softmax", [True, False])
 def test_the_skipgram_step_is_autograds(uses_softmax):
     model = SkipGram("the cat drinks milk and the dog", 2, uses_softmax=uses_softmax)
-    assert model.round_about(1) == [0, 2, 3]
+    assert model.context_of(1) == [0, 2, 3]
     step = model.update(1, 3, rate=0.5)
     u, v, wanted = (torch.tensor(a).double() for a in (step.u, step.v, step.wanted))
     dots, functions = u.requires_grad_() @ v.requires_grad_(), torch.nn.functional
@@ -58,7 +58,7 @@ def test_a_job_trains_the_readers_and_their_numbers_give_their_verdicts(tmp_path
 
 
 def test_entailment_is_learned_and_its_attention_finds_the_matching_words():
-    taught = entailment.teach([], Context())
+    taught = entailment.train_lesson([], Context())
     assert taught.tables["accuracy"]["accuracy"][0] > 0.9
     premise, hypothesis = "the tiny dog is running".split(), "the animal is sleeping".split()
     verdicts, weights = entailment.Entailment.of(taught).judge(premise, hypothesis)
@@ -78,7 +78,7 @@ def test_only_a_plain_stack_starves_its_first_layer():
 
 @pytest.mark.slow
 def test_the_generator_learns_from_the_discriminator_alone():
-    tables = gan.teach(listed(NAMES.read_text()), Context()).tables
+    tables = gan.train_lesson(listed(NAMES.read_text()), Context()).tables
     plausible = tables["gan"]["plausible"]
     assert plausible.iloc[-1] > plausible.iloc[0] + 0.15
     assert tables["gan"]["distinct"].iloc[-1] > 0.5

@@ -6,7 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from core.maths.forest import forest_arrays, forest_mean
 from core.maths.intervals import wilson_interval
-from core.maths.maps import Projection, fit_a_phone, spread_out, tsne
+from core.maths.maps import Pca, labels_for_narrow_screen, points_to_label, tsne
 from core.model import Context
 
 X = np.random.default_rng(0).normal(size=(200, 6)) * np.arange(1, 7)
@@ -17,15 +17,15 @@ X = np.random.default_rng(0).normal(size=(200, 6)) * np.arange(1, 7)
 def test_a_handful_of_words_still_makes_a_map(count, dimensions):
     for positions in (
         tsne(X[:count], dimensions, Context()),
-        Projection.fit(X[:count], dimensions)(X[:count]),
+        Pca.fit(X[:count], dimensions)(X[:count]),
     ):
         assert positions.shape == (count, dimensions)
         assert len(np.unique(positions[np.isfinite(positions).all(axis=1)], axis=0)) == count
-        assert spread_out(positions) == list(range(count))
+        assert points_to_label(positions) == list(range(count))
 
 
 def test_pca_agrees_with_scikit_learn():
-    ours, theirs = Projection.fit(X, 2), PCA(2).fit(X)
+    ours, theirs = Pca.fit(X, 2), PCA(2).fit(X)
     np.testing.assert_allclose(np.abs(ours(X)), np.abs(theirs.transform(X)), atol=1e-4)
     assert ours.variance_kept == pytest.approx(theirs.explained_variance_ratio_.sum())
 
@@ -49,4 +49,4 @@ def test_a_tree_that_points_back_at_itself_still_ends():
 
 def test_a_phone_keeps_the_first_of_labels_that_would_overlap():
     positions = np.array([[0, 0], [0.2, 0.01], [0.3, 0], [0.1, 0.1], [1, 1]])
-    assert fit_a_phone(positions).tolist() == [True, False, True, True, True]
+    assert labels_for_narrow_screen(positions).tolist() == [True, False, True, True, True]

@@ -45,7 +45,9 @@ def test_an_lstm_variants_first_step(variant, first_state):
 
 
 def test_the_last_state_of_the_leftward_half_is_at_the_start():
-    assert_close(LastPooler(4, both_ways=True)(X, MASK)[1], torch.cat([X[1, 3, :2], X[1, 0, 2:]]))
+    assert_close(
+        LastPooler(4, bidirectional=True)(X, MASK)[1], torch.cat([X[1, 3, :2], X[1, 0, 2:]])
+    )
 
 
 def test_k_max_keeps_the_largest_in_their_order():

@@ -35,7 +35,7 @@ def every_sequence(crf, emissions):
 
 def test_the_partition_function_scores_and_best_path_are_those_of_brute_force(crf):
     emissions, mask = 2 * torch.randn(3, 5, 3), mask_of(torch.tensor(LENGTHS))
-    partitions, best = crf.log_partition(emissions, mask), crf.best(emissions, mask)
+    partitions, best = crf.log_partition(emissions, mask), crf.decode(emissions, mask)
     for row, length in enumerate(LENGTHS):
         scores = every_sequence(crf, emissions[row, :length])
         total = torch.stack(list(scores.values())).logsumexp(dim=0)
@@ -47,6 +47,6 @@ def test_the_partition_function_scores_and_best_path_are_those_of_brute_force(cr
 
 def test_a_forbidden_move_is_never_taken(crf):
     tempting = torch.tensor([[[0, 0, 50.0], [50, 0, 0], [0, 0, 20]]])
-    path = crf.best(tempting, torch.ones(1, 3, dtype=torch.bool))[0].tolist()
+    path = crf.decode(tempting, torch.ones(1, 3, dtype=torch.bool))[0].tolist()
     assert path[0] != 2
     assert path[1:] != [0, 2]

@@ -7,11 +7,9 @@ import time
 import pytest
 
 import core
-from core.data.collection.documents import collection_of
 from core.runs.workspace import Workspace
-from core.tasks.match.outcome import outcome_of
-from core.tasks.topics import results
-from core.tasks.topics.task import TopicTask
+from core.tasks.search.options import JUDGEMENTS, QUERIES
+from core.tasks.topics.results import TopicResults
 from tests import fixtures
 from tests.pages.test_pages import healthy, opened, stored
 
@@ -51,7 +49,7 @@ def test_that_a_run_is_unfit_is_the_pages_first_message(runs, monkeypatch):
     stored(runs, "topics")
     path = Workspace.local().folder / "runs/topics/manifest.json"
     path.write_text(json.dumps(runs["topics"].manifest | {"warnings": ["Something else"]}))
-    monkeypatch.setattr(TopicTask, "unfit", lambda self, trained: "It is poor", raising=False)
+    monkeypatch.setattr(TopicResults, "unfit", lambda self: "It is poor")
     assert [box.value for box in opened("topics").warning] == ["It is poor", "Something else"]
 
 
@@ -60,12 +58,12 @@ def test_training_topics_again_keeps_settings_columns_and_names(with_notes, tmp_
     rows = [
         (f"n{n}", text, f"{label} " * 20) for n, (text, label) in enumerate(fixtures.topic_rows())
     ]
-    files = [fixtures.write_csv(tmp_path / "reviews.csv", [("ref", "Said", "Notices"), *rows])]
+    files = [fixtures.write_csv(tmp_path / "reviews.csv", [("ref", "Said", "Remarks"), *rows])]
     files += [fixtures.write_lines(tmp_path / "notes.txt", ["pear plum"])] * with_notes
     options = {"text_column": "Said", "topics": 3, "max_share": 0.4, "lda.alpha": 0.3}
     first = trained_here("topics", "0", files, models=["lda", "plsa"], options=options)
     other = next(key for key in first.manifest.models if key != first.manifest.best)
-    results.rename(first.results(other), 0, "Mine")
+    first.results(other).rename(0, "Mine")
     app = opened("topics", view="How many")
     chooser(app).set_value(other)
     again = pressed_and_finished(healthy(app), "Train again")
@@ -75,20 +73,24 @@ def test_training_topics_again_keeps_settings_columns_and_names(with_notes, tmp_
     again.export(tmp_path / "shares.csv", other, "shares")
     header = (tmp_path / "shares.csv").read_text("utf-8-sig").splitlines()[0]
     assert ",Mine," in header
-    assert with_notes or header.startswith("ref,Said,Notices,topic,")
+    assert with_notes or header.startswith("ref,Said,Remarks,topic,")
     assert len(core.open_run(again.folder).apply(files[0])) == len(rows)
 
 
 def test_learning_from_judgements_keeps_the_files_names_and_texts(tmp_path):
     given = fixtures.search_inputs(tmp_path)
     notes = fixtures.write_lines(tmp_path / "notes.txt", ["Use <b>bold</b> &amp; more"])
-    roles = {"queries": given.queries, "labels": given.labels, "options": {"features": "offline"}}
+    roles = {
+        "queries": given[QUERIES],
+        "labels": given[JUDGEMENTS],
+        "options": {"features": "offline"},
+    }
     first = trained_here("search", "0", [*given.files, notes], models="ltr-pairwise", **roles)
     app = opened("search", view="Learned weights")
     again = pressed_and_finished(app, "Learn from all the judgements")
     assert again.manifest.inputs == first.manifest.inputs
     assert again.manifest.metrics == first.manifest.metrics
-    assert collection_of(again.results()).texts == collection_of(first.results()).texts
+    assert again.results().collection.texts == first.results().collection.texts
 
 
 def test_the_headline_and_the_comparison_follow_the_judgements(tmp_path):
@@ -110,7 +112,7 @@ def test_the_headline_and_the_comparison_follow_the_judgements(tmp_path):
 def test_matching_runs_without_labels_are_compared_by_their_piles_and_rules(tmp_path):
     run = trained_here("match", "a", fixtures.product_files(tmp_path, 20)[:2])
     shutil.copytree(run.folder, run.folder.with_name("b"))
-    outcome_of(run.results()).record(0, 0, False)
+    run.results().linkage.record(0, 0, False)
     app = opened("runs")
     app.multiselect[0].set_value(["a", "b"])
     tables = [table.value for table in healthy(app).dataframe if "figure" in table.value]

@@ -11,7 +11,7 @@ import pytest
 from core import config as configuration
 from core.config import config
 from core.errors import InputError
-from core.runs import guard, trained
+from core.runs import guard, reading
 from core.runs.queue import JobQueue
 from core.runs.request import Request
 from core.runs.run import StoredRun
@@ -183,16 +183,17 @@ def test_only_a_visitors_idle_workspace_is_cleared(setting):
 @pytest.mark.parametrize(("megabytes_each", "held"), [(0, 16), (20, 4), (5000, 2)])
 def test_the_server_holds_fewer_models_the_larger_they_are(megabytes_each, held, setting):
     setting(memory_mb=1000)
-    cache = trained._bounded_cache(16)
+    cache = reading._bounded_cache(16)
     for number in range(40):
         cache[number] = ("a model", megabytes_each * 1_000_000)
     assert sorted(cache) == list(range(40 - held, 40))
 
 
 def test_models_and_tables_are_weighed_as_they_are_loaded(runs):
-    stored = StoredRun(runs["vectors"].folder).results()
-    created, texts = stored.manifest.created, stored._path_of("texts")
-    model, model_bytes = trained._restore(stored.folder, created, stored.spec, stored.options)
-    table, table_bytes = trained._read_table(texts, created)
+    run = StoredRun(runs["vectors"].folder)
+    results, created = run.results(), run.manifest.created
+    folder, texts = run.folder / results.key, run.folder / "data/texts.parquet"
+    model, model_bytes = reading._restore(folder, created, results.spec, results.options)
+    table, table_bytes = reading._read_table(texts, created)
     assert model_bytes >= model.matrix.nbytes
     assert table_bytes >= table["text"].str.len().sum() > 0

@@ -31,7 +31,7 @@ def test_a_cancelled_run_keeps_what_finished_and_its_new_name(start_slow):
     run = StoredRun(run.folder)
     assert (run.manifest.name, run.manifest.status) == ("renamed", "cancelled")
     assert sorted(path.name for path in run.folder.glob("*/")) == ["data", "jobs", "majority"]
-    assert len(run.ask("apple").rows) == 3
+    assert len(run.results().ask("apple").rows) == 3
 
 
 def test_the_queue_is_bounded_and_in_order(start_slow, workspace, monkeypatch):

@@ -13,13 +13,13 @@ import pandas as pd
 import pytest
 
 import core
-from core.data.journal import Journal
+from core.data.journal import Journal, SettingsChange
 from core.errors import InputError
 from core.files.download import download
 from core.runs import start, store, worker
 from core.runs.jobs import Job
 from core.runs.run import StoredRun
-from core.tasks.classify.corrections import correct
+from core.tasks.classify.review.corrections import correct
 from tests import fixtures
 from tests.runs.waiting import until, worker_of
 
@@ -154,12 +154,13 @@ def test_decisions_made_at_once_and_after_a_torn_line_are_all_kept(tmp_path):
     journal.path.write_text('\n{"kind": "pair", "ta')
     script = f"""
 import sys, pathlib
-from core.data.journal import Journal
+from core.data.journal import Journal, SettingsChange
 for number in range(100):
     entry = {{"tab": sys.argv[1], "number": number, "text": "x" * 9000}}
-    Journal(pathlib.Path({str(journal.path)!r})).append([entry])
+    Journal(pathlib.Path({str(journal.path)!r})).append([SettingsChange(values=entry)])
 """
     tabs = [subprocess.Popen([sys.executable, "-c", script, tab]) for tab in "ab"]
     assert [tab.wait() for tab in tabs] == [0, 0]
     for tab in "ab":
-        assert [e["number"] for e in journal.entries() if e["tab"] == tab] == list(range(100))
+        entries = [change.values for change in journal.read(SettingsChange)]
+        assert [e["number"] for e in entries if e["tab"] == tab] == list(range(100))

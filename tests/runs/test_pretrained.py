@@ -86,5 +86,5 @@ def test_an_encoder_reads_as_far_as_its_own_settings_say():
     # Two of its 256 pieces mark the start and the end.
     assert (vector(254, "dog") != vector(254, "car")).any()
     assert (vector(255, "dog") == vector(255, "car")).all()
-    lengths = {key: encoder(key).most_pieces for key in ("multilingual", "large", "english")}
+    lengths = {key: encoder(key).max_length for key in ("multilingual", "large", "english")}
     assert lengths == {"multilingual": 128, "large": 384, "english": 512}

@@ -14,7 +14,8 @@ from core.runs.jobs import Job
 from core.runs.manifest import editing, read_manifest
 from core.runs.request import Request
 from core.tasks.contract import Inputs
-from core.tasks.topics.models import Plsa
+from core.tasks.topics.models.plsa import Plsa
+from core.tasks.topics.results import TopicResults
 from core.tasks.topics.task import TopicTask
 from tests.fixtures import topic_rows, write_csv
 
@@ -28,7 +29,7 @@ def prepared(folder, *models):
 
 
 def carried_out(job):
-    training.carry_out(job)
+    training.run(job)
     with editing(job.run_folder) as manifest:
         manifest.status = "done"
     job.release()
@@ -37,7 +38,7 @@ def carried_out(job):
 
 @pytest.mark.parametrize("is_stopped", [False, True])
 def test_that_a_run_is_unfit_is_said_first_and_once(is_stopped, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(TopicTask, "unfit", lambda self, trained: "It is poor.", raising=False)
+    monkeypatch.setattr(TopicResults, "unfit", lambda self: "It is poor.")
     job = prepared(tmp_path, "lda", "plsa")
     if is_stopped:
         job.stop()
@@ -55,10 +56,10 @@ def test_that_a_run_is_unfit_is_said_first_and_once(is_stopped, tmp_path, monkey
 
 
 def test_a_later_model_that_is_fit_takes_the_warning_away(tmp_path, monkeypatch):
-    def unfit(self, trained):
-        return "It is poor." if len(trained.leaderboard()) == 1 else None
+    def unfit(self):
+        return "It is poor." if len(self.leaderboard()) == 1 else None
 
-    monkeypatch.setattr(TopicTask, "unfit", unfit, raising=False)
+    monkeypatch.setattr(TopicResults, "unfit", unfit)
     manifest = read_manifest(carried_out(prepared(tmp_path, "lda", "plsa")).folder)
     assert (manifest.unfit, len(manifest.warnings)) == (None, 1)
 

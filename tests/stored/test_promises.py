@@ -7,7 +7,7 @@ import pytest
 from typer.main import get_command
 
 import core
-from core.cli import app
+from core.cli.commands import app
 from core.runs.manifest import FORMAT
 from core.runs.workspace import Workspace
 from core.tasks.catalogue import TASKS

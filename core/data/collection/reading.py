@@ -11,11 +11,11 @@ from core.data.collection.columns import guess_columns, trained_columns
 from core.data.collection.documents import PASSAGE_COLUMNS, Collection
 from core.data.collection.languages import NO_LANGUAGE, guess_language
 from core.data.collection.passages import cut
-from core.data.collection.rows import Detail, Part, is_kept, rows_of, stored_rows, table_ids
+from core.data.collection.rows import Detail, FileTexts, is_kept, rows_of, stored_rows, table_ids
 from core.data.collection.settings import CollectionSettings
 from core.errors import InputError, Notices, counted, some_of
 from core.files import documents, kinds
-from core.files.corpus import TextReader, is_table_in_disguise, list_skipped, no_text
+from core.files.corpus import TextReader, is_tab_separated, list_skipped, no_text
 from core.files.source import Source, check_row_count, open_sources
 from core.files.table import Table, parse_table
 from core.files.wrapping import is_hard_wrapped, unwrap
@@ -50,7 +50,7 @@ def sources_by_role(paths: Sequence[Path], skipped: list[InputError]) -> dict[st
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedCollection:
     collection: Collection
     guesses: dict[str, str]  # Settings that were worked out from the files.
     tables: list[Table]  # The user's tables, if every document is a row of one.
@@ -63,7 +63,7 @@ def read_collection(
     skipped: list[InputError],
     *,
     is_applied: bool = False,
-) -> Reading:
+) -> ParsedCollection:
     """Read files as documents. One unreadable file among several is only listed, unless it is a
     table that a trained model is applied to: its rows would be missing from the result."""
     reader = _Reader(settings, notices, len(sources) + len(skipped) > 1, is_applied)
@@ -90,7 +90,9 @@ def read_collection(
         notices.notes.append(f"Kept {counted(empty, 'document')} without text.")
     language = _language(collection, settings, notices)
     are_rows = sum(len(table.frame) for table in reader.tables) == len(details)
-    return Reading(collection, reader.columns | {"language": language}, reader.tables * are_rows)
+    return ParsedCollection(
+        collection, reader.columns | {"language": language}, reader.tables * are_rows
+    )
 
 
 class _Reader:
@@ -104,7 +106,7 @@ class _Reader:
         self.tables: list[Table] = []
         self._ids: set[str] = set()
 
-    def rows(self, source: Source | Table) -> tuple[list[Part], list[Detail]]:
+    def rows(self, source: Source | Table) -> tuple[list[FileTexts], list[Detail]]:
         if isinstance(source, Table):
             return self._of_table(source)
         if self._is_table(source):
@@ -129,7 +131,7 @@ class _Reader:
             return source.is_table
         text = source.text(self.settings.encoding, [])
         lines = filter(str.strip, text[:100_000].split("\n")[:-1] or [""])
-        return is_table_in_disguise(text) or all(_ID_AND_TEXT.match(line) for line in lines)
+        return is_tab_separated(text) or all(_ID_AND_TEXT.match(line) for line in lines)
 
     def _pages(self, source: Source) -> list[tuple[int, str]]:
         """Return the numbered pages that have text. A file without pages is all page 0."""
@@ -149,7 +151,7 @@ class _Reader:
         )
         return text.split("\n") if is_by_line else cut(text, self.settings.passage_words)
 
-    def _of_table(self, table: Table) -> tuple[list[Part], list[Detail]]:
+    def _of_table(self, table: Table) -> tuple[list[FileTexts], list[Detail]]:
         if is_kept(table) and not self.is_applied:
             kept = table.as_written()  # Its text is plain already, whatever tags it speaks of.
             return stored_rows(kept.assign(id=self._unique_ids(kept["id"].tolist(), table.name)))

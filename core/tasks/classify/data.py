@@ -11,7 +11,7 @@ import pandas as pd
 from core.data.journal import Journal
 from core.data.splits import shuffle_key
 from core.errors import InputError, Notices, counted, some_of
-from core.files.applied import as_kept
+from core.files.applied import to_stored
 from core.files.table import Table
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.ngrams import hash_words
@@ -107,7 +107,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings, cache: FeatureCache) -
     stored = rows[["text", "label", "uncorrected", "original"]].astype("str")
     stored = stored.assign(group=rows["group"], fold=fold, source_row=source_row)
     tables = {r: file[0].frame for r, file in files.items()} | {"rows": stored}
-    if (sources := as_kept(table)) is not None:
+    if (sources := to_stored(table)) is not None:
         tables[SOURCES] = sources
     if earlier:
         held_out = rows[is_scored][["key", "label"]].assign(row=np.flatnonzero(is_scored))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notices, counted, unknown_choice
-from core.files.applied import Applied, from_kept
+from core.files.applied import Applied, from_stored
 from core.files.table import Table
 from core.files.write import TABLE_FORMATS, write_table
 from core.tasks.classify.data import ClassifyData
@@ -186,7 +186,7 @@ class ClassifyResults(
     def export(self, to: Path, file_format: str | None) -> None:
         if file_format == "corrected":
             sources = self._sources
-            table = Table(SOURCES, self._training_file) if sources is None else from_kept(sources)
+            table = Table(SOURCES, self._training_file) if sources is None else from_stored(sources)
             self.review().corrected(table).write(to)
         elif file_format == "suspects":
             if (suspects := self.suspects()) is None:

@@ -70,7 +70,7 @@ def read_data(inputs: Inputs, settings: LanguageSettings) -> LanguageData:
         met_needs.add(Need.FEW_KNOWN_WORDS)
     every_word, test = Vocabulary(train.spellings), streams.get(TEST.key)
     for name, stream in (("held-out", valid), ("test", test)):
-        if stream and (share := share_seen(stream.numbered(every_word), train.ids)) > _MOST_SEEN:
+        if stream and (share := share_seen(stream.encode(every_word), train.ids)) > _MOST_SEEN:
             notices.warnings.append(
                 f"{share:.0%} of the {name} text's runs of {LONG_SPAN} words are also in the "
                 "training text, so its scores are too good. Remove the repeated files or passages."

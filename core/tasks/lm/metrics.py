@@ -19,7 +19,7 @@ def metrics_of(model: LanguageModel, stream: TokenStream, data: LanguageData) ->
     if Need.REPEATED_WORDS not in data.met_needs:
         return metrics
     spelling = Speller(data.train).log_probabilities(stream, vocabulary).sum()
-    seen, targets = data.train.numbered(vocabulary), stream.numbered(vocabulary)
+    seen, targets = data.train.encode(vocabulary), stream.encode(vocabulary)
     frequencies = np.bincount(seen, minlength=len(vocabulary)).clip(min=1)
     unigram = np.log(frequencies[targets] / frequencies.sum())
     metrics[UNIGRAM_BITS.key] = float(-(unigram.sum() + spelling) * nats_to_bits)

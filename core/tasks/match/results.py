@@ -167,7 +167,7 @@ class MatchResults(
         notices.warnings += unplaced_warnings(self.linkage.decisions, tables)
         linkage = replace(self.linkage, tables=tables, scored=scored_candidates(self.model, tables))
         listed = exports.with_ids(linkage.worth_listing(), tables)
-        found = Applied.beside(given[0], exports.best_matches(linkage), listed)
+        found = Applied.with_summary(given[0], exports.best_matches(linkage), listed)
         return found.row_for_row() if settings.best_only else found
 
     def _with_verdicts(self, pairs: PairFile) -> Applied:

@@ -219,7 +219,7 @@ class SearchResults(
             return Applied(ranked)
         best = ranked[ranked["rank"] == 1].set_index("query_id").reindex(queries.row_ids)
         names = ["document", "score", *["title"] * bool(ranked["title"].ne("").any()), "text"]
-        applied = Applied.beside(queries.table, {f"best_{n}": best[n] for n in names}, ranked)
+        applied = Applied.with_summary(queries.table, {f"best_{n}": best[n] for n in names}, ranked)
         return applied.row_for_row() if self.settings.best_only else applied
 
     def write_applied(self, applied: Applied, to: Path) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.data.collection.documents import Collection
-from core.data.collection.reading import Reading, read_collection, sources_by_role
+from core.data.collection.reading import ParsedCollection, read_collection, sources_by_role
 from core.data.collection.terms import Analyzer, Lexicon
 from core.data.collection.weighting import texts_with_each_term
 from core.errors import InputError, Notices, counted
@@ -49,7 +49,7 @@ class TopicData(Data):
 
 def read_documents(
     inputs: Inputs, settings: TopicSettings, notices: Notices, *, is_applied: bool = False
-) -> Reading:
+) -> ParsedCollection:
     skipped: list[InputError] = []
     sources = sources_by_role(inputs.files, skipped)["files"]
     return read_collection(sources, settings, notices, skipped, is_applied=is_applied)

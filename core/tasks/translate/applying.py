@@ -30,9 +30,9 @@ class Translated(Applied):
     lines: Sequence[str] = ()
 
     @property
-    def own_suffix(self) -> str | None:
+    def original_suffix(self) -> str | None:
         """A file named .txt holds the translations alone, so a table is offered as .tsv."""
-        return ".tsv" if (suffix := super().own_suffix) == ".txt" else suffix
+        return ".tsv" if (suffix := super().original_suffix) == ".txt" else suffix
 
     def write(self, to: Path) -> None:
         if to.suffix.lower() in TABLE_SUFFIXES:

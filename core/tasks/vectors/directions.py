@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.maths.maps import Projection
+from core.maths.maps import Pca
 from core.tasks.vectors.model import WordVectorModel
 from core.tasks.vectors.query import Term
 
@@ -43,7 +43,7 @@ class Directions:
         subtracted = [place for place, term in enumerate(terms) if term.sign < 0]
         arrows = list(zip(subtracted, added, strict=False))
         arrows += [(place, len(terms)) for place in added[len(arrows) :]]
-        return Analogy(found, Projection.fit(vectors, 2)(vectors), words, arrows)
+        return Analogy(found, Pca.fit(vectors, 2)(vectors), words, arrows)
 
     def relation(self, a: str, b: str, words: Sequence[str], *, multiply: bool) -> pd.DataFrame:
         """Complete “a is to b as this word is to” for each of the words."""

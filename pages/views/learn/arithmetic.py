@@ -67,12 +67,12 @@ def skipgram_step() -> None:
         passes = st.slider("Passes already trained", 0, 30, 0)
         rate = st.slider("This step's learning rate", 0.05, 1.0, 0.5, 0.05)
     model = SkipGram(typed, window, uses_softmax=layer == "Softmax")
-    model.practise(passes)
+    model.train(passes)
 
     st.subheader("1. The window", anchor=False)
     with st.grid(2, min_column_width=260, gap="large"):
         centre = st.slider("Centre word", 1, len(model.tokens), 3) - 1
-        near = model.round_about(centre)
+        near = model.context_of(centre)
         titles = {n: f"{n + 1}. {model.tokens[n]}" for n in near}
         neighbour = st.selectbox("Neighbour", near, format_func=titles.__getitem__)
     roles = dict.fromkeys(near, "window") | {centre: "centre", neighbour: "neighbour"}

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import some_of
-from core.learn.lesson import Taught, sentence_words
+from core.learn.lesson import TrainedLesson, sentence_words
 from core.runs.lessons import LessonRequest
 from pages.views.learn.waiting import taught
 from pages.widgets import charts, text
@@ -29,7 +29,7 @@ _CELLS = {
 }
 
 
-def _words(label: str, default: str, lesson: Taught) -> list[str]:
+def _words(label: str, default: str, lesson: TrainedLesson) -> list[str]:
     words = sentence_words(label, st.text_input(label, default, max_chars=300))
     known = [word for word in lesson.state.strings["words"] if word.isalpha()]
     if unknown := [word for word in words if word not in known]:

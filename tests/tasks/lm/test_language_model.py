@@ -61,7 +61,7 @@ def test_scoring_and_predicting_agree_and_sum_to_one(data, key, values):
 @pytest.mark.parametrize("name", OUTPUT_LAYERS)
 def test_an_output_layer_scores_a_target_as_it_does_among_all_words(name):
     layer, h, targets = OUTPUT_LAYERS[name](8, 3001), torch.randn(50, 8), torch.randint(3001, (50,))
-    every = layer.of_every_word(h)
+    every = layer.log_prob(h)
     torch.testing.assert_close(every.exp().sum(dim=1), torch.ones(50))
     torch.testing.assert_close(layer(h, targets), every[range(50), targets])
 
@@ -70,7 +70,7 @@ def test_an_output_layer_scores_a_target_as_it_does_among_all_words(name):
 def test_an_output_layer_starts_as_the_words_frequencies(name):
     layer, counts = OUTPUT_LAYERS[name](8, 3001), 10**7 // torch.arange(1, 3002)
     layer.start_from(counts)
-    p, expected = layer.of_every_word(torch.zeros(1, 8))[0].exp(), counts / counts.sum()
+    p, expected = layer.log_prob(torch.zeros(1, 8))[0].exp(), counts / counts.sum()
     torch.testing.assert_close(p[:2000], expected[:2000], rtol=0.01, atol=0)
     torch.testing.assert_close(p[2000:].sum(), expected[2000:].sum(), rtol=0.01, atol=0)
 

@@ -97,12 +97,12 @@ class Rnn(WordClassifier):
         o, layers = self.options, self.first_layers(width)
         for _ in range(o.layers):
             width = layers[-1].width if layers else width
-            layers.append(Recurrent(width, o.hidden, o.cell, both_ways=o.directions == 2))
+            layers.append(Recurrent(width, o.hidden, o.cell, bidirectional=o.directions == 2))
         stack = Stack(*layers)
         if o.pooling == "attention":
             self.explanation_method = ATTENTION
         if o.pooling == "last":
-            return Pooled(stack, LastPooler(stack.width, both_ways=o.directions == 2))
+            return Pooled(stack, LastPooler(stack.width, bidirectional=o.directions == 2))
         poolers = {"mean": MeanPooler, "max": MaxPooler, "attention": AttentionPooler}
         return _pooled(stack, poolers[o.pooling])
 
@@ -138,7 +138,7 @@ class ConvGrnn(DocumentClassifier):
 
 class LstmGrnn(DocumentClassifier):
     def pooler(self, width: int) -> nn.Module:
-        lstm = Recurrent(width, self.options.hidden, both_ways=False)
+        lstm = Recurrent(width, self.options.hidden, bidirectional=False)
         return self.over_sentences(_pooled(lstm, LastPooler), MeanPooler)
 
 

@@ -14,7 +14,7 @@ from core.files.source import open_source
 from core.files.vectors import parse_vectors
 from core.model import Context, WordVectors
 from core.nn.batches import Batch, ShuffledBatches, map_by_length, pad
-from core.nn.embedders import ReadyMadeEmbedder, WordEmbedder
+from core.nn.embedders import PretrainedEmbedder, WordEmbedder
 from core.nn.network import Network
 from core.nn.saliency import gradient_times_input, gradients
 from core.nn.training import Validation, seed_torch, train
@@ -30,7 +30,7 @@ from core.text.tokenizer import is_word
 from core.text.vocabulary import UNKNOWN, Vocabulary
 
 Encoded = tuple[Sequence[int], ...]  # A text's ids, and then whatever else its network reads.
-Embedder = WordEmbedder | ReadyMadeEmbedder
+Embedder = WordEmbedder | PretrainedEmbedder
 
 ATTENTION = "attention"  # As an explanation, it says where a model looked, and not what it saw.
 _MOST_WORDS, _MOST_UNTRAINED_WORDS, _MOST_LETTERS = 50_000, 30_000, 3000
@@ -141,11 +141,15 @@ class SequenceClassifier(NeuralClassifier):
         self.vocabulary = Vocabulary(self.strings["vocabulary"])
         if isinstance(self.options, WordOptions) and "embedder.fixed" in self.arrays:
             trained, width = self.arrays["embedder.change.weight"].shape
-            both = self.options.embeddings == "multichannel"
-            self.build(ReadyMadeEmbedder(len(self.vocabulary), trained, width, 0, both=both))
+            multichannel = self.options.embeddings == "multichannel"
+            self.build(
+                PretrainedEmbedder(
+                    len(self.vocabulary), trained, width, 0, multichannel=multichannel
+                )
+            )
         else:
             self.build(WordEmbedder(len(self.vocabulary), self.options.dimensions))
-        self.network.with_arrays(self.arrays)
+        self.network.load_arrays(self.arrays)
 
     def unit_weights(self, text: str, label: str) -> list[float]:
         ids, *structure = padded(self.encode([text]))
@@ -178,12 +182,12 @@ class WordClassifier(SequenceClassifier):
         vectors = context.start_vectors or _ready_made(options.ready_made)
         untrained = map(str.lower, vectors.words[:_MOST_UNTRAINED_WORDS])
         self.vocabulary = Vocabulary(list(dict.fromkeys([*words, *untrained])))
-        embedder = ReadyMadeEmbedder(
+        embedder = PretrainedEmbedder(
             len(self.vocabulary),
             trained=0 if options.embeddings == "static" else len(words),
             width=min(options.dimensions, vectors.matrix.shape[1]),
             word_dropout=options.word_dropout,
-            both=options.embeddings == "multichannel",
+            multichannel=options.embeddings == "multichannel",
         )
         found = sum(n < len(words) for n in embedder.start_from(vectors, self.vocabulary))
         source = "the given" if context.start_vectors else "ready-made"

@@ -30,7 +30,7 @@ class EncoderClassifier(Classifier):
         else:
             self.encoder = encoder(self.options.encoder)
         self.strings["encoder"] = [self.encoder.key]
-        self.strings["pieces"] = [str(min(self.options.pieces, self.encoder.most_pieces))]
+        self.strings["pieces"] = [str(min(self.options.pieces, self.encoder.max_length))]
         context.notes.append(f"The encoder is {self.encoder.checkpoint.name}.")
 
     def _rebuild(self) -> None:

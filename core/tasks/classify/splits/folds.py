@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.data.splits import assign_folds, hold_out, hold_out_latest
 from core.errors import InputError, Notices, counted, some_of
-from core.files.dates import order_of_dates
+from core.files.dates import date_sort_keys
 from core.files.table import Table
 from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading.labels import normalise_label
@@ -39,7 +39,7 @@ def choose_folds(
     if is_valid.any():
         fold = np.where(is_valid, 0, TRAINING)
     elif settings.date_column:
-        dates = order_of_dates(cells(settings.date_column), table.name)
+        dates = date_sort_keys(cells(settings.date_column), table.name)
         if dates.nunique() < 2:
             cause = f"“{settings.date_column}” has fewer than two dates"
             raise InputError(table.name, cause, "Choose another column, or none.")

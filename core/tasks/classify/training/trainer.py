@@ -95,7 +95,7 @@ class Trainer:
         """Start a model's fits on the cluster, except a last one that must wait for the tuning."""
         fits = self._plan(spec, options, context)
         ready = [fit for fit in fits if fit.fold is not None or not fit.search_space]
-        parallel.begin(Trainer._run, self, ready)
+        parallel.submit(Trainer._run, self, ready)
 
     def cross_validate(
         self, spec: ClassifierSpec, options: ClassifierOptions, context: Context, tune: bool = True
@@ -141,7 +141,7 @@ class Trainer:
             model.cache_embeddings(self.data.rows.texts, context)
 
     def _run_all(self, fits: list[_Fit]) -> Iterator[_FitResult]:
-        for fit, result in zip(fits, parallel.each(Trainer._run, self, fits), strict=True):
+        for fit, result in zip(fits, parallel.map_in_order(Trainer._run, self, fits), strict=True):
             fit.context.device = result.device
             fit.context.report(Step(1.0))
             yield result

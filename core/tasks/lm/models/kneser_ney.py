@@ -26,7 +26,7 @@ class KneserNey(LanguageModel):
 
     @classmethod
     def counted(cls, stream: TokenStream, vocabulary: Vocabulary, order: int) -> Self:
-        words, size = _after_end_marks(stream.numbered(vocabulary), order), len(vocabulary)
+        words, size = _after_end_marks(stream.encode(vocabulary), order), len(vocabulary)
         keys: list[np.ndarray] = []
         counts: list[np.ndarray] = []
         place = np.zeros(len(words) + 1, np.int64)
@@ -64,7 +64,7 @@ class KneserNey(LanguageModel):
         return cls(Vocabulary(state.strings["words"]), state.arrays, options.order)
 
     def log_probabilities(self, stream: TokenStream) -> np.ndarray:
-        words = _after_end_marks(stream.numbered(self.vocabulary), self.order)
+        words = _after_end_marks(stream.encode(self.vocabulary), self.order)
         p, context = np.full(len(words), 1 / len(self.vocabulary)), np.zeros(len(words), np.int64)
         for n in range(1, self.order + 1):
             p, place = self._interpolated(n, context, words, p)

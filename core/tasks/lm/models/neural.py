@@ -60,7 +60,7 @@ class StreamBatches:
         previous = np.concatenate([[END_ID], stream.ids[:-1]])
         self._previous, self._following = (
             torch.tensor(ids[: len(ids) // rows * rows]).long().view(rows, -1).split(unroll, 1)
-            for ids in (previous, stream.numbered(model.vocabulary))
+            for ids in (previous, stream.encode(model.vocabulary))
         )
         self._inputs = model.inputs(stream.spellings)
         self._halved = (
@@ -99,7 +99,7 @@ class NeuralModel(LanguageModel):
 
     def _trained(self, data: LanguageData, options: NeuralOptions, context: Context) -> Self:
         stream = self._as_predicted(data.train)
-        counts = np.bincount(stream.numbered(self.vocabulary), minlength=len(self.vocabulary))
+        counts = np.bincount(stream.encode(self.vocabulary), minlength=len(self.vocabulary))
         self.network.output.start_from(torch.tensor(counts))
         is_trained = start_from_earlier(self.network, self.state(), context)
         held_out = StreamBatches(self._as_predicted(data.valid), self, rows=20, unroll=50)
@@ -115,7 +115,7 @@ class NeuralModel(LanguageModel):
         return self
 
     def _loaded(self, state: State) -> Self:
-        self.network.with_arrays(state.arrays)
+        self.network.load_arrays(state.arrays)
         return self
 
     def state(self) -> State:
@@ -139,5 +139,5 @@ class NeuralModel(LanguageModel):
     def read(self, tokens: list[str], memory: Memory = ()) -> tuple[np.ndarray, Memory]:
         hidden = tuple(map(torch.from_numpy, memory)) or None
         states, after = self.network(self.inputs(tokens), torch.arange(len(tokens))[None], hidden)
-        logs = self.network.output.of_every_word(states[-1:])[0]
+        logs = self.network.output.log_prob(states[-1:])[0]
         return logs.double().numpy(), tuple(part.numpy() for part in after)

@@ -109,7 +109,7 @@ def _nearest(queries: sparse.csr_array, records: sparse.csr_array, count: int) -
     postings = sparse.csr_matrix(records.T)  # sparse_dot_topn takes no csr_array.
     firsts = range(0, queries.shape[0], _ROWS_AT_ONCE)
     search = queries, records, postings, count
-    return np.vstack(list(parallel.each(_nearest_in_block, search, firsts)))
+    return np.vstack(list(parallel.map_in_order(_nearest_in_block, search, firsts)))
 
 
 def _nearest_in_block(search: _Search, first: int) -> np.ndarray:

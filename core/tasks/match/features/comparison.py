@@ -53,7 +53,7 @@ def compare_candidates(tables: Tables) -> Comparisons:
 
 def _gather(tables: Tables, pairs: np.ndarray) -> Comparisons:
     _usual_log_price_ratio(tables)  # Worked out once, here, and not by every block's machine.
-    blocks = list(parallel.each(_of_block, tables, in_blocks(pairs, _PAIRS_AT_ONCE)))
+    blocks = list(parallel.map_in_order(_of_block, tables, in_blocks(pairs, _PAIRS_AT_ONCE)))
     features = pd.concat([block.features for block in blocks], ignore_index=True)
     return Comparisons(features, sparse.vstack([block.differing for block in blocks], format="csr"))
 

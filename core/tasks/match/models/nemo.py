@@ -103,7 +103,7 @@ class Nemo(NeuralMatcher, PairExplainer):
     @classmethod
     def restore(cls, state: State, options: NemoOptions) -> Self:
         model = cls(options, LogisticModel.restore(state, "rivals by"))
-        model.network.with_arrays(state.arrays)
+        model.network.load_arrays(state.arrays)
         return model
 
 

@@ -95,7 +95,7 @@ class ContentMatcher(NeuralMatcher, RecordEmbedder):
     @classmethod
     def restore(cls, state: State, options: ContentOptions) -> Self:
         model = cls(state.arrays["embedder.pieces.weight"].shape[1], options)
-        model.network.with_arrays(state.arrays)
+        model.network.load_arrays(state.arrays)
         return model
 
 

@@ -34,7 +34,7 @@ class PretrainedEncoder(DenseRanker):
     def fit(cls, data: SearchData, options: EncoderOptions, context: Context) -> Self:
         texts = data.collection.texts
         chosen = _auto_encoder(data) if options.encoder == "auto" else encoder(options.encoder)
-        pieces = chosen.most_pieces
+        pieces = chosen.max_length
         digest = hashlib.sha256("\0".join([chosen.key, str(pieces), *texts]).encode()).hexdigest()
         context.notes.append(f"The encoder is {chosen.checkpoint.name}.")
         if (earlier := context.earlier_state()) and earlier.strings.get("read") == [digest]:

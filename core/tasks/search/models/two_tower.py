@@ -136,7 +136,7 @@ class TwoTower(DenseRanker):
         arrays = state.arrays
         towers = Towers(len(arrays["idf"]), arrays["vectors"].shape[1], options.hidden)
         lexicon = Lexicon.restore(state)
-        return cls(lexicon, arrays["idf"], towers.with_arrays(arrays), arrays["vectors"], options)
+        return cls(lexicon, arrays["idf"], towers.load_arrays(arrays), arrays["vectors"], options)
 
 
 def _title_pairs(data: SearchData, terms: np.ndarray) -> Pairs:

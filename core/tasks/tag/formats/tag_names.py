@@ -21,7 +21,7 @@ _DESCRIPTIONS = ("dataset_info.json", "dataset_infos.json")
 def is_description(source: Source) -> bool:
     """Return whether a file describes a data set, and holds none of its sentences."""
     path = PurePosixPath(source.name.lower())
-    is_prose = source.bundled and path.stem in ("readme", "license", "licence")
+    is_prose = source.is_in_folder and path.stem in ("readme", "license", "licence")
     return is_prose or path.name in _DESCRIPTIONS
 
 

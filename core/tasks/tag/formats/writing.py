@@ -41,9 +41,9 @@ class Tagged(Applied):
     field: str = ""  # Where the tags go in CoNLL-U.
 
     @property
-    def own_suffix(self) -> str | None:
+    def original_suffix(self) -> str | None:
         is_conllu = all(file.conll and file.conll.is_conllu for file in self.files)
-        return ".conllu" if is_conllu else super().own_suffix
+        return ".conllu" if is_conllu else super().original_suffix
 
     def write(self, to: Path) -> None:
         suffix, was_conll = to.suffix.lower(), all(file.conll for file in self.files)

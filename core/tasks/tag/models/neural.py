@@ -11,7 +11,7 @@ from core.errors import counted
 from core.model import Context, State
 from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.crf import ConditionalRandomField, IndependentTags
-from core.nn.embedders import CharacterCNN, ReadyMadeEmbedder, WordEmbedder, spell
+from core.nn.embedders import CharacterCNN, PretrainedEmbedder, WordEmbedder, spell
 from core.nn.encoders import Convolutions
 from core.nn.network import Network
 from core.nn.precision import mixed_precision
@@ -79,7 +79,7 @@ class NeuralTagger(Tagger):
         self.words, self.letters = Vocabulary(strings["words"]), Vocabulary(strings["letters"])
         sizes = options.dimensions, options.word_dropout
         self.embedder = (
-            ReadyMadeEmbedder(len(self.words), trained, *sizes)
+            PretrainedEmbedder(len(self.words), trained, *sizes)
             if trained
             else WordEmbedder(len(self.words), *sizes)
         )
@@ -98,7 +98,7 @@ class NeuralTagger(Tagger):
             "tags": sorted({tag for sentence in data.train for tag in sentence.tags}),
         }
         model = cls(strings, options, trained=len(words) if vectors else 0)
-        if vectors and isinstance(model.embedder, ReadyMadeEmbedder):
+        if vectors and isinstance(model.embedder, PretrainedEmbedder):
             found = model.embedder.start_from(vectors, model.words)
             context.notes.append(f"{counted(len(found), 'word')} started from the given vectors.")
 
@@ -147,7 +147,7 @@ class NeuralTagger(Tagger):
         for first in range(0, len(pieces), _PREDICTION_BATCH):
             batch = pieces[first : first + _PREDICTION_BATCH]
             inputs = self._on_device(self.inputs([tokens for _, _, tokens in batch]))
-            best = self.network.output.best(self.network(*inputs), inputs[0] != 0).tolist()
+            best = self.network.output.decode(self.network(*inputs), inputs[0] != 0).tolist()
             for (n, start, tokens), ids in zip(batch, best, strict=True):
                 tagged[n][start : start + len(tokens)] = [self.tags[i] for i in ids[: len(tokens)]]
         return list(map(spans.repaired, tagged)) if spans.is_bio(self.tags) else tagged
@@ -158,5 +158,5 @@ class NeuralTagger(Tagger):
     @classmethod
     def restore(cls, state: State, options: NeuralTaggerOptions) -> Self:
         model = cls(state.strings, options, len(state.arrays.get("words.change.weight", ())))
-        model.network.with_arrays(state.arrays)
+        model.network.load_arrays(state.arrays)
         return model

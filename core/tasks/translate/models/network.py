@@ -48,7 +48,7 @@ class EncoderDecoder(Network):
             nn.init.normal_(vectors.weight, std=width**-0.5)
         self.scale = width**0.5 / 2
         self.encoders = nn.ModuleList(Recurrent(width, width // 2) for _ in range(shape.layers))
-        self.last, self.state_norm = LastPooler(width, both_ways=True), nn.LayerNorm(width)
+        self.last, self.state_norm = LastPooler(width, bidirectional=True), nn.LayerNorm(width)
         self.bridge = nn.Linear(width, width)
         self.decoders = nn.ModuleList(
             nn.LSTM(width, width, batch_first=True) for _ in range(shape.layers)

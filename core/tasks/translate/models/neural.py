@@ -95,7 +95,7 @@ class NeuralTranslator(Translator):
     def restore(cls, state: State, options: Seq2SeqOptions | RewardOptions) -> Self:
         source, target = (BytePairEncoding.restore(state, side) for side in SIDES)
         shape = Architecture.model_validate_json(state.strings["shape"][0])
-        network = EncoderDecoder(len(source), len(target), shape).with_arrays(state.arrays)
+        network = EncoderDecoder(len(source), len(target), shape).load_arrays(state.arrays)
         longest, ratio = state.arrays["lengths"].tolist()
         return cls(source, target, shape, network, int(longest), ratio, options.beam)
 
@@ -144,5 +144,5 @@ def _validate(network: EncoderDecoder, batches: list[Batch]) -> Validation:
         logits, wanted = network(source, target)[0][target != PAD], target[target != PAD]
         losses += float(torch.nn.functional.cross_entropy(logits, wanted, reduction="sum"))
         right, tokens = right + int((logits.argmax(dim=1) == wanted).sum()), tokens + len(wanted)
-    is_flawless = right == tokens >= _FEWEST_TO_END_EARLY
-    return Validation(losses / tokens, right / tokens, is_flawless)
+    is_perfect = right == tokens >= _FEWEST_TO_END_EARLY
+    return Validation(losses / tokens, right / tokens, is_perfect)

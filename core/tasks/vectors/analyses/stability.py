@@ -57,7 +57,7 @@ def stability_table(model: WordVectorModel, bootstrap: Bootstrap, context: Conte
     for draw in draws:
         draw.seed = int(rng.integers(2**31))
     shared = bootstrap, model.vocabulary.words, near
-    for draw, result in zip(draws, parallel.each(_in_resample, shared, draws), strict=True):
+    for draw, result in zip(draws, parallel.map_in_order(_in_resample, shared, draws), strict=True):
         results.append(result)
         draw.report(Step(1.0))
     stays, cosines = map(np.array, zip(*results, strict=True))

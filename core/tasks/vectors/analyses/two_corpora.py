@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from core.data.journal import Entry, Journal
 from core.errors import InputError
-from core.files.dates import are_dates, order_of_dates, periods_of
+from core.files.dates import are_dates, date_sort_keys, periods_of
 
 BLANK = "(blank)"  # The part of rows that have nothing in the group column.
 
@@ -68,7 +68,7 @@ class TwoCorpora:
             return sizes
         names = pd.Series(sizes.index[sizes.index != BLANK], name="group")
         if by == "group" and are_dates(names):
-            ordered = names.iloc[order_of_dates(names, "The texts").argsort().to_numpy()].tolist()
+            ordered = names.iloc[date_sort_keys(names, "The texts").argsort().to_numpy()].tolist()
         else:
             ordered = sorted(names, key=_natural_key)
         return sizes[ordered + [BLANK] * (BLANK in sizes)]
