@@ -1,5 +1,5 @@
 import pytest
-from core.runs.standing import best_model
+from core.runs.ranking import best_model
 
 from core.errors import InputError
 from core.runs.manifest import Manifest
