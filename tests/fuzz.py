@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from core.data.corpus import TextReader
 from core.errors import InputError, Notices
-from core.files.corpus import TextReader
 from core.files.dates import date_sort_keys, periods_of
 from core.files.numbers import read_numbers
 from core.files.source import Source

@@ -194,3 +194,12 @@ def _is_tabular(rows: NumberedRows) -> bool:
     widths = [len(row) for _, row in rows if "".join(row).strip()]
     first, *body = widths[next((n for n, width in enumerate(widths) if width > 1), 0) :]
     return max(body, default=0) <= first and body.count(first) >= len(body) / 2
+
+
+def is_tab_separated(text: str) -> bool:
+    """Return whether text is a tab-separated table, which Excel saves as .txt."""
+    top = text[:20_000].split("\n")[:5]
+    header = next((line.split("\t") for line in top if "\t" in line.strip()), None)
+    if header is None or find_separator(text) != "\t":
+        return False
+    return has_usual_name(header) or all(cell.strip() and could_be_name(cell) for cell in header)

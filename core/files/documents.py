@@ -8,19 +8,13 @@ from collections.abc import Iterable
 from lxml import etree, html
 
 from core.errors import InputError, some_of
-from core.files import kinds
 from core.files.source import Source, damaged
 from core.files.wrapping import PAGE_BREAK, mend_hyphens
 
-SUFFIXES = frozenset(suffix for kind in kinds.DOCUMENTS for suffix in kinds.SUFFIXES[kind])
 _HTML_BLOCKS = "p div li br tr td th h1 h2 h3 h4 h5 h6 blockquote pre title".split()
 # Ligatures such as ﬁ become their letters. NFKC on the whole text would also turn m² into m2.
 _PLAIN_LETTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _PLAIN_LETTERS[ord(PAGE_BREAK)] = "\n"
-
-
-def is_pdf(source: Source) -> bool:
-    return source.kind == "pdf"
 
 
 def pdf_pages(source: Source, notes: list[str]) -> list[str]:

@@ -58,6 +58,11 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((ZIP, OLD_OFFICE))
 
 
+def is_utf16(data: bytes) -> bool:
+    """Return whether a text file has the zeros that UTF-16 puts between ASCII letters."""
+    return b"\0" in data[:2000]
+
+
 def may_unpack(data: bytes) -> bool:
     """Return whether reading could take far more memory than the file's size suggests."""
     return b"\0" in data or b"%PDF" in data  # Packed formats hold zero bytes.

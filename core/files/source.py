@@ -59,6 +59,11 @@ class Source:
     def is_table(self) -> bool:
         return self.kind in kinds.TABLES
 
+    @property
+    def is_structured(self) -> bool:
+        """Return whether it is named as JSON, Parquet or a workbook, whose rows are not lines."""
+        return self.is_table and self.suffix not in kinds.SUFFIXES["delimited"]
+
     def head(self, size: int) -> bytes:
         """Return the first bytes, without the zeros that UTF-16 puts between ASCII letters."""
         return self.data[:size].replace(b"\0", b"")

@@ -18,10 +18,6 @@ from core.files.source import Source, check_row_count, open_source, open_sources
 from core.files.workbook.sheets import Workbook
 from core.options import FileSettings
 
-WORKBOOK_SUFFIXES, JSON_SUFFIXES = kinds.SUFFIXES["workbook"], kinds.SUFFIXES["json"]
-TABLE_SUFFIXES = frozenset(suffix for kind in kinds.TABLES for suffix in kinds.SUFFIXES[kind])
-_TEXT_NAMES = "text message body content review sentence comment comments description".split()
-
 
 @dataclass(frozen=True)
 class Table:
@@ -54,34 +50,6 @@ class Table:
         if (column := self.find(name)) is None:
             raise unknown_choice(self.name, "column", name, self.columns)
         return column
-
-    def named_like(self, names: Sequence[str], among: Sequence[str] | None = None) -> list[str]:
-        """Return the columns called one of `names`, best first; then those that end in one."""
-        words = {column: name_words(column) for column in self.columns if _among(column, among)}
-        whole = [c for name in names for c in words if "".join(words[c]) == name]
-        ending = [c for name in names for c in words if words[c][-1:] == [name]]
-        return list(dict.fromkeys(whole + ending))
-
-    def text_column(self, chosen: str | None, among: Sequence[str] | None = None) -> str:
-        """Return the chosen column, or else one named like text, or else the wordiest."""
-        if chosen is not None:
-            return self.column(chosen)
-        letters = {
-            column: sum(map(str.isalpha, "".join(self.frame[column].head(2000).unique())))
-            for column in self.columns
-            if _among(column, among)
-        }
-        wordiest = max(letters, key=letters.__getitem__)
-        for column in self.named_like(_TEXT_NAMES, among):
-            if not letters[column] and self.find("text") == column:
-                raise InputError(self.name, f"the column “{column}” has no words", "Fill it in.")
-            if letters[column] >= letters[wordiest] / 5:
-                return column
-        return wordiest
-
-
-def _among(column: str, among: Sequence[str] | None) -> bool:
-    return among is None or column in among
 
 
 def read_table(path: Path, settings: FileSettings) -> Table:

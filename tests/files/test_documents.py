@@ -9,13 +9,13 @@ import pypdf
 import pytest
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
-from docx.opc.part import FileTexts
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from fpdf import FPDF
 from pypdf.generic import NameObject, read_object
 
+from core.data.corpus import read_corpus
 from core.errors import InputError, Notices
-from core.files.corpus import read_corpus
 from core.files.table import read_tables
 from core.options import CorpusSettings, FileSettings
 from tests.fixtures import pdf_bytes
@@ -65,7 +65,7 @@ def word_file(body, **notes):
     document, saved = docx.Document(), io.BytesIO()
     document.element.body[:0] = parse_xml(f"<w:body {NAMESPACES}>{body}</w:body>")
     for kind, content in notes.items():
-        part = FileTexts(
+        part = Part(
             PackURI(f"/word/{kind}.xml"),
             getattr(CONTENT_TYPE, f"WML_{kind.upper()}"),
             f"<w:{kind} {NAMESPACES}>{content}</w:{kind}>".encode(),

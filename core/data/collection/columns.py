@@ -1,54 +1,57 @@
 """Which of a table's columns are a document's id, title, snippet and body."""
 
 import json
-from contextlib import suppress
 
 import pandas as pd
 
 from core.data.collection.settings import CollectionSettings
+from core.data.columns import NONE, ColumnRole, guess_columns, guess_text_column, whole_name
 from core.files.table import Table
 
-NONE = "none"
-_ID_NAMES = ["id", "docid", "documentid", "docno", "corpusid", "pid"]
-_OTHER_IDS = ["sku", "key", "ref", "doi", "pmid", "isbn", "slug", "url", "number", "no"]
-_TITLES = ["title", "headline", "heading", "subject", "name", "question", "titel", "titre"]
-_SNIPPETS = ["snippet", "summary", "abstract", "excerpt", "teaser"]
-_BODIES = ["text", "body", "content", "contents", "description", "answer", "message"]
+_ID_NAMES = "id docid documentid docno corpusid pid"
+_BODY = ColumnRole("text body content contents description answer message")
 
 
-def guess_columns(table: Table, settings: CollectionSettings) -> dict[str, str]:
-    """By the settings' names, with `NONE` for one that the table lacks."""
-    given = {
-        role: NONE if name == NONE else table.column(name)
-        for role in ("id", "title", "snippet", "text")
-        if (name := getattr(settings, f"{role}_column"))
-    }
-    free = [column for column in table.columns if column not in given.values()]
+def _are_ids(cells: pd.Series) -> bool:
+    return cells.is_unique and not cells.str.contains(r"^$|\s\S+\s").any()
 
-    def take(role: str, candidates: list[str]) -> None:
-        given.setdefault(role, next((column for column in candidates if column in free), NONE))
-        with suppress(ValueError):
-            free.remove(given[role])
 
-    take("id", _id_columns(table) if len(table.columns) > 1 else [])
-    take("title", table.named_like(_TITLES))
-    take("snippet", table.named_like(_SNIPPETS))
-    bodies = [column for column in free if _could_be_body(table, column)]
-    if "text" not in given and bodies:
-        body = table.text_column(None, bodies)
+def _guess_id(table: Table, free: list[str]) -> str | None:
+    """Find the ids. A column such as "customer id" names the documents only if no value repeats."""
+    found = _PLAIN_ID.named(free) + _OTHER_ID.find(table, free)
+    if not table.has_header:
+        found += [c for c in table.columns[:1] if c in free and _are_ids(table.frame[c])]
+    return found[0] if found and len(table.columns) > 1 else None
+
+
+_PLAIN_ID = ColumnRole(words=_ID_NAMES, words_in=whole_name)
+_OTHER_ID = ColumnRole(f"{_ID_NAMES} sku key ref doi pmid isbn slug url number no", test=_are_ids)
+_ROLES = {
+    "id": ColumnRole(choose=_guess_id),
+    "title": ColumnRole("title headline heading subject name question titel titre"),
+    "snippet": ColumnRole("snippet summary abstract excerpt teaser"),
+    "text": ColumnRole(),  # It depends on the others, so it is found after them.
+}
+
+
+def document_columns(table: Table, settings: CollectionSettings) -> dict[str, str]:
+    """Return each setting's column, or "none". That word is never read as a column's name."""
+    chosen = {key: name for key in _ROLES if (name := dict(settings)[f"{key}_column"]) != NONE}
+    found = guess_columns(table, {key: _ROLES[key] for key in chosen}, chosen)
+    free = [column for column in table.columns if column not in (NONE, *found.values())]
+    bodies = [] if settings.text_column else [c for c in free if _could_be_body(table, c)]
+    if bodies:
+        body, snippet = guess_text_column(table, None, bodies), found.get("snippet")
         # Beside an abstract, a shorter column such as the authors is not the body.
-        is_named = body in table.named_like(_BODIES) or given["snippet"] == NONE
-        if is_named or _letters(table, body) > _letters(table, given["snippet"]):
-            given["text"] = body
-            described = [c for c in table.named_like(["description"], bodies) if c != body]
-            if described and not settings.snippet_column and given["snippet"] == NONE:
-                given["snippet"] = described[0]
-    for role in ("snippet", "title"):  # With no other text, one of these is the body.
-        if "text" not in given and given[role] != NONE:
-            given["text"], given[role] = given[role], NONE
-    if "text" not in given:
-        given["text"] = table.text_column(None, free or None)
-    return {f"{role}_column": column for role, column in given.items()}
+        if not snippet or _BODY.fits(body) or _letters(table, body) > _letters(table, snippet):
+            described = ColumnRole("description").named([c for c in bodies if c != body])
+            if described and not settings.snippet_column:
+                found.setdefault("snippet", described[0])
+            found["text"] = body
+    if not settings.text_column and "text" not in found:  # The snippet or title may be the body.
+        stand_in = found.pop("snippet", None) or found.pop("title", None)
+        found["text"] = stand_in or guess_text_column(table, None, free)
+    return {f"{key}_column": found.get(key, NONE) for key in (*found, *_ROLES)}
 
 
 def trained_columns(table: Table, settings: CollectionSettings) -> dict[str, str]:
@@ -63,20 +66,7 @@ def trained_columns(table: Table, settings: CollectionSettings) -> dict[str, str
             if (column := getattr(settings, name))
             and table.find(column) in (None, table.find(settings.text_column or ""))
         }
-    return guess_columns(table, settings.model_copy(update=changes | {"id_column": NONE}))
-
-
-def _id_columns(table: Table) -> list[str]:
-    """A column such as "customer id" names the documents only if no value repeats."""
-    frame = table.frame
-    plain = [c for c in table.columns if "".join(filter(str.isalnum, c.lower())) in _ID_NAMES]
-    numbered = [] if table.has_header else table.columns[:1]
-    others = [
-        column
-        for column in table.named_like(_ID_NAMES + _OTHER_IDS) + numbered
-        if frame[column].is_unique and not frame[column].str.contains(r"^$|\s\S+\s").any()
-    ]
-    return plain + others
+    return document_columns(table, settings.model_copy(update=changes | {"id_column": NONE}))
 
 
 def _could_be_body(table: Table, column: str) -> bool:
@@ -85,7 +75,7 @@ def _could_be_body(table: Table, column: str) -> bool:
         return False
     is_address = cells.str.fullmatch(r"[!-~]+").all()  # A link, a path or a code.
     is_prose = cells.map(len).mean() >= 30 and not is_address
-    return column in table.named_like(_BODIES) or is_prose
+    return _BODY.fits(column) or is_prose
 
 
 def _letters(table: Table, column: str) -> int:

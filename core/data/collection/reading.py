@@ -7,15 +7,16 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from core.data.collection.columns import guess_columns, trained_columns
+from core.data.collection.columns import document_columns, trained_columns
 from core.data.collection.documents import PASSAGE_COLUMNS, Collection
 from core.data.collection.languages import NO_LANGUAGE, guess_language
 from core.data.collection.passages import cut
 from core.data.collection.rows import Detail, FileTexts, is_kept, rows_of, stored_rows, table_ids
 from core.data.collection.settings import CollectionSettings
+from core.data.corpus import TextReader, list_skipped, no_text
 from core.errors import InputError, Notices, counted, some_of
 from core.files import documents, kinds
-from core.files.corpus import TextReader, is_tab_separated, list_skipped, no_text
+from core.files.delimited import is_tab_separated
 from core.files.source import Source, check_row_count, open_sources
 from core.files.table import Table, parse_table
 from core.files.wrapping import is_hard_wrapped, unwrap
@@ -155,7 +156,7 @@ class _Reader:
         if is_kept(table) and not self.is_applied:
             kept = table.as_written()  # Its text is plain already, whatever tags it speaks of.
             return stored_rows(kept.assign(id=self._unique_ids(kept["id"].tolist(), table.name)))
-        columns = (trained_columns if self.is_applied else guess_columns)(table, self.settings)
+        columns = (trained_columns if self.is_applied else document_columns)(table, self.settings)
         if ids := table_ids(table, columns, self.settings.repeated_ids, self.notices):
             ids = self._unique_ids(ids, table.name)
         else:

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from core.data.collection.columns import NONE, with_metadata_spread
+from core.data.collection.columns import with_metadata_spread
 from core.data.collection.documents import COLUMN_SETTINGS, PASSAGE_COLUMNS
+from core.data.columns import NONE
+from core.data.corpus import no_text
 from core.errors import Notices, counted, some_of
-from core.files.corpus import no_text
 from core.files.table import Table
 
 FileTexts = tuple[str, str, str, str, int, str]  # As PASSAGE_COLUMNS, but not yet cut.

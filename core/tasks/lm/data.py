@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.data.corpus import Corpus, read_corpus
 from core.data.splits import hold_out
 from core.errors import InputError, Notices
-from core.files.corpus import Corpus, read_corpus
 from core.tasks.contract import Data, Inputs
 from core.tasks.lm.copying import LONG_SPAN, share_seen
 from core.tasks.lm.options import LanguageSettings

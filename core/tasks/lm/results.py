@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from core.data.text_rows import read_rows
 from core.errors import InputError, Notices
 from core.files.applied import Applied
-from core.files.rows import read_rows
 from core.files.vectors import write_vectors
 from core.model import HasWordVectors
 from core.tasks.lm.catalogue import BITS, PERPLEXITY, UNIGRAM_BITS, UNIGRAM_PERPLEXITY

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import expit
 
 from core.data.collection.documents import Collection
+from core.data.corpus import read_corpus
 from core.errors import InputError, Notices
-from core.files.corpus import read_corpus
 from core.files.source import open_source
 from core.options import CorpusSettings
 from core.tasks.results import Answer

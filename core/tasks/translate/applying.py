@@ -7,20 +7,20 @@ from pathlib import Path
 
 import pandas as pd
 
+from core.data.columns import ColumnRole, clear_winner
 from core.errors import InputError, Notices, counted, some_of
+from core.files import kinds
 from core.files.applied import Applied
 from core.files.atomic import write_text
-from core.files.documents import is_pdf
 from core.files.header import could_be_name, name_words
 from core.files.source import Source, open_source
-from core.files.table import TABLE_SUFFIXES, Table, parse_table
+from core.files.table import Table, parse_table
 from core.tasks.translate.model import Translation, Translator
 from core.tasks.translate.options import TranslationSettings
-from core.tasks.translate.pairs import SOURCE_NAMES, is_table, lines_of, read_columns, text_columns
+from core.tasks.translate.pairs import SOURCE, is_table, lines_of, read_columns, text_columns
 
 _TITLE_ROWS = 5
-_HEADER_WORDS = frozenset({"source", "src", "input", "text"})
-_CLEAR_LEAD = 1.1  # How much more like the training inputs one column must be than the next.
+_INPUT = ColumnRole(words="source src input text")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Translated(Applied):
         return ".tsv" if (suffix := super().original_suffix) == ".txt" else suffix
 
     def write(self, to: Path) -> None:
-        if to.suffix.lower() in TABLE_SUFFIXES:
+        if kinds.kind_of(to.suffix.lower(), b"") in kinds.TABLES:
             super().write(to)
         else:
             write_text(to, "".join(f"{line}\n" for line in self.lines))
@@ -50,7 +50,7 @@ def translate_files(
 ) -> Translated:
     parts = []
     for source in map(open_source, files):
-        if is_pdf(source) or source.suffix == ".docx":
+        if source.kind in ("pdf", "word"):
             remedy = "Save it as text, with a line for each thing to translate."
             raise InputError(source.name, "it is a document, and has no lines to keep", remedy)
         if is_table(source, settings):
@@ -90,7 +90,7 @@ def _read_table(source: Source, settings: TranslationSettings) -> Table:
         if wanted and words == name_words(wanted):
             return True
         is_label = not table.has_header and len(words) <= 2 and could_be_name(cell)
-        return is_label and not _HEADER_WORDS.isdisjoint(words)
+        return is_label and _INPUT.fits(cell)
 
     for n, (number, *cells) in enumerate(table.frame.head(_TITLE_ROWS).itertuples()):
         if any(is_name(cell) for cell in cells if n == 0 or cell == wanted):
@@ -109,7 +109,7 @@ def _column_to_translate(table: Table, settings: TranslationSettings, examples: 
     remedy = f"Set {setting} to one of {some_of(table.columns, 20)}."
     if wanted and table.has_header:
         raise InputError(table.name, f"it has no column “{wanted}” to translate", remedy)
-    named = [] if settings.reverse else table.named_like(SOURCE_NAMES)
+    named = [] if settings.reverse else SOURCE.named(table.columns)
     varied = table.frame.nunique() > len(table.frame) / 2  # And not a column of categories.
     if named := [name for name in named if varied[name]]:
         return named[0]
@@ -118,11 +118,7 @@ def _column_to_translate(table: Table, settings: TranslationSettings, examples: 
         name: (inputs * _character_bigrams(table.frame[name])).sum()
         for name in text_columns(table) or table.columns
     }
-    best, *others = sorted(similarity, key=similarity.__getitem__, reverse=True)
-    if others and similarity[best] <= _CLEAR_LEAD * similarity[others[0]]:
-        cause = f"either “{best}” or “{others[0]}” could be the column to translate"
-        raise InputError(table.name, cause, remedy)
-    return best
+    return clear_winner(table, similarity, "translate", remedy)
 
 
 def _character_bigrams(texts: pd.Series) -> pd.Series:

@@ -7,16 +7,25 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from core.data.columns import ColumnRole, guess_columns, guess_text_column
 from core.errors import InputError, Notices, counted, some_of
 from core.files.header import name_words
 from core.files.source import Source, open_sources
-from core.files.table import TABLE_SUFFIXES, Table, parse_table, stack
+from core.files.table import Table, parse_table, stack
 from core.tasks.translate.options import TranslationSettings
 
 SIDES = ["source", "target"]
-SOURCE_NAMES = "source src input from original raw messy dirty before old".split()
-_TARGET_NAMES = "target tgt trg output to translation clean cleaned normalized after new".split()
-_ID_NAMES = "id sku key index no number row".split()
+SOURCE = ColumnRole("source src input from original raw messy dirty before old")
+_TARGET = ColumnRole("target tgt trg output to translation clean cleaned normalized after new")
+_EITHER_SIDE = ColumnRole(f"{SOURCE.names} {_TARGET.names}")
+_SIDE_ROLES = {  # Between the two, a name's start also counts, as in "source_text".
+    side: ColumnRole(names, words=names, words_in=lambda name: re.split(r"[\W_]", name.lower())[:1])
+    for side, names in zip(SIDES, (SOURCE.names, _TARGET.names), strict=True)
+}
+_ID = ColumnRole(  # "id" also stands for Indonesian.
+    "id sku key index no number row",
+    test=lambda cells: bool(cells.head(1000).str.contains(" ").mean() < 0.5),
+)
 
 
 class Pairs(NamedTuple):
@@ -70,7 +79,7 @@ def _is_two_sided(source: Source, settings: TranslationSettings) -> bool:
 
 
 def is_table(source: Source, settings: TranslationSettings) -> bool:
-    return source.suffix in TABLE_SUFFIXES or _has_tabs(source.text(settings.encoding, []))
+    return source.is_table or _has_tabs(source.text(settings.encoding, []))
 
 
 def _read_side(source: Source, settings: TranslationSettings, notices: Notices) -> pd.Series:
@@ -79,7 +88,7 @@ def _read_side(source: Source, settings: TranslationSettings, notices: Notices) 
         return pd.Series(lines_of(source, settings, notices), dtype="str")
     table = parse_table(source, settings)
     notices.notes += table.notes
-    column = table.text_column(None, text_columns(table) or None)
+    column = guess_text_column(table, None, text_columns(table))
     keys = [name for name in table.columns if name != column and table.frame[name].is_unique]
     texts = table.frame[column]
     if keys:
@@ -117,9 +126,9 @@ def _read_two_sided(source: Source, settings: TranslationSettings) -> Table:
 
 def read_columns(source: Source, settings: TranslationSettings) -> Table:
     table = parse_table(source, settings)
-    is_named = table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
+    is_named = _EITHER_SIDE.named(table.columns)
     # Two short texts can pass for names, but names seldom have long numbers or many words.
-    texts = r"\d\d|(\S+ ){3}" if source.suffix in TABLE_SUFFIXES else r"\d\d|(\S+ ){2}"
+    texts = r"\d\d|(\S+ ){3}" if source.is_table else r"\d\d|(\S+ ){2}"
     is_pair = all(re.search(texts, name) for name in text_columns(table)[:2])
     if table.has_header and is_pair and not is_named and settings.header_row is None:
         return parse_table(source, settings.model_copy(update={"header_row": 0}))
@@ -128,9 +137,7 @@ def read_columns(source: Source, settings: TranslationSettings) -> Table:
 
 def text_columns(table: Table) -> list[str]:
     """List the columns that hold neither ids nor the same value on every row."""
-    frame, sides = table.frame.head(1000), table.named_like([*SOURCE_NAMES, *_TARGET_NAMES])
-    named = table.named_like(_ID_NAMES)  # "id" also stands for Indonesian.
-    ids = [name for name in named if frame[name].str.contains(" ").mean() < 0.5]
+    frame, ids = table.frame.head(1000), _ID.find(table)
     first = frame[table.columns[0]]
     if not table.has_header and first.str.isdecimal().all() and first.is_unique:
         ids += table.columns[:1] * bool(first.astype(float).diff().median() == 1)
@@ -140,7 +147,7 @@ def text_columns(table: Table) -> list[str]:
         name
         for name in table.columns
         if name not in ids
-        and (name in sides or not frame[name].str.fullmatch(r"\d*").all())
+        and (_EITHER_SIDE.fits(name) or not frame[name].str.fullmatch(r"\d*").all())
         and frame[name].nunique() >= min(len(frame), 2)
     ]
 
@@ -158,13 +165,11 @@ def _of_table(
 
 
 def _sides(table: Table, settings: TranslationSettings) -> tuple[str, str]:
-    chosen = [n and table.column(n) for n in (settings.source_column, settings.target_column)]
-    free = [name for name in text_columns(table) if name not in chosen]
-    for side, names in enumerate((SOURCE_NAMES, _TARGET_NAMES)):
-        opening = [name for name in free if re.split(r"[\W_]", name.lower())[0] in names]
-        chosen[side] = chosen[side] or next(iter(table.named_like(names, free) + opening), None)
-        free = [name for name in free if name not in chosen]
-    source, target = (name or (free.pop(0) if free else "") for name in chosen)
+    names, texts = (settings.source_column, settings.target_column), text_columns(table)
+    chosen = {side: table.column(name) for side, name in zip(SIDES, names, strict=True) if name}
+    found = guess_columns(table, _SIDE_ROLES, chosen, texts)
+    free = (name for name in texts if name not in found.values())
+    source, target = (found.get(side) or next(free, "") for side in SIDES)
     if not source or not target or source == target:
         remedy = "Choose two columns, with source_column and target_column."
         raise InputError(table.name, "it is not clear which columns are the two sides", remedy)

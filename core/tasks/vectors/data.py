@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from core.data.corpus import corpus_parts, is_plain_text
 from core.errors import InputError, Notices, some_of
-from core.files.corpus import corpus_parts, is_plain_text
 from core.files.source import Source, open_sources
 from core.files.vectors import is_vector_file, parse_vectors
 from core.model import WordVectors

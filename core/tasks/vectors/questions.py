@@ -7,24 +7,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from core.data.columns import ColumnRole, first_word
 from core.errors import InputError
-from core.files.header import name_words
 from core.files.layout import without_totals, without_units
 from core.files.source import Source, check_row_count, open_sources
-from core.files.table import TABLE_SUFFIXES, parse_table
+from core.files.table import parse_table
 from core.options import FileSettings
 
 _NUMBER = re.compile(r"-?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?")
-_STRUCTURED = TABLE_SUFFIXES - {".csv", ".tsv", ".tab"}
 _ANY_WORD = re.compile(r"word(\d|[ _-]\w)?", re.IGNORECASE)
-_WORD_NAMES = [
-    "a w1 word1 wordone worda".split(),
-    "b w2 word2 wordtwo wordb".split(),
-    "c w3 word3 wordthree wordc".split(),
-    "d w4 word4 wordfour wordd answer expected target".split(),
+_WORDS = [
+    ColumnRole("a w1 word1 wordone worda", is_exact=True),
+    ColumnRole("b w2 word2 wordtwo wordb", is_exact=True),
+    ColumnRole("c w3 word3 wordthree wordc", is_exact=True),
+    ColumnRole("d w4 word4 wordfour wordd answer expected target", is_exact=True),
 ]
-_RATING_NAMES = "score rating similarity sim mean human average simlex simlex999".split()
-_SECTION_NAMES = "section category relation subject type".split()
+_RATING = ColumnRole(
+    "score rating similarity sim mean human average simlex simlex999", is_exact=True
+)
+_SECTION = ColumnRole("section category relation subject type", is_exact=True)
 _REMEDY = "Put four words on each line for analogies, or two words and a rating for similarity."
 
 
@@ -43,18 +44,16 @@ class _Header:
 
     @classmethod
     def of(cls, cells: list[str]) -> Self | None:
-        parts = list(map(name_words, cells))
-        names = list(map("".join, parts))
-        openings = ["".join(part[:1]) for part in parts]  # As in "Human (mean)".
+        openings = ["".join(first_word(cell)) for cell in cells]  # As in "Human (mean)".
         plainly_words = [n for n, cell in enumerate(cells) if _ANY_WORD.fullmatch(cell)]
-        candidates = [_columns(wanted, names) for wanted in _WORD_NAMES]
+        candidates = [role.places(cells) for role in _WORDS]
         words = [columns[0] for columns in candidates if columns]
         named = set(plainly_words).union(*candidates)
         if len(named) > len(words):  # The names do not tell the order, as in "a, a*, b, b*".
             words = sorted(named)
         if len(words) == 4:
-            return cls(len(cells), words, next(iter(_columns(_SECTION_NAMES, names)), None))
-        ratings = _columns(_RATING_NAMES, names)[:1] or _columns(_RATING_NAMES, openings)
+            return cls(len(cells), words, next(iter(_SECTION.places(cells)), None))
+        ratings = _RATING.places(cells)[:1] or _RATING.places(openings)
         if len(words) < 2 or not (ratings or len(plainly_words) > 1):
             return None
         rest = list(range(max(words[:2]) + 1, len(cells)))
@@ -68,14 +67,10 @@ class _Header:
         return [cells[n] for n in self.question if cells[n]], section
 
 
-def _columns(wanted: list[str], names: list[str]) -> list[int]:
-    return [n for name in wanted for n, found in enumerate(names) if found == name]
-
-
 def read_questions(paths: Sequence[Path]) -> Questions:
     questions = Questions()
     for source in open_sources(paths):
-        if source.suffix not in _STRUCTURED:
+        if not source.is_structured:
             check_row_count(source.name, max(map(source.data.count, b"\r\n")))
         add_questions(source, questions)
     return questions
@@ -123,7 +118,7 @@ def add_questions(source: Source, questions: Questions) -> None:
 
 def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
     rows: Iterable[tuple[int, list[str]]]
-    if source.suffix in _STRUCTURED:
+    if source.is_structured:
         table = parse_table(source, FileSettings(header_row=0))
         if table.has_header and _Header.of(table.columns):
             yield 0, table.columns

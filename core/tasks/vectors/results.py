@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.compute.device import threads_for
+from core.data.text_rows import read_rows
 from core.errors import InputError, Notices, counted, some_of
 from core.files.applied import Applied
 from core.files.atomic import replacing
-from core.files.rows import read_rows
 from core.files.vectors import write_vectors
 from core.files.write import table_format, write_table
 from core.maths.maps import MOST_POINTS

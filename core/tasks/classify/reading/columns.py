@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from core.data.columns import ColumnRole, guess_text_column, has_words
 from core.errors import InputError, Notices, some_of
 from core.files.source import open_sources
 from core.files.table import Table, read_tables, stack
@@ -14,7 +15,8 @@ from core.tasks.classify.reading.brackets import ParsedText, parse_tree
 from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.reading.line_files import table_of_lines
 
-_LABEL_NAMES = "label labels class category target sentiment intent topic team tag type".split()
+_PLAIN_LABEL = ColumnRole("label labels")
+_LABEL = ColumnRole("label labels class category target sentiment intent topic team tag type")
 
 
 def read_texts(paths: Sequence[Path], settings: FileSettings) -> Table:
@@ -47,7 +49,7 @@ def choose_columns(table: Table, settings: ClassifySettings) -> tuple[str, str]:
     chosen = [*settings.extra_columns, settings.date_column, settings.group_column]
     taken = [table.column(name) for name in chosen if name]
     free = [column for column in table.columns if column not in (label, *taken)]
-    text = table.text_column(settings.text_column, free or None)
+    text = guess_text_column(table, settings.text_column, free)
     label = label or _guess_label(table, [column for column in free if column != text])
     if label in (text, *map(table.column, settings.extra_columns)):
         raise InputError(table.name, f"“{label}” is both text and label", "Choose two columns.")
@@ -65,8 +67,7 @@ def _guess_label(table: Table, candidates: list[str]) -> str:
         return is_filled and not is_date and 2 <= values.nunique() <= max(len(filled) / 2, 2)
 
     plausible = list(filter(looks_like_classes, candidates))
-    named = table.named_like(_LABEL_NAMES[:2], candidates)
-    named += table.named_like(_LABEL_NAMES, plausible)
+    named = _PLAIN_LABEL.named(candidates) + _LABEL.named(plausible)
     if named or len(plausible) == 1 or len(candidates) == 1:
         return (named or plausible or candidates)[0]
     if plausible:
@@ -99,11 +100,11 @@ def _new_text_column(table: Table, settings: ClassifySettings, notices: Notices)
         return column
     extras = set(map(table.find, settings.extra_columns))
     free = [column for column in table.columns if column not in extras]
-    worded = [c for c in free if table.frame[c].str.contains(r"[^\d\s.,:/-]").any()]
+    worded = [c for c in free if has_words(table.frame[c])]
     if len(worded) == 1 and (len(free) == 1 or not settings.text_column):
         return worded[0]
     if worded and not settings.text_column:  # Training's columns had no names to go by.
-        column = table.text_column(None, worded)
+        column = guess_text_column(table, None, worded)
         notices.warnings.append(f"Of {some_of(worded)}, took “{column}” for the text.")
         return column
     named = f" “{settings.text_column}”" if settings.text_column else " of texts"

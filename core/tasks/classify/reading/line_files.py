@@ -6,20 +6,19 @@ import pandas as pd
 
 from core.errors import InputError
 from core.files.source import Source, check_row_count
-from core.files.table import JSON_SUFFIXES, TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Table
+from core.files.table import Table
 from core.tasks.classify.reading.brackets import parse_tree
 
 _PREFIX = "__label__"
 # fastText's own example scripts put a comma after the label.
 _LABEL = re.compile(rf"(?<!\S){_PREFIX}([^\s,;]+)(?:[,;]| ,)?(?:\s+|$)")
-_NOT_LINES = WORKBOOK_SUFFIXES | JSON_SUFFIXES | {".parquet"}
 _BYTES_SAMPLED, _LINES_SAMPLED = 1 << 16, 50
 
 
 def table_of_lines(source: Source, encoding: str | None) -> Table | None:
     """Return the file as the columns `text` and `label`, or None if it is of neither kind."""
-    start = source.data[:_BYTES_SAMPLED].replace(b"\0", b"")  # UTF-16 pads ASCII with zeros.
-    if source.suffix in _NOT_LINES or not (b"(" in start[:8] or _PREFIX.encode() in start):
+    start = source.head(_BYTES_SAMPLED)
+    if source.is_structured or not (b"(" in start[:8] or _PREFIX.encode() in start):
         return None
     notes: list[str] = []
     numbered = enumerate(map(str.strip, source.text(encoding, notes).split("\n")), 1)
@@ -27,7 +26,7 @@ def table_of_lines(source: Source, encoding: str | None) -> Table | None:
     first = list(lines.values())[:_LINES_SAMPLED]
     if parse_tree(first[0]):
         split, form = _tree_and_label, "a tree, labelled at its root"
-    elif _is_fasttext(first, may_have_header=source.suffix in TABLE_SUFFIXES):
+    elif _is_fasttext(first, may_have_header=source.is_table):
         split, form = _text_and_labels, f"a text, labelled by its {_PREFIX} words"
     else:
         return None

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from core.data.columns import ColumnRole
 from core.errors import InputError, Notices, counted, some_of
 from core.files.header import name_words
 from core.files.table import Table, read_tables
@@ -21,16 +22,19 @@ _NO = """0 0.0 0,0 -1 no n false f nomatch nonmatch notamatch mismatch unmatched
     wrong incorrect reject rejected ✗ ✘ ❌ nein non nee nej não nie нет 否 いいえ falsch faux
     falso onwaar ungleich verschieden""".split()
 _ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
-_LABEL_NAMES = """label gold decision ismatch match matches matched same duplicate y sameproduct
-    übereinstimmung treffer gleich duplikat correspondance identique doublon coincidencia
-    igual""".split()
-_OPPOSITES = frozenset(  # In a column of such a name, yes may well mean no match.
-    "not no non different differ differs distinct mismatch wrong rejected verschieden".split()
+_PLAIN_LABEL = ColumnRole("label gold decision ismatch match")
+_LABEL = ColumnRole(
+    f"""{_PLAIN_LABEL.names} matches matched same duplicate y sameproduct übereinstimmung treffer
+    gleich duplikat correspondance identique doublon coincidencia igual"""
 )
-_SIDE_WORDS = (
-    {"left", "ltable", "l", "a", "1", "id1", "our", "ours"},
-    {"right", "rtable", "r", "b", "2", "id2", "their", "theirs"},
+_OPPOSITE = ColumnRole(  # In a column of such a name, yes may well mean no match.
+    words="not no non different differ differs distinct mismatch wrong rejected verschieden"
 )
+_SIDES = (
+    ColumnRole(words="left ltable l a 1 id1 our ours"),
+    ColumnRole(words="right rtable r b 2 id2 their theirs"),
+)
+_ID, _INDEX = ColumnRole(words="id"), ColumnRole(words="column unnamed index")
 _MOST_UNKNOWN = 0.2  # More than this, and the file is probably about other tables.
 _UNLIKELY_YES, _UNLIKELY_NO = 0.05, 0.999  # Scores. A look-alike that is refused is no surprise.
 _FEWEST_FOR_A_PATTERN, _SHARE_FOR_A_PATTERN = 3, 0.05
@@ -145,18 +149,17 @@ class PairFile:
         if len(table.columns) < 2:
             cause = "it has one column, and a pair needs two ids"
             raise InputError(table.name, cause, "Give a column of ids for each table.")
-        answers = table.named_like(_LABEL_NAMES[:5])
 
         def fit(column: str, side: int) -> float:
-            values, words = table.frame[column], set(name_words(column))
+            values = table.frame[column]
             share = round(float(values.isin(self._rows[side]).mean()), 1)
             # Small numbers pass for ids, so a 0/1 column or pandas' index needs holding back.
-            is_index = table.has_header and bool(words & {"column", "unnamed", "index"})
-            is_answer = column in answers or (len(values) > 4 and values.isin(["0", "1"]).all())
-            if is_index or is_answer:
+            is_index = table.has_header and _INDEX.fits(column)
+            is_binary = len(values) > 4 and values.isin(["0", "1"]).all()
+            if is_index or is_binary or _PLAIN_LABEL.fits(column):
                 return share - 1
-            is_named = bool(words & _SIDE_WORDS[side]) - bool(words & _SIDE_WORDS[1 - side])
-            return share + 0.3 * is_named * (share > 0.5) + 0.01 * ("id" in words)
+            is_named = _SIDES[side].fits(column) - _SIDES[1 - side].fits(column)
+            return share + 0.3 * is_named * (share > 0.5) + 0.01 * _ID.fits(column)
 
         fits = {column: (fit(column, 0), fit(column, 1)) for column in table.columns}
         left, right = max(permutations(fits, 2), key=lambda c: fits[c[0]][0] + fits[c[1]][1])
@@ -178,11 +181,11 @@ class PairFile:
         others = [column for column in self.table.columns if column not in self.columns]
         words = {column: _as_words(self.table.frame[column]) for column in others}
         filled = {column: cells[cells != ""] for column, cells in words.items()}
-        named = self.table.named_like(_LABEL_NAMES, others)
+        named = _LABEL.named(others)
         others = [c for c in others if c in named or not self._describes_a_record(c)]
         answering = [c for c in others if filled[c].isin(list(_ANSWERS)).sum() > len(filled[c]) / 2]
         columns = [c for c in named if c in answering][:1] or named[:1] or answering
-        if len(columns) == 1 and _OPPOSITES.isdisjoint(name_words(columns[0])):
+        if len(columns) == 1 and not _OPPOSITE.fits(columns[0]):
             return columns[0]
 
         def may_be_labels(column: str) -> bool:

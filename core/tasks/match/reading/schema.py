@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from core.data.columns import NONE, ColumnRole
 from core.data.journal import Entry, Journal
 from core.errors import InputError, Notices, counted, unknown_choice
 from core.files.header import has_usual_name, name_words
@@ -18,16 +19,17 @@ from core.files.source import Source, open_sources
 from core.files.table import Table, parse_table
 from core.options import FileSettings
 from core.tasks.match.options import MatchSettings
-from core.tasks.match.reading.columns import NO_COLUMN, ROLES, current_prices, guess_roles
+from core.tasks.match.reading.columns import ROLES, current_prices, guess_roles
 from core.tasks.match.reading.variants import family_column, picture_rows, without_noisy_variants
 from core.tasks.match.records.tables import FAMILY, SHARED, SIDES, VARIANT, Records, Tables
 
-_VARIANT_NAMES = """size colour color variant weight volume capacity pack packsize flavour flavor
-    edition version platform option1value option2value option3value
-    größe farbe taille couleur""".split()
-_BOOKKEEPING = frozenset(
-    """id url link image date updated created stock qty quantity inventory status currency
-    notes notices comment comments""".split()
+_VARIANT = ColumnRole(
+    """size colour color variant weight volume capacity pack packsize flavour flavor edition version
+    platform option1value option2value option3value größe farbe taille couleur"""
+)
+_BOOKKEEPING = ColumnRole(
+    words="""id url link image date updated created stock qty quantity inventory status currency
+    notes notices comment comments"""
 )
 _SHARED_SETTING = re.compile(rf"(setting|--set) ({'|'.join(FileSettings.model_fields)})\b")
 
@@ -89,7 +91,7 @@ def reusable_settings(tables: list[Table], settings: MatchSettings) -> MatchSett
         is_alike = table.find(chosen[f"{side}_title"] or "")
         for name in (f"{side}_{role}" for role in ROLES):
             column = chosen[name] or ""
-            changes[name] = NO_COLUMN if column == NO_COLUMN and is_alike else table.find(column)
+            changes[name] = NONE if column == NONE and is_alike else table.find(column)
     ignored = (settings.ignore or "").split(",")
     changes["ignore"] = ",".join(n for n in ignored if any(t.find(n) for t in tables))
     return settings.model_copy(update=changes)
@@ -125,7 +127,7 @@ def align_schemas(
     for side, table in zip(SIDES, products, strict=False):
         chosen = {role: dict(settings)[f"{side}_{role}"] for role in ROLES}
         roles.append(found := guess_roles(table, chosen, notices))
-        guesses |= {f"{side}_{role}": found.get(role, NO_COLUMN) for role in ROLES}
+        guesses |= {f"{side}_{role}": found.get(role, NONE) for role in ROLES}
         described = [f"{role.replace('_', ' ')} “{column}”" for role, column in found.items()]
         described += [] if "id" in found else ["row numbers as ids"]
         notices.notes += [*table.notes, f"{table.name}: {', '.join(described)}."]
@@ -138,7 +140,7 @@ def align_schemas(
     for table, found, is_picture in zip(tables, roles, pictures, strict=True):
         kept = {r: c for r, c in found.items() if c not in ignored or r in ("id", "title")}
         spare = [c for c in table.columns if c not in found.values() and c not in ignored]
-        columns = kept | {VARIANT + c: c for c in table.named_like(_VARIANT_NAMES, spare)}
+        columns = kept | {VARIANT + c: c for c in _VARIANT.named(spare)}
         columns |= {SHARED + name: table.column(name) for name in shared}
         if family := family_column(table):
             columns[FAMILY] = family
@@ -169,10 +171,10 @@ def _shared_columns(
     def spare(table: Table, found: dict[str, str]) -> list[str]:
         # In one table, rows of one family are variants, so agreeing on it is no sign of a match.
         taken = {*found.values(), *ignored, family_column(table) if len(tables) == 1 else None}
-        columns = (column for column in table.columns if column not in taken)
+        columns = (c for c in table.columns if c not in taken and not _BOOKKEEPING.fits(c))
         varied = (column for column in columns if table.frame[column].nunique() > 1)
         names = (name_words(c) for c in varied if not re.fullmatch(r"column \d+", c))
-        return [" ".join(words) for words in names if words and not _BOOKKEEPING & set(words)]
+        return [" ".join(words) for words in names if words]
 
     first, last = spare(tables[0], roles[0]), spare(tables[-1], roles[-1])
     return sorted(set(first) & set(last))

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
+from core.data.columns import ColumnRole
 from core.errors import Notices, some_of
 from core.files.header import name_words
 from core.files.table import Table
@@ -16,8 +17,10 @@ from core.tasks.match.records.products import WordLists
 from core.tasks.match.records.tables import VARIANT, Records, Tables
 from core.tasks.match.records.words import plain_text
 
-_FAMILY_NAMES = "handle urlhandle handleid parent parentsku parentid itemgroupid".split()
-_PICTURE_WORDS = frozenset("image images img picture pictures photo photos media bild".split())
+_FAMILY = ColumnRole(
+    "handle urlhandle handleid parent parentsku parentid itemgroupid", is_exact=True
+)
+_PICTURE = ColumnRole(words="image images img picture pictures photo photos media bild")
 _MOST_OPTIONS = 3  # That tell a product's variants apart within one table.
 _SAMPLED = 1_000
 _LEAST_COSINE, _LEAST_MARGIN = 0.3, 0.1
@@ -26,14 +29,13 @@ _LEAST_OVERLAP = 0.5  # Of the two tables' values. Below it they may only be spe
 
 def family_column(table: Table) -> str | None:
     """Find the column whose value all the rows of one product share in a shop's export."""
-    names = {"".join(name_words(column)): column for column in reversed(table.columns)}
-    return next((names[name] for name in _FAMILY_NAMES if name in names), None)
+    return _FAMILY.guess(table, table.columns)
 
 
 def picture_rows(table: Table) -> pd.Series:
     """Return whether each row adds only a picture to what its product's first row says."""
     frame, family = table.frame, family_column(table)
-    pictures = [column for column in table.columns if _PICTURE_WORDS & set(name_words(column))]
+    pictures = _PICTURE.named(table.columns)
     if not pictures or len(pictures) == len(table.columns):
         return pd.Series(False, frame.index)
     firsts = pd.DataFrame("", frame.index, frame.columns)

@@ -6,22 +6,28 @@ from dataclasses import replace
 
 import pandas as pd
 
+from core.data.columns import ColumnRole, last_word
 from core.errors import InputError, Notices, counted
 from core.files.header import name_words
 from core.files.numbers import read_numbers
 from core.files.source import Source
-from core.files.table import JSON_SUFFIXES, TABLE_SUFFIXES, Table, parse_table
+from core.files.table import Table, parse_table
 from core.options import FileSettings
 
 IsId = Callable[[str], bool]
 
-QUERY_NAMES = {"query", "queries", "qid", "queryid", "q", "topic", "topicid", "question", "search"}
-_DOCUMENT = {"doc", "docid", "docno", "did", "document", "corpus", "pid", "passage", "file"}
-_GRADE = {"grade", "rel", "relevance", "relevant", "label", "judgement", "judgment", "rating"}
-_ID = {"id", "qid", "queryid", "topicid", "num", "number", "no"}
-_PLACE = {"rank", "position", "page", "iteration", "round", "row", "index"}
-_FROM, _TO = {"from", "source", "src", "citing"}, {"to", "target", "dst", "destination", "cited"}
-_NAMES = QUERY_NAMES | _DOCUMENT | _GRADE | _ID | _FROM | _TO | {"text", "title", "score"}
+QUERY = ColumnRole(words="query queries qid queryid q topic topicid question search")
+# "Topic number" is an id, and "number of searches" is not.
+ID = ColumnRole(words="id qid queryid topicid num number no", words_in=last_word)
+_DOCUMENT = ColumnRole(words="doc docid docno did document corpus pid passage file")
+_GRADE = ColumnRole(words="grade rel relevance relevant label judgement judgment rating")
+_SCORE = ColumnRole(words="score")
+_PLACE = ColumnRole(words="rank position page iteration round row index")
+_FROM = ColumnRole(words="from source src citing")
+_TO = ColumnRole(words="to target dst destination cited")
+_HEADER_WORDS = {"text", "title"}.union(
+    *(role.words.split() for role in (QUERY, ID, _DOCUMENT, _GRADE, _SCORE, _FROM, _TO))
+)
 _GRADE_WORDS = dict.fromkeys(["yes", "y", "true", "x", "relevant"], "1") | dict.fromkeys(
     ["no", "n", "false", "irrelevant", "not relevant"], "0"
 )
@@ -64,15 +70,15 @@ def _judgement_columns(table: Table, is_id: IsId) -> tuple[list[str], str, str |
             raise InputError(table.name, "it is a TREC run, with ranks and no judgements", remedy)
         if is_qrels and _are_grades(frame[columns[3]]):
             return columns[:1], columns[2], columns[3]
-    grades = named(table, _GRADE) + named(table, {"score"})
-    queries = [c for c in named(table, QUERY_NAMES) if c not in grades] or columns[:1]
-    queries.sort(key=lambda column: column not in id_columns(table))
-    rest = [c for c in columns if c not in queries + grades + named(table, _PLACE)]
+    grades, ids = _GRADE.named(columns) + _SCORE.named(columns), ID.named(columns)
+    queries = [c for c in QUERY.named(columns) if c not in grades] or columns[:1]
+    queries.sort(key=lambda column: column not in ids)
+    rest = [c for c in columns if c not in queries + grades and not _PLACE.fits(c)]
     if not rest:
         raise InputError(table.name, "it has no column of documents", "Name one “document”.")
     known = [c for c in rest if frame[c].head(200).map(is_id).mean() > 0.5] or rest
-    document = next(c for c in named(table, _DOCUMENT) + id_columns(table) + known if c in known)
-    others = [c for c in rest if c != document and c not in id_columns(table)]
+    document = next(c for c in _DOCUMENT.named(columns) + ids + known if c in known)
+    others = [c for c in rest if c != document and c not in ids]
     grades += [c for c in others if not table.has_header or _are_grades(frame[c])]
     return queries, document, next(iter(grades), None)
 
@@ -101,18 +107,9 @@ def read_links(source: Source, is_id: IsId, notices: Notices) -> list[tuple[str,
     if len(table.columns) < 2:
         remedy = "Give the id of the document that links, and then that of the one linked to."
         raise InputError(source.name, "it has only one column", remedy)
-    ends = named(table, _FROM)[:1] + named(table, _TO)[:1]
+    ends = _FROM.named(table.columns)[:1] + _TO.named(table.columns)[:1]
     start, end = ends if len(set(ends)) == 2 else table.columns[:2]
     return list(zip(table.frame[start], table.frame[end], strict=True))
-
-
-def named(table: Table, names: set[str]) -> list[str]:
-    return [column for column in table.columns if names.intersection(name_words(column))]
-
-
-def id_columns(table: Table) -> list[str]:
-    """List the columns named as ids, such as "topic number" but not "number of searches"."""
-    return [column for column in table.columns if _ID.intersection(name_words(column)[-1:])]
 
 
 def read_list(
@@ -123,7 +120,7 @@ def read_list(
     def from_row(header_row: int | None) -> Table:
         return parse_table(source, settings.model_copy(update={"header_row": header_row}))
 
-    if settings.header_row is not None or source.suffix in JSON_SUFFIXES | {".parquet"}:
+    if settings.header_row is not None or source.kind in ("json", "parquet"):
         return parse_table(source, settings)
     table = from_row(0)
     is_list = len(table.columns) == 1
@@ -152,13 +149,13 @@ def _starts_with_data(table: Table, is_id: IsId) -> bool:
 
 
 def are_names(row: list[str], is_id: IsId = lambda cell: False) -> bool:
-    known = [cell for cell in row if cell and set(name_words(cell)) <= _NAMES and not is_id(cell)]
+    known = [c for c in row if c and set(name_words(c)) <= _HEADER_WORDS and not is_id(c)]
     return len(known) >= min(len(row), 2) and all(map(name_words, known))
 
 
 def _with_tabs(source: Source) -> Source:
     """Put tabs between the cells of a file that, as TREC's do, has any white space there."""
-    if source.suffix in TABLE_SUFFIXES - {".csv", ".tsv", ".tab"}:
+    if source.is_structured:
         return source
     text = re.sub(r"(?m)^# .*$", "", source.text(None, []))
     lines = [line for line in text.split("\n") if line.strip()]

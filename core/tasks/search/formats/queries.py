@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
 
+from core.data.columns import ColumnRole, guess_text_column
 from core.errors import InputError, Notices
 from core.files.delimited import find_separator
 from core.files.source import Source
-from core.files.table import TABLE_SUFFIXES, Table
+from core.files.table import Table
 from core.options import FileSettings
-from core.tasks.search.formats.lists import QUERY_NAMES, are_names, id_columns, named, read_list
+from core.tasks.search.formats.lists import ID, QUERY, are_names, read_list
 
 _TREC_TOPIC = re.compile(
     r"<num>\s*(?:Number:)?\s*([^\s<]+).*?<title>\s*(?:Topic:)?([^<]*)", re.S | re.I
@@ -55,7 +56,7 @@ def _read_non_table(source: Source, settings: FileSettings, notices: Notices) ->
     """Read the queries of a file that is not a table. For a table, return None."""
     if source.suffix == ".json" and (by_id := _texts_by_id(source.text(settings.encoding, []))):
         return by_id
-    if source.suffix in TABLE_SUFFIXES:
+    if source.is_table:
         return None
     text = source.text(settings.encoding, notices.notes)
     if topics := _TREC_TOPIC.findall(text) or _XML_TOPIC.findall(text):
@@ -68,14 +69,14 @@ def _read_non_table(source: Source, settings: FileSettings, notices: Notices) ->
 
 def _rows_of(table: Table, column: str | None, notices: Notices) -> Rows:
     frame = table.frame
-    ids = id_columns(table) if len(table.columns) > 1 else []
+    ids = ID.named(table.columns) if len(table.columns) > 1 else []
     others = [name for name in table.columns if name not in ids] or table.columns
-    likely = [c for c in named(table, {"text"}) + named(table, QUERY_NAMES) if c in others]
+    likely = ColumnRole(words="text").named(others) + QUERY.named(others)
     exact = [c for c in likely if are_names([c]) and frame[c].str.contains(r"[^\W\d]").any()]
     if len(table.columns) == 1 or table.columns == ["id", "text"]:
         column = None  # There is no choice to make.
-    column = table.text_column(column, exact or likely or others)
-    is_named_as_ids = table.columns == id_columns(table)[:1]
+    column = guess_text_column(table, column, exact or likely or others)
+    is_named_as_ids = table.columns == ID.named(table.columns)[:1]
     if is_named_as_ids and not frame[column].str.contains(r"[^\W\d]{3}").any():
         cause = f"its column “{column}” holds ids, and it has no column of queries"
         raise InputError(table.name, cause, "Add one, or name this one “query”.")

@@ -22,7 +22,7 @@ class Question:
 
 
 def is_squad(source: Source) -> bool:
-    start = source.data[:200_000].replace(b"\0", b"")
+    start = source.head(200_000)
     return source.suffix == ".json" and b'"paragraphs"' in start and b'"qas"' in start
 
 

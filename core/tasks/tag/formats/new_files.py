@@ -3,31 +3,31 @@
 import numpy as np
 import pandas as pd
 
+from core.data.columns import clear_winner
+from core.data.corpus import TextReader, table_in
 from core.errors import InputError, Notices, some_of
-from core.files import documents
-from core.files.corpus import TextReader, table_in
+from core.files import kinds
 from core.files.source import Source
-from core.files.table import TABLE_SUFFIXES, Table, parse_table
+from core.files.table import Table, parse_table
 from core.options import CorpusSettings
 from core.tasks.tag.formats import conll
-from core.tasks.tag.formats.token_files import TOKEN_NAMES, TokenFile, holds_lists, read_tokens
+from core.tasks.tag.formats.token_files import TOKEN, TokenFile, holds_lists, read_tokens
 from core.tasks.tag.options import TagSettings
 from core.text.tokenizer import Tokenizer
 
 _NEARLY_ALL = 0.9
-_CLEAR_LEAD = 1.1  # How much more like the training sentences one column must be than the next.
 
 
 def holds_tokens(source: Source, settings: TagSettings) -> bool:
     """Return whether the file has a token on each line or row, rather than a text."""
     if settings.layout != "auto" or source.suffix in conll.SUFFIXES:
         return settings.layout != "texts"
-    if source.suffix in documents.SUFFIXES or settings.text_column:
+    if source.kind in kinds.DOCUMENTS or settings.text_column:
         return False
-    if source.suffix in TABLE_SUFFIXES - {".tsv", ".tab"}:
+    if source.is_table and source.suffix not in (".tsv", ".tab"):
         table = parse_table(source, settings)
-        named = filter(None, map(table.find, [settings.token_column or "token", *TOKEN_NAMES]))
-        is_listed = any(holds_lists(table, name) for name in named)
+        names = [settings.token_column or "token", *TOKEN.names.split()]
+        is_listed = any(holds_lists(table.frame[name]) for name in map(table.find, names) if name)
         return is_listed or not _running_texts(table)
     lines = source.text(settings.encoding, [])[:100_000].strip().split("\n")
     filled = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
@@ -65,9 +65,7 @@ def read_new_tokens(source: Source, settings: TagSettings, notices: Notices) -> 
         if trained and table.find(trained):
             unnumbered = settings.model_copy(update={"sentence_column": None})
             file = read_tokens(source, unnumbered, attempt := Notices())
-        elif (
-            trained and table.has_header and table.columns[1:] and not table.named_like(TOKEN_NAMES)
-        ):
+        elif trained and table.has_header and table.columns[1:] and not TOKEN.named(table.columns):
             remedy = f"Set token_column or text_column to one of {some_of(table.columns, 20)}."
             raise InputError(table.name, f"it has no column “{trained}”", remedy) from None
     notices.notes += [*attempt.notes, f"{source.name}: tagged the tokens in “{file.token_column}”."]
@@ -82,7 +80,7 @@ def read_new_texts(
         column = _text_column(table, settings.text_column, known)
         notices.notes += [*table.notes, f"{source.name}: tagged the column “{column}”."]
         return table, column
-    is_plain = source.suffix not in documents.SUFFIXES
+    is_plain = source.kind not in kinds.DOCUMENTS
     as_corpus = CorpusSettings(encoding=settings.encoding, layout="lines" if is_plain else "auto")
     texts, column = TextReader(as_corpus, notices).texts(source), settings.text_column or "text"
     return Table(source.name, pd.DataFrame({column: texts}, dtype="str")), column
@@ -100,8 +98,4 @@ def _text_column(table: Table, chosen: str | None, known: set[str]) -> str:
         return sum(word in known for word in words) / max(len(words), 1)
 
     shares = {column: known_share(column) for column in _running_texts(table) or table.columns}
-    best, *others = sorted(shares, key=shares.__getitem__, reverse=True)
-    if others and shares[best] <= _CLEAR_LEAD * shares[others[0]]:
-        cause = f"either “{best}” or “{others[0]}” could be the column to tag"
-        raise InputError(table.name, cause, f"Set text_column to one of {some_of(shares, 20)}.")
-    return best
+    return clear_winner(table, shares, "tag", f"Set text_column to one of {some_of(shares, 20)}.")

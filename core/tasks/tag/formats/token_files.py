@@ -10,18 +10,20 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from core.data.columns import NONE, ColumnRole
 from core.errors import InputError, Notices
 from core.files.header import name_words
 from core.files.source import Source
-from core.files.table import TABLE_SUFFIXES, Table, parse_table
+from core.files.table import Table, parse_table
 from core.tasks.tag.formats.conll import TITLE_LINES, Conll, cells_of
 from core.tasks.tag.options import TagSettings
 from core.tasks.tag.spans import PREFIXED
 
-TOKEN_NAMES = "token tokens word words form".split()
-_TAG_NAMES = "nertags nertag tag tags label labels ner bio iob entity upos pos class".split()
-_SENTENCE_NAMES = """sentence sentenceid sentid sent sentenceidx sentenceno sentencenumber docid
-    document id""".split()
+TOKEN = ColumnRole("token tokens word words form", suggested_by=lambda cells: holds_lists(cells))
+_TAG = ColumnRole("nertags nertag tag tags label labels ner bio iob entity upos pos class")
+_SENTENCE = ColumnRole(
+    "sentence sentenceid sentid sent sentenceidx sentenceno sentencenumber docid document id"
+)
 _ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d+""")
 _SENTENCE_ENDS = frozenset(".!?。")
 
@@ -62,11 +64,11 @@ class TokenFile:
             raise InputError(self.table.name, "it has tokens but no tags", remedy)
         if self.conll and self.conll.has_conllu_fields:
             return "upos"
-        return next(iter(self.table.named_like(_TAG_NAMES, free)), free[-1])
+        return _TAG.guess(self.table, free) or free[-1]
 
 
 def read_tokens(source: Source, settings: TagSettings, notices: Notices) -> TokenFile:
-    if source.suffix not in TABLE_SUFFIXES - {".tsv", ".tab"}:
+    if not source.is_table or source.suffix in (".tsv", ".tab"):
         text = source.text(settings.encoding, notices.notes)
         if not settings.header_row and not _looks_like_a_table(text):
             conll = Conll.parse(source.name, text)
@@ -83,7 +85,7 @@ def read_tokens(source: Source, settings: TagSettings, notices: Notices) -> Toke
 
 
 def _header_is_a_token(table: Table) -> bool:
-    last, is_named = table.columns[-1], table.named_like([*TOKEN_NAMES, *_TAG_NAMES])
+    last, is_named = table.columns[-1], TOKEN.named(table.columns) + _TAG.named(table.columns)
     is_tag = last == "O" or PREFIXED.fullmatch(last) or (table.frame[last] == last).any()
     return table.has_header and not is_named and bool(is_tag)
 
@@ -114,8 +116,8 @@ def _looks_like_a_table(text: str) -> bool:
     lines = [line for line in text[:20_000].split("\n") if line.strip()]
     for line in lines[:TITLE_LINES]:
         words = [name_words(cell) for cell in re.split(r"[\t,;]", line)]
-        last = {name[-1] for name in words if 0 < len(name) <= 2}
-        if len(words) > 1 and last & set(TOKEN_NAMES) and last & {*_TAG_NAMES, *_SENTENCE_NAMES}:
+        last = [name[-1] for name in words if 0 < len(name) <= 2]
+        if len(words) > 1 and TOKEN.named(last) and _TAG.named(last) + _SENTENCE.named(last):
             return True
     return all(
         len(cells_of(line)) == 1 and re.search(".[,;].", line) for line in lines[:-1] or [""]
@@ -132,23 +134,21 @@ def _column(table: Table, chosen: str) -> str:
 def _token_column(table: Table, settings: TagSettings) -> str:
     if settings.token_column:
         return _column(table, settings.token_column)
-    if named := table.named_like(TOKEN_NAMES):
-        return named[0]
-    if listed := [name for name in table.columns if holds_lists(table, name)]:
-        return listed[0]
-    numbering, top = table.named_like(_SENTENCE_NAMES), table.frame.head(500)
+    if column := TOKEN.guess(table, table.columns):
+        return column
+    top = table.frame.head(500)
     of_words = (
         name
         for name in table.columns[:-1]
-        if name not in numbering
+        if not _SENTENCE.fits(name)
         and not top[name].str.fullmatch(r"\d*").all()
         and not _numbers_sentences(top[name])
     )
     return next(of_words, table.columns[0])
 
 
-def holds_lists(table: Table, column: str) -> bool:
-    return bool(table.frame[column].head(20).str.match(r"""\[["'].*\]$""", flags=re.DOTALL).any())
+def holds_lists(cells: pd.Series) -> bool:
+    return bool(cells.head(20).str.match(r"""\[["'].*\]$""", flags=re.DOTALL).any())
 
 
 def _numbers_sentences(column: pd.Series) -> bool:
@@ -159,9 +159,9 @@ def _numbers_sentences(column: pd.Series) -> bool:
 
 def _sentence_column(table: Table, token: str, settings: TagSettings) -> str | None:
     if chosen := settings.sentence_column:
-        return None if chosen == "none" else _column(table, chosen)
+        return None if chosen == NONE else _column(table, chosen)
     before = table.columns[: table.columns.index(token)]
-    candidates = (name for name in [*table.named_like(_SENTENCE_NAMES), *before] if name != token)
+    candidates = (name for name in _SENTENCE.named(table.columns) + before if name != token)
     return next((name for name in candidates if _numbers_sentences(table.frame[name])), None)
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from core.data.columns import guess_text_column
+from core.data.corpus import TextReader, no_text, read_each, table_in
 from core.errors import Notices
 from core.files.applied import Applied
-from core.files.corpus import TextReader, no_text, read_each, table_in
 from core.files.source import Source
 from core.files.table import Table
 from core.options import CorpusSettings
@@ -44,7 +45,7 @@ def _rows_of(source: Source, reader: TextReader) -> TextRows:
         texts = [text.strip() for text in reader.texts(source)]
     else:
         chosen = reader.settings.text_column if len(table.columns) > 1 else None
-        texts = table.frame[column := table.text_column(chosen)].tolist()
+        texts = table.frame[column := guess_text_column(table, chosen)].tolist()
         reader.notices.notes += [*table.notes, f"{table.name}: the text is the column “{column}”."]
     if not any(texts):
         raise no_text(source.name)

@@ -7,8 +7,8 @@ import docx
 import pytest
 from fpdf import FPDF
 
+from core.data.corpus import read_corpus
 from core.errors import InputError, Notices
-from core.files.corpus import read_corpus
 from core.options import CorpusSettings
 
 PARAGRAPHS = [

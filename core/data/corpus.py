@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from core.data.columns import guess_text_column
 from core.errors import InputError, Notices, counted, some_of
-from core.files import documents
-from core.files.delimited import find_separator
-from core.files.header import could_be_name, has_usual_name
+from core.files import documents, kinds
+from core.files.delimited import is_tab_separated
 from core.files.source import Source, open_sources
 from core.files.table import Table, parse_table
 from core.files.wrapping import is_hard_wrapped, unwrap
@@ -117,7 +117,7 @@ def list_skipped(skipped: Sequence[InputError], notices: Notices) -> None:
 
 def is_plain_text(start: Source) -> bool:
     """Return whether a file that starts like this can be read in pieces. UTF-16 cannot."""
-    if start.suffix not in ("", ".txt", ".text", ".tokens") or b"\0" in start.data[:2000]:
+    if start.suffix not in ("", ".txt", ".text", ".tokens") or kinds.is_utf16(start.data):
         return False
     opening = start.head(20_000).decode(errors="ignore")
     return start.kind == "text" and not is_tab_separated(opening)
@@ -143,7 +143,7 @@ class TextReader:
     def part(self, source: Source, group_column: str | None = None) -> FileTexts:
         if (table := table_in(source, self.settings)) is None:
             return FileTexts(source.given, source.name, self._prose(source), [])
-        column = table.text_column(self.settings.text_column)
+        column = guess_text_column(table, self.settings.text_column)
         texts = table.frame[column].tolist()
         groups = table.frame[table.column(group_column)].tolist() if group_column else []
         self.notices.notes += table.notes
@@ -187,12 +187,3 @@ class TextReader:
 
     def note(self, treatment: str, name: str) -> None:
         self.treatments.setdefault(treatment, []).append(name)
-
-
-def is_tab_separated(text: str) -> bool:
-    """Return whether text is a tab-separated table, which Excel saves as .txt."""
-    top = text[:20_000].split("\n")[:5]
-    header = next((line.split("\t") for line in top if "\t" in line.strip()), None)
-    if header is None or find_separator(text) != "\t":
-        return False
-    return has_usual_name(header) or all(cell.strip() and could_be_name(cell) for cell in header)
