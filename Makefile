@@ -17,7 +17,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto --maxprocesses 4 -m "not ($(NEEDS_MORE))"
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not ($(NEEDS_MORE))"
 
 test-all: test
 	$(BIN)/pytest -m "$(NEEDS_MORE)"

@@ -9,6 +9,12 @@ from core.runs.worker import work
 from tests import fixtures
 
 
+def pytest_configure(config):
+    """Tests that run side by side each get one thread, or they would fight for the cores."""
+    if getattr(config.option, "numprocesses", None):
+        os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"))
+
+
 @pytest.fixture(autouse=True)
 def isolated_settings(monkeypatch, tmp_path, request):
     monkeypatch.setenv("WORDBENCH_HOSTED", "false")

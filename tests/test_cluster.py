@@ -88,6 +88,7 @@ def cluster(any_cluster):
     assert all(count > before[name] for name, count in any_cluster.pieces_done().items())
 
 
+@pytest.mark.slow
 def test_models_and_folds_score_as_they_do_here(cluster, tmp_path, monkeypatch):
     rows = [
         (text, "tools" if n % 7 == 0 else own)
@@ -105,6 +106,7 @@ def test_models_and_folds_score_as_they_do_here(cluster, tmp_path, monkeypatch):
         assert there.ask("apple saw", model=model) == here.ask("apple saw", model=model)
 
 
+@pytest.mark.slow
 def test_stability_is_what_it_is_here(cluster, runs, tmp_path, monkeypatch):
     def studied(name):
         run = StoredRun(shutil.copytree(runs["vectors"].folder, tmp_path / name))

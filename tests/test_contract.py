@@ -69,6 +69,12 @@ class Subject:
         return self.harness.answers(model or self.model, self.data, texts)
 
 
+def _marks(spec):
+    is_rare_network = issubclass(spec.options, TrainingOptions) and not spec.recommended
+    needs_download = Need.DOWNLOAD in spec.needs
+    return [pytest.mark.download] * needs_download + [pytest.mark.slow] * is_rare_network
+
+
 def rows(ability=None, options=Options):
     return pytest.mark.parametrize(
         "subject",
@@ -76,7 +82,7 @@ def rows(ability=None, options=Options):
             pytest.param(
                 (task, spec),
                 id=f"{task.key}-{spec.key}",
-                marks=[pytest.mark.download] * (Need.DOWNLOAD in spec.needs),
+                marks=_marks(spec),
             )
             for task in TASKS.values()
             for spec in task.models

@@ -62,11 +62,15 @@ task_page(CLASSIFY, ClassifyResults, summary=view, tabs={}, take_away=view)  # w
 
 
 @pytest.mark.slow
-def test_mypy_follows_a_tasks_types_from_its_data_to_its_page():
-    command = [sys.executable, "-m", "mypy", "--no-error-summary", "-c", PROGRAM]
+def test_mypy_follows_a_tasks_types_from_its_data_to_its_page(tmp_path):
+    (program := tmp_path / "mistakes.py").write_text(PROGRAM)
+    command = [sys.executable, "-m", "mypy", "--no-error-summary", program]
     done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
     errors = [line for line in done.stdout.splitlines() if ": error: " in line]
-    found = {(int(line.split(":")[1]), line.rpartition("[")[2].rstrip("]")) for line in errors}
+    found = {
+        (int(line.partition(".py:")[2].split(":")[0]), line.rpartition("[")[2].rstrip("]"))
+        for line in errors
+    }
     lines = enumerate(PROGRAM.split("\n"), 1)
     expected = {(n, line.partition("# wrong: ")[2]) for n, line in lines if "# wrong" in line}
     assert found == expected, done.stdout + done.stderr

@@ -37,6 +37,7 @@ def test_the_skipgram_step_is_autograds(uses_softmax):
     np.testing.assert_allclose(step.after().u, step.u - 0.5 * u.grad.numpy())
 
 
+@pytest.mark.slow
 def test_a_job_trains_the_readers_and_their_numbers_give_their_verdicts(tmp_path):
     request = LessonRequest(kind="readers")
     request.start(tmp_path)
@@ -57,6 +58,7 @@ def test_a_job_trains_the_readers_and_their_numbers_give_their_verdicts(tmp_path
     assert float(score.sigmoid()) == pytest.approx(network.praise("cnn", words), abs=1e-5)
 
 
+@pytest.mark.slow
 def test_entailment_is_learned_and_its_attention_finds_the_matching_words():
     taught = entailment.train_lesson([], Context())
     assert taught.tables["accuracy"]["accuracy"][0] > 0.9

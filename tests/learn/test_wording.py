@@ -46,6 +46,7 @@ def test_a_gradient_is_called_usable_only_if_every_layers_is():
     assert {verdict for key, verdict in found.items() if "residual" in key} == {"is usable"}
 
 
+@pytest.mark.slow
 def test_the_convolutions_verdict_follows_from_its_table():
     app = lesson_page("Convolution", "readers")
     for opinion in ("the", "zzyzx", "was not", "the food was quite warm but the staff was cold"):

@@ -40,6 +40,7 @@ def topics_page(runs, monkeypatch):
 
 
 @pytest.mark.parametrize("run", ["new", "topics"])
+@pytest.mark.slow
 def test_a_preview_and_apply_are_stopped_at_the_limit_on_memory(
     run, topics_page, tmp_path, monkeypatch
 ):
@@ -101,6 +102,7 @@ def test_work_that_cannot_be_interrupted_is_killed(apart, monkeypatch):
 
 
 @pytest.mark.parametrize("task", TASKS)
+@pytest.mark.slow
 def test_a_preview_from_another_process_is_the_same(task, apart, runs):
     request = Request.model_validate(StoredRun(runs[task].folder).job.request())
     read = partial(request.open_task().read, request.inputs)

@@ -99,6 +99,7 @@ def test_a_run_does_not_resume_on_a_changed_file_and_keeps_its_models(filled_at,
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no signals")
+@pytest.mark.slow
 def test_a_killed_network_resumes_from_its_checkpoint(start_slow, workspace):
     run = start_slow()
     until(lambda: list(run.job.checkpoints("bilstm").glob("[!.]*")))

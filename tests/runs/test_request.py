@@ -1,8 +1,8 @@
 import pytest
-from core.runs.ranking import best_model
 
 from core.errors import InputError
 from core.runs.manifest import Manifest
+from core.runs.ranking import best_model
 from core.runs.request import Request
 from core.tasks.catalogue import TASKS
 from core.tasks.contract import Inputs

@@ -11,7 +11,7 @@ from core.data.collection.columns import document_columns, trained_columns
 from core.data.collection.documents import PASSAGE_COLUMNS, Collection
 from core.data.collection.languages import NO_LANGUAGE, guess_language
 from core.data.collection.passages import cut
-from core.data.collection.rows import Detail, FileTexts, is_kept, rows_of, stored_rows, table_ids
+from core.data.collection.rows import Detail, UncutPassage, is_kept, rows_of, stored_rows, table_ids
 from core.data.collection.settings import CollectionSettings
 from core.data.corpus import TextReader, list_skipped, no_text
 from core.errors import InputError, Notices, counted, some_of
@@ -107,7 +107,7 @@ class _Reader:
         self.tables: list[Table] = []
         self._ids: set[str] = set()
 
-    def rows(self, source: Source | Table) -> tuple[list[FileTexts], list[Detail]]:
+    def rows(self, source: Source | Table) -> tuple[list[UncutPassage], list[Detail]]:
         if isinstance(source, Table):
             return self._of_table(source)
         if self._is_table(source):
@@ -152,7 +152,7 @@ class _Reader:
         )
         return text.split("\n") if is_by_line else cut(text, self.settings.passage_words)
 
-    def _of_table(self, table: Table) -> tuple[list[FileTexts], list[Detail]]:
+    def _of_table(self, table: Table) -> tuple[list[UncutPassage], list[Detail]]:
         if is_kept(table) and not self.is_applied:
             kept = table.as_written()  # Its text is plain already, whatever tags it speaks of.
             return stored_rows(kept.assign(id=self._unique_ids(kept["id"].tolist(), table.name)))

@@ -14,7 +14,7 @@ from core.data.corpus import no_text
 from core.errors import Notices, counted, some_of
 from core.files.table import Table
 
-FileTexts = tuple[str, str, str, str, int, str]  # As PASSAGE_COLUMNS, but not yet cut.
+UncutPassage = tuple[str, str, str, str, int, str]  # In the order of PASSAGE_COLUMNS.
 Detail = tuple[str, dict[str, str]]  # A document's id, and the user's cells.
 
 
@@ -52,7 +52,7 @@ def table_ids(
 
 def rows_of(
     table: Table, columns: Mapping[str, str], ids: list[str], notices: Notices
-) -> tuple[list[FileTexts], list[Detail]]:
+) -> tuple[list[UncutPassage], list[Detail]]:
     frame, (_, titles, snippets, texts) = table.frame, _fields(table, columns)
     roles = (f"the {n.removesuffix('_column')} is “{c}”" for n, c in columns.items() if c != NONE)
     notices.notes += [*table.notes, f"In {table.name}, {', '.join(roles)}."]
@@ -83,7 +83,7 @@ def is_kept(table: Table) -> bool:
     return table.name.endswith(".parquet") and table.columns[:6] == PASSAGE_COLUMNS
 
 
-def stored_rows(passages: pd.DataFrame) -> tuple[list[FileTexts], list[Detail]]:
+def stored_rows(passages: pd.DataFrame) -> tuple[list[UncutPassage], list[Detail]]:
     parts: Any = passages[PASSAGE_COLUMNS].assign(page=_pages(passages))
     firsts: Any = passages.drop_duplicates("id").to_dict("records")
     return list(parts.itertuples(index=False, name=None)), [(row["id"], row) for row in firsts]

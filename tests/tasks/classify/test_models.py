@@ -179,6 +179,7 @@ def test_a_tree_in_the_file_decides_the_composition(tmp_path):
         ("vdcnn", {"depth": 9, "shortcuts": "none", "downsampling": "convolution", "filters": 8}),
     ],
 )
+@pytest.mark.slow
 def test_sequence_models_learn_word_order(tmp_path, key, values):
     rng, rows = random.Random(0), []
     for number in range(120):

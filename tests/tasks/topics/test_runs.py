@@ -21,6 +21,7 @@ def run(runs, tmp_path):
     return StoredRun(shutil.copytree(runs["topics"].folder, tmp_path / "run"))
 
 
+@pytest.mark.data
 def test_the_best_model_parts_the_documents_and_one_that_does_not_says_so(public_data, tmp_path):
     speeches = pd.read_csv(public_data / "topics/state-of-the-union/all.csv")["text"]
     passages = [(text,) for speech in speeches for text in cut(speech[:9000], 290)[:3]]

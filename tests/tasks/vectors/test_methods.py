@@ -103,6 +103,7 @@ def test_a_softmax_tree_sums_to_one_and_its_step_follows_the_gradient(tree, aver
     np.testing.assert_allclose((engine._outputs[:, :5] - start[1]) / 1e-3, outputs.grad, atol=0.02)
 
 
+@pytest.mark.slow
 def test_brown_clusters_find_the_classes_of_a_class_bigram_model():
     rng, classes = random.Random(0), [0, 0, 1, 2, 1, 1, 2, 0, 0, 2, 2, 1]
     members = [[w for w, c in enumerate(classes) if c == n] for n in range(3)]
