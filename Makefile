@@ -5,6 +5,7 @@ else
 PYTHON ?= python3
 BIN := .venv/bin
 endif
+IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 NEEDS_MORE := slow or browser or download or data
 
 .PHONY: run test test-all
@@ -17,10 +18,11 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not ($(NEEDS_MORE))"
+	$(BIN)/pytest $(IN_PARALLEL) -m "not ($(NEEDS_MORE))"
 
 test-all: test
-	$(BIN)/pytest -m "$(NEEDS_MORE)"
+	$(BIN)/pytest $(IN_PARALLEL) -m "($(NEEDS_MORE)) and not browser"
+	$(BIN)/pytest -m browser
 
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) deploy/check_platform.py

@@ -14,6 +14,8 @@ from core.tasks.match.resolution.groups import group_table
 from tests import fixtures
 from tests.tasks.match.tables import files_of, matched, matches_of, named, titled, trained_on
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = Path(core.__file__).parent / "samples" / "data"
 COLOURS, SIZES = "black white red blue green grey navy pink".split(), "XS S M L XL".split()
 SELLING_WORDS = "new boxed cordless compact genuine offer with warranty free delivery sale".split()
