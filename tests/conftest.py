@@ -8,6 +8,8 @@ from core.runs.jobs import Job
 from core.runs.worker import work
 from tests import fixtures
 
+_IN_A_WORKER = Job._supervise
+
 
 def pytest_configure(config):
     """Tests that run side by side each get one thread, or they would fight for the cores."""
@@ -17,6 +19,8 @@ def pytest_configure(config):
 
 @pytest.fixture(autouse=True)
 def isolated_settings(monkeypatch, tmp_path, request):
+    if request.node.get_closest_marker("worker"):
+        monkeypatch.setattr(Job, "_supervise", _IN_A_WORKER)
     monkeypatch.setenv("WORDBENCH_HOSTED", "false")
     monkeypatch.setenv("WORDBENCH_HOME", str(tmp_path / "home"))
     if not request.node.get_closest_marker("download"):  # A model is fetched only once.

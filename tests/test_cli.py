@@ -136,3 +136,7 @@ def test_stop_ends_a_run_and_keeps_its_model(wordbench, tmp_path):
     assert (manifest["status"], manifest["models"]) == ("done", ["bengio"])
     assert "stopped early" in " ".join(manifest["warnings"])
     assert "it is not training" in wordbench("stop", folder)[2]
+
+
+def test_a_tasks_options_are_listed_with_their_choices(wordbench):
+    assert "One of: apart, joined." in " ".join(wordbench("models", "topics")[1].split())

@@ -131,9 +131,12 @@ def catalogue(task_key: str | None) -> None:
 
 
 def _print_form(heading: str, form: type[Form]) -> None:
-    table = Table(box=None, show_header=False)
+    table, schemas = Table(box=None, show_header=False), form.model_json_schema()["properties"]
     for name, field in form.model_fields.items():
-        table.add_row(name, "" if field.default is None else str(field.default), field.description)
+        choices = schemas[name].get("enum")
+        listed = f" One of: {', '.join(map(str, choices))}." if choices else ""
+        default = "" if field.default is None else str(field.default)
+        table.add_row(name, default, f"{field.description}{listed}")
     print(f"\n{heading}")
     _print(table)
 

@@ -63,7 +63,7 @@ class ModelSpec(Generic[OptionsT_co, ModelT_co]):
     abilities: frozenset[Ability] = frozenset({Ability.LEARNS})
     recommended: bool = True
     recommended_with: frozenset[Need] = frozenset()  # It is a default only if these are met too.
-    units_per_second: float = 1e6  # A rough speed of one epoch on two cores, in `Data.size`.
+    units_per_second: float = 1e6  # Words or pairs, as in `Data.size`: a rough speed on two cores.
     search_space: tuple[tuple[str, float], ...] = ()  # Options and values for tuning to try.
 
     def load(self) -> "ModelClass[OptionsT_co, ModelT_co]":

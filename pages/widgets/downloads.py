@@ -19,7 +19,7 @@ from core.runs.run import StoredRun, apply_with_notices
 from core.tasks.results import Results
 from pages.widgets import shell, text
 from pages.widgets.forms import FormInputs
-from pages.widgets.upload import in_turn, uploaded
+from pages.widgets.upload import large_read_lock, uploaded
 
 
 def download(
@@ -122,7 +122,7 @@ def _preview(rows: pd.DataFrame) -> None:
 
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)
 def _column_names(files: tuple[Path, ...], settings: FileSettings) -> list[list[str]]:
-    with in_turn(files):
+    with large_read_lock(files):
         return within_limits(partial(column_names, files, settings), files)
 
 
@@ -131,5 +131,5 @@ def _applied(
     folder: Path, model: str, files: tuple[Path, ...], values: dict[str, object], journal_size: int
 ) -> tuple[Applied, Notices]:
     """Apply the model. The journal's size is in the cache's key, so that a new answer shows."""
-    with in_turn(files):
+    with large_read_lock(files):
         return within_limits(partial(apply_with_notices, folder, model, files, values), files)

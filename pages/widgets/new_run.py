@@ -17,7 +17,7 @@ from core.tasks.contract import Data, Inputs
 from core.tasks.spec import TaskSpec
 from pages.widgets import model_choice, shell, text
 from pages.widgets.forms import FormInputs
-from pages.widgets.upload import choose_inputs, in_turn
+from pages.widgets.upload import choose_inputs, large_read_lock
 
 # Draws a task's own settings. There is no data if the files were refused.
 Choices = Callable[[Data | None, FormInputs], None]
@@ -72,14 +72,14 @@ def _fingerprint(inputs: Inputs) -> str:
 
 @st.cache_resource(max_entries=2, ttl=900, show_spinner="Reading…")
 def _read(key: str, settings_json: str, _request: Request) -> Data:
-    with in_turn(files := _request.paths()):
+    with large_read_lock(files := _request.paths()):
         data: Data = within_limits(partial(_request.open_task().read, _request.inputs), files)
     return data
 
 
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)
 def _columns(key: str, settings_json: str, _request: Request) -> list[list[str]]:
-    with in_turn(files := _request.inputs.files):
+    with large_read_lock(files := _request.inputs.files):
         return within_limits(partial(_request.open_task().columns, files), files)
 
 

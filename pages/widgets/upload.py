@@ -18,12 +18,12 @@ from core.samples.catalogue import SAMPLES
 from core.tasks.contract import Inputs
 from core.tasks.spec import FileRole, TaskSpec
 
-_MUCH = 2 * MEGABYTE  # Packed, as a workbook is, that may be twenty.
-_reading_much = threading.Lock()
+_LARGE_BYTES = 2 * MEGABYTE  # Packed, as a workbook is, that may be twenty.
+_reading_large_files = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenInputs:
     inputs: Inputs
     name: str
     values: dict[str, Any] = field(default_factory=dict)
@@ -50,13 +50,13 @@ def uploaded(
     return tuple(kept)
 
 
-def in_turn(paths: Sequence[Path]) -> AbstractContextManager[object]:
+def large_read_lock(paths: Sequence[Path]) -> AbstractContextManager[object]:
     """Let the server read one visitor's large files at a time, since several could fill it."""
     size = sum(file.stat().st_size for path in paths for _, file in files_at(path))
-    return _reading_much if size > _MUCH else nullcontext()
+    return _reading_large_files if size > _LARGE_BYTES else nullcontext()
 
 
-def choose_inputs(task: TaskSpec, workspace: Workspace) -> Chosen | None:
+def choose_inputs(task: TaskSpec, workspace: Workspace) -> ChosenInputs | None:
     takes_text = issubclass(task.settings, CorpusSettings)
     ways = {"Upload": _uploads, "Paste": _pasted, "Sample": _sample, "Folder": _path}
     offered = ["Upload", *["Paste"] * takes_text, "Sample"]
@@ -72,7 +72,7 @@ def choose_inputs(task: TaskSpec, workspace: Workspace) -> Chosen | None:
     return ways[way or "Upload"](task, workspace)
 
 
-def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
+def _uploads(task: TaskSpec, workspace: Workspace) -> ChosenInputs | None:
     def boxes(roles: list[FileRole]) -> dict[str, tuple[Path, ...]]:
         return {r.key: uploaded(workspace, r.title, f"{task.key}-{r.key}", r.help) for r in roles}
 
@@ -95,7 +95,7 @@ def _uploads(task: TaskSpec, workspace: Workspace) -> Chosen | None:
     if not files or (pair and pair.if_only_one and not _is_complete(files, *pair.if_only_one)):
         return None
     name = " and ".join(file.name for file in files) if len(files) < 3 else f"{len(files)} files"
-    return Chosen(Inputs(files, **by_role), name)
+    return ChosenInputs(Inputs(files, **by_role), name)
 
 
 def _is_complete(files: tuple[Path, ...], message: str, consent: str) -> bool:
@@ -106,16 +106,16 @@ def _is_complete(files: tuple[Path, ...], message: str, consent: str) -> bool:
     return st.checkbox(consent, key=f"alone-{files[0].parent.name}")
 
 
-def _pasted(task: TaskSpec, workspace: Workspace) -> Chosen | None:
+def _pasted(task: TaskSpec, workspace: Workspace) -> ChosenInputs | None:
     typed = st.text_area("Your text", height=200, key=f"{task.key}-pasted")
     if not typed.strip():
         return None
     # The byte-order mark leaves no encoding to guess.
     data = typed.encode("utf-8-sig", errors="replace")
-    return Chosen(Inputs(workspace.keep_uploads([("Pasted text.txt", data)])), "Pasted text")
+    return ChosenInputs(Inputs(workspace.keep_uploads([("Pasted text.txt", data)])), "Pasted text")
 
 
-def _sample(task: TaskSpec, workspace: Workspace) -> Chosen:
+def _sample(task: TaskSpec, workspace: Workspace) -> ChosenInputs:
     keys = [key for key, sample in SAMPLES.items() if sample.task == task.key]
     key = st.radio(
         "Sample",
@@ -127,12 +127,12 @@ def _sample(task: TaskSpec, workspace: Workspace) -> Chosen:
         label_visibility="collapsed",
     )
     with st.spinner("Fetching the sample…"):
-        return Chosen(SAMPLES[key].fetch(), SAMPLES[key].title, SAMPLES[key].values)
+        return ChosenInputs(SAMPLES[key].fetch(), SAMPLES[key].title, SAMPLES[key].values)
 
 
-def _path(task: TaskSpec, workspace: Workspace) -> Chosen | None:
+def _path(task: TaskSpec, workspace: Workspace) -> ChosenInputs | None:
     typed = st.text_input("A folder or file on this computer", key=f"{task.key}-path")
     if not (typed := typed.strip().strip("\"'")):
         return None
     path = Path(os.path.expanduser(typed))  # Path.expanduser raises for an unknown ~name.
-    return Chosen(Inputs((path,)), path.resolve().name)
+    return ChosenInputs(Inputs((path,)), path.resolve().name)

@@ -71,7 +71,8 @@ class ClassifySettings(Settings):
     )
     rename: Annotated[dict[str, str], BeforeValidator(_typed_pairs)] = Field(
         {},
-        description="OLD=NEW,OLD=NEW. Give classes one name to merge them, or none to drop them.",
+        description="Rename classes, as in OLD=NEW,OLD=NEW. The same NEW merges them, and an "
+        "empty NEW drops one.",
         json_schema_extra=_OWN_WIDGET,
     )
     preset: Literal["quick", "recommended", "thorough"] = Field(
@@ -90,15 +91,13 @@ class ClassifySettings(Settings):
         None,
         ge=0.5,
         le=1,
-        description="The share of a new file's unchecked labels that must be right. Rows that are "
-        "too doubtful for that are marked for review.",
+        description="The precision wanted of a new file's labels. Rows that are too doubtful for "
+        "that are marked for review.",
         json_schema_extra=_OWN_WIDGET,
     )
 
 
-Cost = Annotated[
-    float, Field(gt=0, le=10_000, description="Higher fits the training texts more closely.")
-]
+Cost = Annotated[float, Field(gt=0, le=10_000, description="C, the inverse of the regularisation.")]
 Smoothing = Annotated[float, Field(gt=0, le=100, description="Added to every count.")]
 Filters = Annotated[int, Field(ge=1, le=1024, description="Filters of each kind or layer.")]
 Longest = Annotated[int, Field(ge=1, le=10_000, description="Words read from the start of a text.")]
@@ -144,17 +143,23 @@ class LinearOptions(NgramOptions):
 class NbsvmOptions(NgramOptions):
     smoothing: Smoothing = 1.0
     cost: Cost = 0.3
-    trust: float = Field(0.5, ge=0, le=1, description="β: 1 is a plain SVM, and 0 naive Bayes.")
+    trust: float = Field(
+        0.5, ge=0, le=1, description="The interpolation β: 1 is a plain SVM, and 0 naive Bayes."
+    )
 
 
 class TreeOptions(NgramOptions):
     min_count: MinCount = 2
-    deepest: int = Field(200, ge=1, le=10_000, description="The greatest depth of a tree.")
-    smallest_leaf: int = Field(3, ge=1, le=10_000, description="The fewest texts in a leaf.")
+    deepest: int = Field(200, ge=1, le=10_000, description="The maximum depth of a tree.")
+    smallest_leaf: int = Field(
+        3, ge=1, le=10_000, description="The minimum number of texts in a leaf."
+    )
 
 
 class ForestOptions(TreeOptions):
-    smallest_leaf: int = Field(1, ge=1, le=10_000, description="The fewest texts in a leaf.")
+    smallest_leaf: int = Field(
+        1, ge=1, le=10_000, description="The minimum number of texts in a leaf."
+    )
     trees: int = Field(150, ge=1, le=2000, description="Trees that vote.")
 
 
@@ -238,7 +243,7 @@ class DcnnOptions(WordOptions):
 
 class RecurrentOptions(WordOptions):
     cell: Literal["rnn", "lstm", "peephole", "coupled", "softsign", "gru"] = Field(
-        "lstm", description="peephole, coupled and softsign are kinds of LSTM."
+        "lstm", description="The recurrent cell. peephole, coupled and softsign are kinds of LSTM."
     )
     directions: int = Field(1, ge=1, le=2, description="2 makes the network bidirectional.")
     layers: int = Field(1, ge=1, le=6, description="Recurrent layers, stacked.")

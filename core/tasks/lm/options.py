@@ -18,7 +18,10 @@ from core.options import (
 
 Layers = Annotated[int, Field(ge=1, le=4, description="The number of LSTM layers.")]
 Unroll = Annotated[int, Field(ge=2, le=500, description="How many tokens back the gradient flows.")]
-Filters = Annotated[int, Field(ge=1, le=200, description="Width w gets w times this many filters.")]
+Filters = Annotated[
+    int,
+    Field(ge=1, le=200, description="There are this many × w character filters of each width w."),
+]
 WidestFilter = Annotated[int, Field(ge=1, le=10, description="Letters in the widest filter.")]
 Highways = Annotated[int, Field(ge=0, le=3, description="Highway layers after the filters.")]
 

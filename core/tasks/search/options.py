@@ -18,9 +18,7 @@ TEST_JUDGEMENTS = FileRole("test", "Judgements to test on", "Only scored, never 
 LINKS = FileRole("links", "Links", "On each row, the ids of a document and of one it links to.")
 FILE_ROLES = (QUERIES, JUDGEMENTS, TEST_JUDGEMENTS, LINKS)
 
-FieldWeight = Annotated[
-    float, Field(ge=0, le=100, description="How often this field's words count.")
-]
+FieldWeight = Annotated[float, Field(ge=0, le=100)]
 
 
 class SearchSettings(CollectionSettings):
@@ -36,9 +34,9 @@ class SearchOptions(Options):
 
 
 class FieldOptions(SearchOptions):
-    title_weight: FieldWeight = 1
-    snippet_weight: FieldWeight = 1
-    body_weight: FieldWeight = 1
+    title_weight: FieldWeight = Field(1, description="The weight of the title's words.")
+    snippet_weight: FieldWeight = Field(1, description="The weight of the snippet's words.")
+    body_weight: FieldWeight = Field(1, description="The weight of the body's words.")
 
     @property
     def weights(self) -> tuple[float, float, float]:
@@ -95,6 +93,8 @@ class LearnedOptions(Bm25Options, EncoderOptions):
         "listwise", description="What it learns from: single hits, pairs, or whole lists."
     )
     features: Literal["offline", "usual", "all"] = Field(
-        "usual", description="usual adds the encoder; all adds two-tower and cross-encoder too."
+        "usual",
+        description="The rankers that give features. offline needs no download, usual adds the "
+        "encoder, and all adds two-tower and cross-encoder too.",
     )
     penalty: float = Field(1, gt=0, le=1000, description="How hard weights are kept small.")

@@ -47,7 +47,9 @@ class NeuralTaggerOptions(TagOptions, NetworkOptions):
         "crf", description="softmax chooses each tag alone, and crf a sentence's tags together."
     )
     dimensions: Dimensions = 100
-    filters: int = Field(16, ge=1, le=200, description="Character filters, per letter of width.")
+    filters: int = Field(
+        16, ge=1, le=200, description="There are this many × w character filters of each width w."
+    )
     hidden: Hidden = 256
     layers: int = Field(2, ge=1, le=8, description="The number of encoder layers.")
     dropout: Dropout = 0.35

@@ -107,7 +107,7 @@ class Word2VecOptions(PredictingOptions):
 
 
 class WindowNetworkOptions(CorpusOptions, TrainingOptions):
-    window: Window = 2
+    window: Window = Field(2, description="Half the number of context words that it sees.")
     hidden: Hidden = 100
     epochs: Epochs = 2
     learning_rate: LearningRate = 0.01

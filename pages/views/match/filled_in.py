@@ -11,7 +11,7 @@ from core.runs.bounded import within_limits
 from core.runs.run import StoredRun
 from core.tasks.match.results import MatchResults, exported_sheets
 from pages.widgets import shell, text
-from pages.widgets.upload import in_turn, uploaded
+from pages.widgets.upload import large_read_lock, uploaded
 
 _CONFLICT_COLUMNS = {
     "left_title": "Left record",
@@ -42,7 +42,7 @@ def upload_decisions(run: StoredRun, results: MatchResults) -> None:
             read[files] = Notices(notes=["The workbook's answers now stand."]), conflicts.head(0)
             st.rerun()
     else:
-        with text.refusals_shown(), in_turn(files):
+        with text.refusals_shown(), large_read_lock(files):
             sheets = within_limits(partial(exported_sheets, files[0]), files)
             read[files] = results.import_workbook(files[0].name, sheets)
             st.rerun()

@@ -16,7 +16,7 @@ from core.tasks.search.results import (
 )
 from pages.views.search.hits import to_html
 from pages.widgets import analyses, shell, text
-from pages.widgets.upload import in_turn, uploaded
+from pages.widgets.upload import large_read_lock, uploaded
 
 _SECONDS_FOR_A_QUESTION = 0.4
 _IS_SEARCHED = {"Its own passage": False, "A search of this run": True}
@@ -58,7 +58,7 @@ def _score(run: StoredRun, results: SearchResults) -> None:
     files = uploaded(shell.workspace(), "Questions (JSON)", f"{run.id}-squad", many=False)
     if not files:
         return
-    with in_turn(files):
+    with large_read_lock(files):
         questions = within_limits(partial(count_questions, files[0]), files)
     seconds = 10 + _SECONDS_FOR_A_QUESTION * questions
     source = st.radio("Answer each from", _IS_SEARCHED, horizontal=True)

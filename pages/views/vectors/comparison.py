@@ -7,7 +7,7 @@ from core.runs.run import StoredRun
 from core.tasks.vectors.results import VectorResults, read_questions
 from pages.views.vectors.shared import text_box
 from pages.widgets import analyses, charts, scores, shell, text
-from pages.widgets.upload import in_turn, uploaded
+from pages.widgets.upload import large_read_lock, uploaded
 
 
 def models(run: StoredRun, results: VectorResults) -> None:
@@ -29,7 +29,7 @@ def models(run: StoredRun, results: VectorResults) -> None:
     with st.expander("Your own analogies or rated pairs"), text.refusals_shown():
         label = "Four words a line (a is to b as c is to d), or two words and a rating"
         if files := uploaded(shell.workspace(), label, f"{run.id}-questions"):
-            with in_turn(files):
+            with large_read_lock(files):
                 questions = read_questions(files)
             text.notes(questions.notes)
             scores.score_table(run.spec, results.scores_on(questions))

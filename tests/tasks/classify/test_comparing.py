@@ -104,6 +104,7 @@ def test_the_leaderboard_says_which_models_are_worse(runs):
     assert board["megabytes"]["bilstm"] > board["megabytes"]["majority"]
 
 
+@pytest.mark.worker  # The hub's client reads its variables once, as it is imported.
 def test_without_a_network_recommended_runs_what_it_can_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

@@ -194,6 +194,7 @@ def test_judgements_count_at_once_and_follow_a_documents_words(runs, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.worker  # The hub's client reads its variables once, as it is imported.
 def test_without_a_network_the_term_rankers_go_on(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))

@@ -29,7 +29,7 @@ $$c = \max_i \; \mathrm{relu}(w \cdot x_{i:i+h} + b), \qquad p = \mathrm{softmax
 )
 
 
-def _ready_made_kim(embeddings: str, summary: str, **defaults: object) -> WordNetwork:
+def _pretrained_kim(embeddings: str, summary: str, **defaults: object) -> WordNetwork:
     return replace(
         _KIM,
         key=f"kim-cnn-{embeddings}",
@@ -45,11 +45,13 @@ def _ready_made_kim(embeddings: str, summary: str, **defaults: object) -> WordNe
 CONVOLUTIONAL = family(
     "Convolutional",
     _KIM,
-    _ready_made_kim(
-        "static", "The word vectors are ready-made, and stay as they are.", adversarial=0.0
+    _pretrained_kim(
+        "static", "Kim's CNN on pretrained word vectors, which stay fixed.", adversarial=0.0
     ),
-    _ready_made_kim("non-static", "The word vectors are ready-made, and go on learning."),
-    _ready_made_kim("multichannel", "It reads two copies of ready-made vectors, one learning."),
+    _pretrained_kim("non-static", "Kim's CNN on pretrained word vectors, which are fine-tuned."),
+    _pretrained_kim(
+        "multichannel", "Kim's CNN on two copies of pretrained vectors, one of them fixed."
+    ),
     WordNetwork(
         key="dcnn",
         title="Dynamic CNN",

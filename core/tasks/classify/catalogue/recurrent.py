@@ -54,7 +54,7 @@ unit's largest value over the text, as it does by default, hides much of that.
     _recurrent(
         "lstm-peephole",
         "LSTM with peepholes",
-        "Its gates also see the memory itself.",
+        "An LSTM whose gates also see the memory itself.",
         "Gers and Schmidhuber 2000",
         _LSTM + r"Here each gate also gets $p \odot c$.",
         cell="peephole",
@@ -62,7 +62,7 @@ unit's largest value over the text, as it does by default, hides much of that.
     _recurrent(
         "lstm-coupled",
         "LSTM with coupled gates",
-        "It takes in only as much as it forgets.",
+        "An LSTM that takes in only as much as it forgets.",
         "Greff et al. 2017",
         _LSTM + r"Here $i = 1 - f$.",
         cell="coupled",
@@ -70,7 +70,7 @@ unit's largest value over the text, as it does by default, hides much of that.
     _recurrent(
         "lstm-softsign",
         "LSTM with softsign",
-        "It squashes with a curve that saturates more slowly.",
+        "An LSTM whose activation saturates more slowly than tanh.",
         "Glorot and Bengio 2010",
         _LSTM + r"Here $z / (1 + |z|)$ takes the place of $\tanh z$.",
         cell="softsign",
