@@ -4,6 +4,7 @@ import pytest
 from core.errors import InputError
 from core.runs.request import Request
 from core.tasks.contract import Inputs
+from core.tasks.match.records.tables import SHARED
 from tests import fixtures
 from tests.tasks.match.tables import tables_of
 
@@ -37,6 +38,12 @@ def test_a_row_of_units_or_a_constant_column_changes_no_other_record(tmp_path):
     rows += [[f"0{number}", "pan", "9", "yes"] for number in range(5)]
     records = fixtures.read("match", fixtures.write_csv(tmp_path / "t.csv", rows)).tables.left
     assert (records.ids[:2].tolist(), records.texts[:2]) == (["row 1", "00"], ["", "pan"])
+
+
+@pytest.mark.parametrize(("column", "is_compared"), [("Material", True), ("Remarks", False)])
+def test_a_column_of_bookkeeping_is_not_compared(tmp_path, column, is_compared):
+    rows = [["name", column], ["blue kettle", "steel"], ["red pan", "iron"]]
+    assert bool(tables_of(tmp_path, rows, rows).left.fields_named(SHARED)) == is_compared
 
 
 def test_repeated_ids_are_never_used_silently(tmp_path):

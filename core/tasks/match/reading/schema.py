@@ -29,7 +29,7 @@ _VARIANT = ColumnRole(
 )
 _BOOKKEEPING = ColumnRole(
     words="""id url link image date updated created stock qty quantity inventory status currency
-    notes notices comment comments"""
+    notes remarks comment comments"""
 )
 _SHARED_SETTING = re.compile(rf"(setting|--set) ({'|'.join(FileSettings.model_fields)})\b")
 
