@@ -167,3 +167,8 @@ def apply_with_notices(
     """Apply a run's model, in a form that can be handed to another process."""
     notices = Notices()
     return StoredRun(folder).apply(files, notices, model, values), notices
+
+
+def write_applied(folder: Path, model: str, applied: Applied, to: Path) -> None:
+    """Write what a model gave. Another process can be handed this, but not the `Results`."""
+    StoredRun(folder).results(model).write_applied(applied, to)

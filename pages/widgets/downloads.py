@@ -15,7 +15,7 @@ from core.files.applied import Applied
 from core.files.table import column_names
 from core.options import FileSettings
 from core.runs.bounded import watched, within_limits
-from core.runs.run import StoredRun, apply_with_notices
+from core.runs.run import StoredRun, apply_with_notices, write_applied
 from core.tasks.results import Results
 from pages.widgets import shell, text
 from pages.widgets.forms import FormInputs
@@ -97,7 +97,7 @@ def apply_to_upload(
         _preview(applied.frame.head(200))
 
         def write(to: Path) -> None:
-            within_limits(partial(results.write_applied, applied, to), files)
+            within_limits(partial(write_applied, run.folder, results.key, applied, to), files)
 
         # The first is the user's own file, given back whole.
         suffixes = dict.fromkeys(filter(None, [applied.original_suffix, ".xlsx", ".csv"]))

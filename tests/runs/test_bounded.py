@@ -16,6 +16,7 @@ from core.runs.request import Request
 from core.runs.run import StoredRun
 from core.runs.workspace import Workspace
 from core.tasks.catalogue import TASKS
+from pages.widgets import downloads
 from tests import fixtures
 
 APP = Path(__file__).parents[2] / "app.py"
@@ -51,6 +52,20 @@ def test_a_preview_and_apply_are_stopped_at_the_limit_on_memory(
     monkeypatch.setenv("WORDBENCH_MAX_JOB_MB", "5000")
     assert not errors(app.run())
     assert app.dataframe
+
+
+def test_an_applied_file_is_downloaded_within_the_limits(runs, tmp_path, monkeypatch):
+    writers = {}
+    monkeypatch.setattr(
+        downloads, "download", lambda label, name, write, *_, **__: writers.update({label: write})
+    )
+    shutil.copytree(runs["classify"].folder, Workspace.local().folder / "runs/classify")
+    app, texts = page("classify", "classify"), fixtures.labelled_file(tmp_path)
+    packed = gzip.compress(texts.read_bytes())
+    app.file_uploader[-1].set_value([("texts.csv.gz", packed, "application/gzip")]).run()
+    monkeypatch.setenv("WORDBENCH_MAX_JOB_MB", "5000")
+    writers["Labelled file (CSV)"](to := tmp_path / "labelled.csv")
+    assert pd.read_csv(to)["predicted"].notna().all()
 
 
 @pytest.mark.parametrize(
