@@ -48,26 +48,26 @@ def measure(command: Sequence[object], exit_code: int = 0, cap_mb: int = 0) -> M
 
 
 def _processor_seconds() -> float:
-    """Of the commands that have ended."""
+    """Return the processor time of the commands that have ended."""
     return os.times().children_user + os.times().children_system
 
 
 def train(run: Path, *arguments: object, **values: object) -> tuple[Measured, dict[str, Any]]:
-    """The training command's cost, and its run's manifest."""
+    """Return the training command's cost, and its run's manifest."""
     assignments = [part for name, value in values.items() for part in ("--set", f"{name}={value}")]
     measured = measure([*WORDBENCH, *arguments, "--out", run, *assignments])
     return measured, json.loads((run / "manifest.json").read_bytes())
 
 
 def run_parts(parts: Mapping[str, Callable[[Path], None]]) -> None:
-    """Those named on the command line, or all; each with a scratch folder."""
+    """Run the parts that the command line names, or all, each with a scratch folder."""
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))
 
 
 def print_row(*cells: object) -> None:
-    """As a line of a Markdown table."""
+    """Print the cells as a line of a Markdown table."""
     shown = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
     print("|", " | ".join(shown), "|", flush=True)
 

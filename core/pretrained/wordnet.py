@@ -48,7 +48,7 @@ def _reader(folder: Path | None) -> Any:
             return super().open(file)
 
         def map_wn(self, version: str = "") -> None:
-            """Only other languages need that, and it would download more."""
+            """Do nothing: only other languages need this map, which would download more."""
 
     if folder is None:
         folder = config().cache / "wordnet"

@@ -36,7 +36,7 @@ class Conll:
 
     @property
     def is_conllu(self) -> bool:
-        """Whether the file has the ten fields of CoNLL-U and no further column."""
+        """A CoNLL-U file has that format's ten fields and no further column."""
         return self.table.columns == CONLLU_FIELDS
 
     @classmethod
