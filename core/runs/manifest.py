@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.files.atomic import retry_if_locked, write_working_file
 from core.tasks.catalogue import TASKS
 from core.tasks.results import Metrics
+from core.tasks.spec import Metric
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -70,6 +71,12 @@ class Manifest(BaseModel):
     def on_page(self) -> str | None:
         """The page shows the model that the user chose, once it has finished, or else the best."""
         return self.shown if self.shown in self.models else self.best
+
+    @property
+    def ranking(self) -> Metric | None:
+        """All scored models must have the metric, which a resumed run's older ones may lack."""
+        scored = [set(scores) for scores in self.metrics.values() if scores]
+        return TASKS[self.task].ranking(set.intersection(*scored) if scored else ())
 
     @property
     def other_warnings(self) -> list[str]:

@@ -24,7 +24,7 @@ def best_model(task: TaskSpec, manifest: Manifest) -> str:
     """Pick by validation score. Ties, and runs with no score, go by the catalogue's order."""
     models = [model for model in task.models if model.key in manifest.models]
     models.sort(key=lambda model: (Ability.LEARNS not in model.abilities, not model.recommended))
-    metric = task.ranking({name for scores in manifest.metrics.values() for name in scores})
+    metric = manifest.ranking
     scored = [model.key for model in models if metric and metric.key in manifest.metrics[model.key]]
     if metric is None or not scored:
         return models[0].key

@@ -97,7 +97,7 @@ class FolderStore:
             for key in sorted(manifest.models, key=lambda key: key != manifest.best)
         ]
         table = pd.DataFrame(rows)
-        if metric := task_spec(manifest.task).ranking(table.columns):
+        if metric := manifest.ranking:
             table = table.sort_values(
                 metric.key, ascending=not metric.higher_is_better, kind="stable"
             )

@@ -58,3 +58,9 @@ def test_best_is_decided_on_validation_and_never_on_the_test_file():
     low, high = {"accuracy": 0.5}, {"accuracy": 0.9}
     assert best({"nbsvm": low, "bilstm": high}, {"nbsvm": high, "bilstm": low}) == "bilstm"
     assert best({"bilstm": {}, "majority": {}, "nbsvm": {}}, {"bilstm": high}) == "nbsvm"
+
+
+def test_a_model_from_before_a_metric_was_added_can_still_be_best():
+    metrics = {"lsa": {"coherence": 0.2}, "plsa": {"coherence": 0.1, "quality": 0.1}}
+    manifest = Manifest(name="resumed", task="topics", models=list(metrics), metrics=metrics)
+    assert best_model(TASKS["topics"], manifest) == "lsa"
