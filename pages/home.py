@@ -1,8 +1,10 @@
+"""The first page: what each task offers, and a sample to try it on."""
+
 import streamlit as st
 
 from core.runs.request import Request
 from core.samples.catalogue import SAMPLES
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
 from pages.widgets import shell, text, visitors
 
 OFFERS = {

@@ -1,7 +1,9 @@
+"""The Learn page, with a tab for each lesson."""
+
 import streamlit as st
 
+from pages.views.learn import arithmetic, field, sentences, training
 from pages.widgets import shell, text
-from pages.widgets.learn import arithmetic, field, sentences, training
 
 LESSONS = {
     "The field": field.the_map,

@@ -9,8 +9,8 @@ import core
 from core import cli
 from core.runs.request import Request
 from core.runs.workspace import Workspace
-from core.task import Inputs
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
+from core.tasks.contract import Inputs
 from tests import fixtures
 
 
@@ -136,3 +136,7 @@ def test_stop_ends_a_run_and_keeps_its_model(wordbench, tmp_path):
     assert (manifest["status"], manifest["models"]) == ("done", ["bengio"])
     assert "stopped early" in " ".join(manifest["warnings"])
     assert "it is not training" in wordbench("stop", folder)[2]
+
+
+def test_a_tasks_options_are_listed_with_their_choices(wordbench):
+    assert "One of: apart, joined." in " ".join(wordbench("models", "topics")[1].split())

@@ -1,11 +1,12 @@
 """A real scheduler and two workers. Each worker has its own folder, and is told of no other."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,11 @@ import pytest
 from distributed import Client
 
 import core
-from core import parallel
+from core.compute import parallel
 from core.errors import InputError
-from core.match import candidates, evidence
-from core.runs.run import Run
-from core.runs.studies import StudyOrder
+from core.runs.analyses import AnalysisRequest
+from core.runs.run import StoredRun
+from core.tasks.match.features import blocking, comparison
 from tests import fixtures
 from tests.ports import free_port
 
@@ -27,40 +28,45 @@ pytestmark = pytest.mark.worker
 ROOT = Path(__file__).parents[1]
 
 
-@contextmanager
-def running(folder, *arguments):
-    folder.mkdir()
-    own = dict.fromkeys(["WORDBENCH_HOME", "WORDBENCH_CACHE", "TMPDIR"], str(folder))
-    command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
-    with subprocess.Popen(
-        [*command, "--dashboard-address=127.0.0.1:0"],
-        cwd=folder,
-        env=os.environ | own | {"PYTHONPATH": str(ROOT)},
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def free_address():
-    return f"tcp://127.0.0.1:{free_port()}"
-
-
 class Cluster:
+    """The scheduler picks its own port. One that was free a moment ago may be taken by now."""
+
     def __init__(self, folder, stack):
-        self.address, self.folder, self.stack, self.started = free_address(), folder, stack, 0
-        port = self.address.rpartition(":")[2]
-        stack.enter_context(running(folder / "scheduler", "scheduler", f"--port={port}"))
-        self.client = stack.enter_context(Client(self.address, timeout=120, set_as_default=False))
+        self.folder, self.stack, self.processes = folder, stack, []
+        contact = folder / "scheduler.json"
+        scheduler = self._start("scheduler", "--port=0", f"--scheduler-file={contact}")
+        self._wait(lambda: contact.exists() and contact.read_text().endswith("}"), scheduler)
+        self.address = json.loads(contact.read_text())["address"]
+        self.client = stack.enter_context(Client(self.address, timeout=60, set_as_default=False))
+
+    def _start(self, *arguments):
+        (folder := self.folder / str(len(self.processes))).mkdir()
+        places = dict.fromkeys(["WORDBENCH_HOME", "WORDBENCH_CACHE", "TMPDIR"], str(folder))
+        flags = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dask", *arguments, *flags],
+            cwd=folder,
+            env=os.environ | places | {"PYTHONPATH": str(ROOT)},
+            stderr=self.stack.enter_context((folder / "log.txt").open("wb")),
+        )
+        self.stack.enter_context(process)
+        self.stack.callback(process.kill)
+        self.processes.append(process)
+        return process
+
+    def _wait(self, is_ready, *needed):
+        """Fails at once, with every log, if a process that is needed has died."""
+        deadline = time.monotonic() + 120
+        while not is_ready():
+            if any(process.poll() is not None for process in needed) or time.monotonic() > deadline:
+                logs = (path.read_text() for path in sorted(self.folder.glob("*/log.txt")))
+                pytest.fail("The cluster did not start:\n" + "\n".join(logs))
+            time.sleep(0.1)
 
     def fill(self):
-        for _ in range(2 - len(self.client.nthreads())):
-            self.started += 1
-            flags = ["worker", self.address, "--nthreads=1", "--no-nanny"]
-            self.stack.enter_context(running(self.folder / str(self.started), *flags))
-        self.client.wait_for_workers(2, timeout=120)
+        flags = ["worker", self.address, "--nthreads=1", "--no-nanny"]
+        workers = [self._start(*flags) for _ in range(2 - len(self.client.nthreads()))]
+        self._wait(lambda: len(self.client.nthreads()) == 2, self.processes[0], *workers)
 
     def pieces_done(self):
         """By each worker."""
@@ -82,6 +88,7 @@ def cluster(any_cluster):
     assert all(count > before[name] for name, count in any_cluster.pieces_done().items())
 
 
+@pytest.mark.slow
 def test_models_and_folds_score_as_they_do_here(cluster, tmp_path, monkeypatch):
     rows = [
         (text, "tools" if n % 7 == 0 else own)
@@ -99,13 +106,14 @@ def test_models_and_folds_score_as_they_do_here(cluster, tmp_path, monkeypatch):
         assert there.ask("apple saw", model=model) == here.ask("apple saw", model=model)
 
 
+@pytest.mark.slow
 def test_stability_is_what_it_is_here(cluster, runs, tmp_path, monkeypatch):
     def studied(name):
-        run = Run(shutil.copytree(runs["vectors"].folder, tmp_path / name))
-        order = StudyOrder(model="ppmi", kind="stability")
+        run = StoredRun(shutil.copytree(runs["vectors"].folder, tmp_path / name))
+        order = AnalysisRequest(model="ppmi", kind="stability")
         order.start(run)
         order.job(run).wait()
-        assert order.job(run).outcome().status == "done"
+        assert order.job(run).exit().status == "done"
         return order.stored(run)
 
     here = studied("here")
@@ -116,12 +124,12 @@ def test_stability_is_what_it_is_here(cluster, runs, tmp_path, monkeypatch):
 def test_matching_blocks_give_what_they_do_here(cluster, tmp_path, monkeypatch):
     def matched():
         tables = fixtures.read("match", *fixtures.product_files(tmp_path, 300)[:2]).tables
-        return candidates.candidates_of(tables), evidence.candidate_evidence(tables).features
+        return blocking.candidates_of(tables), comparison.compare_candidates(tables).features
 
     pairs, features = matched()
-    monkeypatch.setattr(evidence, "_PAIRS_AT_ONCE", 700)
-    monkeypatch.setattr(candidates, "_ROWS_AT_ONCE", 50)
-    with parallel.spread_over(cluster.address, threads=1):
+    monkeypatch.setattr(comparison, "_PAIRS_AT_ONCE", 700)
+    monkeypatch.setattr(blocking, "_ROWS_AT_ONCE", 50)
+    with parallel.use_cluster(cluster.address, threads=1):
         found = matched()
     np.testing.assert_array_equal(found[0], pairs)
     pd.testing.assert_frame_equal(found[1], features)
@@ -135,8 +143,8 @@ def test_losing_a_worker_loses_no_result(cluster):
     def pid_if_it_holds_the_shared_value(dask_worker):
         return any(key.startswith("loads") for key in dask_worker.data) and os.getpid()
 
-    with parallel.spread_over(cluster.address, threads=1):
-        results = parallel.each(add, 100, range(20))
+    with parallel.use_cluster(cluster.address, threads=1):
+        results = parallel.map_in_order(add, 100, range(20))
         found = [next(results)]
         holders = cluster.client.run(pid_if_it_holds_the_shared_value).values()
         os.kill(next(filter(None, holders)), 9)
@@ -149,6 +157,6 @@ def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
     monkeypatch.setattr(parallel, "_CONNECTING_SECONDS", 0.2)
     with (
         pytest.raises(InputError, match="does not answer"),
-        parallel.spread_over(free_address(), 1),
+        parallel.use_cluster(f"tcp://127.0.0.1:{free_port()}", 1),
     ):
         pass

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.learn.lesson import Taught
+from core.learn.lesson import TrainedLesson
 from core.model import Context, Step
 from core.nn.training import seed_torch
 
@@ -21,7 +21,7 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 
 
 def gradient_norms(stack: str, depth: int, activation: str, gain: float) -> list[float]:
-    """Of each layer's weights, from the input up, for one batch before any training."""
+    """Return each layer's gradient norm, from the input up, for one batch before any training."""
     f, x = _ACTIVATIONS[activation], torch.randn(_EXAMPLES, _WIDTH).double()
     weights = (gain / _WIDTH**0.5 * torch.randn(depth, _WIDTH, _WIDTH).double()).requires_grad_()
     for w, gate in zip(weights, torch.randn_like(weights) / _WIDTH**0.5, strict=True):
@@ -38,12 +38,12 @@ def gradient_norms(stack: str, depth: int, activation: str, gain: float) -> list
     return weights.grad.flatten(1).norm(dim=1).tolist()
 
 
-def teach(strings: list[str], context: Context) -> Taught:
+def train_lesson(strings: list[str], context: Context) -> TrainedLesson:
     choices = list(product(("plain", "highway", "residual"), _DEPTHS, _ACTIVATIONS, _GAINS))
     rows: list[tuple[object, ...]] = []
     for done, choice in enumerate(choices, 1):
         seed_torch(context)  # The three stacks get the same weights.
-        rows += [(*choice, *own) for own in enumerate(gradient_norms(*choice), 1)]
+        rows += [(*choice, *layer) for layer in enumerate(gradient_norms(*choice), 1)]
         context.report(Step(done / len(choices)))
     columns = ["stack", "depth", "activation", "gain", "layer", "norm"]
-    return Taught({"norms": pd.DataFrame(rows, columns=columns)})
+    return TrainedLesson({"norms": pd.DataFrame(rows, columns=columns)})

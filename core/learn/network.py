@@ -1,16 +1,10 @@
-"""What the lessons' networks over words share: a vocabulary, their training, and their storage."""
+"""What the lessons' networks over words share: a vocabulary, and their storage."""
 
-from collections.abc import Callable, Sequence
 from typing import Self
 
-import numpy as np
-
-from core.catalogue import TrainingOptions
-from core.learn.lesson import Taught
-from core.model import Context, State
-from core.nn.batches import Batch, ShuffledBatches
+from core.learn.lesson import TrainedLesson
+from core.model import State
 from core.nn.network import Network
-from core.nn.training import train
 from core.text.vocabulary import Vocabulary
 
 
@@ -20,18 +14,9 @@ class WordNetwork(Network):
         self.vocabulary = Vocabulary(words)
 
     @classmethod
-    def of(cls, taught: Taught) -> Self:
-        network = cls(taught.state.strings["words"]).with_arrays(taught.state.arrays)
+    def of(cls, taught: TrainedLesson) -> Self:
+        network = cls(taught.state.strings["words"]).load_arrays(taught.state.arrays)
         return network.requires_grad_(False)
 
     def state(self) -> State:
         return State(self.arrays(), {"words": self.vocabulary.words})
-
-    def learn(
-        self,
-        lengths: Sequence[int],
-        collate: Callable[[np.ndarray], Batch],
-        options: TrainingOptions,
-        context: Context,
-    ) -> None:
-        train(self, ShuffledBatches(lengths, options.batch_size, collate), None, options, context)

@@ -8,17 +8,17 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from core.catalogue import TrainingOptions
-from core.learn.lesson import Taught
+from core.learn.lesson import TrainedLesson
 from core.learn.network import WordNetwork
 from core.learn.opinions import opinions
 from core.model import Context
-from core.nn.batches import Batch, pad
+from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.embedders import WordEmbedder
 from core.nn.encoders import Convolutions
 from core.nn.poolers import LastPooler, MaxPooler
 from core.nn.recurrent import Recurrent
-from core.nn.training import seed_torch
+from core.nn.training import seed_torch, train
+from core.options import TrainingOptions
 from core.text.vocabulary import Vocabulary
 
 KINDS = ("cnn", "lstm", "gru")
@@ -34,7 +34,7 @@ class Reader(nn.Module):
         self.encoder: nn.Module = (
             Convolutions(_WIDTH, [_SPAN], _UNITS)
             if is_cnn
-            else Recurrent(_WIDTH, _UNITS, kind, both_ways=False)
+            else Recurrent(_WIDTH, _UNITS, kind, bidirectional=False)
         )
         self.pooler = MaxPooler(_UNITS) if is_cnn else LastPooler(_UNITS)
 
@@ -44,7 +44,7 @@ class Reader(nn.Module):
 
 
 class Readers(WordNetwork):
-    """They share no weight, so one loop can train all three."""
+    """The three networks share no weight, so one loop can train them all."""
 
     def __init__(self, words: list[str]) -> None:
         super().__init__(words)
@@ -69,7 +69,7 @@ class Readers(WordNetwork):
         return responses.numpy(), reader.verdict.weight[0].numpy(), float(reader.verdict.bias)
 
     def gates(self, kind: str, words: list[str]) -> dict[str, np.ndarray]:
-        """By name, (units, words). Torch keeps them to itself, so they are worked out again."""
+        """Return each gate's (units, words) values. Torch hides them, so this redoes its sums."""
         reader = self._reader(kind)
         weights = dict(reader.encoder.get_submodule("rightward").named_parameters())
         h = c = torch.zeros(_UNITS)
@@ -89,9 +89,7 @@ class Readers(WordNetwork):
                 h = z * h + (1 - z) * n
                 step = {"reset": r, "update": z}
             steps.append(step | {"state": h, "praise": reader.verdict(h).sigmoid()})
-        return {
-            name: torch.stack([step[name] for step in steps], dim=1).numpy() for name in steps[0]
-        }
+        return {name: np.stack([step[name] for step in steps], axis=1) for name in steps[0]}
 
     def _reader(self, kind: str) -> Reader:
         reader = self.readers[kind]
@@ -99,23 +97,22 @@ class Readers(WordNetwork):
         return reader
 
 
-def teach(strings: list[str], context: Context) -> Taught:
+def train_lesson(strings: list[str], context: Context) -> TrainedLesson:
     seed_torch(context)
     rng = random.Random(context.seed)
     sentences, is_praise = zip(*opinions(3000, rng), strict=True)
     network = Readers(Vocabulary.for_network(sentences).words)
+    labels = torch.tensor(is_praise).float()
 
     def collate(rows: np.ndarray) -> Batch:
-        return network.ids([sentences[n] for n in rows]), torch.tensor(
-            [float(is_praise[n]) for n in rows]
-        )
+        return network.ids([sentences[n] for n in rows]), labels[rows]
 
-    network.learn([*map(len, sentences)], collate, _TRAINING, context)
-    unseen, right = zip(
-        *(own for own in opinions(600, rng) if own[0] not in sentences), strict=True
-    )
+    batches = ShuffledBatches([*map(len, sentences)], _TRAINING.batch_size, collate)
+    train(network, batches, None, _TRAINING, context)
+    held_out = [(words, label) for words, label in opinions(600, rng) if words not in sentences]
+    unseen, right = zip(*held_out, strict=True)
     accuracies = {
         kind: [float(((reader(network.ids(unseen)) > 0) == torch.tensor(right)).float().mean())]
         for kind, reader in network.readers.items()
     }
-    return Taught({"accuracy": pd.DataFrame(accuracies)}, network.state())
+    return TrainedLesson({"accuracy": pd.DataFrame(accuracies)}, network.state())

@@ -1,6 +1,6 @@
 """One step of skip-gram (Mikolov et al. 2013), on vectors short enough to read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -15,7 +15,7 @@ _PRACTICE_RATE = 0.1
 
 @dataclass(frozen=True)
 class Update:
-    """A row for each output word that is scored."""
+    """An update is one gradient step, with a row for each output word that it scores."""
 
     outputs: np.ndarray  # Their numbers.
     wanted: np.ndarray  # 1 for the word that is really there.
@@ -45,7 +45,7 @@ class Update:
     def after(self) -> "Update":
         u = self.u - self.rate * np.outer(self.errors, self.v)
         v = self.v - self.rate * self.errors @ self.u
-        return Update(self.outputs, self.wanted, u, v, self.uses_softmax, self.rate)
+        return replace(self, u=u, v=v)
 
 
 class SkipGram:
@@ -60,8 +60,8 @@ class SkipGram:
         self.window, self.uses_softmax, self._rng = window, uses_softmax, np.random.default_rng(0)
         self.inputs, self.outputs = self._rng.normal(0, 0.5, (2, len(self.words), DIMENSIONS))
 
-    def round_about(self, centre: int) -> list[int]:
-        """The places in its window."""
+    def context_of(self, centre: int) -> list[int]:
+        """Return the places in the window round a centre word."""
         near = range(max(centre - self.window, 0), min(centre + self.window + 1, len(self.ids)))
         return [place for place in near if place != centre]
 
@@ -74,8 +74,8 @@ class SkipGram:
         u, v = self.outputs[outputs], self.inputs[self.ids[centre]].copy()
         return Update(outputs, (outputs == target).astype(int), u, v, self.uses_softmax, rate)
 
-    def practise(self, passes: int) -> None:
+    def train(self, passes: int) -> None:
         for centre in [*range(len(self.ids))] * passes:
-            for neighbour in self.round_about(centre):
+            for neighbour in self.context_of(centre):
                 done = self.update(centre, neighbour, _PRACTICE_RATE).after()
                 self.outputs[done.outputs], self.inputs[self.ids[centre]] = done.u, done.v

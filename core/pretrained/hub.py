@@ -4,11 +4,14 @@ import json
 import os
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from core.config import config
-from core.files.atomic import swapping
+from core.files.atomic import replacing_working_file
 from core.files.download import failed_download
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 # Stored runs depend on these very weights, so newer ones must be listed as another model.
 REVISIONS = {
@@ -23,30 +26,32 @@ REVISIONS = {
 }
 MOST_PIECES = 510
 
+Transformer: TypeAlias = Any  # mypy does not follow the transformers package.
+
 _used: set[str] = set()
 
 
 def revisions_used() -> dict[str, str]:
-    """The revision of each model whose files this process has read, by the model's name."""
+    """Return, by name, the revision of each model whose files this process has read."""
     return {name: REVISIONS[name] for name in sorted(_used)}
 
 
 def load_settings(name: str, file: str) -> dict[str, Any]:
-    return dict(json.loads(fetched(name, file).read_bytes()))
+    return dict(json.loads(fetch(name, file).read_bytes()))
 
 
-def load_tokenizer(name: str) -> Any:
+def load_tokenizer(name: str) -> "Tokenizer":
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(fetched(name, "tokenizer.json")))
+    tokenizer = Tokenizer.from_file(str(fetch(name, "tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
 
 
-def load_model(name: str, loader: str = "AutoModel") -> Any:
-    fetched(name, "config.json")
-    folder = fetched(name, "model.safetensors").parent
+def load_model(name: str, loader: str = "AutoModel") -> Transformer:
+    fetch(name, "config.json")
+    folder = fetch(name, "model.safetensors").parent
 
     import transformers
 
@@ -59,8 +64,8 @@ def load_model(name: str, loader: str = "AutoModel") -> Any:
     return model.eval().requires_grad_(False)
 
 
-def fetched(name: str, file: str) -> Path:
-    """The path in Wordbench's cache of one of a model's files, at its pinned revision."""
+def fetch(name: str, file: str) -> Path:
+    """Return the cached path of one of a model's files, which is downloaded if need be."""
     folder = config().cache / "models" / name.replace("/", "--") / REVISIONS[name]
     if not (folder / file).exists():
         try:
@@ -72,7 +77,7 @@ def fetched(name: str, file: str) -> Path:
 
 
 def _fetch(name: str, file: str, folder: Path) -> None:
-    """A copy in Hugging Face's shared cache saves the download, and works offline."""
+    """Download a file, unless Hugging Face's shared cache has it, which also works offline."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -80,7 +85,7 @@ def _fetch(name: str, file: str, folder: Path) -> None:
     if not isinstance(shared, str):
         hf_hub_download(name, file, revision=REVISIONS[name], local_dir=folder)
         return
-    with swapping(folder / file) as draft:
+    with replacing_working_file(folder / file) as draft:
         try:
             os.link(os.path.realpath(shared), draft)
         except OSError:  # It is on another disk.

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from core.learn.lesson import TRAINED_LESSONS, Taught
+from core.learn.lesson import TRAINED_LESSONS, TrainedLesson
 from core.model import Context
 from core.runs import store
 from core.runs.jobs import Job
@@ -20,7 +20,7 @@ _RESULT = "result"
 _MOST_KEPT = 12
 
 
-class LessonOrder(BaseModel, frozen=True):
+class LessonRequest(BaseModel, frozen=True):
     kind: str
     strings: tuple[str, ...] = ()
     seed: int = 0
@@ -29,11 +29,11 @@ class LessonOrder(BaseModel, frozen=True):
         digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
         return Job(workspace / "lessons" / f"{self.kind}-{digest}", LESSON)
 
-    def stored(self, workspace: Path) -> Taught | None:
+    def stored(self, workspace: Path) -> TrainedLesson | None:
         if not (folder := self.job(workspace).run_folder / _RESULT).exists():
             return None
         tables = {path.stem: pd.read_parquet(path) for path in folder.glob("*.parquet")}
-        return Taught(tables, store.load_state(folder))
+        return TrainedLesson(tables, store.load_state(folder))
 
     def start(self, workspace: Path) -> None:
         finished = sorted(workspace.glob(f"lessons/*/{_RESULT}"), key=lambda p: p.stat().st_mtime)
@@ -42,10 +42,10 @@ class LessonOrder(BaseModel, frozen=True):
         view_queue.ensure(self.job(workspace), self)
 
 
-def carry_out(job: Job) -> None:
-    order, progress = LessonOrder.model_validate(job.order()), ProgressWriter(job.folder)
-    progress.expect({order.kind: 10})
-    progress.begin("Training", order.kind)
-    context = Context(order.seed, report=lambda step: progress.report(step, "cpu"))
-    taught = pkgutil.resolve_name(TRAINED_LESSONS[order.kind])(list(order.strings), context)
+def run(job: Job) -> None:
+    request, progress = LessonRequest.model_validate(job.request()), ProgressWriter(job.folder)
+    progress.expect({request.kind: 10})
+    progress.begin("Training", request.kind)
+    context = Context(request.seed, report=lambda step: progress.report(step, "cpu"))
+    taught = pkgutil.resolve_name(TRAINED_LESSONS[request.kind])(list(request.strings), context)
     store.save(job.run_folder / _RESULT, taught.tables, taught.state)

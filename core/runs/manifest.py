@@ -11,9 +11,10 @@ from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue, ValidationError
 
 from core.errors import InputError
-from core.files.atomic import patiently, swap_text
-from core.task import Scores
-from core.tasks import TASKS
+from core.files.atomic import retry_if_locked, write_working_file
+from core.tasks.catalogue import TASKS
+from core.tasks.results import Metrics
+from core.tasks.spec import Metric
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -49,8 +50,8 @@ class Manifest(BaseModel):
     inputs: list[InputFile] = []
     origins: list[str] = []  # Sentences on the runs that it took vectors or anything else from.
     counts: dict[str, int] = {}
-    metrics: Scores = {}
-    test_metrics: Scores = {}
+    metrics: Metrics = {}
+    test_metrics: Metrics = {}
     timings: dict[str, float] = {}  # Seconds, for reading and for fitting each model.
     speeds: dict[str, float] = {}  # Records that each model answers in a second.
     refitted: str | None = None  # The model that was trained again on all the records.
@@ -68,8 +69,14 @@ class Manifest(BaseModel):
 
     @property
     def on_page(self) -> str | None:
-        """The model that the user chose, once it has finished; or else the best."""
+        """The page shows the model that the user chose, once it has finished, or else the best."""
         return self.shown if self.shown in self.models else self.best
+
+    @property
+    def ranking(self) -> Metric | None:
+        """All scored models must have the metric, which a resumed run's older ones may lack."""
+        scored = [set(scores) for scores in self.metrics.values() if scores]
+        return TASKS[self.task].ranking(set.intersection(*scored) if scored else ())
 
     @property
     def other_warnings(self) -> list[str]:
@@ -90,7 +97,7 @@ class Manifest(BaseModel):
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        return parse_manifest(folder.name, patiently((folder / MANIFEST).read_bytes))
+        return parse_manifest(folder.name, retry_if_locked((folder / MANIFEST).read_bytes))
     except (FileNotFoundError, NotADirectoryError):
         is_packed = folder.suffix.lower() == ".zip"
         remedy = "Unzip it first." if is_packed else "Give a folder that Wordbench trained into."
@@ -121,12 +128,12 @@ def parse_manifest(run_name: str, data: bytes) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    swap_text(folder / MANIFEST, manifest.model_dump_json(indent=2))
+    write_working_file(folder / MANIFEST, manifest.model_dump_json(indent=2))
 
 
 @contextmanager
 def editing(folder: Path) -> Iterator[Manifest]:
-    """The lock lets a user rename a run while its worker is adding a model."""
+    """Edit the manifest under a lock, since a user may rename a run while it trains."""
     with FileLock(folder / JOBS / "manifest.lock"):
         manifest = read_manifest(folder)
         yield manifest
@@ -141,6 +148,11 @@ def keep_shown(folder: Path, model: str) -> None:
 def cut_short(run_name: str, file: str) -> InputError:
     cause = f"the run's {file} is missing, damaged or cut short"
     return InputError(run_name, cause, "Copy or download the run again, or train it anew.")
+
+
+def leaves_folder(run_name: str, path: str) -> InputError:
+    cause = f"it has a path that leaves its folder ({path})"
+    return InputError(run_name, cause, "Use a run just as Wordbench saved it.")
 
 
 def unreadable(run_name: str, file: str, error: OSError) -> InputError:

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from core.errors import InputError
-from core.files.atomic import swap_text
+from core.files.atomic import write_working_file
 from core.model import Step
 
 _FILE = "progress.json"
@@ -73,12 +73,12 @@ class ProgressWriter:
             current = self._estimates.get(self.progress.model or "", 0)
             taken = now - self._model_start
             # One that has overrun its estimate, and not yet shown its pace, is not about to end.
-            own = current - taken if self._has_pace else max(current - taken, taken / 2)
-            left = sum(self._estimates.values()) - current + max(own, 0)
+            remaining = current - taken if self._has_pace else max(current - taken, taken / 2)
+            left = sum(self._estimates.values()) - current + max(remaining, 0)
             spent = now - self._job_start
             self.progress.seconds_left = left
             self.progress.done = max(self.progress.done, min(0.99, spent / (spent + left)))
         try:
-            swap_text(self._path, self.progress.model_dump_json())
+            write_working_file(self._path, self.progress.model_dump_json())
         except InputError:
             return  # The next report will do.

@@ -11,22 +11,21 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 import safetensors.numpy
 
-from core.files.atomic import patiently
+from core.files.atomic import retry_if_locked
 from core.model import State
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SHARED_TABLES, FINDINGS = "data", "findings"
+SHARED_TABLES, DIAGNOSTICS = "data", "findings"
 REFIT = "refit"  # Inside a model's folder.
-STUDY = "study-"  # Starts the names of a study's job, and of its table in a model's folder.
 ARRAYS, STRINGS = "arrays.safetensors", "strings.json"
 
 
 def save(
     folder: Path, tables: Mapping[str, pd.DataFrame | IO[bytes]], state: State | None = None
 ) -> dict[str, int]:
-    """Makes the folder appear only once it is whole. Returns its files' sizes."""
+    """Write a folder, which appears only when it is whole, and return its files' sizes."""
     import pandas as pd
 
     draft = folder.with_name(f".draft-{folder.name}")
@@ -43,7 +42,7 @@ def save(
             arrays = {name: np.asarray(array, order="C") for name, array in state.arrays.items()}
             (draft / ARRAYS).write_bytes(safetensors.numpy.save(arrays))
             (draft / STRINGS).write_text(json.dumps(state.strings), encoding="utf-8")
-        patiently(lambda: draft.rename(folder))
+        retry_if_locked(lambda: draft.rename(folder))
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return {f"{folder.name}/{file.name}": file.stat().st_size for file in sorted(folder.iterdir())}

@@ -37,7 +37,7 @@ class TokenStream:
     def word_count(self) -> int:
         return len(self.ids) - self.counts[END]
 
-    def numbered(self, vocabulary: Vocabulary) -> np.ndarray:
+    def encode(self, vocabulary: Vocabulary) -> np.ndarray:
         return np.array(vocabulary.encode(self.spellings), np.int64)[self.ids]
 
     def tokens(self) -> list[str]:
@@ -56,7 +56,7 @@ def tokenize_all(texts: Sequence[str], tokenizer: Tokenizer) -> TokenStream:
 def id_blocks(
     texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
 ) -> Iterator[np.ndarray]:
-    """New spellings are added to `index` as they are met."""
+    """Yield blocks of ids with end marks, and add new spellings to `index` as they are met."""
     for ids, bounds in text_blocks(texts, tokenizer, index):
         yield np.insert(ids, np.unique(bounds[bounds > 0]), END_ID)
 
@@ -64,16 +64,12 @@ def id_blocks(
 def text_blocks(
     texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Ids without end marks, and their bounds: a block's text n is ids[bounds[n]:bounds[n + 1]]."""
-    return (_block_ids(block, tokenizer, index) for block in _blocks(texts))
-
-
-def _blocks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Yield blocks of (ids, bounds) without end marks. Text n is ids[bounds[n]:bounds[n + 1]]."""
     start = size = 0
     for end, text in enumerate(texts, 1):
         size += len(text)
         if size >= _BLOCK_CHARACTERS or end == len(texts):
-            yield texts[start:end]
+            yield _block_ids(texts[start:end], tokenizer, index)
             start, size = end, 0
 
 

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from core.runs.lessons import LessonOrder
+from core.runs.lessons import LessonRequest
 from core.runs.workspace import Workspace
 from tests.pages.test_pages import healthy, opened
 
 
 def lesson_page(title, kind=None):
     if kind:
-        order, folder = LessonOrder(kind=kind), Workspace.local().folder
-        order.start(folder)
-        order.job(folder).wait()
+        request, folder = LessonRequest(kind=kind), Workspace.local().folder
+        request.start(folder)
+        request.job(folder).wait()
     return opened("learn", lesson=title)
 
 
@@ -24,9 +24,10 @@ def said(app):
     return "\n".join(element.value for element in [*app.markdown, *app.caption])
 
 
+@pytest.mark.slow
 def test_a_gradient_is_called_usable_only_if_every_layers_is():
     app = lesson_page("Depth", "depth")
-    norms = LessonOrder(kind="depth").stored(Workspace.local().folder).tables["norms"]
+    norms = LessonRequest(kind="depth").stored(Workspace.local().folder).tables["norms"]
     by_choice, found = norms.groupby(["activation", "depth", "gain", "stack"])["norm"], {}
     for choice in product(("tanh", "sigmoid", "relu"), (5, 80), (0.5, 3.0)):
         for control, value in zip([app.radio[0], *app.select_slider], choice, strict=True):
@@ -45,6 +46,7 @@ def test_a_gradient_is_called_usable_only_if_every_layers_is():
     assert {verdict for key, verdict in found.items() if "residual" in key} == {"is usable"}
 
 
+@pytest.mark.slow
 def test_the_convolutions_verdict_follows_from_its_table():
     app = lesson_page("Convolution", "readers")
     for opinion in ("the", "zzyzx", "was not", "the food was quite warm but the staff was cold"):

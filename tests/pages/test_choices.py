@@ -7,11 +7,9 @@ import time
 import pytest
 
 import core
-from core.collection.documents import collection_of
-from core.match.outcome import outcome_of
 from core.runs.workspace import Workspace
-from core.topics import results
-from core.topics.task import TopicTask
+from core.tasks.search.options import JUDGEMENTS, QUERIES
+from core.tasks.topics.results import TopicResults
 from tests import fixtures
 from tests.pages.test_pages import healthy, opened, stored
 
@@ -51,7 +49,7 @@ def test_that_a_run_is_unfit_is_the_pages_first_message(runs, monkeypatch):
     stored(runs, "topics")
     path = Workspace.local().folder / "runs/topics/manifest.json"
     path.write_text(json.dumps(runs["topics"].manifest | {"warnings": ["Something else"]}))
-    monkeypatch.setattr(TopicTask, "unfit", lambda self, trained: "It is poor", raising=False)
+    monkeypatch.setattr(TopicResults, "unfit", lambda self: "It is poor")
     assert [box.value for box in opened("topics").warning] == ["It is poor", "Something else"]
 
 
@@ -65,7 +63,7 @@ def test_training_topics_again_keeps_settings_columns_and_names(with_notes, tmp_
     options = {"text_column": "Said", "topics": 3, "max_share": 0.4, "lda.alpha": 0.3}
     first = trained_here("topics", "0", files, models=["lda", "plsa"], options=options)
     other = next(key for key in first.manifest.models if key != first.manifest.best)
-    results.rename(first.trained(other), 0, "Mine")
+    first.results(other).rename(0, "Mine")
     app = opened("topics", view="How many")
     chooser(app).set_value(other)
     again = pressed_and_finished(healthy(app), "Train again")
@@ -82,13 +80,17 @@ def test_training_topics_again_keeps_settings_columns_and_names(with_notes, tmp_
 def test_learning_from_judgements_keeps_the_files_names_and_texts(tmp_path):
     given = fixtures.search_inputs(tmp_path)
     notes = fixtures.write_lines(tmp_path / "notes.txt", ["Use <b>bold</b> &amp; more"])
-    roles = {"queries": given.queries, "labels": given.labels, "options": {"features": "offline"}}
+    roles = {
+        "queries": given[QUERIES],
+        "labels": given[JUDGEMENTS],
+        "options": {"features": "offline"},
+    }
     first = trained_here("search", "0", [*given.files, notes], models="ltr-pairwise", **roles)
     app = opened("search", view="Learned weights")
     again = pressed_and_finished(app, "Learn from all the judgements")
     assert again.manifest.inputs == first.manifest.inputs
     assert again.manifest.metrics == first.manifest.metrics
-    assert collection_of(again.trained()).texts == collection_of(first.trained()).texts
+    assert again.results().collection.texts == first.results().collection.texts
 
 
 def test_the_headline_and_the_comparison_follow_the_judgements(tmp_path):
@@ -110,7 +112,7 @@ def test_the_headline_and_the_comparison_follow_the_judgements(tmp_path):
 def test_matching_runs_without_labels_are_compared_by_their_piles_and_rules(tmp_path):
     run = trained_here("match", "a", fixtures.product_files(tmp_path, 20)[:2])
     shutil.copytree(run.folder, run.folder.with_name("b"))
-    outcome_of(run.trained()).record(0, 0, False)
+    run.results().linkage.record(0, 0, False)
     app = opened("runs")
     app.multiselect[0].set_value(["a", "b"])
     tables = [table.value for table in healthy(app).dataframe if "figure" in table.value]

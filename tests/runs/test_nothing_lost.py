@@ -13,13 +13,13 @@ import pandas as pd
 import pytest
 
 import core
-from core.classify.corrections import correct
+from core.data.journal import Journal, SettingsChange
 from core.errors import InputError
 from core.files.download import download
-from core.files.journal import Journal
 from core.runs import start, store, worker
 from core.runs.jobs import Job
-from core.runs.run import Run
+from core.runs.run import StoredRun
+from core.tasks.classify.review.corrections import correct
 from tests import fixtures
 from tests.runs.waiting import until, worker_of
 
@@ -79,8 +79,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(folder, finished, filled_at, trai
 
 
 def test_a_run_resumes_with_the_corrections_that_it_began_with(filled_at, train_here):
-    earlier, rows = Run(train_here("earlier").folder), fixtures.topic_rows()
-    correct(earlier.trained().journal, {text: "birds" for text, _ in rows[:30]}, {})
+    earlier, rows = StoredRun(train_here("earlier").folder), fixtures.topic_rows()
+    correct(earlier.results().journal, {text: "birds" for text, _ in rows[:30]}, {})
     whole, run = (
         train_here("whole", from_run=earlier.folder),
         filled_at("svm", from_run=earlier.folder),
@@ -99,6 +99,7 @@ def test_a_run_does_not_resume_on_a_changed_file_and_keeps_its_models(filled_at,
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no signals")
+@pytest.mark.slow
 def test_a_killed_network_resumes_from_its_checkpoint(start_slow, workspace):
     run = start_slow()
     until(lambda: list(run.job.checkpoints("bilstm").glob("[!.]*")))
@@ -110,7 +111,7 @@ def test_a_killed_network_resumes_from_its_checkpoint(start_slow, workspace):
     until(lambda: run.job.progress().curve)
     run.job.stop()
     run.job.wait()
-    manifest = Run(run.folder).manifest
+    manifest = StoredRun(run.folder).manifest
     assert (manifest.status, manifest.models) == ("done", ["majority", "bilstm"])
     assert manifest.refitted is None  # It would have been stopped at its first step.
     assert any("resumed from a checkpoint" in note for note in manifest.notes)
@@ -154,12 +155,13 @@ def test_decisions_made_at_once_and_after_a_torn_line_are_all_kept(tmp_path):
     journal.path.write_text('\n{"kind": "pair", "ta')
     script = f"""
 import sys, pathlib
-from core.files.journal import Journal
+from core.data.journal import Journal, SettingsChange
 for number in range(100):
     entry = {{"tab": sys.argv[1], "number": number, "text": "x" * 9000}}
-    Journal(pathlib.Path({str(journal.path)!r})).append([entry])
+    Journal(pathlib.Path({str(journal.path)!r})).append([SettingsChange(values=entry)])
 """
     tabs = [subprocess.Popen([sys.executable, "-c", script, tab]) for tab in "ab"]
     assert [tab.wait() for tab in tabs] == [0, 0]
     for tab in "ab":
-        assert [e["number"] for e in journal.entries() if e["tab"] == tab] == list(range(100))
+        entries = [change.values for change in journal.read(SettingsChange)]
+        assert [e["number"] for e in entries if e["tab"] == tab] == list(range(100))

@@ -2,10 +2,10 @@ import pytest
 
 from core.errors import InputError
 from core.runs.manifest import Manifest
+from core.runs.ranking import best_model
 from core.runs.request import Request
-from core.runs.standing import best_model
-from core.task import Inputs
-from core.tasks import TASKS
+from core.tasks.catalogue import TASKS
+from core.tasks.contract import Inputs
 from tests import fixtures
 
 
@@ -58,3 +58,9 @@ def test_best_is_decided_on_validation_and_never_on_the_test_file():
     low, high = {"accuracy": 0.5}, {"accuracy": 0.9}
     assert best({"nbsvm": low, "bilstm": high}, {"nbsvm": high, "bilstm": low}) == "bilstm"
     assert best({"bilstm": {}, "majority": {}, "nbsvm": {}}, {"bilstm": high}) == "nbsvm"
+
+
+def test_a_model_from_before_a_metric_was_added_can_still_be_best():
+    metrics = {"lsa": {"coherence": 0.2}, "plsa": {"coherence": 0.1, "quality": 0.1}}
+    manifest = Manifest(name="resumed", task="topics", models=list(metrics), metrics=metrics)
+    assert best_model(TASKS["topics"], manifest) == "lsa"

@@ -1,1 +1,0 @@
-"""The classifiers. The catalogue names them, and nothing else imports them."""

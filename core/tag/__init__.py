@@ -1,1 +1,0 @@
-"""A tag for each word: word classes, or spans such as names, brands and sizes."""

@@ -1,0 +1,1 @@
+"""The classifiers. The catalogue names them by strings, so reading it imports none."""

@@ -1,0 +1,236 @@
+"""A finished classifier: its predictions, its labels for new texts, and the labels to review."""
+
+from collections.abc import Hashable
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError, Notices, counted, unknown_choice
+from core.files.applied import Applied, from_stored
+from core.files.table import Table
+from core.files.write import TABLE_FORMATS, write_table
+from core.tasks.classify.data import ClassifyData
+from core.tasks.classify.model import Classifier
+from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.predictions import Predictions
+from core.tasks.classify.reading.columns import read_new_texts
+from core.tasks.classify.review.corrections import text_key
+from core.tasks.classify.review.earlier import EarlierRun, comparison
+from core.tasks.classify.review.labels import LabelReview, with_corrections
+from core.tasks.results import (
+    SOURCES,
+    Answer,
+    Continuable,
+    KeepsItsSplit,
+    Mappable,
+    OptionalTable,
+    Points,
+    Results,
+    Retrainable,
+    Section,
+    StoredTable,
+    TrainingFiles,
+)
+
+__all__ = ["ClassifyData", "ClassifyResults", "LabelReview"]
+
+_SIGNIFICANT = 0.05
+_LEAST_USEFUL = 0.5  # Under this accuracy, a label is more often wrong than right.
+_UNRECOGNISED = "The model knows none of this text's words, so it has no opinion."
+
+
+class ClassifyResults(
+    Results[ClassifySettings, ClassifierOptions, Classifier],
+    Mappable,
+    Retrainable,
+    Continuable,
+    KeepsItsSplit,
+):
+    log_proba = StoredTable("held_out")  # (held-out texts, labels)
+    tuned = StoredTable()  # `option` and `value`, for each option that tuning may change
+    learning_curve = OptionalTable("learning")  # `model`, `texts`, `accuracy`, `scored`
+    _rows = StoredTable("rows")
+    _predicted = StoredTable("validation")  # `row`, `predicted`, `confidence`
+    _suspects = OptionalTable("suspects")  # `row`, `suggested`, `confidence`
+    _map = OptionalTable("map")  # `row` and a vector
+    _earlier = OptionalTable("earlier")  # `row`, `model`, `was_right`, `is_right`
+    _training_file = StoredTable("files")
+    _test_file = OptionalTable("test")
+    _sources = OptionalTable(SOURCES)
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """Each row has a `text`, `group`, `fold` and `source_row`, the `label` that was learned,
+        the `uncorrected` one that its file gave, and the `original` one before any correction."""
+        return self._rows.assign(original=self._rows.get("original", self._rows["uncorrected"]))
+
+    @property
+    def predictions(self) -> Predictions:
+        predicted = self._predicted.set_index("row")
+        return Predictions(self._rows.iloc[predicted.index].join(predicted))
+
+    def ranking(self) -> pd.DataFrame:
+        """Return the leaderboard, with `is_tied` for the models that may be as good as the best."""
+        board = self.leaderboard()
+        return board.assign(is_tied=board.get("p_value", 0) > _SIGNIFICANT)
+
+    def describe_lead(self) -> str:
+        """Say whether the best model's lead is more than chance."""
+        if "p_value" not in (others := self.ranking().iloc[1:]) or others.empty:
+            return ""
+        if tied := others["model"][others["is_tied"]].tolist():
+            return f"A paired test cannot tell it from {', '.join(tied)}."
+        return "Its lead over every other model is more than chance would give."
+
+    def describe_learning_curve(self) -> str:
+        if (curve := self.learning_curve) is None or len(curve) < 2:
+            return "There are too few texts to tell whether more would help."
+        if (gain := 100 * curve["accuracy"].diff().iloc[-1]) < 0.5:
+            return "Doubling the labels last added under half a point, so more will help little."
+        return (
+            f"Doubling the labels last added {gain:.1f} points. Doubling them again should add "
+            "somewhat less."
+        )
+
+    def against_earlier_run(self) -> str:
+        """Say how the model did beside the run that this one continues, if there is one."""
+        if (answers := self._earlier) is None:
+            return ""
+        shared = Predictions((held_out := self.predictions.rows).loc[answers["row"]])
+        is_tied = shared.p_against(answers["is_right"]) > _SIGNIFICANT
+        gap = "within chance of it" if is_tied else "a gap that chance does not explain"
+        here = f"Here {self.key} scores {shared.is_right.mean():.1%} on them, {gap}."
+        return f"{comparison(answers, len(held_out))} {here}"
+
+    def disagreements(self, other: str) -> pd.DataFrame:
+        """List the texts that another model labels otherwise, and say which model is `right`."""
+        ours, theirs = self.predictions.rows, self.of(other).predictions.rows
+        a, b, label = ours["predicted"], theirs["predicted"], ours["label"]
+        right = np.select([a == label, b == label], [self.key, other], "neither")
+        table = {"right": right, "label": label, self.key: a, other: b, "text": ours["text"]}
+        surest = (ours["confidence"] + theirs["confidence"])[a != b].sort_values(ascending=False)
+        return pd.DataFrame(table).loc[surest.index]
+
+    def suspects(self) -> pd.DataFrame | None:
+        """List the likely wrong labels, the likeliest first, if the labels were checked."""
+        if (found := self._suspects) is None:
+            return None
+        rows = found.join(self._rows, on="row")[["text", "label", "suggested", "confidence"]]
+        return with_corrections(rows, self.journal)
+
+    def review(self) -> LabelReview:
+        cells = self._training_file[str(self.settings.label_column)]
+        return LabelReview(self.rows, self.journal, cells, self.settings.rename)
+
+    def mapped_predictions(self) -> Predictions | None:
+        """Return the predictions for the texts in `points`, if the run has a map."""
+        vectors = self._map
+        return None if vectors is None else Predictions(self.predictions.rows.loc[vectors["row"]])
+
+    def points(self) -> Points:
+        if (vectors := self._map) is None:
+            raise _not_checked()
+        rows, vectors = self._rows.iloc[vectors["row"]], vectors.drop(columns="row")
+        return Points(rows["text"].str[:120].tolist(), rows["label"].tolist(), vectors.to_numpy())
+
+    def unfit(self) -> str | None:
+        if (held_out := self.predictions).rows.empty:
+            return None
+        accuracy, baseline = held_out.is_right.mean(), held_out.baseline().mean()
+        # Where one class is most of the texts, only the paired test can show a real lead.
+        leads = self.metrics["accuracy_low"] > baseline or (
+            accuracy > baseline and held_out.p_against(held_out.baseline()) <= _SIGNIFICANT
+        )
+        if not leads:
+            return (
+                f"{self.key} is not fit to use: at {accuracy:.1%} of {len(held_out.rows):,} "
+                "held-out texts, it does not beat the baseline of always giving the commonest "
+                f"label ({baseline:.1%}) by more than chance. Check the text and label columns, "
+                "label more texts, or set folds=5 to score every row."
+            )
+        if accuracy < _LEAST_USEFUL:
+            return (
+                f"{self.key} is not fit to use unchecked: it is wrong on {1 - accuracy:.1%} of the "
+                "held-out texts. Merge the classes that it confuses, label more texts, try a model "
+                "with an encoder, or set a precision so that its doubtful rows go to a person."
+            )
+        return None
+
+    def ask(self, text: str) -> Answer:
+        rows = zip(self.model.labels, self.model.predict_proba([text])[0].tolist(), strict=True)
+        note = "" if self.model.recognises(text) else _UNRECOGNISED
+        return Answer(sorted(rows, key=lambda row: -row[1]), note)
+
+    def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
+        (table, texts), model = read_new_texts(files, self.settings, notices), self.model
+        is_labelled = [bool(text) and model.recognises(text) for text in texts]
+        probabilities = model.predict_proba(texts, is_labelled)
+        if blank := texts.count(""):
+            notices.notes.append(f"{counted(blank, 'row')} without text got no label.")
+        if unknown := is_labelled.count(False) - blank:
+            outcome = "got no label, and a 1 in needs_review"
+            notices.warnings.append(f"{counted(unknown, 'text')} with no known word {outcome}.")
+        confidence = np.where(is_labelled, probabilities.max(axis=1).round(4), np.nan)
+        predicted = np.where(is_labelled, np.array(model.labels)[probabilities.argmax(axis=1)], "")
+        added, is_sure = {"predicted": predicted, "confidence": confidence}, np.array(is_labelled)
+        if self.settings.precision:
+            cutoff = self.predictions.cutoff(self.settings.precision)
+            is_sure = confidence >= cutoff.confidence
+            left = f"In this file {(~is_sure).sum():,} of {len(texts):,} are left for review."
+            notices.notes.append(f"{cutoff} {left}")
+        if self.settings.precision or unknown:
+            added["needs_review"] = (~is_sure).astype(int)
+        return Applied.of(table, added)
+
+    def export(self, to: Path, file_format: str | None) -> None:
+        if file_format == "corrected":
+            sources = self._sources
+            table = Table(SOURCES, self._training_file) if sources is None else from_stored(sources)
+            self.review().corrected(table).write(to)
+        elif file_format == "suspects":
+            if (suspects := self.suspects()) is None:
+                raise _not_checked()
+            write_table(suspects.round(4), to)
+        elif file_format and f".{file_format.lstrip('.')}" not in TABLE_FORMATS:
+            raise unknown_choice(to.name, "format", file_format, ("suspects", "corrected"))
+        else:
+            write_table(self.leaderboard(), to, file_format)
+
+    def report(self) -> list[Section]:
+        if (held_out := self.predictions).rows.empty:
+            return []
+        matrix = held_out.confusion().rename_axis(index="true ↓ predicted →", columns=None)
+        cutoff = held_out.cutoff(self.settings.precision or 0.95)
+        sections = [
+            Section("By class", f"For {self.key}, on the held-out texts.", held_out.by_class()),
+            Section("Confusion matrix", "Off the diagonal are the mistakes.", matrix.reset_index()),
+            Section("Confidence", str(cutoff), held_out.reliability()),
+        ]
+        if earlier := self.against_earlier_run():
+            sections.insert(0, Section("Beside the earlier run", earlier))
+        if (suspects := self.suspects()) is not None:
+            advice = self.describe_learning_curve()
+            disputed = "Models that never saw a row dispute it."
+            sections.append(Section("Would more labels help?", advice, self.learning_curve))
+            sections.append(Section("Likely wrong labels", disputed, suspects.head(25)))
+        return sections
+
+    def training_files(self) -> TrainingFiles:
+        files = self._tables_as_files("files", "valid", "test")
+        if (sources := self._sources) is not None:  # So the next corrected file is whole too.
+            files["files"] = [(PurePosixPath(sources["name"][0]).name, sources["data"][0])]
+        columns = self.settings.model_dump(include={"text_column", "label_column", "header_row"})
+        return TrainingFiles(files, columns)
+
+    def entries_for_next_run(self) -> list[EarlierRun]:
+        return [EarlierRun.of(self.key, self.rows, self.predictions.rows, self.settings)]
+
+    def scored_records(self) -> Hashable:
+        tested = "" if self._test_file is None else self._test_file.to_csv(index=False)
+        return frozenset(map(text_key, self.predictions.rows["text"])), tested
+
+
+def _not_checked() -> InputError:
+    remedy = "Train it to the end, with check_labels on."
+    return InputError("This run", "its labels were not checked", remedy)

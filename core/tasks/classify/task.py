@@ -1,0 +1,181 @@
+"""Training classifiers: each is cross-validated on one split, and compared with the best."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.compute.parallel import is_on_cluster
+from core.errors import InputError
+from core.model import Context
+from core.tasks.classify.catalogue import CLASSIFY, ClassifierSpec
+from core.tasks.classify.data import ClassifyData, read_data
+from core.tasks.classify.features.cache import FeatureCache
+from core.tasks.classify.metrics import mcnemar_p, metrics
+from core.tasks.classify.model import Classifier
+from core.tasks.classify.models.blend import Blend
+from core.tasks.classify.options import BlendOptions, ClassifierOptions, ClassifySettings
+from core.tasks.classify.reading.columns import read_texts
+from core.tasks.classify.results import ClassifyResults
+from core.tasks.classify.training.blending import blend
+from core.tasks.classify.training.diagnostics import Diagnostics
+from core.tasks.classify.training.trainer import Candidate, Trainer
+from core.tasks.contract import (
+    ComparesModels,
+    Diagnoses,
+    Evaluation,
+    Inputs,
+    Refits,
+    SharesWork,
+    Task,
+)
+from core.tasks.results import Metrics, Results
+from core.tasks.spec import Ability, Need
+
+_LETTERS_TIMED = 6000
+
+
+class ClassifyTask(
+    Task[ClassifySettings, ClassifyData, ClassifierOptions, Classifier],
+    SharesWork[ClassifySettings, ClassifyData, ClassifierOptions, Classifier],
+    ComparesModels[ClassifyData],
+    Refits[ClassifyData, Classifier],
+    Diagnoses[ClassifyData],
+):
+    def __init__(self, settings: ClassifySettings) -> None:
+        super().__init__(settings)
+        self._cache = FeatureCache()
+        self._trainers: dict[int, Trainer] = {}  # By the data's id, since a cluster gets each once.
+        self._finished: list[Candidate] = []
+
+    def _trainer(self, data: ClassifyData) -> Trainer:
+        return self._trainers.setdefault(id(data), Trainer(data, self.settings, self._cache))
+
+    @property
+    def _candidates(self) -> dict[str, Candidate]:
+        return {candidate.spec.key: candidate for candidate in self._finished}
+
+    def read(self, inputs: Inputs) -> ClassifyData:
+        self._cache = FeatureCache()
+        return read_data(inputs, self.settings, self._cache)
+
+    def tables(self, data: ClassifyData) -> dict[str, pd.DataFrame]:
+        return data.tables
+
+    def columns(self, files: tuple[Path, ...]) -> list[list[str]]:
+        with suppress(InputError):
+            return [read_texts(files, self.settings).columns]
+        return []
+
+    def seconds(
+        self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions
+    ) -> float:
+        share, changes = 1 - data.is_scored.mean() / max(len(data.folds), 1), len(spec.search_space)
+        tuning = 0.75 * (1 + changes) if changes and self._trainer(data).tunes(spec) else 0
+        fits = share * len(data.folds) * (1 + tuning) + data.trains_on_all_rows
+        if Ability.TUNES_QUICKLY in spec.abilities and Need.DOWNLOAD in spec.needs:  # Embeds once.
+            return 5 + spec.seconds(data.size, options) + fits * len(data.rows) / 15_000
+        return spec.seconds(round(fits * data.size), options)
+
+    def submit(
+        self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions, context: Context
+    ) -> None:
+        if is_on_cluster() and Ability.BLENDS not in spec.abilities:
+            self._trainer(data).submit(spec, options, context)
+
+    def recall(self, finished: Results, data: ClassifyData) -> None:
+        assert isinstance(finished, ClassifyResults)
+        model, tuned = finished.model, dict(finished.tuned.to_numpy())
+        model.options = finished.spec.options.parse(dict(finished.options) | tuned)
+        self._finished.append(Candidate(finished.spec, model, finished.log_proba.to_numpy()))
+
+    def fit(
+        self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions, context: Context
+    ) -> Classifier:
+        if isinstance(options, BlendOptions):
+            candidate = blend(spec, options, self._trainer(data), self._candidates, context)
+        else:
+            candidate = self._trainer(data).cross_validate(spec, options, context)
+        self._finished.append(candidate)
+        return candidate.model
+
+    def evaluate(self, model: Classifier, data: ClassifyData) -> Evaluation:
+        candidate = next(found for found in self._finished if found.model is model)
+        held, predicted = data.held_out, candidate.log_proba.argmax(axis=1)
+        predictions = {
+            "row": np.flatnonzero(data.is_scored),
+            "predicted": pd.array([data.labels[n] for n in predicted], dtype="str"),
+            "confidence": np.exp(candidate.log_proba.max(axis=1)),
+        }
+        searched = {name: dict(model.options)[name] for name, _ in candidate.spec.search_space}
+        return Evaluation(
+            metrics(held.y, predicted, held.groups),
+            _test_metrics(model, self._trainer(data)),
+            {
+                "validation": pd.DataFrame(predictions),
+                "held_out": pd.DataFrame(candidate.log_proba).rename(columns=str),
+                "tuned": pd.DataFrame(searched.items(), columns=["option", "value"]),
+            },
+            _texts_per_second(model, data),
+            built_on=tuple(model.members) if isinstance(model, Blend) else (),
+            tuned=dict(candidate.tuned),
+        )
+
+    def compare(self, valid: Metrics, test: Metrics, data: ClassifyData) -> tuple[Metrics, Metrics]:
+        if not data.is_scored.any():
+            return valid, test
+        held, candidates = data.held_out, self._candidates
+
+        def rank(key: str) -> tuple[float, bool, bool]:
+            spec = candidates[key].spec  # Ties go as they do when the run picks its best model.
+            return valid[key]["accuracy"], Ability.LEARNS in spec.abilities, spec.recommended
+
+        is_right = {key: candidates[key].log_proba.argmax(axis=1) == held.y for key in valid}
+        best = is_right[max(valid, key=rank)]
+        p = {key: {"p_value": mcnemar_p(is_right[key], best, held.groups)} for key in valid}
+        return {key: valid[key] | p[key] for key in valid}, test
+
+    def refit(self, key: str, data: ClassifyData, context: Context) -> Classifier | None:
+        # A test score must be that of the model that is kept.
+        if data.trains_on_all_rows or data.test or not self.settings.refit:
+            return None
+        return self._refitted(key, self._candidates[key].model, data, context)
+
+    def _refitted(
+        self, key: str, model: Classifier, data: ClassifyData, context: Context
+    ) -> Classifier:
+        """Fit on all the rows, with the options, temperature and blend that were chosen before."""
+        if isinstance(model, Blend):
+            members = {k: self._refitted(k, m, data, context) for k, m in model.members.items()}
+            return Blend.of(members, model.arrays["weights"], model.options)
+        part = context.part(0, 1, with_losses=False)
+        again = self._trainer(data).fit(CLASSIFY.model(key), model.options, data.rows, part)
+        again.inverse_temperature = model.inverse_temperature
+        return again
+
+    def diagnose(self, data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
+        diagnostics = Diagnostics(self._trainer(data), self._candidates, context)
+        return diagnostics.tables() if self.settings.check_labels else {}
+
+
+def _test_metrics(model: Classifier, trainer: Trainer) -> dict[str, float]:
+    if not (test := trainer.data.test):
+        return {}
+    predicted = trainer.log_proba(model, test.texts).argmax(axis=1)
+    found = metrics(test.y, predicted, test.groups)
+    is_new = ~np.isin(test.groups, trainer.data.rows.groups)
+    if is_new.any() and not is_new.all():
+        found["accuracy_without_repeats"] = float((predicted == test.y)[is_new].mean())
+    return found
+
+
+def _texts_per_second(model: Classifier, data: ClassifyData) -> float:
+    """Time the model on a page or two of text, without the cache, as it would run on new texts."""
+    lengths = np.cumsum([len(text) for text in data.rows.texts[:1000]])
+    texts = data.rows.texts[: 1 + int(np.searchsorted(lengths, _LETTERS_TIMED))]
+    with model.cache.disabled():
+        started = time.perf_counter()
+        model.predict_proba(texts)
+        return len(texts) / (time.perf_counter() - started)

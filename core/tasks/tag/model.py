@@ -1,0 +1,12 @@
+"""A tagger gives each token of a sentence a tag."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from core.model import Model
+
+
+class Tagger(Model):
+    @abstractmethod
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        """Return a tag for each token. BIO tags are well formed."""

@@ -1,0 +1,1 @@
+"""Translating any string into another, with an encoder and a decoder."""

@@ -1,1 +1,0 @@
-"""Any string to any string, by an encoder and a decoder."""

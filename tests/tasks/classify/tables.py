@@ -1,0 +1,65 @@
+import datetime
+
+import openpyxl
+
+import core
+from tests import fixtures
+
+HEADER = ("text", "label")
+
+
+def written(tmp_path, rows, header=HEADER, name="t.csv"):
+    return fixtures.write_csv(tmp_path / name, [header, *rows])
+
+
+def read(tmp_path, rows, header=HEADER, **values):
+    return fixtures.read("classify", written(tmp_path, rows, header), values=values)
+
+
+def trained(tmp_path, rows, models="naive-bayes", header=HEADER, out="run", **options):
+    path = written(tmp_path, rows, header)
+    return core.train("classify", path, out=tmp_path / out, models=models, options=options)
+
+
+def retrained(run, path, out="again", **options):
+    out = run.folder.with_name(out)
+    return core.train("classify", path, out=out, from_run=run.folder, options=options)
+
+
+def labels_of(data):
+    return dict(zip(data.rows.texts, (data.labels[n] for n in data.rows.y), strict=True))
+
+
+def folds_of(data):
+    return dict(zip(data.rows.texts, data.fold.tolist(), strict=True))
+
+
+def workbook(tmp_path, rows):
+    """Write the rows among a title, a blank row, formats, totals and another sheet."""
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Tickets"
+    for row in (["Tickets of March"], [], ["zip", "text", "label", "opened", "share", "paid"]):
+        sheet.append(row)
+    for n, (text, label) in enumerate(rows):
+        if n == 4:
+            sheet.append([])
+        sheet.append(
+            [650 + n, text, label, datetime.date(2026, 3, 1 + n % 28), n / 100, n % 2 == 0]
+        )
+        for column, form in (("A", "00000"), ("D", "dd mmm yyyy"), ("E", "0%")):
+            sheet[f"{column}{sheet.max_row}"].number_format = form
+    sheet.append(["Total", None, None, None, f"=SUM(E4:E{sheet.max_row})"])
+    book.create_sheet("Notes").append(["Rows", "=COUNTA(Tickets!B:B)"])
+    book.save(path := tmp_path / "tickets.xlsx")
+    return path
+
+
+def cells_of(path):
+    return {
+        (sheet.title, cell.coordinate): (cell.value, cell.data_type, cell.number_format)
+        for sheet in openpyxl.load_workbook(path)
+        for row in sheet.iter_rows()
+        for cell in row
+        if cell.value is not None
+    }
