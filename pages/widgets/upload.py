@@ -18,6 +18,7 @@ from core.samples.catalogue import SAMPLES
 from core.tasks.contract import Inputs
 from core.tasks.spec import FileRole, TaskSpec
 
+_SIDES = "left", "right"
 _LARGE_BYTES = 2 * MEGABYTE  # Packed, as a workbook is, that may be twenty.
 _reading_large_files = threading.Lock()
 
@@ -77,18 +78,15 @@ def _uploads(task: TaskSpec, workspace: Workspace) -> ChosenInputs | None:
         return {r.key: uploaded(workspace, r.title, f"{task.key}-{r.key}", r.help) for r in roles}
 
     prominent = [role for role in task.file_roles if role.is_prominent]
-    with st.grid(1 + bool(task.two_files) + len(prominent), min_column_width=260):
-        if pair := task.two_files:
+    if pair := task.two_files:
+        with st.grid(2 + len(prominent), min_column_width=260):
             first, second = (
                 uploaded(workspace, title, f"{task.key}-{side}", hint, many=False)
-                for side, title, hint in zip(
-                    ("left", "right"), pair.titles, pair.hints, strict=True
-                )
+                for side, title, hint in zip(_SIDES, pair.titles, pair.hints, strict=True)
             )
-            files = first + second
-        else:
-            files = uploaded(workspace, task.files_help, f"{task.key}-files")
-        by_role = boxes(prominent)
+            files, by_role = first + second, boxes(prominent)
+    else:
+        files, by_role = uploaded(workspace, task.files_help, f"{task.key}-files"), boxes(prominent)
     if folded := [role for role in task.file_roles if not role.is_prominent]:
         with st.expander(f"{task.file_roles_title} (optional)"), st.grid(2, min_column_width=260):
             by_role |= boxes(folded)
