@@ -107,3 +107,11 @@ def _copy_permissions(earlier: Path, draft: Path) -> None:
 
 def _shown(path: Path) -> str:
     return path.name if config().hosted else str(path)
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """Give a file that will not change a second name, or copy it if that is on another disk."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)

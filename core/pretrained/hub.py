@@ -1,13 +1,11 @@
 """Models from Hugging Face, downloaded on first use. Only weights and JSON are fetched."""
 
 import json
-import os
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from core.config import config
-from core.files.atomic import replacing_working_file
+from core.files.atomic import link_or_copy, replacing_working_file
 from core.files.download import failed_download
 
 if TYPE_CHECKING:
@@ -86,7 +84,4 @@ def _fetch(name: str, file: str, folder: Path) -> None:
         hf_hub_download(name, file, revision=REVISIONS[name], local_dir=folder)
         return
     with replacing_working_file(folder / file) as draft:
-        try:
-            os.link(os.path.realpath(shared), draft)
-        except OSError:  # It is on another disk.
-            shutil.copyfile(shared, draft)
+        link_or_copy(Path(shared).resolve(), draft)

@@ -21,7 +21,8 @@ def megabytes_in(folder: Path) -> float:
     for parent, _, names in os.walk(folder):
         for name in names:
             with suppress(OSError):  # A draft that has just been renamed.
-                total += megabytes_of(os.lstat(os.path.join(parent, name)).st_size)
+                file = os.lstat(os.path.join(parent, name))
+                total += megabytes_of(file.st_size // max(file.st_nlink, 1))  # Samples are shared.
     return total
 
 

@@ -15,14 +15,18 @@ from typing import Self
 from cachetools import LRUCache
 
 from core.config import MEGABYTE, config
+from core.data.journal import JOURNAL
 from core.errors import InputError
-from core.files.atomic import replacing_working_file, writing
+from core.files.atomic import link_or_copy, replacing_working_file, writing
 from core.runs import archive, storage, uploads
+from core.runs.manifest import JOBS, MANIFEST
 from core.runs.queue import training_queue, view_queue
 from core.runs.request import Request
 from core.runs.run import StoredRun
 from core.runs.start import enqueue, enqueue_again
 from core.runs.uploads import digest, seconds_idle
+
+SAMPLE_PREFIX = "sample-"  # Starts the id of a workspace's copy of a sample's run.
 
 _VISITORS, _PEOPLE = "visitors", "people"
 _LAST_USED = "last-used"
@@ -71,7 +75,9 @@ class Workspace:
             uploads.attach(self.folder / "runs" / run_id, files)
 
     def run_ids(self) -> list[str]:
-        return sorted((path.name for path in (self.folder / "runs").glob("[!.]*/")), reverse=True)
+        """List the runs, the newest first, and after them the copies of samples."""
+        names = sorted((path.name for path in (self.folder / "runs").glob("[!.]*/")), reverse=True)
+        return sorted(names, key=lambda name: name.startswith(SAMPLE_PREFIX))
 
     def run(self, run_id: str) -> StoredRun:
         if run_id not in self.run_ids():
@@ -119,6 +125,25 @@ class Workspace:
         with _storing:
             archive.unpack(name, data, folder, lambda size: self._make_room(size / MEGABYTE))
         return folder.name
+
+    def link_run(self, run: StoredRun, run_id: str) -> None:
+        """Give the workspace a copy of a run, with a journal and a manifest of its own.
+
+        Stored models and tables never change, so the copy shares those files where it can.
+        """
+        with _storing:
+            if (folder := self.folder / "runs" / run_id).exists():
+                return
+            self._make_room(0)
+            shutil.rmtree(draft := folder.with_name(f".{run_id}"), ignore_errors=True)
+            with writing(run.manifest.name):
+                (draft / JOBS).mkdir(parents=True)
+                for name in run.manifest.files:
+                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                    link_or_copy(run.folder / name, draft / name)
+                for name in (name for name in (MANIFEST, JOURNAL) if (run.folder / name).exists()):
+                    shutil.copyfile(run.folder / name, draft / name)
+                draft.rename(folder)
 
     def discard(self, run_id: str) -> None:
         """Delete a run, even one that cannot be opened, and the uploads that no other run uses."""

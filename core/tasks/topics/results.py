@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.collection.documents import Collection
+from core.data.groups import MOST_GROUPS, groups_of
 from core.errors import InputError, Notices, counted, unknown_choice
 from core.files.applied import Applied
 from core.files.table import Table
@@ -18,7 +19,6 @@ from core.tasks.results import Answer, Mappable, OptionalTable, Points, Section,
 from core.tasks.topics.catalogue import COHERENCE
 from core.tasks.topics.data import read_documents
 from core.tasks.topics.factorisation import suggested
-from core.tasks.topics.groups import MOST_GROUPS, groups_of
 from core.tasks.topics.metrics import TOP_WORDS, spread, topic_sizes
 from core.tasks.topics.model import TopicModel
 from core.tasks.topics.names import TopicName, assign_names

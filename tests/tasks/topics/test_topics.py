@@ -6,12 +6,12 @@ import pytest
 from scipy import sparse
 from sklearn.decomposition import LatentDirichletAllocation
 
+from core.data.groups import groups_of
 from core.errors import InputError
 from core.model import Context
 from core.runs.run import StoredRun
 from core.tasks.topics.cleaning import without_markup
 from core.tasks.topics.factorisation import suggested
-from core.tasks.topics.groups import groups_of
 from core.tasks.topics.metrics import coherence, diversity
 from tests.fixtures import TOPICS, fit, read, write_csv, write_lines
 

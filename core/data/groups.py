@@ -1,4 +1,4 @@
-"""A column's values as a few ordered groups, to compare topics by."""
+"""A column's values as a few ordered groups, to count or compare its rows by."""
 
 import pandas as pd
 
