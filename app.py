@@ -1,3 +1,8 @@
-from pages.widgets.shell import navigation
+import streamlit as st
 
-navigation().run()
+from pages.widgets.shell import draw, lifespan
+
+app = st.App(draw, lifespan=lifespan)
+
+if __name__ == "__main__":  # As when Streamlit's AppTest runs this file as a page's script.
+    draw()

@@ -48,6 +48,7 @@ class Config(BaseModel, frozen=True, allow_inf_nan=False):
     scheduler: str | None = None
     require_sign_in: bool = False
     temporary: bool = False
+    prepare_samples: bool = True
     memory_mb: PositiveInt = Field(default_factory=machine_megabytes)
     max_input_mb: PositiveInt = 2_000
     max_rows: PositiveInt = 1_000_000

@@ -7,6 +7,6 @@ ROOT = str(Path(__file__).resolve().parents[1])
 if ROOT not in sys.path:
     sys.path.insert(0, ROOT)
 
-from pages.widgets.shell import navigation  # noqa: E402
+from pages.widgets.shell import draw  # noqa: E402
 
-navigation().run()
+draw()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.views.learn import arithmetic, field, sentences, training
-from pages.widgets import shell, text
+from pages.widgets import address, text
 
 LESSONS = {
     "The field": field.the_map,
@@ -16,10 +16,10 @@ LESSONS = {
     "GAN": training.gan,
 }
 
-shell.workspace()
+address.enter("learn")
 st.title("Learn", anchor=False)
 st.caption("How the models work. Every number is computed, by a model that trains in seconds.")
-panes = st.tabs(list(LESSONS), key="lesson", on_change="rerun", bind="query-params")
+panes = st.tabs(list(LESSONS), key=address.key("lesson", "The field", LESSONS), on_change="rerun")
 for pane, lesson in zip(panes, LESSONS.values(), strict=True):
     if pane.open:
         with pane, text.refusals_shown():

@@ -8,8 +8,9 @@ from core.options import MOST_EPOCHS
 from core.runs.run import StoredRun
 from core.tasks.lm.catalogue import LM
 from core.tasks.lm.results import LENGTH, LONG_SPAN, LanguageResults, Sampling
-from pages.widgets import charts, downloads, scores, text
+from pages.widgets import charts, downloads, inputs, scores, tables, text
 from pages.widgets.retraining import train_again
+from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
 
 _MOST_BITS = 16
@@ -17,37 +18,47 @@ _STRINGS = "while, richard, computer-aided, misinformed, loooooook"
 _MOST_STRINGS = 12
 
 
-def summary(run: StoredRun, results: LanguageResults) -> None:
-    scores.score_table(run.spec, results.leaderboard())
-    st.caption(run.spec.scores_help)
+def headline(run: StoredRun, results: LanguageResults) -> list[Figure]:
+    metrics, figures = results.metrics, []
+    if "perplexity" in metrics:
+        plain = f"by frequency alone it would be {metrics['unigram_perplexity']:,.0f}"
+        meaning = "words to choose among, in effect, at each step: its perplexity"
+        figures.append(Figure(f"{metrics['perplexity']:,.0f}", meaning, plain))
+    if "bits_per_character" in metrics:
+        plain = f"by frequency alone it would be {metrics.get('unigram_bits', 0):.2f}"
+        meaning = "bits to write down each character of new text"
+        figures.append(
+            Figure(
+                f"{metrics['bits_per_character']:.2f}", meaning, plain * ("unigram_bits" in metrics)
+            )
+        )
+    name, size = max(run.manifest.counts.items(), key=lambda count: count[1])
+    return [
+        *figures,
+        Figure(f"{size:,}", name, f"learnt in {text.duration(run.manifest.timings[results.key])}"),
+    ]
 
 
 def continuation(run: StoredRun, results: LanguageResults) -> None:
-    sample = results.samples.iloc[1]
-    key, stored = f"{run.id}-{results.key}-continuation", [(sample["continuation"], False)]
-    draws, opening, spans, following, rare = st.session_state.get(
-        key, (0, sample["prompt"], stored, [], 0.0)
-    )
-    with st.form("continuation", border=False):
-        prompt = st.text_area("A prompt", opening, height=80, key=f"{run.id}-prompt")
-        with st.grid(4, min_column_width=140, gap="medium"):
-            hint = "0 always takes the likeliest word. Higher values take more risks."
-            temperature = st.slider("Temperature", 0.0, 1.5, Sampling.temperature, 0.05, help=hint)
-            hint = "Choose only among this many of the likeliest words. 0 allows them all."
-            top_k = st.slider("Top k", 0, 200, 0, help=hint)
-            hint = "Choose only among the likeliest words that together have this probability."
-            top_p = st.slider("Top p", 0.05, 1.0, 1.0, 0.05, help=hint)
-            length = st.slider("Words", 10, 300, LENGTH, 10)
-        asked = st.form_submit_button("Continue", type="primary")
-    if asked:
-        with st.spinner("Writing…"):
-            draws, opening = draws + 1, prompt
-            sampling = Sampling(temperature, top_k or None, top_p, seed=draws)
-            spans = results.continue_text(prompt, length, sampling)
-            following = results.next_words(prompt)
-            rare = results.unknown_share(prompt)
-        st.session_state[key] = draws, opening, spans, following, rare
-    written, likeliest = st.columns([3, 1])
+    opening = inputs.lines("A prompt", "prompt", results.samples.iloc[1]["prompt"], height=68)
+    answer, draws = st.container(), f"{run.id}-draws"
+    with st.grid(5, min_column_width=140, gap="medium", vertical_alignment="center"):
+        if st.button("Write another", type="primary", icon=":material/refresh:"):
+            st.session_state[draws] = st.session_state.get(draws, 0) + 1
+        hint = "Its temperature. 0 always takes the likeliest word."
+        risk = inputs.slider(
+            "Risk", "temperature", Sampling.temperature, (0.0, 1.5), step=0.05, help=hint
+        )
+        hint = "Top-k sampling: it chooses only among this many words. 0 allows them all."
+        top_k = inputs.slider("Likeliest words", "top-k", 0, (0, 200), help=hint)
+        hint = "Top-p sampling: it chooses among the words that together have this probability."
+        top_p = inputs.slider("Likeliest share", "top-p", 1.0, (0.05, 1.0), step=0.05, help=hint)
+        length = inputs.slider("Words to write", "words", LENGTH, (10, 300), step=10)
+    with answer, st.spinner("Writing…"):
+        sampling = Sampling(risk, top_k or None, top_p, seed=st.session_state.get(draws, 0))
+        spans = results.continue_text(opening, length, sampling)
+        following, rare = results.next_words(opening, 6), results.unknown_share(opening)
+    written, likeliest = answer.columns([3, 1])
     with written.container(border=True):
         text.with_marks(spans, opening)
     if following:
@@ -56,33 +67,26 @@ def continuation(run: StoredRun, results: LanguageResults) -> None:
         if rare >= 0.0005:
             likeliest.caption(f"Rare words, which it does not write, share another {rare:.1%}.")
     st.caption(
-        "A model of this size catches a text's style and grammar, not its facts. When you ask for "
-        f"text, whole lines and runs of {LONG_SPAN} words that it copies from yours are marked."
+        "A model of this size catches a text's style and grammar, not its facts. Whole lines "
+        f"and runs of {LONG_SPAN} words that it copies from yours are marked."
     )
 
 
-def _strings(run: StoredRun) -> list[str]:
-    typed = st.text_input(
-        "Any strings", _STRINGS, max_chars=500, key=f"{run.id}-strings", persist_state="session"
-    )
+def _strings() -> list[str]:
+    typed = inputs.line("Any strings", "strings", _STRINGS, max_chars=500)
     return list(dict.fromkeys(filter(None, re.split(r"[,\s]+", typed))))[:_MOST_STRINGS]
 
 
 def neighbours(run: StoredRun, results: LanguageResults) -> None:
     if not results.with_word_vectors():
-        st.caption("This needs a model with word vectors: char-lstm, word-lstm or bengio.")
+        st.caption("This needs a model with word vectors, which the run's have not.")
         return
-    if strings := _strings(run):
+    if strings := _strings():
         with st.spinner("Reading their letters…"):
             table = results.neighbours(strings)
         table.insert(0, "Vectors of", table.index.where(~table.index.duplicated(), ""))
-        wide = {"Vectors of": st.column_config.TextColumn(width=210)}
-        st.dataframe(
-            table,
-            column_config=wide,
-            hide_index=True,
-            height="content",
-            alt="Each string's neighbours under each model",
+        tables.show(
+            table, "Each string's neighbours under each model", has_titles=True, most_height=900
         )
     st.caption(
         "A word model has no vector for a word outside its vocabulary, but a character model "
@@ -93,15 +97,13 @@ def neighbours(run: StoredRun, results: LanguageResults) -> None:
 
 def filters_and_gates(run: StoredRun, results: LanguageResults) -> None:
     if not results.is_character_aware:
-        st.caption("Choose a character-aware model, such as char-lstm, to see inside it.")
+        st.caption("Choose a character-aware model to see inside it.")
         return
     with st.grid(2, min_column_width=340), st.spinner("Looking inside…"):
         with st.container():
             st.subheader("The filters", anchor=False)
             if len(ngrams := results.filter_ngrams()):
-                st.dataframe(
-                    ngrams[::-1], hide_index=True, alt="The n-grams that each filter detects"
-                )
+                tables.show(ngrams[::-1], "The n-grams that each filter detects", part_of_page=0.5)
                 st.caption("‹ and › mark a word's ends, so look for prefixes and suffixes there.")
             else:
                 st.caption("It reads letters with an RNN, which has no filters.")
@@ -109,20 +111,14 @@ def filters_and_gates(run: StoredRun, results: LanguageResults) -> None:
             st.subheader("The highway's gates", anchor=False)
             if not results.options.number("highways"):
                 st.caption("It has no highway layer.")
-            elif strings := _strings(run):
+            elif strings := _strings():
                 axis = "Gate: 0 carries through, 1 transforms"
                 figure = charts.distributions(results.gates(strings), axis)
                 charts.show(figure, "The gates for each string", "gates")
 
 
 def surprise(run: StoredRun, results: LanguageResults) -> None:
-    typed = st.text_area(
-        "A text to score",
-        max_chars=20_000,
-        height=80,
-        key=f"{run.id}-scored",
-        persist_state="session",
-    )
+    typed = inputs.lines("A text to score", "text", results.samples.iloc[1]["prompt"])
     st.caption(
         "The stronger a word's colour, the less the model expected it. Point at one for its "
         "surprise in bits. A word in ⟨brackets⟩ is outside the vocabulary, so its bits include "
@@ -150,12 +146,13 @@ def take_away(run: StoredRun, results: LanguageResults) -> None:
 task_page(
     LM,
     LanguageResults,
-    summary=summary,
+    headline=headline,
     tabs={
         "Continue": continuation,
         "Surprise": surprise,
         "Neighbours": neighbours,
         "Filters and gates": filters_and_gates,
+        "Models": scores.leaderboard,
     },
     take_away=take_away,
 )

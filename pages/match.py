@@ -3,21 +3,80 @@
 import pandas as pd
 import streamlit as st
 
+from core.errors import counted
 from core.runs.run import StoredRun
 from core.tasks.match.catalogue import MATCH
 from core.tasks.match.results import MatchResults
-from core.tasks.spec import Ability
 from pages.views.match import review
 from pages.views.match.filled_in import upload_decisions
-from pages.views.match.piles import SCORE, piles
-from pages.widgets import charts, downloads, maps, scores, text
-from pages.widgets.task_page import NEW, task_page
+from pages.views.match.pair_card import legend, verdict_card
+from pages.views.match.piles import SCORE, card_with_buttons, piles
+from pages.widgets import downloads, inputs, scores, tables, text
+from pages.widgets.maps.controls import show_map
+from pages.widgets.run_choice import NEW
+from pages.widgets.scores import Figure
+from pages.widgets.task_page import task_page
 
 
-def summary(run: StoredRun, results: MatchResults) -> None:
+def headline(run: StoredRun, results: MatchResults) -> list[Figure]:
+    linkage, given = results.linkage, results.tables
+    matched, doubtful, *alone = map(len, linkage.piles().values())
+    where = ", ".join(
+        f"{n:,} in {t.name}" for n, t in zip(alone, given.sides.values(), strict=True)
+    )
+    if aside := given.blank_count:
+        where += f"; {counted(aside, 'row')} with no product set aside"
+    trust = Figure("No score", "without known pairs", "the Audit tab gives one in 30 answers")
+    if intervals := linkage.intervals():
+        right, found = (f"{low:.0%} to {high:.0%}" for low, high in intervals.values())
+        trust = Figure(
+            right.replace("% to ", "–"),
+            "of its matches should be right",
+            f"it finds {found} of them",
+        )
+    elif (audit := results.audit()).checked:
+        low, high = audit.interval
+        detail = f"by your audit of {audit.checked:,}"
+        trust = Figure(f"{100 * low:.0f}–{high:.0%}", "of its matches should be right", detail)
+    return [
+        Figure(f"{matched:,}", "pairs matched", f"among {given.record_count:,} records"),
+        Figure(f"{doubtful:,}", "pairs to review", "too close to call"),
+        Figure(f"{sum(alone):,}", "records unmatched", where),
+        trust,
+    ]
+
+
+def try_pair(run: StoredRun, results: MatchResults) -> None:
+    example = results.with_titles(results.example_pair())
+    with st.grid(2, min_column_width=300):
+        first, second = (
+            inputs.line(label, name, next(iter(example[f"{side}_title"]), ""), max_chars=1000)
+            for label, name, side in (
+                ("One description", "first", "left"),
+                ("Another", "second", "right"),
+            )
+        )
+    if first and second:
+        key = results.explaining_model(run.manifest.models)
+        with st.spinner("Comparing the words…"):
+            st.html(verdict_card(results.compare(first, second, key)) + legend(run, key))
+    st.caption("The two are judged by these words alone, without prices or rival products.")
+
+
+def record_map(run: StoredRun, results: MatchResults) -> None:
+    def open_card(point: int) -> None:
+        if (pair := results.pair_at(point)).empty:
+            st.caption("No other record comes near this one.")
+        else:
+            card_with_buttons(run, results, pair)
+
+    advice = "A line joins each matched pair: click either end for its card."
+    show_map(run, results, on_click=open_card, advice=advice)
+
+
+def models(run: StoredRun, results: MatchResults) -> None:
     if results.metrics or run.manifest.test_metrics:
-        scores.score_table(run.spec, results.leaderboard())
-        st.caption(run.spec.scores_help)
+        scores.leaderboard(run, results)
     else:
         prefix = f"{results.key}: "
         estimates = [n.removeprefix(prefix) for n in run.manifest.notes if n.startswith(prefix)]
@@ -25,34 +84,14 @@ def summary(run: StoredRun, results: MatchResults) -> None:
         text.notes([" ".join([*estimates, advice])])
 
 
-def record_map(run: StoredRun, results: MatchResults) -> None:
-    query = st.text_input("Find products", key=f"{run.id}-find", width=360).strip().casefold()
-    layout = maps.choose_layout(run, results.key, points := results.points())
-    figure = charts.point_map(layout.positions, points.labels, points.groups)
-    if found := [n for n, label in enumerate(points.labels) if query and query in label.casefold()]:
-        charts.mark(figure, layout.positions[found], [points.labels[n] for n in found], named=False)
-    chosen = charts.show_with_lasso(figure, "A map of the records", key="map", height=maps.HEIGHT)
-    embeds = Ability.EMBEDS in results.spec.abilities
-    basis = f"as {results.key} embeds them" if embeds else "by spelling"
-    hits = f" {len(found):,} found." if query else ""
-    st.caption(
-        f"{len(points.labels):,} records, {basis}.{hits} In 2-D, draw round a cluster to list its "
-        f"products. {layout.caption}"
-    )
-    if rows := results.records_at(chosen or found):
-        st.subheader(f"{len(rows):,} on the map", anchor=False)
-        table = pd.DataFrame(rows, columns=["Record", "Table", "Id"])
-        st.dataframe(table, hide_index=True, alt="The chosen products")
-
-
 def look_up(run: StoredRun, results: MatchResults) -> None:
-    description = st.text_input("A product's name, description or barcode", key=f"{run.id}-asked")
-    if description.strip():
+    description = inputs.line("A product's name, description or barcode", "product")
+    if description:
         with st.spinner("Searching…"):
             answer = results.ask(description)
         found = pd.DataFrame(answer.rows, columns=["Id", "score", "Table", "Record"])
         if answer.rows:
-            st.dataframe(found, hide_index=True, column_config={"score": SCORE}, alt="Best records")
+            tables.show(found, "Best records", columns={"score": SCORE})
         text.notes([answer.note or "Ranked by the rare runs of letters that they share with it."])
 
 
@@ -68,7 +107,7 @@ def take_away(run: StoredRun, results: MatchResults) -> None:
         )
     with st.expander("Upload a filled-in workbook"):
         upload_decisions(run, results)
-    with st.expander(f"Use {results.key} on other files, without training"):
+    with st.expander("Use this model on other files, without training"):
         hint = "A file of id pairs from these tables; or two new tables, the left one first."
         downloads.apply_to_upload(run, results, "Id pairs, or two new tables", hint, "matched")
 
@@ -76,13 +115,15 @@ def take_away(run: StoredRun, results: MatchResults) -> None:
 task_page(
     MATCH,
     MatchResults,
-    summary=summary,
+    headline=headline,
     tabs={
         "Piles": piles,
         "Review": review.review,
         "Audit": review.audit_matches,
         "Map": record_map,
+        "Try a pair": try_pair,
         "Look up": look_up,
+        "Models": models,
     },
     take_away=take_away,
 )

@@ -6,7 +6,8 @@ from core.config import config
 from core.runs.comparison import compare
 from core.runs.run import StoredRun
 from core.tasks.catalogue import TASKS
-from pages.widgets import charts, downloads, scores, shell, text, visitors
+from pages.widgets import address, charts, downloads, inputs, scores, shell, tables, text, visitors
+from pages.widgets.wording import label_of
 
 PAGE_SIZE = 20
 BADGES = {
@@ -18,16 +19,18 @@ BADGES = {
 }
 
 workspace = shell.workspace()
+address.enter("runs")
 
 
 def run_card(run: StoredRun) -> None:
     manifest = run.manifest
-    metric = run.spec.ranking(manifest.metrics.get(manifest.best or "", {}))
+    metric = manifest.ranking
     facts = [run.spec.title, f"{manifest.created.astimezone():%d %b %Y, %H:%M}"]
     if manifest.best:
         score = manifest.metrics[manifest.best].get(metric.key) if metric else None
         facts.append(
-            manifest.best + (f": {metric.title} {metric.format(score)}" if metric and score else "")
+            run.spec.model(manifest.best).title
+            + (f": {metric.title} {metric.format(score)}" if metric and score else "")
         )
     with st.container(
         border=True, horizontal=True, vertical_alignment="center", key=f"run-{run.id}"
@@ -71,7 +74,7 @@ def listing(runs: list[StoredRun]) -> None:
 def comparison(runs: list[StoredRun]) -> None:
     finished = {run.id: run for run in runs if run.manifest.models}
     names = text.run_labels(finished.values())
-    chosen = st.multiselect("Runs to compare", names, format_func=names.__getitem__)
+    chosen = inputs.several("Runs to compare", "compare", names, [])
     for task in TASKS.values():
         group = {
             names[key]: finished[key] for key in chosen if finished[key].manifest.task == task.key
@@ -86,17 +89,15 @@ def comparison(runs: list[StoredRun]) -> None:
             )
         scores.score_table(task, compared.scores)
         if len(compared.figures):
-            st.dataframe(
-                compared.figures,
-                hide_index=True,
-                placeholder="",
-                height="content",
-                alt="Each run's results",
-            )
-        if len(compared.differences):
-            st.dataframe(
-                compared.differences, hide_index=True, placeholder="", alt="Options that differ"
-            )
+            figures = compared.figures.replace(task.titles()).rename(columns={"figure": "Figure"})
+            tables.show(figures, "Each run's results", has_titles=True, most_height=900)
+        if len(differences := compared.differences):
+            parts = (name.rpartition(".") for name in differences.pop("option"))
+            labels = [
+                label_of(n) + (f" of {task.model(k).title}" if k else "") for k, _, n in parts
+            ]
+            differences.insert(0, "Option", labels)
+            tables.show(differences, "Options that differ", has_titles=True)
         if compared.curves:
             charts.show(charts.loss_curves(compared.curves), "The runs' losses", key=task.key)
 
@@ -114,10 +115,13 @@ def upload() -> None:
 st.title("Runs", anchor=False)
 st.caption("Everything that you have trained. A run holds its models, scores and data.")
 all_runs, broken = workspace.runs()
-listed, side_by_side, uploaded = st.tabs(["Your runs", "Compare", "Upload a run"])
+views = ["Your runs", "Compare", "Upload a run"]
+listed, side_by_side, uploaded = st.tabs(
+    views, key=address.key("view", views[0], views), on_change="rerun"
+)
 with listed:
     if not all_runs:
-        st.info("No runs yet. Each task on the Home page has a sample to try.")
+        st.info("No runs yet. Drop a file on the Home page, or open a sample from there.")
     with text.refusals_shown():
         listing(all_runs)
     for run_id, problem in broken.items():

@@ -8,17 +8,31 @@ from core.tasks.search.catalogue import NDCG, SEARCH
 from core.tasks.search.results import SearchResults
 from pages.views.search import answers, comparison, hits
 from pages.widgets.downloads import apply_to_upload, export_button
+from pages.widgets.maps.controls import show_map
+from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
 
 
-def summary(run: StoredRun, results: SearchResults) -> None:
-    documents = counted(run.manifest.counts["documents"], "document")
-    line = f"**{documents}** in {counted(run.manifest.counts['passages'], 'passage')}."
-    if best := results.metrics.get(NDCG.key):
-        judged = results.judgements()["query_id"].nunique()
-        queries = f"{judged:,} judged {'query' if judged == 1 else 'queries'}"
-        line += f" On {queries}, {results.key} ranks best: nDCG@10 {best:.3f}."
-    st.markdown(line)
+def headline(run: StoredRun, results: SearchResults) -> list[Figure]:
+    counts, metrics = run.manifest.counts, results.metrics
+    size = Figure(
+        f"{counts['documents']:,}", "documents", f"in {counted(counts['passages'], 'passage')}"
+    )
+    if NDCG.key not in metrics:
+        return [size, Figure("No score", "until some hits are judged", "mark them as you search")]
+    judged = results.judgements()["query_id"].nunique()
+    queries = f"on {judged:,} judged {'query' if judged == 1 else 'queries'}"
+    return [
+        size,
+        Figure(
+            f"{metrics[NDCG.key]:.0%}", "as good as the ideal first ten hits", f"nDCG@10, {queries}"
+        ),
+        Figure(
+            f"{metrics['recall_at_100']:.0%}",
+            "of the relevant documents found",
+            "in the first 100 hits",
+        ),
+    ]
 
 
 def take_away(run: StoredRun, results: SearchResults) -> None:
@@ -38,11 +52,12 @@ def take_away(run: StoredRun, results: SearchResults) -> None:
 task_page(
     SEARCH,
     SearchResults,
-    summary=summary,
+    headline=headline,
     tabs={
         "Search": hits.side_by_side,
         "Ask": answers.ask,
-        "Compare": comparison.compare,
+        "Map": show_map,
+        "Models": comparison.compare,
         "Learned weights": comparison.weights,
         "Terms or meaning": comparison.terms_or_meaning,
     },

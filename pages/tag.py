@@ -5,15 +5,26 @@ import streamlit as st
 from core.runs.run import StoredRun
 from core.tasks.tag.catalogue import TAG
 from core.tasks.tag.results import Predictions, TaggedText, TagResults
-from pages.widgets import downloads, scores, text
-from pages.widgets.task_page import task_page
+from pages.widgets import downloads, inputs, scores, tables, text
+from pages.widgets.scores import Figure
+from pages.widgets.task_page import View, task_page
 
 _ON_A_PAGE = 8
 
 
-def summary(run: StoredRun, results: TagResults) -> None:
-    scores.score_table(run.spec, results.leaderboard())
-    st.caption(run.spec.scores_help)
+def headline(run: StoredRun, results: TagResults) -> list[Figure]:
+    said = [
+        (
+            "span_precision",
+            "of the spans that it marks are right",
+            "a span is a name, a size or the like",
+        ),
+        ("span_recall", "of the true spans are found", "in sentences that it had not seen"),
+        ("accuracy", "of the words get the right tag", "in sentences that it had not seen"),
+        ("unseen_accuracy", "of new words get the right tag", "by their spelling and context"),
+    ]
+    metrics = results.metrics
+    return [Figure(f"{metrics[key]:.1%}", *words) for key, *words in said if key in metrics]
 
 
 def _draw(tagged: TaggedText, results: TagResults) -> None:
@@ -22,7 +33,7 @@ def _draw(tagged: TaggedText, results: TagResults) -> None:
 
 def tag_a_text(run: StoredRun, results: TagResults) -> None:
     tagged = results.example()  # Its tags are stored, so the page opens without loading the model.
-    typed = st.text_area("A text to tag", tagged.text, 80, 20_000, key=f"{run.id}-typed")
+    typed = inputs.lines("A text to tag", "text", tagged.text)
     if typed != tagged.text:
         with st.spinner("Tagging…"):
             (tagged,) = results.tag([typed])
@@ -35,16 +46,17 @@ def _choose_predictions(run: StoredRun, results: TagResults) -> Predictions:
     if (test := results.test_predictions()) is None:
         return results.predictions()
     choices = {"Held-out sentences": results.predictions(), "Test file": test}
-    return choices[st.radio("Scored on", choices, horizontal=True, key=f"{run.id}-scored-on")]
+    return choices[inputs.buttons("Scored on", "scored-on", list(choices))]
 
 
 def by_type(run: StoredRun, results: TagResults) -> None:
     table = _choose_predictions(run, results).by_type()
-    scores.table_with_shares(table, ["precision", "recall", "f1"], "The scores for each type")
+    tables.show(table, "The scores for each type", shares=["precision", "recall", "f1"])
     things = "spans" if results.has_spans else "tokens"
     st.caption(
         f"Precision is the share of the {things} found that are right, and recall the share of the "
-        "true ones that were found. For a type with under 30 true ones, both are rough."
+        "true ones that were found. F1 joins the two. For a type with under 30 true ones, "
+        "all three are rough."
     )
 
 
@@ -54,7 +66,7 @@ def mistakes(run: StoredRun, results: TagResults) -> None:
         st.caption("It made no mistake on these sentences.")
         return
     st.subheader("The commonest confusions", anchor=False)
-    st.dataframe(predictions.confusions(), hide_index=True, alt="The commonest wrong tags")
+    tables.show(predictions.confusions(), "The commonest wrong tags")
     st.subheader("Sentences with a mistake", anchor=False)
     st.caption("Your tags are above, and the model's below. Sometimes it is yours that are wrong.")
     cards, pages = st.container(), -(-len(wrong) // _ON_A_PAGE)
@@ -74,5 +86,10 @@ def take_away(run: StoredRun, results: TagResults) -> None:
     downloads.export_button(run, results, "Leaderboard (CSV)", "leaderboard.csv")
 
 
-tabs = {"Tag a text": tag_a_text, "By type": by_type, "Mistakes": mistakes}
-task_page(TAG, TagResults, summary=summary, tabs=tabs, take_away=take_away)
+tabs: dict[str, View[TagResults]] = {
+    "Tag a text": tag_a_text,
+    "By type": by_type,
+    "Mistakes": mistakes,
+    "Models": scores.leaderboard,
+}
+task_page(TAG, TagResults, headline=headline, tabs=tabs, take_away=take_away)

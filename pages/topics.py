@@ -4,30 +4,38 @@ from html import escape
 
 import streamlit as st
 
-from core.errors import some_of
+from core.errors import counted, some_of
 from core.runs.run import StoredRun
 from core.tasks.topics.catalogue import TOPICS
 from core.tasks.topics.results import TopicResults
-from pages.widgets import analyses, charts, downloads, maps, scores, text
+from pages.widgets import analyses, charts, downloads, inputs, scores, text
+from pages.widgets.maps.controls import show_map
 from pages.widgets.retraining import train_again
+from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
 
 _ON_A_PAGE = 12
 _TYPICAL = 5
 
 
-def summary(run: StoredRun, results: TopicResults) -> None:
-    topics, documents = len(results.topics()), run.manifest.counts["documents"]
-    st.markdown(f"**{topics} topics** in {documents:,} documents.")
-    scores.score_table(run.spec, results.leaderboard())
-    st.caption(run.spec.scores_help)
+def headline(run: StoredRun, results: TopicResults) -> list[Figure]:
+    table, documents = results.topics(), run.manifest.counts["documents"]
+    largest = table.iloc[int(table["share"].argmax())]
+    scale = "above 0.1, they usually read as one subject"
+    return [
+        Figure(f"{len(table)}", "topics", f"in {counted(documents, 'document')}"),
+        Figure(f"{largest['share']:.0%}", "of the text is on the largest", str(largest["name"])),
+        Figure(
+            f"{results.metrics['coherence']:.2f}", "for how well a topic's words go together", scale
+        ),
+    ]
 
 
 def topics(run: StoredRun, results: TopicResults) -> None:
     table, given = results.topics(), results.given_names()
     st.caption("A name is saved at once, and follows its words into other models and later runs.")
     if unused := results.unused_names():
-        text.notes([f"These names fit no topic of {results.key}: {some_of(unused, 20)}."])
+        text.notes([f"These names fit no topic of this model: {some_of(unused, 20)}."])
     cards, pages = st.container(), -(-len(table) // _ON_A_PAGE)
     page = st.pagination(pages, key=f"{run.id}-topics") if pages > 1 else 1
 
@@ -49,7 +57,7 @@ def topics(run: StoredRun, results: TopicResults) -> None:
                     args=(topic, key),
                 )
                 size = text.bar(
-                    f"Coherence {row['coherence']:.2f}",
+                    f"Its words go together: {row['coherence']:.2f}",
                     row["share"],
                     f"{row['share']:.1%} of the text",
                 )
@@ -72,21 +80,11 @@ def _typical(results: TopicResults, topic: int) -> str:
     return f"<details><summary>Most typical documents</summary>{''.join(passages)}</details>"
 
 
-def topic_map(run: StoredRun, results: TopicResults) -> None:
-    layout = maps.choose_layout(run, results.key, results.points())
-    kinds = [name for name in results.names() if name in layout.points.groups]
-    figure = charts.point_map(
-        layout.positions, layout.points.labels, layout.points.groups, kinds=kinds
-    )
-    charts.show(figure, "A map of the passages", "map", maps.HEIGHT + 6 * len(kinds))
-    st.caption(f"Passages with like shares lie together, marked by their largest. {layout.caption}")
-
-
 def by_column(run: StoredRun, results: TopicResults) -> None:
     if not (columns := results.group_columns()):
         st.caption("This needs a table with a column such as year, or several files or folders.")
         return
-    table = results.shares_by(st.selectbox("Column", columns, width=300))
+    table = results.shares_by(inputs.menu("Column", "column", columns, width=300))
     figure = charts.share_grid(table.iloc[:, 1:], table.iloc[:, 0].tolist())
     charts.show(
         figure, "Each topic's share of each group", "by-column", 170 + 30 * len(table.columns)
@@ -123,7 +121,7 @@ def how_many(run: StoredRun, results: TopicResults) -> None:
 
 
 def try_a_text(run: StoredRun, results: TopicResults) -> None:
-    if (typed := st.text_area("A text", max_chars=100_000, key=f"{run.id}-text")).strip():
+    if (typed := inputs.lines("A text", "text", most=100_000)).strip():
         answer = results.ask(typed)
         text.notes(filter(None, [answer.note]))
         if bars := [
@@ -147,13 +145,14 @@ def take_away(run: StoredRun, results: TopicResults) -> None:
 task_page(
     TOPICS,
     TopicResults,
-    summary=summary,
+    headline=headline,
     tabs={
         "Topics": topics,
-        "Map": topic_map,
+        "Map": show_map,
         "By column": by_column,
         "How many": how_many,
         "Try a text": try_a_text,
+        "Models": scores.leaderboard,
     },
     take_away=take_away,
 )

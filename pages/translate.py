@@ -6,32 +6,34 @@ from core.runs.run import StoredRun
 from core.tasks.spec import Ability
 from core.tasks.translate.catalogue import REINFORCE, TRANSLATE
 from core.tasks.translate.results import TranslationResults
-from pages.widgets import charts, downloads, scores, text
+from pages.widgets import charts, downloads, inputs, scores, tables, text
 from pages.widgets.retraining import train_again
-from pages.widgets.task_page import task_page
+from pages.widgets.scores import Figure
+from pages.widgets.task_page import View, task_page
 
 _TITLES = {metric.key: metric.title for metric in TRANSLATE.metrics}
 
 
-def summary(run: StoredRun, results: TranslationResults) -> None:
-    scores.score_table(run.spec, results.leaderboard())
-    st.caption(run.spec.scores_help)
+def headline(run: StoredRun, results: TranslationResults) -> list[Figure]:
+    metrics, unseen = results.metrics, f"of {len(results.translated):,} that it had not seen"
+    figures = [
+        Figure(f"{metrics['exact_match']:.1%}", "come out exactly right", unseen),
+        Figure(
+            f"{metrics['chrf']:.1f}",
+            "out of 100 for letters in common with the right answer",
+            "chrF",
+        ),
+    ]
+    in_words = Figure(f"{metrics['bleu']:.1f}", "out of 100 for runs of words in common", "BLEU")
+    return figures + [in_words] * (metrics["bleu"] > 0)
 
 
 def translate(run: StoredRun, results: TranslationResults) -> None:
-    example, key = results.translated.iloc[len(results.translated) // 2], f"{run.id}-asked"
-    with st.form("translate", border=False):
-        typed = st.text_area("A text to translate", example["source"], 80, 2000)
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
-            hint = "How many outputs beam search keeps at each step. 1 is greedy search."
-            beam = st.slider("Beam", 1, 10, 5, help=hint, width=240)
-            if st.form_submit_button("Translate", type="primary"):
-                st.session_state[key] = True
-    if not st.session_state.get(key):
-        with st.container(border=True):
-            text.paragraph(example["translation"])
-        st.caption("Press Translate to see where the model looks as it writes.")
-        return
+    example = results.translated.iloc[len(results.translated) // 2]["source"]
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        typed = inputs.lines("A text to translate", "text", example[:2000], 2000, height=68)
+        hint = "The width of beam search. With 1, it always takes the likeliest next token."
+        beam = inputs.slider("Drafts to weigh", "beam", 5, (1, 10), help=hint, width=200)
     first_line = next(filter(str.strip, typed.split("\n")), "")
     with st.spinner("Translating…"):
         lines, warnings = results.translate(typed, beam)
@@ -52,17 +54,16 @@ def translate(run: StoredRun, results: TranslationResults) -> None:
 
 def examples(run: StoredRun, results: TranslationResults) -> None:
     table = results.translated
-    if st.toggle("Only those that differ from the right answer", key=f"{run.id}-differ"):
+    if inputs.toggle("Only those that differ from the right answer", "differ"):
         table = table[table["translation"] != table["target"]]
-    st.dataframe(table, hide_index=True, alt="Held-out pairs with the model's translations")
+    tables.show(table, "Held-out pairs with the model's translations")
     st.caption("The model did not train on these.")
 
 
 def by_length(run: StoredRun, results: TranslationResults) -> None:
-    name = st.segmented_control(
-        "Score", _TITLES, default="chrf", required=True, format_func=_TITLES.__getitem__
-    )
+    name = inputs.menu("Score", "score", _TITLES, "chrf", width=200)
     table = results.scores_by_length().pivot(index="length", columns="model", values=name)
+    table = table.rename(columns=run.spec.titles())
     figure = charts.lines(table, "The input's characters", _TITLES[name], "lines+markers")
     charts.show(figure, "Each model's score by the input's length", "lengths", 380)
     st.caption(
@@ -123,5 +124,11 @@ def take_away(run: StoredRun, results: TranslationResults) -> None:
     downloads.export_button(run, results, "Leaderboard (CSV)", "leaderboard.csv")
 
 
-tabs = {"Translate": translate, "Examples": examples, "By length": by_length, "Rewards": rewards}
-task_page(TRANSLATE, TranslationResults, summary=summary, tabs=tabs, take_away=take_away)
+tabs: dict[str, View[TranslationResults]] = {
+    "Translate": translate,
+    "Examples": examples,
+    "By length": by_length,
+    "Rewards": rewards,
+    "Models": scores.leaderboard,
+}
+task_page(TRANSLATE, TranslationResults, headline=headline, tabs=tabs, take_away=take_away)

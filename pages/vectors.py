@@ -1,16 +1,16 @@
 """The word vectors' page."""
 
-import numpy as np
 import streamlit as st
 
-from core.maths.maps import points_to_label
+from core.errors import counted
 from core.runs.report import methods
 from core.runs.run import StoredRun
 from core.tasks.vectors.catalogue import VECTORS
 from core.tasks.vectors.results import VectorResults
 from pages.views.vectors import comparison, directions, neighbours, two_corpora
-from pages.views.vectors.shared import text_box
-from pages.widgets import charts, downloads, maps, text
+from pages.widgets import downloads
+from pages.widgets.maps.controls import show_map
+from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
 
 _EXPORTS = {
@@ -25,37 +25,36 @@ _EXPORTS = {
 }
 
 
-def summary(run: StoredRun, results: VectorResults) -> None:
-    words, dimensions = results.model.matrix.shape
-    source = run.manifest.counts
-    learned = f", learned from {source['words']:,} words of text" if "texts" in source else ""
-    st.markdown(f"**{words:,} words** in {dimensions} dimensions{learned}.")
+def headline(run: StoredRun, results: VectorResults) -> list[Figure]:
+    (words, dimensions), counts, metrics = (
+        results.model.matrix.shape,
+        run.manifest.counts,
+        results.metrics,
+    )
+    figures = [Figure(f"{words:,}", "words have a vector", f"of {dimensions:,} numbers each")]
+    if "texts" in counts:
+        figures.append(
+            Figure(
+                f"{counts['words']:,}",
+                "words of text read",
+                f"in {counted(counts['texts'], 'text')}",
+            )
+        )
+    if (right := metrics.get("analogy")) is not None:
+        figures.append(
+            Figure(f"{right:.0%}", "of test analogies right", "these take millions of words")
+        )
+    if (agreement := metrics.get("wordsim353")) is not None:
+        scale = "0 is none, and 1 is perfect"
+        figures.append(
+            Figure(f"{agreement:.2f}", "agreement with people on which words are related", scale)
+        )
+    return figures
 
 
 def word_map(run: StoredRun, results: VectorResults) -> None:
-    with st.container(horizontal=True):
-        query = text_box(run, "find", "Find a word and its neighbours", width=360)
-        hint = "Each is named after its most central words."
-        clusters = st.slider("Clusters", 1, 20, 1, help=hint, width=240)
-    points, found = results.points(clusters), []
-    layout = maps.choose_layout(run, results.key, points)
-    with text.refusals_shown():
-        found = results.rows_near(query) if query else []
-    named = [row for row in points_to_label(layout.positions) if row not in found and clusters == 1]
-    figure = charts.point_map(layout.positions, points.labels, points.groups, named)
-    if clusters > 1:
-        names, groups = list(dict.fromkeys(points.groups)), np.array(points.groups)
-        middles = [np.median(layout.positions[groups == n], axis=0) for n in names]
-        charts.name_places(figure, np.array(middles), names)
-    if found:
-        places = layout.place(results.model.units[found])
-        on_map = np.array(found) < len(points.labels)
-        places[on_map] = layout.positions[np.array(found)[on_map]]
-        words = [results.model.vocabulary.words[row] for row in found]
-        charts.mark(figure, places, words, named=True)
-        maps.zoom_to(figure, places, layout.positions)
-    charts.show(figure, "A map of the most frequent words", key="map", height=maps.HEIGHT)
-    st.caption(f"The first {len(points.labels):,} words. {layout.caption}")
+    search = "Find a word and its neighbours", results.rows_near
+    show_map(run, results, search=search, advice="Zoom in to see the words.")
 
 
 def take_away(run: StoredRun, results: VectorResults) -> None:
@@ -69,14 +68,14 @@ def take_away(run: StoredRun, results: VectorResults) -> None:
 task_page(
     VECTORS,
     VectorResults,
-    summary=summary,
+    headline=headline,
     tabs={
         "Neighbours": neighbours.neighbours,
         "Analogies": directions.analogies,
-        "Axis": directions.axis,
         "Map": word_map,
-        "Models": comparison.models,
+        "Axis": directions.axis,
         "Two corpora": two_corpora.two_corpora,
+        "Models": comparison.models,
     },
     take_away=take_away,
 )

@@ -8,30 +8,44 @@ from core.files.numbers import read_numbers
 MOST_GROUPS = 30
 _MOST_YEARS = 100
 _YEAR = r"(?<!\d)((?:1[5-9]|20)\d\d)(?!\d)"
-_OTHERS, _EMPTY = "(others)", "(empty)"
+OTHERS, EMPTY = "(others)", "(empty)"
 
 
 def groups_of(cells: pd.Series) -> pd.Series:
     """Dates go by year or month, many numbers by tenths, and rare values go together."""
     filled = cells[cells != ""]
-    numbers, periods = pd.Series(read_numbers(filled), filled.index), periods_of(filled)
+    numbers, periods = _numbers_in(filled), periods_of(filled)
     if periods is None:
         periods = _years_in(filled, numbers)
     if periods is not None:
-        labels, order = periods.fillna(_OTHERS), sorted(periods.dropna().unique())
+        labels, order = periods.fillna(OTHERS), sorted(periods.dropna().unique())
     elif numbers.notna().all() and filled.nunique() > MOST_GROUPS:
         tenths = numbers.groupby(pd.qcut(numbers, 10, labels=False, duplicates="drop").fillna(0))
         low, high = (tenths.transform(end).map("{:.12g}".format) for end in ("min", "max"))
         labels = low + " to " + high
         order = list(labels[numbers.sort_values().index].unique())
     else:
-        labels = filled.groupby(filled.str.casefold()).transform(lambda own: own.mode().iloc[0])
+        commonest = filled.value_counts().sort_index().sort_values(kind="stable", ascending=False)
+        spellings = {str(cell).casefold(): cell for cell in commonest.index[::-1]}
+        labels = filled.map({cell: spellings[str(cell).casefold()] for cell in commonest.index})
+        labels = labels.astype("str")
         common = labels[labels.isin(labels.value_counts().index[:MOST_GROUPS])]
         by = numbers if numbers.notna().all() else labels.str.casefold()
         order = list(common[by[common.index].sort_values().index].unique())
-        labels = common.reindex(filled.index, fill_value=_OTHERS)
-    categories = list(dict.fromkeys([*order, _OTHERS, _EMPTY]))
-    return labels.reindex(cells.index, fill_value=_EMPTY).astype(pd.CategoricalDtype(categories))
+        labels = common.reindex(filled.index, fill_value=OTHERS)
+    categories = list(dict.fromkeys([*order, OTHERS, EMPTY]))
+    return labels.reindex(cells.index, fill_value=EMPTY).astype(pd.CategoricalDtype(categories))
+
+
+def is_quantity(cells: pd.Series) -> bool:
+    """Return whether a column holds numbers or dates, whose groups have an order."""
+    some = cells[cells != ""].drop_duplicates().head(2000)
+    return len(some) > 2 and (bool(_numbers_in(some).notna().all()) or periods_of(some) is not None)
+
+
+def _numbers_in(cells: pd.Series) -> pd.Series:
+    distinct = cells.unique()
+    return cells.map(dict(zip(distinct, read_numbers(distinct), strict=True))).astype(float)
 
 
 def _years_in(cells: pd.Series, numbers: pd.Series) -> pd.Series | None:

@@ -3,6 +3,7 @@
 import hashlib
 import pkgutil
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -25,21 +26,28 @@ class LessonRequest(BaseModel, frozen=True):
     strings: tuple[str, ...] = ()
     seed: int = 0
 
-    def job(self, workspace: Path) -> Job:
-        digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
-        return Job(workspace / "lessons" / f"{self.kind}-{digest}", LESSON)
 
-    def stored(self, workspace: Path) -> TrainedLesson | None:
-        if not (folder := self.job(workspace).run_folder / _RESULT).exists():
+@dataclass(frozen=True)
+class LessonJob:
+    workspace: Path
+    request: LessonRequest
+
+    @property
+    def job(self) -> Job:
+        digest = hashlib.sha256(self.request.model_dump_json().encode()).hexdigest()[:16]
+        return Job(self.workspace / "lessons" / f"{self.request.kind}-{digest}", LESSON)
+
+    def stored(self) -> TrainedLesson | None:
+        if not (folder := self.job.run_folder / _RESULT).exists():
             return None
         tables = {path.stem: pd.read_parquet(path) for path in folder.glob("*.parquet")}
         return TrainedLesson(tables, store.load_state(folder))
 
-    def start(self, workspace: Path) -> None:
-        finished = sorted(workspace.glob(f"lessons/*/{_RESULT}"), key=lambda p: p.stat().st_mtime)
-        for result in finished[:-_MOST_KEPT]:
+    def start(self) -> None:
+        finished = self.workspace.glob(f"lessons/*/{_RESULT}")
+        for result in sorted(finished, key=lambda path: path.stat().st_mtime)[:-_MOST_KEPT]:
             shutil.rmtree(result.parent, ignore_errors=True)
-        view_queue.ensure(self.job(workspace), self)
+        view_queue.ensure(self.job, self.request)
 
 
 def run(job: Job) -> None:

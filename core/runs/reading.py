@@ -8,7 +8,7 @@ from __future__ import annotations
 import logging
 import pkgutil
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,14 +64,15 @@ class FolderStore:
     def model(self, spec: ModelSpec[OptionsT_co, ModelT_co]) -> ModelT_co:
         folder = self.folder / spec.key / (store.REFIT * (self.manifest.refitted == spec.key))
         with _explained(self.folder.name, f"model {spec.key}"):
-            model, _ = _restore(folder, self.manifest.created, spec, self.options(spec))
+            identity = self._identity(folder / store.ARRAYS)
+            model, _ = _restore(identity, folder, spec, self.options(spec))
         return cast(ModelT_co, model)  # The cache forgets the type.
 
     def table(self, key: str, name: str) -> pd.DataFrame:
         path = self._path_of(key, name)
         with _explained(self.folder.name, path.name):
             # Pandas copies on write, so a shallow copy keeps the cached table safe.
-            return _read_table(path, self.manifest.created)[0].copy(deep=False)
+            return _read_table(self._identity(path), path)[0].copy(deep=False)
 
     def has_table(self, key: str, name: str) -> bool:
         return self._path_of(key, name).exists()
@@ -108,6 +109,12 @@ class FolderStore:
             return {}
         size = sum(self.manifest.files.get(f"{key}/{n}", 0) for n in (store.ARRAYS, store.STRINGS))
         return {"per_second": self.manifest.speeds[key], "megabytes": round(size / MEGABYTE, 3)}
+
+    def _identity(self, file: Path) -> Hashable:
+        """Tell a stored file from others, so that the copies of a sample share one in memory."""
+        with _parsing():
+            found = file.stat()
+        return self.manifest.created, file.name, found.st_ino, found.st_size, found.st_mtime_ns
 
     def _path_of(self, key: str, table: str) -> Path:
         folders = (key, store.SHARED_TABLES, store.DIAGNOSTICS)
@@ -163,9 +170,14 @@ def _bounded_cache(most_entries: int) -> LRUCache[Any, tuple[Any, int]]:
     return LRUCache(most_entries, getsizeof=places_taken)
 
 
-# `created` is in each key because a folder may be deleted and trained into again.
-@cached(_bounded_cache(16), condition=threading.Condition())
-def _restore(folder: Path, created: object, spec: ModelSpec, options: Options) -> tuple[Model, int]:
+def _without_path(identity: Hashable, path: Path, *rest: Hashable) -> Hashable:
+    return identity, *rest
+
+
+@cached(_bounded_cache(32), _without_path, condition=threading.Condition())
+def _restore(
+    identity: Hashable, folder: Path, spec: ModelSpec, options: Options
+) -> tuple[Model, int]:
     with _parsing():
         size = sum((folder / name).stat().st_size for name in (store.ARRAYS, store.STRINGS))
         (folder / store.ARRAYS).open("rb").close()  # safetensors calls a forbidden file missing.
@@ -173,8 +185,8 @@ def _restore(folder: Path, created: object, spec: ModelSpec, options: Options) -
     return spec.load().restore(State(_Stored(state.arrays), _Stored(state.strings)), options), size
 
 
-@cached(_bounded_cache(128), condition=threading.Condition())
-def _read_table(path: Path, created: object) -> tuple[pd.DataFrame, int]:
+@cached(_bounded_cache(128), _without_path, condition=threading.Condition())
+def _read_table(identity: Hashable, path: Path) -> tuple[pd.DataFrame, int]:
     import pyarrow.parquet as pq
 
     # Pandas' metadata can name types to look up, so a stranger's is not read.

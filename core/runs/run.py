@@ -16,7 +16,7 @@ from core.runs.jobs import Job
 from core.runs.manifest import MANIFEST, Manifest, cut_short, editing, leaves_folder, read_manifest
 from core.runs.ranking import with_current_scores
 from core.runs.reading import FolderStore
-from core.tasks.catalogue import task_spec
+from core.tasks.catalogue import TASKS, task_spec
 from core.tasks.results import Results
 from core.tasks.spec import TaskSpec
 
@@ -64,8 +64,10 @@ class StoredRun:
     def results_as(self, kind: type[ResultsT], model: str | None = None) -> ResultsT:
         """Open the results as those of one task, or refuse a run of another."""
         if not isinstance(results := self.results(model), kind):
-            cause = f"it is a {self.manifest.task} run"
-            raise InputError(self.id, cause, f"Give a {kind.__module__.split('.')[-2]} run.")
+            wanted = next(
+                key for key, t in TASKS.items() if t.results.endswith(f":{kind.__name__}")
+            )
+            raise InputError(self.id, f"it is a {self.manifest.task} run", f"Give a {wanted} run.")
         return results
 
     def _key(self, model: str | None) -> str:

@@ -1,4 +1,4 @@
-"""The samples. Their results are computed like any other run's, and never stored."""
+"""The samples. Their results are computed like any other run's, and none comes with the code."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -28,6 +28,10 @@ class Sample:
     fetch: Callable[[], Inputs]
     values: dict[str, JsonValue] = field(default_factory=dict)
     is_offline: bool = False
+    # A server trains those that have a turn from its start, and the others when first asked.
+    turn: int | None = None
+    # The models for a host with no room for PyTorch, or () for the usual ones. None needs PyTorch.
+    without_torch: tuple[str, ...] | None = None
 
 
 def _from_github(source: str, folder: str, checksums: dict[str, str]) -> list[tuple[Path]]:
@@ -120,12 +124,16 @@ SAMPLES = {
         lambda: Inputs((wikipedia_articles(),)),
         {"epochs": 25},
         is_offline=True,
+        turn=5,
+        without_torch=(),
     ),
     "minilm": Sample(
         "vectors",
         "Ready-made: MiniLM's words",
         "The whole words among the input embeddings of all-MiniLM-L6-v2. A 90 MB download.",
         lambda: Inputs((minilm_words(),)),
+        turn=2,
+        without_torch=(),
     ),
     "glove": Sample(
         "vectors",
@@ -143,6 +151,7 @@ SAMPLES = {
         lambda: Inputs((gensim_data("lee_background.cor"),)),
         {"minutes": 0.25},
         is_offline=True,
+        turn=3,
     ),
     "shakespeare": Sample(
         "lm",
@@ -164,6 +173,8 @@ SAMPLES = {
         lambda: Inputs((_OWN / "tickets.csv",)),
         {"preset": "quick"},
         is_offline=True,
+        turn=1,
+        without_torch=(),
     ),
     "sms-spam": Sample(
         "classify",
@@ -178,6 +189,8 @@ SAMPLES = {
         lambda: Inputs((_OWN / "shop.csv", _OWN / "supplier.csv"), labels=(_OWN / "matches.csv",)),
         {"minutes": 0.15},
         is_offline=True,
+        turn=4,
+        without_torch=("self-taught", "magellan"),
     ),
     "abt-buy": Sample(
         "match",
@@ -197,6 +210,8 @@ SAMPLES = {
         "A bicycle shop's articles, links and queries: model-written and model-labelled.",
         lambda: Inputs((_OWN / "help-centre",)),
         is_offline=True,
+        turn=6,
+        without_torch=("bm25", "lsa"),
     ),
     "news-topics": Sample(
         "topics",
@@ -205,6 +220,8 @@ SAMPLES = {
         lambda: Inputs((gensim_data("lee_background.cor"),)),
         {"stop_words": "mr"},
         is_offline=True,
+        turn=7,
+        without_torch=(),
     ),
     "ticket-topics": Sample(
         "topics",
@@ -212,6 +229,8 @@ SAMPLES = {
         "600 model-written tickets, with a column to compare their topics by.",
         lambda: Inputs((_OWN / "tickets.csv",)),
         is_offline=True,
+        turn=10,
+        without_torch=(),
     ),
     "titles": Sample(
         "tag",
@@ -220,6 +239,7 @@ SAMPLES = {
         lambda: _generated("titles.conll", lambda: tagged_titles(1200)),
         {"epochs": 6, "layers": 1},
         is_offline=True,
+        turn=8,
     ),
     "web-treebank": Sample(
         "tag",
@@ -234,5 +254,6 @@ SAMPLES = {
         lambda: _generated("dates.csv", lambda: spelt_dates(5000).to_csv(index=False)),
         {"epochs": 3, "layers": 1, "hidden": 64, "dropout": 0, "learning_rate": 0.015},
         is_offline=True,
+        turn=9,
     ),
 }

@@ -9,6 +9,7 @@ import pandas as pd
 from core.data.collection.documents import COLUMN_SETTINGS, Collection
 from core.files.applied import from_stored, to_stored
 from core.files.table import Table
+from core.files.write import free_name
 from core.tasks.results import (
     SOURCES,
     OptionalTable,
@@ -18,6 +19,8 @@ from core.tasks.results import (
     TrainingFiles,
 )
 from core.tasks.spec import ModelT_co, OptionsT_co, SettingsT_co
+
+_LONGEST_DETAIL = 80
 
 
 def source_tables(tables: Sequence[Table]) -> dict[str, pd.DataFrame]:
@@ -40,6 +43,19 @@ class DocumentResults(Results[SettingsT_co, OptionsT_co, ModelT_co], Retrainable
         """Return the user's table, if the run's documents were the rows of just one."""
         sources = self._sources
         return from_stored(sources) if sources is not None and len(sources) == 1 else None
+
+    def _passage_table(self) -> pd.DataFrame:
+        """Return each passage's text, and then its document's own columns that are not prose."""
+        documents = self.collection
+        details = documents.details.groupby(documents.detail_ids.to_numpy()).first()
+        short = details[[c for c in details if details[c].str.len().mean() < _LONGEST_DETAIL]]
+        short = short.drop(columns=self._text_column, errors="ignore")
+        texts = pd.Series(documents.texts, name=free_name("Passage", short), dtype="str")
+        return pd.concat([texts, short.loc[documents.passages["id"]].set_axis(texts.index)], axis=1)
+
+    @property
+    def _text_column(self) -> str:
+        return str(dict(self.settings).get("text_column"))
 
     def training_files(self) -> TrainingFiles:
         stored = self._tables_as_files("files", "test", "labels", "queries", "links")

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from core.files.applied import Applied
+    from core.maps.points import Points
 
 SOURCES = "sources"  # The table that holds the user's files whole. A run's ZIP leaves it out.
 
@@ -185,17 +186,14 @@ class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
         return {r: [(store.file_name(r), t.to_parquet())] for r, t in tables.items() if len(t)}
 
 
-@dataclass(frozen=True)
-class Points:
-    labels: list[str]
-    groups: list[str]
-    vectors: np.ndarray  # (labels, dimensions)
-
-
 class Mappable(ABC):
     @abstractmethod
     def points(self) -> Points:
-        """Return the words or records to draw on a map."""
+        """Describe the words, texts or records that a map would show."""
+
+    @abstractmethod
+    def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:
+        """Return a vector for each of these rows of `points`, on one of its `bases`."""
 
 
 class Analysis(BaseModel, frozen=True):

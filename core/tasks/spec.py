@@ -5,7 +5,7 @@ descriptions, and reading them imports no model.
 """
 
 import pkgutil
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Generic
@@ -149,6 +149,11 @@ class TaskSpec(Generic[SettingsT_co, OptionsT_co, ModelT_co]):
     ) -> list[ModelSpec[OptionsT_co, ModelT_co]]:
         keys = self.presets.get(dict(settings).get("preset", ""))
         return [m for m in self.models if (m.key in keys if keys else m.is_default(met_needs))]
+
+    def titles(self, keys: Iterable[str] | None = None) -> dict[str, str]:
+        """Return, by key, the titles of some models or of all."""
+        models = self.models if keys is None else map(self.model, keys)
+        return {model.key: model.title for model in models}
 
     def model(self, key: str) -> ModelSpec[OptionsT_co, ModelT_co]:
         for model in self.models:

@@ -6,39 +6,39 @@ import pandas as pd
 import streamlit as st
 
 from core.files.write import write_table
-from core.runs.analyses import AnalysisRequest
+from core.runs.analyses import AnalysisJob
 from core.runs.jobs import Job
 from core.runs.run import StoredRun
 from core.tasks.results import Analysis
 from pages.widgets import downloads, text
 from pages.widgets.job import follow_up_progress
 
-Place = TypeVar("Place", contravariant=True)
 Result = TypeVar("Result", covariant=True)
 
 
-class FollowUp(Protocol[Place, Result]):
+class FollowUp(Protocol[Result]):
     """A follow-up job stores its result in a run or a workspace."""
 
-    def job(self, place: Place, /) -> Job: ...
+    @property
+    def job(self) -> Job: ...
 
-    def stored(self, place: Place, /) -> Result | None: ...
+    def stored(self) -> Result | None: ...
 
-    def start(self, place: Place, /) -> None: ...
+    def start(self) -> None: ...
 
 
 def result_of(
-    request: FollowUp[Place, Result],
-    place: Place,
+    follow_up: FollowUp[Result],
     *,
     doing: str = "Working",
     button: str = "",
     caption: str = "",
+    can_cancel: bool = True,
 ) -> Result | None:
     """Return the result, or draw the job's progress. Without a button, the job starts unasked."""
-    job = request.job(place)
+    job = follow_up.job
     is_alive = job.is_alive()  # Asked first: it may finish at any moment.
-    if (result := request.stored(place)) is not None:
+    if (result := follow_up.stored()) is not None:
         return result
     if not is_alive:
         if ending := job.exit():
@@ -46,11 +46,11 @@ def result_of(
             text.notes(["It was cancelled."] * (ending.status == "cancelled"))
         if button or ending:
             if _is_asked(button or "Try again", caption):
-                request.start(place)
+                follow_up.start()
                 st.rerun()
             return None
-        request.start(place)
-    follow_up_progress(job, doing)
+        follow_up.start()
+    follow_up_progress(job, doing, can_cancel)
     return None
 
 
@@ -66,7 +66,7 @@ def on_request(
 ) -> pd.DataFrame | None:
     """Return the analysis if it is stored, or else draw a button that starts it."""
     caption = f"It takes about {text.duration(seconds)}, once."
-    return result_of(AnalysisRequest(**dict(analysis)), run, button=label, caption=caption)
+    return result_of(AnalysisJob(run, analysis), button=label, caption=caption)
 
 
 def table_button(run: StoredRun, table: pd.DataFrame, label: str, ending: str) -> None:

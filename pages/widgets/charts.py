@@ -9,49 +9,31 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.maths.maps import labels_for_narrow_screen
-
 BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 _SERIES = [(BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dot"), (PINK, "dashdot")]
 _COLOURS = [BLUE, ORANGE, GREEN, PINK, "#56b4e9", "#d55e00", "#888888"]
-_SYMBOLS = [
-    "circle",
-    "cross",
-    "square",
-    "diamond",
-    "circle-open",
-    "square-open",
-    "x",
-    "diamond-open",
-]
-_FONT = "Source Sans, sans-serif"  # A font is all that style.css can tell a trace by.
 _BUTTONS = ["toImage", "zoomIn2d", "zoomOut2d", "pan2d", "resetViews"]
 _TOOLBAR = {
     "displaylogo": False,
     "modeBarButtons": [_BUTTONS],
     "toImageButtonOptions": {"format": "svg", "filename": "wordbench"},
 }
-_BARE_AXIS = {"showticklabels": False, "zeroline": False, "showgrid": False, "title": ""}
+BARE_AXIS = {"showticklabels": False, "zeroline": False, "showgrid": False, "title": ""}
 
 
 def show(figure: go.Figure, description: str, key: str, height: int = 320) -> None:
     st.plotly_chart(_laid_out(figure, height), key=key, config=_TOOLBAR, alt=description)
 
 
-def show_with_lasso(figure: go.Figure, description: str, key: str, height: int) -> list[int]:
-    """Returns the numbers of the points of a `point_map` that the user has drawn round."""
+def show_map(figure: go.Figure, description: str, key: str, height: int) -> None:
+    buttons = ["lasso2d", "pan2d", "zoom2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "toImage"]
+    tools = {"modeBarButtons": [buttons], "displayModeBar": True}
     if figure.data and figure.data[0].type == "scatter3d":
-        show(figure, description, key, height)
-        return []
-    event = st.plotly_chart(
-        _laid_out(figure, height).update_layout(dragmode="lasso"),
-        key=f"{key}-lasso",
-        config=_TOOLBAR | {"modeBarButtons": [["lasso2d", *_BUTTONS]]},
-        on_select="rerun",
-        selection_mode="lasso",
-        alt=description,
+        tools["modeBarButtons"] = [["resetViews", "toImage"]]
+    figure = _laid_out(figure, height).update_layout(
+        legend={"y": 0, "yanchor": "top", "itemsizing": "constant"}, margin={"t": 28}
     )
-    return [point["customdata"] for point in event.selection.points if "customdata" in point]
+    st.plotly_chart(figure, key=key, config=_TOOLBAR | tools, alt=description)
 
 
 def show_clickable(
@@ -190,79 +172,19 @@ def log_lines(table: pd.DataFrame, titles: Sequence[str]) -> go.Figure:
     return figure.update_yaxes(title=titles[1], type="log", dtick=1)
 
 
-def point_map(
-    positions: np.ndarray,
-    labels: Sequence[str],
-    groups: Sequence[str],
-    named: Sequence[int] = (),
-    kinds: Sequence[str] | None = None,
-) -> go.Figure:
-    """Groups differ in shape as well as colour. The `named` points carry their label.
-    `kinds` puts the groups in order."""
-    figure, texts = go.Figure(), np.array(safe(labels), dtype=object)
-    kinds = kinds or list(dict.fromkeys(groups))
-    for kind, colour, symbol in zip(kinds, cycle(_COLOURS), cycle(_SYMBOLS)):
-        rows = np.flatnonzero(np.array(groups) == kind)
-        size = 3 if positions.shape[1] == 3 else 6
-        marker = {"color": colour, "symbol": symbol, "size": size, "opacity": 0.2 if named else 0.6}
-        style = {"marker": marker, "name": safe([kind])[0], "showlegend": len(kinds) > 1}
-        _add_points(figure, positions[rows], texts[rows], customdata=rows.tolist(), **style)
-    if len(named):
-        labelled = np.sort(named)
-        fits = labels_for_narrow_screen(positions[labelled])
-        for rows, family in ((labelled[fits], _FONT), (labelled[~fits], f"wide-only, {_FONT}")):
-            style = {"mode": "text", "showlegend": False, "textfont": {"family": family}}
-            _add_points(figure, positions[rows], texts[rows], **style)
-    scene = {"xaxis": _BARE_AXIS | {"showgrid": True}}
-    scene |= {"yaxis": scene["xaxis"], "zaxis": scene["xaxis"]}
-    return figure.update_layout(xaxis=_BARE_AXIS, yaxis=_BARE_AXIS, scene=scene)
-
-
-def mark(figure: go.Figure, positions: np.ndarray, labels: Sequence[str], *, named: bool) -> None:
-    """Pick out some points of a map, and perhaps name them."""
-    is_flat = positions.shape[1] == 2
-    marker = {"color": "#d55e00", "symbol": "diamond", "size": 10 if is_flat else 5}
-    texts = np.array(safe(labels), dtype=object)
-    mode = "markers+text" if named and not is_flat else "markers"
-    _add_points(figure, positions, texts, marker=marker, mode=mode, showlegend=False)
-    if named and is_flat:
-        # Neighbours often lie on top of one another, so their names fan out round them.
-        offsets = positions - np.median(positions, axis=0)
-        order = np.argsort(np.arctan2(offsets[:, 1], offsets[:, 0]))
-        for row, angle in zip(order, np.linspace(-np.pi, np.pi, len(order) + 1), strict=False):
-            figure.add_annotation(
-                x=float(positions[row, 0]), y=float(positions[row, 1]), text=texts[row],
-                ax=85 * np.cos(angle), ay=-60 * np.sin(angle), arrowcolor="#d55e00", arrowwidth=1,
-                font={"size": 15, "weight": 700},
-            )  # fmt: skip
-
-
-def name_places(figure: go.Figure, positions: np.ndarray, names: Sequence[str]) -> None:
-    texts, font = np.array(safe(names), dtype=object), {"size": 14, "weight": 700}
-    _add_points(figure, positions, texts, mode="text", textfont=font, showlegend=False)
-
-
-def _add_points(
-    figure: go.Figure, positions: np.ndarray, texts: np.ndarray, **style: object
-) -> None:
-    add = figure.add_scatter3d if positions.shape[1] == 3 else figure.add_scatter
-    coordinates = dict(zip("xyz", positions.T, strict=False))
-    add(**coordinates, text=texts, hoverinfo="text", **({"mode": "markers"} | style))
-
-
 def arrows(
     positions: np.ndarray, labels: Sequence[str], links: Sequence[tuple[int, int]]
 ) -> go.Figure:
     figure = go.Figure()
-    style = {"mode": "markers+text", "textposition": "top center", "textfont": {"size": 16}}
-    texts = np.array(safe(labels), dtype=object)
-    _add_points(
-        figure, positions, texts, marker={"size": 10, "color": BLUE}, cliponaxis=False, **style
-    )
+    figure.add_scatter(
+        x=positions[:, 0], y=positions[:, 1], text=safe(labels), hoverinfo="text", cliponaxis=False,
+        mode="markers+text", textposition="top center", textfont={"size": 16},
+        marker={"size": 10, "color": BLUE},
+    )  # fmt: skip
     for start, end in links:
         (ax, ay), (x, y) = positions[start].tolist(), positions[end].tolist()
         figure.add_annotation(
             x=x, y=y, ax=ax, ay=ay, axref="x", ayref="y", text="",
             arrowhead=2, arrowwidth=2, arrowcolor=ORANGE, standoff=7, startstandoff=7,
         )  # fmt: skip
-    return figure.update_layout(xaxis=_BARE_AXIS, yaxis=_BARE_AXIS)
+    return figure.update_layout(xaxis=BARE_AXIS, yaxis=BARE_AXIS)

@@ -1,12 +1,36 @@
-"""A run's scores, as figures and as a table."""
+"""A run's scores: a few headline figures in plain words, and the table of them all."""
 
-from typing import Any
+from collections.abc import Iterable
+from html import escape
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
 
 from core.runs.run import StoredRun
+from core.tasks.results import Results
 from core.tasks.spec import TaskSpec
+from pages.widgets import tables
+
+
+class Figure(NamedTuple):
+    value: str
+    meaning: str  # It reads on from the value, as in "96%" "of held-out texts labelled rightly".
+    detail: str = ""
+
+
+def headline(figures: Iterable[Figure]) -> None:
+    cells = (
+        f"<div><strong>{escape(figure.value)}</strong><span>{escape(figure.meaning)}</span>"
+        f'<span class="wb-muted">{escape(figure.detail)}</span></div>'
+        for figure in figures
+    )
+    st.html(f'<div class="wb-figures">{"".join(cells)}</div>')
+
+
+def leaderboard(run: StoredRun, results: Results) -> None:
+    score_table(run.spec, results.leaderboard())
+    st.caption(run.spec.scores_help)
 
 
 def score_table(task: TaskSpec, table: pd.DataFrame, extra: dict[str, Any] | None = None) -> None:
@@ -24,21 +48,5 @@ def score_table(task: TaskSpec, table: pd.DataFrame, extra: dict[str, Any] | Non
                 table = table.assign(**{name: table[name] * (100 if metric.is_share else 1)})
     columns |= extra or {}
     columns["seconds"] = st.column_config.NumberColumn("Seconds", format="%.1f")
-    shown = table[[name for name in columns if name in table]]
-    st.dataframe(
-        shown, column_config=columns, hide_index=True, placeholder="", alt="Scores by model"
-    )
-
-
-def table_with_shares(table: pd.DataFrame, shares: list[str], description: str) -> None:
-    percent = dict.fromkeys(shares, st.column_config.NumberColumn(format="%.1f%%"))
-    scaled = table.assign(**{name: 100 * table[name] for name in shares})
-    st.dataframe(scaled, hide_index=True, column_config=percent, alt=description)
-
-
-def headline(run: StoredRun, model: str) -> None:
-    with st.container(horizontal=True, gap="medium"):
-        for suffix, scores in (("", run.manifest.metrics), (" (test)", run.manifest.test_metrics)):
-            for metric in run.spec.metrics:
-                if (value := scores.get(model, {}).get(metric.key)) is not None:
-                    st.metric(metric.title + suffix, metric.format(value), width="content")
+    table = table.assign(model=table["model"].map(task.titles()))
+    tables.show(table[[n for n in columns if n in table]], "Scores by model", columns=columns)

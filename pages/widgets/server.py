@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import webbrowser
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urlsplit
@@ -29,9 +30,7 @@ _admitting = threading.Lock()
 def check() -> None:
     """Draw only the refusal if a setting cannot be read, or if the server has no such name."""
     try:
-        _take_secrets()
-        # `streamlit run` listens on every interface, so strangers are assumed by default.
-        os.environ["WORDBENCH_HOSTED"] = os.environ.get("WORDBENCH_HOSTED", "").strip() or "true"
+        read_settings()
         if not config().hosted:
             _refuse_other_names()
         _limit_uploads()
@@ -40,6 +39,21 @@ def check() -> None:
         st.title("Wordbench cannot start", anchor=False)
         text.refusal(refusal)
         st.stop()
+
+
+def read_settings() -> None:
+    _take_secrets()
+    # `streamlit run` listens on every interface, so strangers are assumed by default.
+    os.environ["WORDBENCH_HOSTED"] = os.environ.get("WORDBENCH_HOSTED", "").strip() or "true"
+
+
+def open_browser() -> None:
+    """Open the app, which Streamlit does not do for one that has a lifespan."""
+    if not st.get_option("server.headless"):
+        address = (
+            f"http://localhost:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}"
+        )
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
 def _take_secrets() -> None:

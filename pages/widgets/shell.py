@@ -2,13 +2,18 @@
 
 import os
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import streamlit as st
 
 from core.compute.device import BRIEF_SPINNING
+from core.config import config
+from core.errors import InputError
 from core.runs.request import Request
 from core.runs.workspace import Workspace
+from core.samples.runs import sample_trainer
 from core.tasks.catalogue import TASKS
 from pages.widgets import server, visitors
 
@@ -38,13 +43,35 @@ def page(key: str) -> st.Page:
     return st.Page(_FOLDER / f"{key}.py", title=_TITLES[key], default=key == "home")
 
 
-def navigation() -> st.Page:
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    """Start on the samples as the server starts, before anyone has come."""
+    with suppress(InputError):  # The first page will say what is wrong with the settings.
+        server.read_settings()
+        _prepare_samples()
+    server.open_browser()
+    yield
+
+
+@st.cache_resource(show_spinner=False)
+def _prepare_samples() -> None:
+    if config().prepare_samples:
+        sample_trainer.prepare()
+
+
+def draw() -> None:
+    _navigation().run()
+
+
+def _navigation() -> st.Page:
     st.set_page_config(page_icon=_LOGO, layout="wide")
     chosen = st.navigation([page(key) for key in _TITLES], position="top")
+    st.session_state["page"] = next(key for key in _TITLES if _TITLES[key] == chosen.title)
     st.set_page_config("Wordbench" if chosen.title == "Home" else f"{chosen.title} · Wordbench")
     st.logo(_LOGO)
     st.html(_FOLDER / "widgets" / "style.css")
     server.check()
+    _prepare_samples()
     _forget_uploads_on_leaving(chosen.title, st.query_params.get("run"))
     st.session_state["workspace"] = visitors.own_workspace()
     return chosen
@@ -63,11 +90,7 @@ def _forget_uploads_on_leaving(title: str, run: str | None) -> None:
 
 
 def workspace() -> Workspace:
-    """Return the visitor's workspace. Every page calls this first."""
-    if "workspace" not in st.session_state:
-        # A server's first deep link runs the page's file directly, passing app.py by.
-        navigation()
-        st.rerun()
+    """Return the visitor's workspace."""
     found: Workspace = st.session_state["workspace"]
     return found
 

@@ -1,7 +1,6 @@
-"""How every task's page reads: data → train → explore → take away."""
+"""How every task's page reads: data → train → the answer → explore → take away."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -9,43 +8,52 @@ import streamlit as st
 from core.compute.device import DEVICE_NAMES
 from core.runs.manifest import keep_shown
 from core.runs.run import ResultsT, StoredRun
-from core.runs.workspace import Workspace
 from core.tasks.results import Results
 from core.tasks.spec import TaskSpec
-from pages.widgets import charts, downloads, job, shell, text, visitors
+from pages.widgets import (
+    address,
+    charts,
+    downloads,
+    run_choice,
+    run_status,
+    scores,
+    shell,
+    tables,
+    text,
+    visitors,
+)
 from pages.widgets.new_run import Choices, new_run
+from pages.widgets.run_choice import NEW
+from pages.widgets.wording import label_of
 
 View = Callable[[StoredRun, ResultsT], None]  # Draws one model's results.
-
-NEW = "new"
-_MOST_BUTTONS = 8
 
 
 def task_page(
     task: TaskSpec,
     kind: type[ResultsT],
     *,
-    summary: View[ResultsT],
+    headline: Callable[[StoredRun, ResultsT], list[scores.Figure]],
     tabs: Mapping[str, View[ResultsT]],
     take_away: View[ResultsT],
     before_training: Choices | None = None,
 ) -> None:
     workspace = shell.workspace()
-    st.title(task.title, anchor=False)
+    top = st.container(horizontal=True, vertical_alignment="center")
+    with top:
+        st.title(task.title, anchor=False, width="stretch")
+        run_id = run_choice.choose_run(task, workspace)
+    address.enter(task.key, run_id)
     st.caption(task.summary)
-    run_id = _choose_run(task, workspace)
     if run_id == NEW:
+        run_choice.offer_samples(task)
         new_run(task, workspace, before_training)
-    elif run_id not in workspace.run_ids() and not visitors.is_known():
-        st.caption("Opening your workspace…")
     else:
         with text.refusals_shown():
-            run = workspace.run(run_id)
-            if run.manifest.task != task.key:
-                shell.open_run(run.manifest.task, run_id)
-            _status(run)
-            if run.manifest.models:
-                _results(run, kind, summary, tabs, take_away)
+            if run := run_choice.open_run(task, workspace, run_id):
+                run_status.status(run)
+                if run.manifest.models:
+                    _results(run, kind, headline, tabs, take_away)
     with st.expander(
         "How it works", icon=":material/school:", key="how", on_change="rerun"
     ) as fold:
@@ -60,90 +68,30 @@ def _how_it_works(task: TaskSpec) -> None:
         family = st.pills("Family", families, default=family, required=True) or family
     for model in (model for model in task.models if model.family == family):
         st.subheader(model.title, anchor=False)
-        st.caption(" · ".join(filter(None, [f"`{model.key}`", model.paper])))
+        text.notes(filter(None, [model.paper]))
         st.markdown(model.how_it_works.replace("$$", "\n$$\n"))
-
-
-def _choose_run(task: TaskSpec, workspace: Workspace) -> str:
-    """Return the run in the address, which so survives a reload, or else the latest."""
-    names = text.run_labels(run for run in workspace.runs()[0] if run.manifest.task == task.key)
-    run_id = st.query_params.get("run") or next(iter(names), NEW)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if names:
-            picker = f"{task.key}-run-{run_id}"
-            st.session_state[picker] = run_id if run_id in names else None
-            st.selectbox(
-                "Run",
-                names,
-                format_func=names.__getitem__,
-                key=picker,
-                placeholder="Open an earlier run",
-                label_visibility="collapsed",
-                on_change=lambda: st.query_params.update(run=st.session_state[picker] or NEW),
-                width=460,
-            )
-        if run_id != NEW:
-            st.button(
-                "New run",
-                icon=":material/add:",
-                on_click=lambda: st.query_params.from_dict({"run": NEW}),
-            )
-    return run_id
-
-
-def _status(run: StoredRun) -> None:
-    manifest = run.manifest
-    with st.container():
-        if manifest.models and not manifest.is_active:
-            with text.refusals_shown():
-                manifest = manifest.with_unfit(_say_if_unfit(run.results()))
-        if manifest.is_active:
-            job.training_progress(run)
-        elif manifest.status == "failed":
-            st.error(text.plain(manifest.error or "The job failed."), icon=":material/error:")
-        elif manifest.status == "cancelled":
-            kept = (
-                "The models that had finished are kept."
-                if manifest.models
-                else "No model had finished."
-            )
-            st.info(f"This run was cancelled. {kept}", icon=":material/stop_circle:")
-        if run.can_resume:
-            _offer_to_resume(run)
-        text.warnings(manifest.other_warnings)
-
-
-def _say_if_unfit(results: Results) -> str | None:
-    if reason := results.unfit():
-        st.warning(text.plain(reason), icon=":material/report:")
-    return reason
-
-
-def _offer_to_resume(run: StoredRun) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        is_asked = st.button("Resume", icon=":material/resume:")
-        st.caption("It keeps the finished models, and a network goes on from its last checkpoint.")
-    if is_asked:
-        with text.refusals_shown():
-            shell.workspace().resume(run.id)
-            st.rerun()
 
 
 def _results(
     run: StoredRun,
     kind: type[ResultsT],
-    summary: View[ResultsT],
+    headline: Callable[[StoredRun, ResultsT], list[scores.Figure]],
     tabs: Mapping[str, View[ResultsT]],
     take_away: View[ResultsT],
 ) -> None:
-    summary(run, run.results_as(kind))
-    st.header("Explore", anchor=False)
-    results = run.results_as(kind, _choose_model(run))
-    with st.container(), text.refusals_shown():
+    warning = st.container()
+    figures, choice = st.columns([7, 2], vertical_alignment="center")
+    with choice:
+        results = run.results_as(kind, _choose_model(run))
+    with warning, text.refusals_shown():
         if results.key != run.manifest.best and not run.manifest.is_active:
-            _say_if_unfit(results)
+            run_status.say_if_unfit(results)
+    with figures, text.refusals_shown():
+        scores.headline(headline(run, results))
     views: dict[str, View[ResultsT]] = {**tabs, "Training": _training_details}
-    panes = st.tabs(list(views), key="view", on_change="rerun", bind="query-params")
+    panes = st.tabs(
+        list(views), key=address.key("view", next(iter(views)), views), on_change="rerun"
+    )
     for pane, view in zip(panes, views.values(), strict=True):
         if pane.open:
             with pane, text.refusals_shown():
@@ -161,48 +109,44 @@ def _results(
 
 
 def _choose_model(run: StoredRun) -> str:
-    """Return the model that the user chose, which is stored with the run, or else the best."""
+    """Return the model in the address, or else the last chosen for the run, or else the best."""
     manifest = run.manifest
-    best = run.results().key
-    if len(manifest.models) == 1:
-        return best
-    is_ranked = run.spec.ranking(manifest.metrics[best])
-    # The labels change with the best model, and a browser knows its choice by the label.
-    key = f"{run.id}-model-{len(manifest.models)}-{best}-{bool(is_ranked)}"
-    st.session_state[key] = shown = manifest.on_page or best
+    titles = run.spec.titles(manifest.models)
+    if len(titles) > 1 and manifest.best and manifest.ranking:
+        titles[manifest.best] += " (best)"
+    key = address.key("model", manifest.on_page, titles)
+    # A browser knows its choice by the label, which changes with the best model.
+    st.session_state[key] = st.session_state[key]
 
     def keep() -> None:
         with text.refusals_shown():
             keep_shown(run.folder, st.session_state[key])
 
-    shared: dict[str, Any] = {
-        "format_func": lambda model: f"{model} (best)" if model == best and is_ranked else model,
-        "key": key,
-        "on_change": keep,
-        "label_visibility": "collapsed",
-    }
-    if len(manifest.models) > _MOST_BUTTONS:
-        st.selectbox("Model", manifest.models, width=300, **shared)
-    else:
-        st.segmented_control("Model", manifest.models, required=True, **shared)
-    return shown
+    hint = "The figures, the tabs and the downloads are all this model's."
+    return st.selectbox(
+        "Model", list(titles), format_func=titles.__getitem__, key=key, help=hint, on_change=keep
+    )
 
 
 def _training_details(run: StoredRun, results: Results) -> None:
-    manifest, model = run.manifest, results.key
+    manifest = run.manifest
     device = DEVICE_NAMES.get(manifest.device, manifest.device)
     counts = ", ".join(f"{name} {count:,}" for name, count in manifest.counts.items())
     text.notes(
         [f"Trained on {device}, with seed {manifest.seed}. Data: {counts}.", *manifest.notes]
     )
     if len(curve := results.curve):
-        charts.show(charts.loss_curves({model: curve}), "The loss during training", key="curve")
-    options, settings = manifest.values_used(model)
-    values = options | settings
-    chosen = [(name, str(value)) for name, value in values.items() if value is not None]
-    files = pd.DataFrame([file.model_dump() for file in manifest.inputs])
+        figure = charts.loss_curves({results.spec.title: curve})
+        charts.show(figure, "The loss during training", key="curve")
+        st.caption("The loss measures the model's errors, so it should fall as training goes on.")
+    options, settings = manifest.values_used(results.key)
+    chosen = [
+        (label_of(n), str(v)) for n, v in (options | settings).items() if v not in (None, [], {})
+    ]
+    roles = {role.key: role.title for role in run.spec.file_roles}
+    files = [(roles.get(f.role, "Data"), f.name, f.bytes) for f in manifest.inputs]
     with st.grid(2, min_column_width=300):
-        st.dataframe(
-            pd.DataFrame(chosen, columns=["option", "value"]), hide_index=True, alt="Options"
+        tables.show(pd.DataFrame(chosen, columns=["option", "value"]), "Options", part_of_page=0.5)
+        tables.show(
+            pd.DataFrame(files, columns=["role", "file", "bytes"]), "Input files", part_of_page=0.5
         )
-        st.dataframe(files, hide_index=True, alt="Input files")

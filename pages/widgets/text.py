@@ -11,6 +11,7 @@ import streamlit as st
 from core.errors import InputError
 from core.runs.bounded import watched
 from core.runs.run import StoredRun
+from pages.widgets.wording import for_a_page
 
 _BLUE, _ORANGE = "86, 180, 233", "230, 159, 0"
 _KINDS = [
@@ -32,8 +33,13 @@ def plain(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", unlinked)
 
 
+def message(said: str) -> str:
+    """Return Markdown for one of the library's messages, in the words of the page."""
+    return plain(for_a_page(said, st.session_state.get("page")))
+
+
 def refusal(problem: InputError) -> None:
-    st.error(plain(str(problem)), icon=":material/error:")
+    st.error(message(str(problem)), icon=":material/error:")
 
 
 @contextmanager
@@ -47,12 +53,12 @@ def refusals_shown() -> Iterator[None]:
 
 
 def warnings(messages: Iterable[str]) -> None:
-    for message in dict.fromkeys(messages):
-        st.warning(plain(message), icon=":material/warning:")
+    for warning in dict.fromkeys(messages):
+        st.warning(message(warning), icon=":material/warning:")
 
 
 def notes(messages: Iterable[str]) -> None:
-    if lines := [plain(message) for message in dict.fromkeys(messages)]:
+    if lines := list(map(message, dict.fromkeys(messages))):
         st.caption("  \n".join(lines))
 
 
@@ -85,7 +91,12 @@ def labelled(runs: Iterable[tuple[str, str]], kinds: Sequence[str]) -> None:
 
 
 def highlighted(words: Sequence[tuple[str, float]], largest: float | None = None) -> None:
-    """Blue for a positive weight; orange and underlined for a negative one; bold when strong."""
+    st.html(shaded(words, largest))
+
+
+def shaded(words: Sequence[tuple[str, float]], largest: float | None = None) -> str:
+    """Return HTML in which a word is blue for a positive weight, orange and underlined for a
+    negative one, and bold when that is strong."""
     largest = largest or max((abs(weight) for _, weight in words), default=0) or 1
     spans = []
     for word, weight in words:
@@ -94,7 +105,7 @@ def highlighted(words: Sequence[tuple[str, float]], largest: float | None = None
         colour = f"rgba({_BLUE if weight > 0 else _ORANGE}, {0.65 * strength:.2f})"
         style = f'class="{classes}" style="background: {colour}" title="{weight:.3g}"'
         spans.append(f"<span {style}>{escape(word)}</span>")
-    st.html(f'<p class="wb-text">{" ".join(spans)}</p>')
+    return f'<p class="wb-text">{" ".join(spans)}</p>'
 
 
 def bar(label: str, share: float, shown: str) -> str:

@@ -21,9 +21,10 @@ def tfidf(counts: sparse.sparray, idf: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array(weights * (1 / np.maximum(lengths, 1e-12))[:, None], dtype=np.float32)
 
 
-def latent_axes(weights: sparse.sparray, count: int, seed: int) -> np.ndarray:
+def latent_axes(weights: sparse.sparray, count: int, seed: int, iterations: int = 7) -> np.ndarray:
     """Return the first right singular vectors as columns, each signed to skew positive."""
     from sklearn.utils.extmath import randomized_svd
 
-    _, _, axes = randomized_svd(weights, min(count, *weights.shape), n_iter=7, random_state=seed)
+    count = min(count, *weights.shape)
+    _, _, axes = randomized_svd(weights, count, n_iter=iterations, random_state=seed)
     return np.asarray((axes * np.copysign(1, (axes**3).sum(axis=1))[:, None]).T, np.float32)

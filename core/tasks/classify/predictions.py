@@ -8,6 +8,8 @@ import pandas as pd
 from core.maths.intervals import wilson_interval
 from core.tasks.classify.metrics import mcnemar_p
 
+SURE = 0.6  # A prediction with less confidence is doubtful.
+
 _FEWEST_ABOVE_A_CUTOFF = 20
 
 
@@ -42,6 +44,12 @@ class Predictions:
 
     def p_against(self, is_right: pd.Series) -> float:
         return mcnemar_p(*(c.to_numpy() for c in (self.is_right, is_right, self.rows["group"])))
+
+    def outcomes(self) -> pd.Series:
+        """Call each prediction wrong, doubtful or right. A doubtful one is right, but unsure."""
+        is_sure = self.rows["confidence"] >= SURE
+        outcomes = np.select([~self.is_right, is_sure], ["wrong", "right"], "doubtful")
+        return pd.Series(outcomes, self.rows.index, "str")
 
     def confusion(self) -> pd.DataFrame:
         """Count texts by true label (down) and predicted label (across), the commonest first."""

@@ -1,6 +1,7 @@
 """A finished classifier: its predictions, its labels for new texts, and the labels to review."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -9,7 +10,11 @@ import pandas as pd
 from core.errors import InputError, Notices, counted, unknown_choice
 from core.files.applied import Applied, from_stored
 from core.files.table import Table
-from core.files.write import TABLE_FORMATS, write_table
+from core.files.write import TABLE_FORMATS, free_name, write_table
+from core.maps.points import BY_MEANING, BY_WORDS, Points
+from core.maps.texts import is_quick_to_embed, text_vectors
+from core.model import Context
+from core.tasks.classify.catalogue import ENCODER
 from core.tasks.classify.data import ClassifyData
 from core.tasks.classify.model import Classifier
 from core.tasks.classify.options import ClassifierOptions, ClassifySettings
@@ -25,7 +30,6 @@ from core.tasks.results import (
     KeepsItsSplit,
     Mappable,
     OptionalTable,
-    Points,
     Results,
     Retrainable,
     Section,
@@ -36,6 +40,7 @@ from core.tasks.results import (
 __all__ = ["ClassifyData", "ClassifyResults", "LabelReview"]
 
 _SIGNIFICANT = 0.05
+_EXAMPLE_LETTERS, _MOST_LETTERS = 100, 1500
 _LEAST_USEFUL = 0.5  # Under this accuracy, a label is more often wrong than right.
 _UNRECOGNISED = "The model knows none of this text's words, so it has no opinion."
 
@@ -53,7 +58,6 @@ class ClassifyResults(
     _rows = StoredTable("rows")
     _predicted = StoredTable("validation")  # `row`, `predicted`, `confidence`
     _suspects = OptionalTable("suspects")  # `row`, `suggested`, `confidence`
-    _map = OptionalTable("map")  # `row` and a vector
     _earlier = OptionalTable("earlier")  # `row`, `model`, `was_right`, `is_right`
     _training_file = StoredTable("files")
     _test_file = OptionalTable("test")
@@ -70,18 +74,26 @@ class ClassifyResults(
         predicted = self._predicted.set_index("row")
         return Predictions(self._rows.iloc[predicted.index].join(predicted))
 
-    def ranking(self) -> pd.DataFrame:
+    def leaderboard_with_ties(self) -> pd.DataFrame:
         """Return the leaderboard, with `is_tied` for the models that may be as good as the best."""
         board = self.leaderboard()
         return board.assign(is_tied=board.get("p_value", 0) > _SIGNIFICANT)
 
     def describe_lead(self) -> str:
         """Say whether the best model's lead is more than chance."""
-        if "p_value" not in (others := self.ranking().iloc[1:]) or others.empty:
+        if "p_value" not in (others := self.leaderboard_with_ties().iloc[1:]) or others.empty:
             return ""
-        if tied := others["model"][others["is_tied"]].tolist():
+        if tied := [self.task.model(key).title for key in others["model"][others["is_tied"]]]:
             return f"A paired test cannot tell it from {', '.join(tied)}."
         return "Its lead over every other model is more than chance would give."
+
+    def example_text(self) -> str:
+        """Return a text to try first: a held-out one, if any, that takes a line or two."""
+        held_out = self.of_every_model()[0].predictions
+        texts = (held_out.rows[held_out.is_right] if held_out.is_right.any() else self._rows)[
+            "text"
+        ]
+        return str(texts.iloc[(texts.str.len() - _EXAMPLE_LETTERS).abs().argmin()])[:_MOST_LETTERS]
 
     def describe_learning_curve(self) -> str:
         if (curve := self.learning_curve) is None or len(curve) < 2:
@@ -123,16 +135,25 @@ class ClassifyResults(
         cells = self._training_file[str(self.settings.label_column)]
         return LabelReview(self.rows, self.journal, cells, self.settings.rename)
 
-    def mapped_predictions(self) -> Predictions | None:
-        """Return the predictions for the texts in `points`, if the run has a map."""
-        vectors = self._map
-        return None if vectors is None else Predictions(self.predictions.rows.loc[vectors["row"]])
-
     def points(self) -> Points:
-        if (vectors := self._map) is None:
-            raise _not_checked()
-        rows, vectors = self._rows.iloc[vectors["row"]], vectors.drop(columns="row")
-        return Points(rows["text"].str[:120].tolist(), rows["label"].tolist(), vectors.to_numpy())
+        rows, held_out = self._rows, self.predictions
+        used = [str(self.settings.text_column), str(self.settings.label_column)]
+        details = self._training_file.drop(columns=used, errors="ignore")
+        details = details.reindex(rows["source_row"], fill_value="").set_axis(rows.index)
+        table = pd.concat([rows["text"].rename(free_name("Text", details)), details], axis=1)
+        outcomes = held_out.outcomes().reindex(rows.index, fill_value="trained on")
+        added: dict[str, pd.Series] = {"Label": rows["label"]}
+        if len(held_out.rows):
+            predicted = held_out.rows["predicted"].reindex(rows.index, fill_value="")
+            added |= {"Prediction": predicted, "Mistakes": outcomes}
+        has_encoder = ENCODER in set(self.leaderboard()["model"])
+        by_meaning = has_encoder and is_quick_to_embed(rows["text"])
+        bases = (BY_MEANING, BY_WORDS) if by_meaning else (BY_WORDS, BY_MEANING)
+        marked = {name: np.flatnonzero(outcomes == name) for name in ("wrong", "doubtful")}
+        return replace(Points.of("text", table, added, bases), marked=marked)
+
+    def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:
+        return text_vectors(self._rows["text"].iloc[points].tolist(), basis, context)
 
     def unfit(self) -> str | None:
         if (held_out := self.predictions).rows.empty:

@@ -123,7 +123,9 @@ class LanguageResults(Results[LanguageSettings, LanguageOptions, LanguageModel],
                 spelt = string.lower() if self.settings.lowercase else string
                 for kind, found in results.model.neighbours(spelt, count).items():
                     words = (found or ["(not in its vocabulary)"]) + [""] * count
-                    cells |= {(f"{results.key} {kind}".strip(), n): words[n] for n in range(count)}
+                    cells |= {
+                        (f"{results.spec.title} {kind}".strip(), n): words[n] for n in range(count)
+                    }
         return pd.DataFrame(columns).droplevel(1)
 
     def export(self, to: Path, file_format: str | None) -> None:

@@ -21,7 +21,7 @@ MATCH: "TaskSpec[options.MatchSettings, options.MatchOptions, MatchModel]" = Tas
     scores_help=(
         "Precision is the share of claimed matches that are real, recall the share of real matches "
         "that were found, and F1 balances the two. Gain is how far a model's F1 is above that of "
-        "the baseline, magellan; error removed is that gain as a share of magellan's error. The "
+        "the baseline, Magellan; error removed is that gain as a share of Magellan's error. The "
         "held-out pairs that give these scores also set each model's threshold, so the scores are "
         "slightly high; a test file gives unbiased ones. Without labels nothing can be scored."
     ),

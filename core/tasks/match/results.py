@@ -4,17 +4,27 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import JsonValue
+from rapidfuzz.fuzz import token_sort_ratio
 
 from core.data.journal import SettingsChange, ThresholdChange
 from core.errors import InputError, Notices, counted
 from core.files.applied import Applied
 from core.files.table import Table
+from core.maps.points import BY_SPELLING, Points
+from core.model import Context
 from core.tasks.match.features.blocking import index_of
-from core.tasks.match.features.reasons import MarkedPair, MarkedWord, add_saliency, marked_words
+from core.tasks.match.features.reasons import (
+    MarkedPair,
+    MarkedWord,
+    add_saliency,
+    marked_words,
+    reasons,
+)
 from core.tasks.match.labels.decisions import (
     YES_OR_NO,
     Decision,
@@ -25,21 +35,20 @@ from core.tasks.match.labels.decisions import (
 )
 from core.tasks.match.labels.gathering import exported_sheets, read_workbook
 from core.tasks.match.labels.pairs import PairFile, Pairs
-from core.tasks.match.model import MatchModel, PairExplainer
+from core.tasks.match.model import MatchModel, PairExplainer, RecordEmbedder
 from core.tasks.match.options import MatchOptions, MatchSettings, Policy, Rules
 from core.tasks.match.reading import schema
 from core.tasks.match.records.barcodes import read_barcode
 from core.tasks.match.records.products import parse_records
 from core.tasks.match.records.tables import SIDES, Records, Tables, find_pairs, rows_of
 from core.tasks.match.resolution.groups import group_table
-from core.tasks.match.resolution.scoring import scored_candidates, scored_pairs
-from core.tasks.match.review import exports
+from core.tasks.match.resolution.scoring import score_pairs, scored_candidates, scored_pairs
+from core.tasks.match.review import exports, mapping, typed
 from core.tasks.match.review.linkage import Linkage
 from core.tasks.match.review.reviewer import Audit, Pair, Reviewer, audit, review_queue
 from core.tasks.results import (
     Answer,
     Mappable,
-    Points,
     Results,
     Retrainable,
     Section,
@@ -51,10 +60,18 @@ from core.tasks.spec import Ability
 
 __all__ = ["MarkedWord", "MatchResults", "Origin", "Pair", "Policy", "Reviewer", "exported_sheets"]
 
+_BY_MODEL = "the model's vectors"
 _ANSWERS = 5  # From each table.
 _REPORTED_PAIRS = 25
 _LEAST_F1 = 0.5  # Below this it makes more than two mistakes for each match that it finds.
 _FEWEST_MATCHES = 3
+
+
+class Verdict(NamedTuple):
+    is_match: bool
+    score: float
+    reason: str
+    words: MarkedPair
 
 
 class MatchResults(
@@ -65,7 +82,6 @@ class MatchResults(
     test_pairs = StoredTable("test")  # As the validation pairs
     _policy = StoredTable("policy")  # One row, with the fields of `Policy`
     _sides = StoredTable("sides")  # `side`, `file`, `title_column`, `candidates`
-    _embeddings = StoredTable("embeddings")  # `side`, `row`, `v0`, `v1`, …
 
     @property
     def tables(self) -> Tables:
@@ -110,11 +126,28 @@ class MatchResults(
 
     def explain(self, pairs: pd.DataFrame, key: str | None) -> Iterator[MarkedPair]:
         """Mark each pair's words with their agreement, and their saliency by the model `key`."""
-        model, rows = self.of(key).model if key else None, rows_of(pairs)
-        for pair, marked in zip(rows, marked_words(self.tables, rows), strict=True):
+        return self._marked(self.tables, rows_of(pairs), key)
+
+    def _marked(self, tables: Tables, rows: np.ndarray, key: str | None) -> Iterator[MarkedPair]:
+        model = self.of(key).model if key else None
+        for pair, marked in zip(rows, marked_words(tables, rows), strict=True):
             if isinstance(model, PairExplainer):
-                add_saliency(marked, model.explain(self.tables, *pair))
+                add_saliency(marked, model.explain(tables, *pair))
             yield marked
+
+    def compare(self, first: str, second: str, key: str | None) -> Verdict:
+        """Judge two descriptions by their words alone, with saliency by the model `key`."""
+        tables, pair = typed.among_others(self.tables, (first, second)), np.zeros((1, 2), np.int64)
+        score = float(score_pairs(self.model, tables, pair)[0])
+        is_match, reason = score >= self.linkage.policy.threshold, reasons(tables, pair)[0]
+        return Verdict(is_match, score, reason, next(self._marked(tables, pair, key)))
+
+    def example_pair(self) -> pd.DataFrame:
+        """Pick a match to show first: a sure one, whose titles are not much alike."""
+        sure = self.linkage.matched.head(max(len(self.linkage.matched) // 2, 1)).head(200)
+        titles = self.with_titles(sure)
+        likeness = list(map(token_sort_ratio, titles["left_title"], titles["right_title"]))
+        return sure.iloc[np.argsort(likeness, kind="stable")[len(sure) // 3 :][:1]]
 
     def import_workbook(self, name: str, sheets: list[Table]) -> tuple[Notices, pd.DataFrame]:
         """Save a workbook's new decisions. Return what to say of it, and its conflicting rows."""
@@ -239,15 +272,18 @@ class MatchResults(
         return summary
 
     def points(self) -> Points:
-        table, sides = self._embeddings, self.tables.sides
-        titles = [sides[side].titles[row] for side, row in table[["side", "row"]].to_numpy()]
-        groups = [f"{side}: {sides[side].name}" for side in table["side"]]
-        return Points(titles, groups, table.drop(columns=["side", "row"]).to_numpy(np.float32))
+        embeds = Ability.EMBEDS in self.spec.abilities
+        return mapping.points(self.linkage, (BY_SPELLING, *[_BY_MODEL] * embeds))
 
-    def records_at(self, points: list[int]) -> list[tuple[str, str, str]]:
-        """Return the title, table and id of the records at some of the map's points, sorted."""
-        places, sides = self._embeddings[["side", "row"]].to_numpy()[points], self.tables.sides
-        return sorted((sides[s].titles[row], sides[s].name, sides[s].ids[row]) for s, row in places)
+    def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:
+        model = self.model if basis == _BY_MODEL else None
+        return mapping.vectors(
+            self.tables, points, model if isinstance(model, RecordEmbedder) else None
+        )
+
+    def pair_at(self, point: int) -> pd.DataFrame:
+        """Return the best pair of the record at a point of the map, if it has any."""
+        return mapping.pair_at(self.linkage, point)
 
 
 @lru_cache(maxsize=2)

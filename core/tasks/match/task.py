@@ -8,9 +8,8 @@ from pydantic import JsonValue
 from core.tasks.contract import ComparesModels, Evaluation, Inputs, Task
 from core.tasks.match.catalogue import BASELINE
 from core.tasks.match.data import MatchData, read_data
-from core.tasks.match.features.embedding import embeddings
 from core.tasks.match.metrics import with_gains
-from core.tasks.match.model import MatchModel, RecordEmbedder
+from core.tasks.match.model import MatchModel
 from core.tasks.match.options import MatchOptions, MatchSettings
 from core.tasks.match.reading.schema import column_names
 from core.tasks.match.resolution.resolver import evaluate_policy, with_decisions
@@ -35,7 +34,7 @@ class MatchTask(
         kept = {"sides": pd.DataFrame(about, columns=columns)}
         for side, records in sides.items():
             kept |= {side: records.original, f"{side}-fields": records.fields}
-        return kept | {"embeddings": embeddings(data.tables)}
+        return kept
 
     def evaluate(self, model: MatchModel, data: MatchData) -> Evaluation:
         tables = data.tables
@@ -45,8 +44,6 @@ class MatchTask(
         scored = with_decisions(kept["scores"], data.reviewed)
         policy = fit_policy(model, data, scored, kept["validation"])
         kept["policy"] = pd.DataFrame([policy.model_dump()])
-        if isinstance(model, RecordEmbedder):
-            kept["embeddings"] = embeddings(tables, model)
 
         valid = evaluate_policy(kept["validation"], scored, tables, policy)
         test = evaluate_policy(kept["test"], scored, tables, policy)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from core.data.collection.terms import Analyzer
@@ -17,6 +18,8 @@ from core.files.applied import Applied
 from core.files.atomic import write_text
 from core.files.source import open_sources
 from core.files.write import write_table
+from core.maps.points import BY_MEANING, BY_WORDS, Points
+from core.maps.texts import text_vectors
 from core.model import Context, Step
 from core.options import FileSettings
 from core.tasks.documents import DocumentResults
@@ -26,6 +29,7 @@ from core.tasks.results import (
     Answer,
     Continuable,
     KeepsItsSplit,
+    Mappable,
     Metrics,
     OptionalTable,
     Rescorable,
@@ -48,6 +52,7 @@ from core.tasks.spec import Ability
 __all__ = ["NO_ANSWER", "AnswerSpan", "Highlighted", "Hit", "count_questions", "from_passage"]
 
 NO_RESULTS = "There are no results: no document has the query's words, or comes near its meaning."
+_ENCODER = "encoder"
 _FEW_QUERIES = 25
 _FORMAT_BY_ENDING = {".trec": "trec", ".run": "trec", ".qrels": "qrels"}
 
@@ -59,6 +64,7 @@ class SearchResults(
     Summarisable,
     KeepsItsSplit,
     Analysable,
+    Mappable,
 ):
     feature_weights = OptionalTable("weights")  # `feature`, `weight`, `lowest`, `highest`, `alone`
     _queries = StoredTable("queries")  # `id` and `text`, judged or not
@@ -109,6 +115,19 @@ class SearchResults(
             embedders["encoder"] = lambda texts: embed_queries(texts, "small")
         return cosines(pairs, Analyzer.of(self.settings, self.settings.language), embedders)
 
+    def points(self) -> Points:
+        has_encoder = _ENCODER in set(self.leaderboard()["model"])
+        bases = (BY_MEANING, BY_WORDS) if has_encoder else (BY_WORDS, BY_MEANING)
+        order = np.flatnonzero(self.collection.has_text)
+        return Points.of("passage", self._passage_table(), {}, bases, order)
+
+    def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:
+        if basis == BY_MEANING and _ENCODER in set(self.leaderboard()["model"]):
+            encoder = self.of(_ENCODER).model
+            assert isinstance(encoder, DenseRanker)
+            return encoder.vectors[points]
+        return text_vectors([self.collection.texts[n] for n in points], basis, context)
+
     def judgements(self) -> pd.DataFrame:
         """Return the judgements in the files and in the journal, except those of test queries."""
         judged = judgements.with_journal(self._labels, self.journal, self.collection, Notices())
@@ -119,6 +138,11 @@ class SearchResults(
 
     def known_queries(self) -> list[str]:
         return list(dict.fromkeys([*self.all_judgements()["query"], *self._queries["text"]]))
+
+    def example_query(self) -> str:
+        """Return a query to start from: the user's first, or else a document's opening words."""
+        texts = self.collection.texts
+        return next(iter(self._queries["text"]), " ".join(texts[len(texts) // 2].split()[:4]))
 
     def grades(self, query: str) -> dict[str, int]:
         """Return the grade of each document that has been judged for the query."""

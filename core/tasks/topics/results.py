@@ -12,10 +12,11 @@ from core.errors import InputError, Notices, counted, unknown_choice
 from core.files.applied import Applied
 from core.files.table import Table
 from core.files.write import with_columns, write_table
-from core.maths.maps import MOST_POINTS
+from core.maps.points import Points
+from core.model import Context
 from core.tasks.contract import Inputs
 from core.tasks.documents import DocumentResults
-from core.tasks.results import Answer, Mappable, OptionalTable, Points, Section, StoredTable
+from core.tasks.results import Answer, Mappable, OptionalTable, Section, StoredTable
 from core.tasks.topics.catalogue import COHERENCE
 from core.tasks.topics.data import read_documents
 from core.tasks.topics.factorisation import suggested
@@ -175,14 +176,14 @@ class TopicResults(DocumentResults[TopicSettings, TopicOptions, TopicModel], Map
         ]
 
     def points(self) -> Points:
-        (shares, _), texts, names = self.passage_shares(), self.collection.texts, self.names()
-        rows = np.flatnonzero(shares.any(axis=1))
-        rows = rows[:: -(-len(rows) // MOST_POINTS)]
-        labels = [" ".join(texts[row][:90].split()) for row in rows]
+        shares, names = self.passage_shares()[0], np.array(self.names())
+        topics = {"Topic": names[shares.argmax(axis=1)]}
+        table, order = self._passage_table(), np.flatnonzero(shares.any(axis=1))
+        return Points.of("passage", table, topics, ("their shares of the topics",), order)
+
+    def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:
         # The roots of shares have length one, and their distances are Hellinger's.
-        return Points(
-            labels, [names[n] for n in shares[rows].argmax(axis=1)], np.sqrt(shares[rows])
-        )
+        return np.sqrt(self.passage_shares()[0][points])
 
 
 def _row_shares(collection: Collection, shares: np.ndarray, words: np.ndarray) -> np.ndarray:

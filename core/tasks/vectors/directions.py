@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.maths.maps import Pca
+from core.maths.pca import Pca
 from core.tasks.vectors.model import WordVectorModel
 from core.tasks.vectors.query import Term
 

@@ -1,13 +1,8 @@
-"""Words by which to find one's way in a model: examples to start from, and names of clusters."""
-
-from collections.abc import Sequence
+"""Words to start from, for someone who does not know what a model holds."""
 
 import numpy as np
 
-from core.maths.neighbours import unit
 from core.tasks.vectors.model import WordVectorModel
-
-_KMEANS_ROUNDS = 25
 
 
 def example_words(model: WordVectorModel, count: int) -> list[str]:
@@ -21,14 +16,3 @@ def example_words(model: WordVectorModel, count: int) -> list[str]:
         if len(chosen) < count and (units[chosen] @ units[rows[place]] < 0.45).all():
             chosen.append(rows[place])
     return [words[row] for row in chosen]
-
-
-def named_clusters(words: Sequence[str], units: np.ndarray, count: int) -> list[str]:
-    """Name each word's cluster, found by spherical k-means, after its three most central words."""
-    centres = units[np.random.default_rng(0).permutation(len(units))[:count]]
-    for _ in range(_KMEANS_ROUNDS):
-        cluster = (units @ centres.T).argmax(axis=1)
-        centres = unit(np.eye(len(centres), dtype=np.float32)[cluster].T @ units)
-    cosines = np.where(cluster == np.arange(len(centres))[:, None], centres @ units.T, -2)
-    names = [", ".join(words[n] for n in np.argsort(-row)[:3] if row[n] > -2) for row in cosines]
-    return [names[number] for number in cluster]

@@ -14,7 +14,7 @@ from core.files.applied import Applied
 from core.files.atomic import replacing
 from core.files.vectors import write_vectors
 from core.files.write import table_format, write_table
-from core.maths.maps import MOST_POINTS
+from core.maps.points import Points
 from core.model import Context
 from core.pretrained import wordnet
 from core.tasks.results import (
@@ -23,7 +23,6 @@ from core.tasks.results import (
     Answer,
     Mappable,
     OptionalTable,
-    Points,
     Results,
     Section,
     StoredTable,
@@ -36,7 +35,7 @@ from core.tasks.vectors.analyses.stability import RESAMPLES
 from core.tasks.vectors.analyses.two_corpora import CorpusPair, TwoCorpora
 from core.tasks.vectors.concordance import Quote, concordance
 from core.tasks.vectors.data import tokenize_parts, tokenizer_of
-from core.tasks.vectors.directions import Directions
+from core.tasks.vectors.directions import Analogy, Directions
 from core.tasks.vectors.metrics import ANALOGY_WORDS, score_questions, why_unfit
 from core.tasks.vectors.model import WordVectorModel
 from core.tasks.vectors.options import CorpusOptions, VectorOptions, VectorSettings
@@ -45,7 +44,7 @@ from core.tasks.vectors.questions import Questions, read_questions
 from core.text.tokenizer import Tokenizer
 
 # Pages take these from here, as they import no other module of the task.
-__all__ = ["FEWEST_USES", "RESAMPLES", "parse_pairs", "parse_words", "read_questions"]
+__all__ = ["FEWEST_USES", "RESAMPLES", "Analogy", "parse_pairs", "parse_words", "read_questions"]
 
 RARE = 20  # The neighbours of a word with fewer uses cannot be trusted.
 # These are the kinds of analysis. Only older runs hold shifts that were ranked by cosine distance.
@@ -123,10 +122,14 @@ class VectorResults(Results[VectorSettings, VectorOptions, WordVectorModel], Map
     def unfit(self) -> str | None:
         return why_unfit(self.key, self.metrics, self.analogy_sections)
 
-    def points(self, clusters: int = 1) -> Points:
-        """Return the most frequent words, grouped into named clusters."""
-        words, units = self.model.vocabulary.words[:MOST_POINTS], self.model.units[:MOST_POINTS]
-        return Points(words, landmarks.named_clusters(words, units, clusters), units)
+    def points(self) -> Points:
+        words, counts = self.model.vocabulary.words, self.model.counts
+        columns = {"Uses": counts} if counts.any() else {}
+        table = pd.DataFrame({"Word": pd.array(words, "str")} | columns)
+        return Points("word", table, ("their vectors",), np.arange(len(words)), are_words=True)
+
+    def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:
+        return self.model.units[points]
 
     def rows_near(self, query: str) -> list[int]:
         """Return the vocabulary's rows for a query's words and their twelve neighbours."""

@@ -4,10 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from core.runs.run import StoredRun
-from core.tasks.classify.catalogue import BASELINE, ENCODER
+from core.tasks.classify.catalogue import BASELINE
 from core.tasks.classify.results import ClassifyResults
 from pages.views.classify import figures
-from pages.widgets import charts, maps, scores, text
+from pages.widgets import address, charts, inputs, tables, text
 from pages.widgets.task_page import View
 
 _ANY = "any"
@@ -31,28 +31,26 @@ def say_why_no_diagnostics(run: StoredRun) -> None:
         st.caption("This needs a finished run with enough texts, and with “Check labels” on.")
 
 
-def summary(run: StoredRun, results: ClassifyResults) -> None:
-    if metrics := results.metrics:
+def _leaderboard(run: StoredRun, results: ClassifyResults) -> None:
+    best = results.of_every_model()[0]
+    if best.metrics:
         verb = "leads so far" if run.manifest.is_active else "did best"
-        st.markdown(
-            f"**{results.key}** {verb}: right on **{metrics['accuracy']:.1%}** of "
-            f"{run.manifest.counts['held-out texts']:,} held-out texts. On more texts like these, "
-            f"expect {metrics['accuracy_low']:.1%} to {metrics['accuracy_high']:.1%}. "
-            + results.describe_lead()
-        )
-        text.notes(list(filter(None, [results.against_earlier_run()])))
-    st.dataframe(
-        _readable(results.ranking()),
-        hide_index=True,
-        placeholder="",
-        column_config={
-            "Seconds": st.column_config.NumberColumn(format="%.1f", help="Training and tuning"),
-            "Texts a second": st.column_config.NumberColumn(format="%,d"),
-            "MB": st.column_config.NumberColumn(format="%.1f", help="Without a downloaded encoder"),
-        },
-        alt="Scores by model",
+        st.markdown(f"**{best.spec.title}** {verb}. {best.describe_lead()}")
+        text.notes(filter(None, [best.against_earlier_run()]))
+    columns = {
+        "Seconds": st.column_config.NumberColumn(format="%.1f", help="Training and tuning"),
+        "Texts a second": st.column_config.NumberColumn(format="%,d"),
+        "MB": st.column_config.NumberColumn(format="%.1f", help="Without a downloaded encoder"),
+    }
+    tables.show(
+        _readable(_titled(run, results)), "Scores by model", columns=columns, has_titles=True
     )
     st.caption(run.spec.scores_help)
+
+
+def _titled(run: StoredRun, results: ClassifyResults) -> pd.DataFrame:
+    board = results.leaderboard_with_ties().set_index("model", drop=False)
+    return board.assign(model=board["model"].map(run.spec.titles()))
 
 
 def _readable(board: pd.DataFrame) -> pd.DataFrame:
@@ -78,14 +76,16 @@ def _readable(board: pd.DataFrame) -> pd.DataFrame:
     return shown.assign(**{title: board[name] for name, title in costs.items()})
 
 
-@needs_held_out
 def compare(run: StoredRun, results: ClassifyResults) -> None:
-    board, predictions = results.ranking(), results.predictions
+    _leaderboard(run, results)
+    if not results.metrics:
+        return
+    board, predictions = _titled(run, results), results.predictions
     baseline = predictions.baseline().mean()
     with st.grid(3, min_column_width=300):
         with st.container():
             st.subheader("Accuracy and time", anchor=False)
-            figure = figures.accuracy_and_time(board[board["model"] != BASELINE], baseline)
+            figure = figures.accuracy_and_time(board.drop(BASELINE, errors="ignore"), baseline)
             charts.show(figure, "Each model's accuracy against its training time", "time")
             st.caption("A model is named if no quicker one is more accurate.")
         with st.container():
@@ -100,7 +100,7 @@ def compare(run: StoredRun, results: ClassifyResults) -> None:
             figure = figures.calibration(predictions.reliability())
             charts.show(figure, "Accuracy against confidence", "calibration")
             st.caption(
-                f"On the dotted line, 80% sure means 80% right. {results.key} is "
+                f"On the dotted line, 80% sure means 80% right. {results.spec.title} is "
                 f"{100 * predictions.calibration_error():.1f} points from it on average."
             )
 
@@ -108,71 +108,51 @@ def compare(run: StoredRun, results: ClassifyResults) -> None:
 @needs_held_out
 def confusion(run: StoredRun, results: ClassifyResults) -> None:
     counts = (predictions := results.predictions).confusion()
-    labels, keys = list(counts.index), (f"{run.id}-true", f"{run.id}-predicted")
+    labels, names = list(counts.index), ("true", "predicted")
 
     def open_cell(cell: int) -> None:
-        for key, number in zip(keys, divmod(cell, len(labels)), strict=True):
-            st.session_state[key] = labels[number]
+        for name, number in zip(names, divmod(cell, len(labels)), strict=True):
+            address.change(name, labels[number])
 
     with st.grid(2, min_column_width=340):
         figure, height = figures.confusion_matrix(counts), min(260 + 25 * len(counts), 800)
         charts.show_clickable(figure, "The confusion matrix", "confusion", height, open_cell)
         shares = ["precision", "recall", "f1"]
-        scores.table_with_shares(predictions.by_class(), shares, "By class")
+        tables.show(predictions.by_class(), "By class", shares=shares, part_of_page=0.5)
     st.caption(
         "Each row shows where the held-out texts of one true label went. The diagonal is right; "
-        "any other large cell is a pair of labels that the model mixes up. Click a cell to read it."
+        "any other large cell is a pair of labels that the model mixes up. Click a cell to read "
+        "it. Precision is how often a label is right when given, recall is how many of its texts "
+        "get it, and F1 joins the two."
     )
     with st.container(horizontal=True):
         true, predicted = (
-            st.selectbox(title, labels, None, key=key, placeholder=_ANY, width=260)
-            for title, key in zip(("True label", "Predicted label"), keys, strict=True)
+            inputs.optional_menu(
+                f"{name.capitalize()} label", name, labels, placeholder=_ANY, width=260
+            )
+            for name in names
         )
     rows = predictions.select(true, predicted)
     kind = "Texts in this cell" if true and predicted else "Mistakes"
     st.caption(f"{kind}: {len(rows):,}, the most confident first.")
-    _texts(rows, kind)
-
-
-def _texts(predictions: pd.DataFrame, description: str) -> None:
-    shown = predictions[["label", "predicted", "confidence", "text"]].head(_MOST_ROWS)
-    scores.table_with_shares(shown, ["confidence"], description)
+    shown = rows[["label", "predicted", "confidence", "text"]].head(_MOST_ROWS)
+    tables.show(shown, kind, shares=["confidence"])
 
 
 @needs_held_out
 def disagreements(run: StoredRun, results: ClassifyResults) -> None:
-    model = results.key
-    if not (others := [key for key in results.leaderboard()["model"] if key != model]):
+    titles = run.spec.titles(results.leaderboard()["model"])
+    if not (others := {key: title for key, title in titles.items() if key != results.key}):
         st.caption("This needs two models.")
         return
-    other = st.selectbox(f"Set {model} against", others, key=f"{run.id}-{model}-rival", width=260)
+    ours = results.spec.title
+    other = inputs.menu(f"Set {ours} against", "rival", others, width=300)
     rows = results.disagreements(other)
     right = rows["right"].value_counts()
     st.caption(
-        f"They disagree on {len(rows):,} held-out texts. {model} is right on "
-        f"{right.get(model, 0):,}, {other} on {right.get(other, 0):,}, and neither on "
-        f"{right.get('neither', 0):,}."
+        f"They disagree on {len(rows):,} held-out texts. {ours} is right on "
+        f"{right.get(results.key, 0):,}, {titles[other]} on {right.get(other, 0):,}, and "
+        f"neither on {right.get('neither', 0):,}."
     )
-    st.dataframe(rows.head(_MOST_ROWS), hide_index=True, alt="Texts on which they disagree")
-
-
-@needs_held_out
-def text_map(run: StoredRun, results: ClassifyResults) -> None:
-    if (mapped := results.mapped_predictions()) is None:
-        say_why_no_diagnostics(run)
-        return
-    by = st.segmented_control("Colour by", ["Label", "Mistake"], default="Label", required=True)
-    layout, rows = maps.choose_layout(run, results.key, results.points()), mapped.rows
-    groups = (
-        rows["label"] if by == "Label" else mapped.is_right.map({True: "right", False: "wrong"})
-    )
-    kinds = None if by == "Label" else ["right", "wrong"]
-    figure = charts.point_map(layout.positions, layout.points.labels, groups.tolist(), kinds=kinds)
-    chosen = charts.show_with_lasso(figure, "A map of the texts", key="map", height=maps.HEIGHT)
-    basis = "the encoder's meaning" if ENCODER in run.manifest.models else "shared words"
-    st.caption(
-        f"{len(rows):,} held-out texts, placed by {basis} and not by their labels. In 2-D, draw "
-        f"round some to read them. {layout.caption}"
-    )
-    if chosen:
-        _texts(rows.iloc[chosen], "The chosen texts")
+    shown = rows.assign(right=rows["right"].replace(titles)).head(_MOST_ROWS)
+    tables.show(shown, "Texts on which they disagree", columns=titles | {"right": "Which is right"})

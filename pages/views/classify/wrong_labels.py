@@ -10,7 +10,7 @@ from core.errors import counted
 from core.runs.run import StoredRun
 from core.tasks.classify.results import ClassifyResults, LabelReview
 from pages.views.classify.comparison import say_why_no_diagnostics
-from pages.widgets import downloads, text
+from pages.widgets import downloads, inputs, text
 from pages.widgets.retraining import train_again
 
 _ON_A_PAGE = 10
@@ -29,14 +29,7 @@ def wrong_labels(run: StoredRun, results: ClassifyResults) -> None:
         if suspects is not None:
             export("Disputed (XLSX)", "suspects.xlsx", "suspects")
         st.caption(f"{counted(len(corrections), 'label')} corrected")
-    shown = st.segmented_control(
-        "List",
-        [_DISPUTED, _CORRECTED],
-        default=_DISPUTED,
-        required=True,
-        key=f"{run.id}-list",
-        label_visibility="collapsed",
-    )
+    shown = inputs.buttons("List", "list", [_DISPUTED, _CORRECTED], label_visibility="collapsed")
     if shown == _CORRECTED:
         st.caption("These were made in this run, or in one that it continues.")
         _paged(corrections, f"{run.id}-corrections", partial(_correction, run, review))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.runs.workspace import SAMPLE_PREFIX
 from core.samples.catalogue import SAMPLES
 from core.tasks.catalogue import TASKS
 from pages.widgets import shell
@@ -78,7 +79,7 @@ def _links(keys: list[str]) -> None:
             st.page_link(
                 shell.page(sample.task),
                 label=f"{TASKS[sample.task].title}: {sample.title}",
-                query_params={"run": "new", "sample": key},
+                query_params={"run": SAMPLE_PREFIX + key},
             )
 
 

@@ -5,7 +5,7 @@ from html import escape
 import pandas as pd
 
 from core.runs.run import StoredRun
-from core.tasks.match.results import MarkedWord, MatchResults
+from core.tasks.match.results import MarkedWord, MatchResults, Verdict
 
 _MOST_COLUMNS, _LONGEST_CELL = 12, 320
 _LEGEND = {"same": "in both", "alike": "alike", "spare": "only here", "conflict": "conflict"}
@@ -15,9 +15,7 @@ def cards(run: StoredRun, results: MatchResults, pairs: pd.DataFrame) -> list[st
     """Return the HTML of each pair, in which all of the user's text is escaped."""
     if pairs.empty:
         return []
-    legend = "".join(f'<span class="wb-word {k}">{name}</span>' for k, name in _LEGEND.items())
-    if key := results.explaining_model(run.manifest.models):
-        legend += f"The bar under a word is its saliency, by {key}: how much it sways the score."
+    key = results.explaining_model(run.manifest.models)
     drawn = []
     for pair, marked in zip(pairs.to_dict("records"), results.explain(pairs, key), strict=True):
         sides = zip(results.tables.both, (pair["left"], pair["right"]), marked, strict=True)
@@ -25,9 +23,24 @@ def cards(run: StoredRun, results: MatchResults, pairs: pd.DataFrame) -> list[st
         why = f"<strong>Score {pair['score']:.2f}.</strong> {escape(pair['reason'])}"
         drawn.append(
             f'<p class="wb-text wb-why">{why}</p>'
-            f'<div class="wb-pair">{records}</div><p class="wb-muted">{legend}</p>'
+            f'<div class="wb-pair">{records}</div>{legend(run, key)}'
         )
     return drawn
+
+
+def verdict_card(verdict: Verdict) -> str:
+    opening = "The same product" if verdict.is_match else "Different products"
+    sides = "".join(f"<p>{' '.join(map(_word, words))}</p>" for words in verdict.words)
+    why = f"<strong>{opening}: score {verdict.score:.2f}.</strong> {escape(verdict.reason)}"
+    return f'<div class="wb-verdict">{sides}<p>{why}</p></div>'
+
+
+def legend(run: StoredRun, explaining_model: str | None) -> str:
+    kinds = "".join(f'<span class="wb-word {k}">{name}</span>' for k, name in _LEGEND.items())
+    if explaining_model:
+        title = run.spec.model(explaining_model).title
+        kinds += f"The bar under a word is its saliency: how much it sways the score of “{title}”."
+    return f'<p class="wb-muted">{kinds}</p>'
 
 
 def _word(word: MarkedWord) -> str:

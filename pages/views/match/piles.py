@@ -1,6 +1,5 @@
 """The matched, doubtful and unmatched products, and the controls that move them between piles."""
 
-from functools import partial
 from typing import Any, get_args
 
 import pandas as pd
@@ -9,46 +8,34 @@ import streamlit as st
 from core.runs.run import StoredRun
 from core.tasks.match.results import MatchResults, Policy
 from pages.views.match.pair_card import cards
-from pages.widgets import text
+from pages.widgets import inputs, tables, text
 
 SCORE = st.column_config.ProgressColumn("Score", min_value=0, max_value=1, format="%.2f", width=110)
 _COLUMNS: dict[str, Any] = {
     "score": SCORE,
-    "left_title": st.column_config.TextColumn("Left record", width=330),
-    "right_title": st.column_config.TextColumn("Right record", width=330),
+    "left_title": "Left record",
+    "right_title": "Right record",
     "price_difference": st.column_config.NumberColumn("Price difference", format="%+.2f"),
     "decision": "Decision",
-    "reason": "Reason",
-    "left_id": "Left id",
-    "right_id": "Right id",
 }
 _MOST_ROWS = 5_000
 
 
 def piles(run: StoredRun, results: MatchResults) -> None:
-    linkage, tables = results.linkage, results.tables
+    linkage, card = results.linkage, st.container()
     shown = linkage.piles()
-    with st.container(horizontal=True, gap="medium"):
-        for name, pile in shown.items():
-            st.metric(name, f"{len(pile):,}", width="content")
-        if aside := tables.blank_count:
-            hint = "Rows that name no product, such as those with only a picture."
-            st.metric("Set aside", f"{aside:,}", help=hint, width="content")
-        for name, (low, high) in linkage.intervals().items():
-            hint = "A 95% interval on held-out pairs. Doubtful pairs count as the model guessed."
-            st.metric(f"Expected {name}", f"{low:.0%} to {high:.0%}", help=hint, width="content")
-    _controls(results, f"{run.id}-{results.key}")
-
-    names = [*shown, *["Groups"] * tables.is_single, "Rejected"]
-    key = f"{run.id}-pile"
-    name = st.segmented_control(
-        "Pile", names, default="Matched", required=True, key=key, label_visibility="collapsed"
-    )
+    names = [*shown, *["Groups"] * results.tables.is_single, "Rejected"]
+    name = inputs.buttons("Pile", "pile", names, label_visibility="collapsed")
     if name == "Groups":
-        st.dataframe(results.groups().head(_MOST_ROWS), hide_index=True, alt="Groups of duplicates")
+        tables.show(results.groups().head(_MOST_ROWS), "Groups of duplicates")
         text.notes(["Two groups merge only if most of their records match, so no chains form."])
     else:
-        _pile(run, results, shown.get(name or "", linkage.rejected), f"{results.key}-{name}")
+        pair = _pile(run, results, shown.get(name, linkage.rejected), name)
+        if len(pair := pair[(pair["left"] >= 0) & (pair["right"] >= 0)]):
+            with card:
+                card_with_buttons(run, results, pair)
+    st.subheader("Rules", anchor=False)
+    _controls(results, f"{run.id}-{results.key}")
 
 
 def _controls(results: MatchResults, prefix: str) -> None:
@@ -79,31 +66,34 @@ def _controls(results: MatchResults, prefix: str) -> None:
         )
 
 
-def _pile(run: StoredRun, results: MatchResults, pile: pd.DataFrame, key: str) -> None:
+def _pile(run: StoredRun, results: MatchResults, pile: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Draw a pile, and return the pair that is ticked, or else one to start with."""
     if pile.empty:
         st.caption("This pile is empty.")
-        return
-    chosen = st.dataframe(
+        return pile
+    chosen = tables.show(
         results.with_titles(pile.head(_MOST_ROWS))[list(_COLUMNS)],
-        hide_index=True,
-        column_config=_COLUMNS,
-        placeholder="",
+        "Pairs",
+        columns=_COLUMNS,
         on_select="rerun",
         selection_mode="single-row",
-        key=f"{run.id}-{key}-{results.journal.size}",  # A selection is only a row's number.
-        alt="Pairs",
+        # A selection is only a row's number.
+        key=f"{run.id}-{results.key}-{name}-{results.journal.size}",
     )
-    pair = pile.iloc[chosen.selection.rows]
-    pair = pair[(pair["left"] >= 0) & (pair["right"] >= 0)]
-    if pair.empty:
-        is_cut = len(pile) > _MOST_ROWS
-        cut = f" These are the first {_MOST_ROWS:,}; the workbook has all."
-        st.caption(f"Tick a row to compare its records, or to overrule it.{cut * is_cut}")
-        return
+    cut = f" These are the first {_MOST_ROWS:,}; the workbook has all." * (len(pile) > _MOST_ROWS)
+    st.caption(f"Tick a row to compare its records above, or to overrule it.{cut}")
+    if rows := chosen.selection.rows:
+        return pile.iloc[rows]
+    return results.example_pair() if name == "Matched" else pile.head(1)
+
+
+def card_with_buttons(run: StoredRun, results: MatchResults, pair: pd.DataFrame) -> None:
     with st.spinner("Comparing the words…"):
-        card = cards(run, results, pair)[0]
-    st.html(card)
-    record = partial(results.linkage.record, int(pair["left"].iloc[0]), int(pair["right"].iloc[0]))
+        st.html(cards(run, results, pair)[0])
+    left, right = int(pair["left"].iloc[0]), int(pair["right"].iloc[0])
     with st.container(horizontal=True):
-        st.button("Same product", icon=":material/check:", on_click=record, args=(True,))
-        st.button("Different", icon=":material/close:", on_click=record, args=(False,))
+        for label, icon, answer in (("Same product", "check", True), ("Different", "close", False)):
+            # A key for each pair, so that a second click cannot reach the one that follows.
+            if st.button(label, f"{label}-{left}-{right}", icon=f":material/{icon}:"):
+                results.linkage.record(left, right, answer)
+                st.rerun()

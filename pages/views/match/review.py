@@ -10,7 +10,7 @@ from core.runs.run import StoredRun
 from core.tasks.match.results import MatchResults, Origin, Pair, Reviewer
 from pages.views.match.deck import Press, deck, take_presses
 from pages.views.match.pair_card import cards
-from pages.widgets import text
+from pages.widgets import tables, text
 from pages.widgets.retraining import train_again
 
 _AUDIT_SIZE = 30
@@ -112,7 +112,7 @@ def _unplaced(results: MatchResults) -> None:
     if len(lost := results.linkage.unplaced()):
         with st.expander(f"{counted(len(lost), 'earlier decision')} that cannot be placed"):
             st.caption("Each has a record that is gone or changed, and counts again if it returns.")
-            st.dataframe(lost, hide_index=True, alt="Decisions that cannot be placed")
+            tables.show(lost, "Decisions that cannot be placed")
 
 
 def _learn_button(run: StoredRun, results: MatchResults) -> None:

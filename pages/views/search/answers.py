@@ -15,7 +15,7 @@ from core.tasks.search.results import (
     from_passage,
 )
 from pages.views.search.hits import to_html
-from pages.widgets import analyses, shell, text
+from pages.widgets import analyses, inputs, shell, tables, text
 from pages.widgets.upload import large_read_lock, uploaded
 
 _SECONDS_FOR_A_QUESTION = 0.4
@@ -24,9 +24,9 @@ _IS_SEARCHED = {"Its own passage": False, "A search of this run": True}
 
 def ask(run: StoredRun, results: SearchResults) -> None:
     ways = ["Your documents", "A pasted passage"]
-    is_pasted = st.segmented_control("Answer from", ways, default=ways[0], required=True) == ways[1]
-    passage = st.text_area("The passage", key=f"{run.id}-passage", height=150) if is_pasted else ""
-    question = st.text_input("A question", key=f"{run.id}-question").strip()
+    is_pasted = inputs.buttons("Answer from", "source", ways) == ways[1]
+    passage = inputs.lines("The passage", "passage", height=150) if is_pasted else ""
+    question = inputs.line("A question", "question")
     if question and (passage.strip() or not is_pasted):
         with text.refusals_shown(), st.spinner("Reading. The first time, 330 MB are downloaded."):
             _show(from_passage(passage, question) if is_pasted else results.answer(question))
@@ -67,5 +67,5 @@ def _score(run: StoredRun, results: SearchResults) -> None:
         with st.container(horizontal=True, gap="medium"):
             st.metric("Exact match", f"{table['exact_match'].mean():.1%}", width="content")
             st.metric("F1", f"{table['f1'].mean():.1%}", width="content")
-        st.dataframe(table.head(500).round(2), hide_index=True, alt="The reader's answers")
+        tables.show(table.head(500).round(2), "The reader's answers")
         analyses.table_button(run, table, "Every answer", "answers")

@@ -1,5 +1,7 @@
 """Which ranker serves the judged queries, what a learned one trusts, and how the kinds differ."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -7,7 +9,7 @@ from core.errors import counted
 from core.runs.run import StoredRun
 from core.tasks.search.catalogue import FOLDS
 from core.tasks.search.results import SearchResults
-from pages.widgets import analyses, charts, scores, text
+from pages.widgets import analyses, charts, inputs, scores, tables, text
 from pages.widgets.retraining import train_again
 
 _MOST_PAIRS = 100
@@ -45,18 +47,18 @@ def compare(run: StoredRun, results: SearchResults) -> None:
 
 def _wins(run: StoredRun, results: SearchResults, keys: list[str]) -> None:
     with st.container(horizontal=True):
-        first = st.selectbox("One ranker", keys, width=220)
-        others = [key for key in keys if key != first]
-        default = others.index("bm25") if "bm25" in others else 0
-        second = st.selectbox("Another", others, default, width=220)
+        titles = run.spec.titles(keys)
+        first = inputs.menu("One ranker", "first", titles, width=260)
+        others = {key: title for key, title in titles.items() if key != first}
+        second = inputs.menu("Another", "second", others, "bm25", width=260)
     table = results.wins(first, second)
     wins = {first: table[table["lead"] > 0], second: table[table["lead"] < 0][::-1]}
     with st.grid(2, min_column_width=340):
         for key, won in wins.items():
             with st.container():
-                st.markdown(f"**{key}** wins {len(won):,} of {len(table):,}")
-                rows, height = won[[*wins, "query"]].round(2), min(280, 40 + 35 * max(len(won), 1))
-                st.dataframe(rows, hide_index=True, height=height, alt=f"Where {key} wins")
+                st.markdown(f"**{titles[key]}** wins {len(won):,} of {len(table):,}")
+                rows, description = won[[*wins, "query"]].round(2), f"Where {titles[key]} wins"
+                tables.show(rows, description, columns=titles, part_of_page=0.5, most_height=280)
     analyses.table_button(run, table, "Every query's nDCG@10", "queries")
 
 
@@ -64,7 +66,7 @@ def weights(run: StoredRun, results: SearchResults) -> None:
     tables = {key: results.of(key).feature_weights for key in (results.key, *run.manifest.models)}
     learned = [(key, table) for key, table in tables.items() if table is not None]
     if learned:
-        _feature_weights(*learned[0])
+        _feature_weights(run.spec.model(learned[0][0]).title, learned[0][1])
     useful = results.judgements().query("grade > 0")["query_id"].nunique()
     with st.container(horizontal=True, vertical_alignment="center"):
         is_early = useful < FOLDS or run.manifest.is_active
@@ -75,17 +77,17 @@ def weights(run: StoredRun, results: SearchResults) -> None:
         st.caption(f"It takes {FOLDS} queries with a relevant hit. You have {useful:,}.")
 
 
-def _feature_weights(key: str, table: pd.DataFrame) -> None:
+def _feature_weights(title: str, table: pd.DataFrame) -> None:
     table = table.sort_values("weight")
     figure = charts.with_ranges(table[["feature", "weight", "lowest", "highest"]], "Weight")
     alone = table[["feature", "alone"]].sort_values("alone", ascending=False).round(3)
     alone = alone.set_axis(["Feature", "nDCG@10 alone"], axis=1)
     with st.grid(2, min_column_width=340):
         charts.show(figure, "Each feature's weight", "weights", 110 + 28 * len(table))
-        st.dataframe(alone, hide_index=True, height="content", alt="Each feature alone")
+        tables.show(alone, "Each feature alone", has_titles=True, part_of_page=0.5, most_height=900)
     st.caption(
-        f"The weights of {key}, with their range over {FOLDS} folds of the queries. Features that "
-        "say the same thing share their weight, so one with a small weight may still be useful."
+        f"The weights of “{title}”, with their range over {FOLDS} folds of the queries. Features "
+        "that say the same thing share their weight, so one with little may still be useful."
     )
 
 
@@ -96,15 +98,18 @@ def terms_or_meaning(run: StoredRun, results: SearchResults) -> None:
         examples, num_rows="dynamic", hide_index=True, key=f"{run.id}-pairs", alt="Pairs of texts"
     )
     pairs = [(str(a), str(b)) for a, b in typed.dropna().head(_MOST_PAIRS).to_numpy() if a and b]
-    with_encoder = "encoder" not in run.manifest.models and st.toggle("Add the pretrained encoder")
+    with_encoder = "encoder" not in run.manifest.models and inputs.toggle(
+        "Add the pretrained encoder", "encoder"
+    )
     if pairs:
         with text.refusals_shown(), st.spinner("Comparing…"):
             table = results.similarities(pairs, run.manifest.models, with_encoder)
-            bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
-            bars = dict.fromkeys(table.columns[2:], bar)
-            st.dataframe(
-                table, column_config=bars, hide_index=True, placeholder="", alt="Their cosines"
+            bar, titles = (
+                partial(st.column_config.ProgressColumn, min_value=0, max_value=1, format="%.2f"),
+                run.spec.titles(),
             )
+            bars = {name: bar(titles.get(name, name.capitalize())) for name in table.columns[2:]}
+            tables.show(table, "Their cosines", columns=bars)
     st.caption(
         "Each is a cosine. The first three examples mean the same in different words, and the last "
         "two share words but not meaning. A model that learned only from your documents is blank "

@@ -6,30 +6,33 @@ import streamlit as st
 
 from core.runs.run import StoredRun
 from core.tasks.search.results import NO_RESULTS, Highlighted, Hit, SearchResults
-from pages.widgets import text
+from pages.widgets import address, inputs, text
 
 _GRADES = {"Relevant": 1, "Not relevant": 0}
 _MOST_LISTED, _MOST_PARTS = 1000, 6
 
 
 def side_by_side(run: StoredRun, results: SearchResults) -> None:
-    box, picker = f"{run.id}-query", f"{run.id}-query-known"
+    picker = f"{run.id}-query-known"
 
     def pick() -> None:
-        st.session_state.update({box: st.session_state[picker], picker: None})
+        address.change("query", st.session_state[picker])
+        st.session_state[picker] = None
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        query = st.text_input("Search for", key=box).strip()
+        query = inputs.line(
+            "Search for", "query", results.example_query(), icon=":material/search:"
+        )
         if known := results.known_queries()[:_MOST_LISTED]:
             label = "Or one of your queries"
             st.selectbox(label, known, None, key=picker, on_change=pick, width=260)
         model = _steady_model(run, query, results.key)
-        others = [key for key in run.manifest.models if key != model]
-        other = st.selectbox("Beside", others, width=190) if others else None
-        count = st.number_input("Hits", 1, 100, 10, width=120)
+        others = run.spec.titles(key for key in run.manifest.models if key != model)
+        other = inputs.menu("Beside", "beside", others, width=240) if others else None
+        count = inputs.count("Hits", "hits", 10, 100, width=120)
     st.caption(
         "Matching words are highlighted. Scores can be compared within a list, but not between "
-        "lists. Each judgement is saved at once, and counts under Compare."
+        "lists. Each judgement is saved at once, and counts under Models."
     )
     if query:
         with st.grid(2 if other else 1, min_column_width=340):
@@ -51,7 +54,7 @@ def _hit_list(run: StoredRun, results: SearchResults, query: str, count: int) ->
         with text.refusals_shown():
             results.judge(query, document, _GRADES.get(st.session_state[key]))
 
-    st.subheader(results.key, anchor=False)
+    st.subheader(results.spec.title, anchor=False)
     with st.spinner("Searching…"):
         hits = results.search(query, count)
     if not hits:

@@ -5,16 +5,15 @@ import streamlit as st
 from core.errors import InputError
 from core.runs.run import StoredRun
 from core.tasks.vectors.results import VectorResults, read_questions
-from pages.views.vectors.shared import text_box
-from pages.widgets import analyses, charts, scores, shell, text
+from pages.widgets import analyses, charts, inputs, scores, shell, tables, text
 from pages.widgets.upload import large_read_lock, uploaded
 
 
 def models(run: StoredRun, results: VectorResults) -> None:
-    query = text_box(run, "every", "Ask every model", results.example_word(), 360)
+    query = inputs.line("Ask every model", "every", results.example_word(), width=360)
     with st.grid(min_column_width=170):
         for key in run.manifest.models if query else ():
-            with st.card(key, border=True):
+            with st.card(run.spec.model(key).title, border=True):
                 try:
                     text.cosine_bars(results.of(key).neighbours(query, 8).nearest)
                 except InputError as unknown:
@@ -25,7 +24,7 @@ def models(run: StoredRun, results: VectorResults) -> None:
         "ratings of word pairs, from −1 to 1. A test that the vocabulary barely covers is left out."
     )
     with st.expander("Analogies by section"):
-        st.dataframe(results.analogy_sections, hide_index=True, alt="Analogies by section")
+        tables.show(results.analogy_sections, "Analogies by section")
     with st.expander("Your own analogies or rated pairs"), text.refusals_shown():
         label = "Four words a line (a is to b as c is to d), or two words and a rating"
         if files := uploaded(shell.workspace(), label, f"{run.id}-questions"):

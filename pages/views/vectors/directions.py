@@ -4,8 +4,7 @@ import streamlit as st
 
 from core.runs.run import StoredRun
 from core.tasks.vectors.results import VectorResults, parse_pairs, parse_words
-from pages.views.vectors.shared import text_box
-from pages.widgets import analyses, charts, text
+from pages.widgets import analyses, charts, inputs, tables, text
 
 _MOST_WORDS = 200
 _BOXES = {"a": "This word", "b": "is to", "c": "as this word is to what?"}
@@ -15,23 +14,22 @@ def analogies(run: StoredRun, results: VectorResults) -> None:
     a, b, c = example = results.directions.example_analogy()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         ways = ["A sum", "Three boxes", "A relation table"]
-        way = st.segmented_control("Ask with", ways, default="A sum", required=True)
-        hint = "3CosAdd adds the cosines. 3CosMul multiplies them, so that no one word dominates."
-        methods = ["3CosAdd", "3CosMul"]
-        method = st.segmented_control("By", methods, default="3CosAdd", required=True, help=hint)
-        keep_terms = way != ways[2] and st.toggle("Let the query's own words be answers")
-    multiply = method == "3CosMul"
+        way = inputs.buttons("Ask with", "way", ways)
+        hint = "Papers call these 3CosAdd and 3CosMul. In a product, no one word dominates."
+        method = inputs.buttons("Combine by", "combine", ["Adding", "Multiplying"], help=hint)
+        keep_terms = way != ways[2] and inputs.toggle("Let the query's own words be answers", "own")
+    multiply = method == "Multiplying"
     if way == ways[2]:
         _relation(run, results, multiply=multiply)
         return
     query: str | list[str]
     if way == "A sum":
         label, value = "Words to add and subtract", f"{b} - {a} + {c}" if a else ""
-        query = text_box(run, "sum", label, value, placeholder="king - man + woman")
+        query = inputs.line(label, "sum", value, placeholder="king - man + woman")
     else:
         with st.grid(3, min_column_width=140):
             boxes = zip(_BOXES.items(), example, strict=True)
-            query = [text_box(run, key, label, word) for (key, label), word in boxes]
+            query = [inputs.line(label, key, word) for (key, label), word in boxes]
     if query and all(query) and (found := results.directions.analogy(query, multiply, keep_terms)):
         answers, picture = st.columns([1, 2])
         with answers:
@@ -42,26 +40,26 @@ def analogies(run: StoredRun, results: VectorResults) -> None:
     st.caption(
         "The nearest word is often one of the query's own, which is why tests leave those out. The "
         "arrows are parallel where the analogy holds. That takes millions of words of text: for a "
-        "fair try, open ready-made vectors from the samples of a new run."
+        "fair try, open a sample of ready-made vectors."
     )
 
 
 def _relation(run: StoredRun, results: VectorResults, *, multiply: bool) -> None:
     a, b, c = results.directions.example_analogy()
     with st.grid(2, min_column_width=260):
-        pair = text_box(run, "example", "An example", f"{a}–{b}" if a else "")
-        typed = text_box(run, "completed", "Words to complete", c)
+        pair = inputs.line("An example", "example", f"{a}–{b}" if a else "")
+        typed = inputs.line("Words to complete", "completed", c)
     if (pairs := parse_pairs(pair)) and (words := parse_words(typed)):
         table = results.directions.relation(*pairs[0], words[:_MOST_WORDS], multiply=multiply)
-        st.dataframe(table.round(2), hide_index=True, placeholder="", alt="The completions")
+        tables.show(table.round(2), "The completions")
         analyses.table_button(run, table, "This table", "relation")
 
 
 def axis(run: StoredRun, results: VectorResults) -> None:
     example = "–".join(results.directions.example_poles())
     with st.grid(2, min_column_width=260):
-        typed = text_box(run, "poles", "Pairs of opposites", example)
-        placed = text_box(run, "placed", "Words to place", placeholder="Those furthest out")
+        typed = inputs.line("Pairs of opposites", "poles", example)
+        placed = inputs.line("Words to place", "placed", placeholder="Those furthest out")
     if pairs := parse_pairs(typed):
         places = results.directions.axis(pairs, parse_words(placed)[:_MOST_WORDS])
         figure = charts.on_an_axis(places, f"← {pairs[0][0]}      {pairs[0][1]} →")

@@ -4,17 +4,19 @@ import streamlit as st
 
 from core.runs.run import StoredRun
 from core.tasks.vectors.results import RARE, RESAMPLES, Neighbours, VectorResults
-from pages.views.vectors.shared import quoted, text_box
-from pages.widgets import analyses, text
+from pages.views.vectors.shared import quoted
+from pages.widgets import analyses, inputs, text
 
 _MOST_SENSES = 8
 
 
 def neighbours(run: StoredRun, results: VectorResults) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        query = text_box(run, "word", "A word", results.example_word(), 360)
-        count = st.number_input("Neighbours", 1, 50, 10, width=140)
-        with_wordnet = st.toggle("WordNet", help="What a dictionary of English says of the word.")
+        query = inputs.line("A word", "word", results.example_word(), width=360)
+        count = inputs.count("Neighbours", "count", 10, 50, width=140)
+        with_wordnet = inputs.toggle(
+            "WordNet", "wordnet", help="What a dictionary of English says of the word."
+        )
     if not query:
         return
     found = results.neighbours(query, count)

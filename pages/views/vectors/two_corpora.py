@@ -13,7 +13,7 @@ from core.tasks.vectors.results import (
     how_ranked,
 )
 from pages.views.vectors.shared import quoted
-from pages.widgets import analyses, text
+from pages.widgets import analyses, inputs, tables, text
 
 _MOST_ROWS = 200
 _SIDES = ("First corpus", "Second corpus")
@@ -39,7 +39,7 @@ def two_corpora(run: StoredRun, results: VectorResults) -> None:
         return
     _ranking(run, table)
     moved: list[str] = table["word"].tolist()
-    word = st.selectbox("Read a word in both", moved, key=f"{run.id}-moved", width=360)
+    word = inputs.menu("Read a word in both", "moved", moved, width=360)
     with st.grid(2, min_column_width=300):
         for title, among in zip(_SIDES, corpora.masks(pair), strict=True):
             with st.card(title, border=True):
@@ -85,8 +85,6 @@ def _ranking(run: StoredRun, table: pd.DataFrame) -> None:
         chance = (shown.pop(name) for name in ("by_chance_from", "by_chance_to"))
         ranges = zip(shown["by_chance"], *chance, strict=True)
         shown["by_chance"] = [f"{mean:.2f} ({low:.2f} to {high:.2f})" for mean, low, high in ranges]
-    titles = {name: name.replace("_", " ").capitalize() for name in shown.columns}
-    titles |= {"z": "z", "is_beyond_chance": "Stands out"}
-    st.dataframe(shown, column_config=titles, hide_index=True, alt="The words that moved")
+    tables.show(shown, "The words that moved", columns={"z": "z", "is_beyond_chance": "Stands out"})
     st.caption(how_ranked(table))
     analyses.table_button(run, table, "Every word's move", "shifts")

@@ -1,24 +1,19 @@
-"""What the quick models can tell about the data: wrong labels, a learning curve and a map."""
+"""What the quick models can tell about the data: likely wrong labels, and a learning curve."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from core.data.splits import assign_folds
-from core.maths.maps import MOST_POINTS
 from core.model import Context
 from core.tasks.classify.catalogue import CLASSIFY, ENCODER
 from core.tasks.classify.data import Examples
-from core.tasks.classify.model import EmbeddingClassifier
-from core.tasks.classify.models.linear import Svm
-from core.tasks.classify.options import LinearOptions
 from core.tasks.classify.splits.repeats import exact_groups, normalise_text
 from core.tasks.classify.training.calibration import calibrate, choose_members
 from core.tasks.classify.training.trainer import Candidate, Trainer
 
 _MOST_SUSPECTS = 5000
 _MANY_ROWS = 20_000
-_MAP_WIDTH = 50
 _FEWEST_TO_CHECK = 2  # A class needs more examples than this for one of them to be disputed.
 
 
@@ -49,7 +44,7 @@ class Diagnostics:
         return {
             "suspects": self._suspects(softmax(blended, axis=1)),
             "learning": pd.DataFrame(points, columns=["model", "texts", "accuracy", "scored"]),
-        } | ({"map": self._map()} if is_scored else {})
+        }
 
     def _fit_predict(self, key: str, train: Examples, is_asked: np.ndarray) -> np.ndarray:
         spec, candidate = CLASSIFY.model(key), self.candidates.get(key)
@@ -90,21 +85,6 @@ class Diagnostics:
             accuracy = (predicted == self.rows.y)[is_asked].mean()
             points.append((key, len(samples[0]), accuracy, int(is_asked.sum())))
         return points
-
-    def _map(self) -> pd.DataFrame:
-        """Return vectors, made without labels, for the first of the held-out texts."""
-        from sklearn.utils.extmath import randomized_svd
-
-        rows = np.flatnonzero(self.data.is_scored)[:MOST_POINTS]
-        texts, encoder = self.rows[rows].texts, self.candidates.get(ENCODER)
-        if encoder and isinstance(encoder.model, EmbeddingClassifier):
-            x = encoder.model.embed(texts)
-            x = (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-6)
-        else:
-            tf_idf = Svm([], self.data.tokenizer, LinearOptions(ngrams=1), self.trainer.cache)
-            x = tf_idf.fit_transform(texts)
-        u, s, _ = randomized_svd(x, min(_MAP_WIDTH, *x.shape), random_state=self.context.seed)
-        return pd.DataFrame((u * s).astype(np.float32)).rename(columns=str).assign(row=rows)
 
 
 def _folds(groups: np.ndarray, y: np.ndarray) -> np.ndarray | None:

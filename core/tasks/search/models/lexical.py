@@ -24,6 +24,14 @@ class TermRanker(Ranker):
         self.index, self.options = index, options
         self.lengths = index.lengths(options.weights)
 
+    @classmethod
+    def fit(cls, data: SearchData, options: FieldOptions, context: Context) -> Self:
+        return cls(data.index, options)
+
+    @classmethod
+    def restore(cls, state: State, options: FieldOptions) -> Self:
+        return cls(Index.restore(state), options)
+
     @abstractmethod
     def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
         """Score each count in `found`, which is (passages, the query's terms)."""
@@ -42,14 +50,6 @@ class TermRanker(Ranker):
 class Bm25(TermRanker):
     options: Bm25Options
 
-    @classmethod
-    def fit(cls, data: SearchData, options: Bm25Options, context: Context) -> Self:
-        return cls(data.index, options)
-
-    @classmethod
-    def restore(cls, state: State, options: Bm25Options) -> Self:
-        return cls(Index.restore(state), options)
-
     def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
         f, k1, b = found.data, self.options.k1, self.options.b
         length = self.lengths[found.row] / (self.lengths.mean() or 1)
@@ -57,14 +57,6 @@ class Bm25(TermRanker):
 
 
 class TfidfCosine(TermRanker):
-    @classmethod
-    def fit(cls, data: SearchData, options: FieldOptions, context: Context) -> Self:
-        return cls(data.index, options)
-
-    @classmethod
-    def restore(cls, state: State, options: FieldOptions) -> Self:
-        return cls(Index.restore(state), options)
-
     def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
         idf = self.index.idf[terms]
         q = np.log1p(in_query) * idf
@@ -82,14 +74,6 @@ class QueryLikelihood(TermRanker):
     """log (f + μp) / (ℓ + μ) is log (1 + f / μp) + log 1 / (ℓ + μ), plus a constant."""
 
     options: LikelihoodOptions
-
-    @classmethod
-    def fit(cls, data: SearchData, options: LikelihoodOptions, context: Context) -> Self:
-        return cls(data.index, options)
-
-    @classmethod
-    def restore(cls, state: State, options: LikelihoodOptions) -> Self:
-        return cls(Index.restore(state), options)
 
     def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
         p = found.sum(axis=0) / (self.lengths.sum() or 1)

@@ -1,0 +1,59 @@
+"""Vectors for texts, made without their labels: from their meaning, or from their words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.data.collection.languages import FUNCTION_WORDS, guess_language
+from core.data.collection.terms import Analyzer, Lexicon
+from core.data.collection.weighting import idf_of, latent_axes, texts_with_each_term, tfidf
+from core.maps.points import BY_MEANING
+from core.model import Context, Step
+from core.text.tokenizer import Tokenizer
+
+_DIMENSIONS = 50
+_PIECES = 128  # The start of a text is enough to place it.
+_LETTERS_IN_A_PIECE = 4
+_MOST_QUICK_LETTERS = 3_000_000  # The encoder reads these in two minutes, on two cores.
+_TOKENIZER = Tokenizer(punctuation=False)
+
+
+def is_quick_to_embed(texts: pd.Series) -> bool:
+    return texts.str.len().clip(upper=_PIECES * _LETTERS_IN_A_PIECE).sum() <= _MOST_QUICK_LETTERS
+
+
+def text_vectors(texts: Sequence[str], basis: str, context: Context) -> np.ndarray:
+    return _by_encoder(texts, context) if basis == BY_MEANING else _by_lsa(texts, context)
+
+
+def content_terms(texts: Sequence[str]) -> tuple[Lexicon, sparse.csr_array]:
+    """Return the texts' terms without the function words, and their (texts, terms) counts."""
+    language = guess_language(_first_words(texts))
+    analyzer = Analyzer(_TOKENIZER, language, FUNCTION_WORDS.get(language, frozenset()))
+    lexicon, counts = Lexicon.counting({"texts": texts}, analyzer)
+    content = np.flatnonzero(lexicon.is_content)
+    return lexicon.only(content), counts["texts"][:, content]
+
+
+def _by_lsa(texts: Sequence[str], context: Context) -> np.ndarray:
+    _, counts = content_terms(texts)
+    shared = counts[:, texts_with_each_term(counts) > 1]
+    if not shared.shape[1]:
+        return np.zeros((len(texts), 1), np.float32)
+    weights = tfidf(shared, idf_of(shared))
+    return np.asarray(weights @ latent_axes(weights, _DIMENSIONS, context.seed, iterations=4))
+
+
+def _by_encoder(texts: Sequence[str], context: Context) -> np.ndarray:
+    from core.nn.training import seed_torch
+    from core.pretrained.encoders import encoder_for
+
+    seed_torch(context)
+    encoder, device = encoder_for(_first_words(texts), "small"), context.claim_device()
+    return encoder.sentence_vectors(texts, device, lambda done: context.report(Step(done)), _PIECES)
+
+
+def _first_words(texts: Sequence[str]) -> list[str]:
+    return [word for text in texts[:300] for word in _TOKENIZER(text[:500])]
