@@ -5,17 +5,36 @@ import json
 import re
 import shutil
 import time
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
 from core.errors import InputError
+from core.files.atomic import replacing_working_file
 from core.runs.jobs import Job
 from core.runs.manifest import JOBS, read_manifest
 
 UPLOADS = "uploads"
 _DIGITS = 32
 _ATTACHED = "upload-"  # Starts the name of an empty file among a run's jobs.
+_OWN = ".own"  # Holds the name of the file beside it that the user gave. No upload has a dot first.
+
+
+@dataclass(frozen=True)
+class Upload:
+    """This is a file that the user gave, and not a copy that Wordbench made."""
+
+    path: Path
+    label: str  # Its name, with a number if an earlier upload has that name too.
+    size: int
+    uploaded: datetime
+
+    @property
+    def id(self) -> str:
+        return self.path.parent.name
 
 
 def digest(data: bytes) -> str:
@@ -24,8 +43,35 @@ def digest(data: bytes) -> str:
 
 def place_for(workspace: Path, name: str, data: bytes) -> Path:
     name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(name).name).strip(". ")
-    safe_name = name.encode()[-200:].decode(errors="ignore") or "upload.txt"
+    safe_name = name.encode()[-200:].decode(errors="ignore").lstrip(".") or "upload.txt"
     return workspace / UPLOADS / digest(data) / safe_name
+
+
+def mark_as_own(path: Path) -> None:
+    with suppress(OSError):
+        if (path.parent / _OWN).read_bytes() == path.name.encode():
+            return
+    with replacing_working_file(path.parent / _OWN) as draft:
+        draft.write_bytes(path.name.encode())
+
+
+def is_own(folder: Path) -> bool:
+    return (folder / _OWN).exists()
+
+
+def own(workspace: Path) -> list[Upload]:
+    """List the user's own files, the newest first."""
+    found = []
+    for mark in workspace.glob(f"{UPLOADS}/*/{_OWN}"):
+        with suppress(OSError, ValueError):  # Another tab has just deleted it.
+            path = mark.with_name(mark.read_bytes().decode())
+            found.append((mark.stat().st_mtime, path, path.stat().st_size))
+    listed, seen = [], Counter[str]()
+    for seconds, path, size in sorted(found):
+        seen[path.name] += 1
+        label = path.name if seen[path.name] == 1 else f"{path.name} ({seen[path.name]})"
+        listed.append(Upload(path, label, size, datetime.fromtimestamp(seconds).astimezone()))
+    return listed[::-1]
 
 
 def attach(run_folder: Path, uploads: Iterable[Path]) -> None:
@@ -53,8 +99,16 @@ def used_by(run_folder: Path) -> set[str]:
     return hashes
 
 
-def unused_for(workspace: Path, seconds: float) -> set[str]:
-    return {path.name for path in workspace.glob(f"{UPLOADS}/*") if seconds_idle(path) > seconds}
+def unused_for(workspace: Path, seconds: float) -> list[Path]:
+    return [path for path in workspace.glob(f"{UPLOADS}/*") if seconds_idle(path) > seconds]
+
+
+def remove_while(is_full: Callable[[], bool], folders: Iterable[Path]) -> None:
+    """Delete as few as will do: Wordbench's copies first, and then the longest unused."""
+    for folder in sorted(folders, key=lambda folder: (is_own(folder), -seconds_idle(folder))):
+        if not is_full():
+            return
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def remove(workspace: Path, hashes: set[str]) -> None:

@@ -24,7 +24,7 @@ from core.runs.queue import training_queue, view_queue
 from core.runs.request import Request
 from core.runs.run import StoredRun
 from core.runs.start import enqueue, enqueue_again
-from core.runs.uploads import digest, seconds_idle
+from core.runs.uploads import Upload, digest, seconds_idle
 
 SAMPLE_PREFIX = "sample-"  # Starts the id of a workspace's copy of a sample's run.
 
@@ -32,6 +32,7 @@ _VISITORS, _PEOPLE = "visitors", "people"
 _LAST_USED = "last-used"
 _MINUTE, _HOUR, _DAY = 60, 3600, 24 * 3600
 _DOUBLE_CLICK_SECONDS = 5
+_SHARE_FOR_A_RUN = 0.5  # Of a workspace's limit.
 
 # Two sessions must not both take the last room, start the same run or delete the same one.
 _storing, _starting, _deleting = threading.Lock(), threading.Lock(), threading.Lock()
@@ -96,7 +97,7 @@ class Workspace:
         return runs, broken
 
     def start(self, request: Request, name: str) -> str:
-        self._make_room(0, spared=request.paths())
+        self._make_room_to_train(spared=request.paths())
         folder = self._new_run_folder()
         enqueue(request, folder, name)
         return folder.name
@@ -117,7 +118,7 @@ class Workspace:
             return run_id
 
     def resume(self, run_id: str) -> None:
-        self._make_room(0)
+        self._make_room_to_train()
         enqueue_again(self.run(run_id))
 
     def import_run(self, name: str, data: bytes) -> str:
@@ -159,41 +160,89 @@ class Workspace:
                 used -= uploads.used_by(self.folder / "runs" / other)
             uploads.remove(self.folder, used)
 
-    def keep_uploads(self, files: Sequence[tuple[str, bytes]]) -> tuple[Path, ...]:
-        """Store files under their contents' hashes, until a day after they were last given."""
+    def keep_uploads(
+        self, files: Sequence[tuple[str, bytes]], *, are_own: bool = False
+    ) -> tuple[Path, ...]:
+        """Store files under their contents' hashes. The user's own are listed, and stay until
+        their room is needed. Any others go a day after they were last given."""
         if sum(len(data) for _, data in files) > (limit := config().max_input_mb) * MEGABYTE:
             cause = f"it passes the limit of {limit:,} MB for files that are read together"
             raise InputError("The upload", cause, "Give less, or raise WORDBENCH_MAX_INPUT_MB.")
         paths = [uploads.place_for(self.folder, name, data) for name, data in files]
-        self._clear_uploads(_DAY, spared=paths)
+        self._clear_old_copies(spared=paths)
         with _storing:
             new = {p: data for p, (_, data) in zip(paths, files, strict=True) if not p.exists()}
             if new:
-                self._make_room(sum(storage.megabytes_of(len(d)) for d in new.values()), paths)
+                marks = [0] * (len(new) * are_own)  # Each is a small file too.
+                sizes = [*map(len, new.values()), *marks]
+                self._make_room(sum(map(storage.megabytes_of, sizes)), paths)
             for path, data in new.items():
                 with writing(path.name):
                     path.parent.mkdir(parents=True, exist_ok=True)
                 with replacing_working_file(path) as draft:
                     draft.write_bytes(data)
+            for path in paths if are_own else ():
+                uploads.mark_as_own(path)
         self.keep_longer(paths)
         return tuple(paths)
 
-    def _make_room(self, megabytes: float, spared: Sequence[Path] = ()) -> None:
-        with suppress(InputError):
-            return storage.check_room(self.folder, megabytes)
-        self._clear_uploads(_MINUTE, spared)
-        if storage.is_server_full(megabytes):
-            for workspace in _hosted_workspaces():
-                workspace._clear_uploads(_HOUR, spared if workspace == self else ())
-        return storage.check_room(self.folder, megabytes)
+    def own_uploads(self) -> dict[str, Upload]:
+        """Return the files that the user gave, by their hashes, the newest first."""
+        return {upload.id: upload for upload in uploads.own(self.folder)}
 
-    def _clear_uploads(self, seconds_unused: float, spared: Sequence[Path] = ()) -> None:
-        """Delete unused uploads, except those that a run has yet to read or may resume from."""
-        unused = uploads.unused_for(self.folder, seconds_unused) - {p.parent.name for p in spared}
-        for run in self.runs()[0] if unused else ():
-            if run.can_resume or run.manifest.is_active:
-                unused -= uploads.read_by(run.folder)
-        uploads.remove(self.folder, unused)
+    def delete_upload(self, upload: Upload) -> None:
+        with _deleting:
+            if upload.id in self._still_to_be_read():
+                cause = "a run that has not finished still needs it"
+                raise InputError(upload.label, cause, "Let that run finish, or delete it first.")
+            uploads.remove(self.folder, {upload.id})
+
+    def _make_room(self, megabytes: float, spared: Sequence[Path] = ()) -> None:
+        self._give_up_uploads(megabytes, spared, mine_unused=_MINUTE, anyones_unused=_HOUR)
+        storage.check_room(self.folder, megabytes)
+
+    def _make_room_to_train(self, spared: Sequence[Path] = ()) -> None:
+        """Let old uploads give way now, since a job that runs out of room is stopped."""
+        self._make_room(0, spared)
+        megabytes = _SHARE_FOR_A_RUN * config().max_workspace_mb
+        self._give_up_uploads(megabytes, spared, mine_unused=_DAY, anyones_unused=_DAY)
+
+    def _give_up_uploads(
+        self, megabytes: float, spared: Sequence[Path], *, mine_unused: int, anyones_unused: int
+    ) -> None:
+        """Delete uploads that have been unused for so many seconds, until there is room."""
+
+        def lacks_room() -> bool:
+            with suppress(InputError):
+                storage.check_room(self.folder, megabytes)
+                return False
+            return True
+
+        if storage.is_server_full(megabytes):
+            anyones = (
+                folder
+                for workspace in _hosted_workspaces()
+                for folder in workspace._unused(anyones_unused, spared if workspace == self else ())
+            )
+            uploads.remove_while(lambda: storage.is_server_full(megabytes), anyones)
+        if lacks_room():
+            uploads.remove_while(lacks_room, self._unused(mine_unused, spared))
+
+    def _clear_old_copies(self, spared: Sequence[Path] = ()) -> None:
+        copies = {f.name for f in uploads.unused_for(self.folder, _DAY) if not uploads.is_own(f)}
+        if copies := copies - {path.parent.name for path in spared}:
+            uploads.remove(self.folder, copies - self._still_to_be_read())
+
+    def _unused(self, seconds: float, spared: Sequence[Path]) -> list[Path]:
+        if not (folders := uploads.unused_for(self.folder, seconds)):
+            return []
+        needed = self._still_to_be_read() | {path.parent.name for path in spared}
+        return [folder for folder in folders if folder.name not in needed]
+
+    def _still_to_be_read(self) -> set[str]:
+        """Return the hashes of the uploads that a run has yet to read or may resume from."""
+        unfinished = (run for run in self.runs()[0] if run.can_resume or run.manifest.is_active)
+        return {name for run in unfinished for name in uploads.read_by(run.folder)}
 
     def _new_run_folder(self) -> Path:
         """Return a new folder's path, whose name sorts by time."""
@@ -201,14 +250,14 @@ class Workspace:
 
 
 def clear_idle_workspaces() -> None:
-    """Delete the workspaces that have been idle for too long, and the others' old uploads."""
+    """Delete the workspaces that have been idle for too long, and the others' old copies."""
     busy = training_queue.workspaces() | view_queue.workspaces()
     for workspace in _hosted_workspaces():
         if not (marker := workspace.folder / _LAST_USED).exists() or workspace.folder in busy:
             workspace.mark_used()
         elif 0 < workspace.days_kept * _DAY < seconds_idle(marker):
             shutil.rmtree(workspace.folder, ignore_errors=True)
-        workspace._clear_uploads(_DAY)
+        workspace._clear_old_copies()
 
 
 def _hosted_workspaces() -> Iterator[Workspace]:
