@@ -68,6 +68,24 @@ def periods_of(cells: pd.Series) -> pd.Series | None:
     return found if found.notna().mean() >= _NEARLY_ALL and found.nunique() > 1 else None
 
 
+def read_dates(cells: pd.Series, subject: str) -> pd.Series | None:
+    """Return each cell's date, or None if many are not dates. Refuse any that could be two."""
+    distinct = cells.drop_duplicates()
+    written = distinct[_is_dated(distinct)]
+    if not len(cells) or cells.isin(written).mean() < _NEARLY_ALL:
+        return None
+    respelt = written.replace(_RESPELLINGS, regex=True).reset_index(drop=True)
+    dates = _as_dates(respelt, subject).dt.tz_localize(None)
+    # Dates that sort alike either way pass `_as_dates`, but 01/02 and 01/03 may be a month apart.
+    parts = respelt.str.extract(_TWO_SMALL_NUMBERS_FIRST).dropna()
+    first, second = (pd.to_numeric(parts[n]) for n in (0, 2))
+    is_settled = (first > 12).any() or (second > 12).any() or (parts[1] == ".").any()
+    if not is_settled and len(unclear := respelt[parts.index][first != second]):
+        cause = f"in “{unclear.iloc[0]}” either the day or the month may be first"
+        raise InputError(subject, cause, _REMEDY)
+    return dates.set_axis(pd.Index(written)).reindex(pd.Index(cells)).set_axis(cells.index)
+
+
 def _as_dates(cells: pd.Series, subject: str) -> pd.Series:
     parts = cells.str.extract(_TWO_SMALL_NUMBERS_FIRST)
     first, second = (pd.to_numeric(parts[n]) for n in (0, 2))
