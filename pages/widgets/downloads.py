@@ -5,9 +5,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from core.errors import Notices
@@ -19,6 +17,7 @@ from core.runs.run import StoredRun, apply_with_notices, write_applied
 from core.tasks.results import Results
 from pages.widgets import shell, text
 from pages.widgets.forms import FormInputs
+from pages.widgets.previews import preview
 from pages.widgets.upload import large_read_lock, uploaded
 
 
@@ -94,7 +93,7 @@ def apply_to_upload(
         applied, notices = _applied(run.folder, results.key, files, chosen, results.journal.size)
         text.warnings(notices.warnings)
         text.notes(notices.notes)
-        _preview(applied.frame.head(200))
+        preview(applied.frame.head(200), "The result")
 
         def write(to: Path) -> None:
             within_limits(partial(write_applied, run.folder, results.key, applied, to), files)
@@ -109,15 +108,6 @@ def apply_to_upload(
                 title = f"{ending.capitalize()} file ({kind})"
                 download(title, name, write, f"applied-{suffix}")
         text.notes(applied.format_notes)
-
-
-def _preview(rows: pd.DataFrame) -> None:
-    """Show the rows with long texts narrowed, so that the new columns stay in sight."""
-    long = [name for name in rows if rows[name].astype("str").str.len().mean() > 40]
-    narrowed: dict[Any, Any] = dict.fromkeys(long, st.column_config.Column(width="medium"))
-    st.dataframe(
-        rows, hide_index=True, height=250, column_config=narrowed, placeholder="", alt="The result"
-    )
 
 
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)

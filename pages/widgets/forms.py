@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.options import Form
+from pages.widgets.labels import choice_label, field_label
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class FormInputs:
         fields = [(name, schema) for name, schema in fields if not schema.get("has_own_widget")]
         with st.grid(min_column_width=190):
             for name, schema in sorted(fields, key=lambda field: "column_of" not in field[1]):
-                label = name.replace("_", " ").capitalize()
+                label = field_label(name)
                 shared = {"key": self.key_of(name), "help": schema.get("description")}
                 if "column_of" not in schema:
                     _input(label, schema.get("anyOf", [schema])[0], self._default(name), shared)
@@ -72,7 +73,7 @@ def _column_input(
 
 def _input(label: str, schema: dict[str, Any], default: Any, shared: dict[str, Any]) -> None:
     if "enum" in schema:
-        st.selectbox(label, schema["enum"], schema["enum"].index(default), **shared)
+        st.selectbox(label, schema["enum"], schema["enum"].index(default), choice_label, **shared)
     elif schema["type"] == "boolean":
         st.checkbox(label, default, **shared)
     elif schema["type"] == "string":

@@ -18,7 +18,11 @@ _PRESETS = ("quick", "recommended", "thorough")
 
 
 def duration(request: Request, data: Data) -> str:
-    return text.duration(_STARTING_SECONDS + sum(request.seconds(data).values()))
+    return waiting_time(sum(request.seconds(data).values()))
+
+
+def waiting_time(training_seconds: float) -> str:
+    return text.duration(_STARTING_SECONDS + training_seconds)
 
 
 def choose_preset(request: Request, data: Data, form: FormInputs) -> None:
@@ -66,7 +70,7 @@ def _options(request: Request, model: ModelSpec, size: int, key: str) -> dict[st
     carried = part_of(given, model.options)  # A sample's or an earlier run's.
     form = FormInputs(model.options, f"{key}-{size}", model.options.defaults_for(size) | carried)
     if model.options.model_fields:
-        with st.expander(f"Options of {model.key}", type="compact"):
+        with st.expander(f"Options of {model.title}", type="compact"):
             form.draw()
     return {f"{model.key}.{name}": value for name, value in (carried | form.changes()).items()}
 

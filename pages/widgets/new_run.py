@@ -17,6 +17,7 @@ from core.tasks.contract import Data, Inputs
 from core.tasks.spec import TaskSpec
 from pages.widgets import model_choice, shell, text
 from pages.widgets.forms import FormInputs
+from pages.widgets.previews import previews
 from pages.widgets.upload import choose_inputs, large_read_lock
 
 # Draws a task's own settings. There is no data if the files were refused.
@@ -95,11 +96,7 @@ def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Dat
                 st.metric(name.capitalize(), f"{count:,}", width="content")
         text.warnings(data.notices.warnings)
         text.notes(data.notices.notes)
-        with st.grid(len(data.previews), min_column_width=320):
-            for title, table in data.previews.items():
-                st.dataframe(
-                    table, hide_index=True, height=min(215, 40 + 35 * len(table)), alt=title
-                )
+        previews(data.previews)
     if choices:
         choices(data, form)
     with st.expander("Columns, encoding and other settings", expanded=data is None):
@@ -121,7 +118,8 @@ def _train(request: Request, data: Data, name: str, workspace: Workspace, form: 
         plan, duration = request.plan(data), model_choice.duration(request, data)
         with st.container(horizontal=True, vertical_alignment="center"):
             clicked = st.button("Train", type="primary", icon=":material/play_arrow:")
-            st.caption(f"{', '.join(plan)} · about {duration} {_where(request)}")
+            titles = " · ".join(request.spec.model(key).title for key in plan)
+            st.caption(f"About {duration} {_where(request)}: {titles}")
         if clicked:
             shell.train(request, name)
 

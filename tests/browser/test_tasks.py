@@ -8,6 +8,8 @@ import pytest
 from gensim.models import KeyedVectors
 from playwright.sync_api import expect
 
+from core.tasks.catalogue import TASKS
+
 pytestmark = [pytest.mark.browser, pytest.mark.data]
 
 
@@ -51,7 +53,7 @@ def test_language_model(user, public_data, tmp_path):
     user.open("lm")
     user.upload(public_data / "lm/tiny-shakespeare/all.txt")
     user.unfold("Models and options")
-    user.unfold("Options of char-lstm")
+    user.unfold(f"Options of {TASKS['lm'].model('char-lstm').title}")
     user.type("Minutes", "0.4")
     user.train_with_a_reload()
 

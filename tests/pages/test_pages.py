@@ -78,7 +78,7 @@ def test_bad_options_are_refused_before_training():
     app.segmented_control[0].set_value("Paste")
     healthy(app).text_area[0].set_value("the cat sat\nthe dog sat\na cat ran")
     assert any(button.label == "Train" for button in healthy(app).button)
-    next(box for box in app.number_input if box.label == "Min count").set_value(50)
+    next(box for box in app.number_input if box.label == "Minimum count").set_value(50)
     assert "leaves 0 words" in healthy(app).error[0].value
     assert not any(button.label == "Train" for button in app.button)
 
@@ -88,9 +88,9 @@ def test_default_options_follow_the_amount_of_data():
     app.segmented_control[0].set_value("Paste")
     rows = (f"a b\t{'word ' * 100}" for _ in range(30))
     healthy(app).text_area[0].set_value("\n".join(["title\ttext", *rows]))
-    assert next(box.value for box in healthy(app).number_input if box.label == "Min count") == 2
+    assert next(box.value for box in healthy(app).number_input if box.label == "Minimum count") == 2
     next(box for box in app.selectbox if box.label == "Text column").set_value("title")
-    assert next(box.value for box in healthy(app).number_input if box.label == "Min count") == 1
+    assert next(box.value for box in healthy(app).number_input if box.label == "Minimum count") == 1
 
 
 def test_runs_can_be_compared_renamed_and_deleted(runs):
