@@ -25,6 +25,14 @@ class Server(NamedTuple):
             return [*self.process.children(recursive=True), self.process]
         return []
 
+    def megabytes(self) -> float:
+        """A page that several processes share is counted once, as a container counts it."""
+        total = 0
+        for process in self.family():
+            with suppress(psutil.Error):
+                total += process.memory_full_info().pss
+        return total / 1e6
+
     def kill(self) -> None:
         for process in self.family():
             with suppress(psutil.Error):
@@ -41,7 +49,7 @@ def served(command: Sequence[str], home: Path, **settings: object) -> Iterator[S
         "STREAMLIT_SERVER_HEADLESS": "true",
         "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false",
     }
-    for name, value in (settings | {"home": home}).items():
+    for name, value in ({"prepare_samples": False} | settings | {"home": home}).items():
         environment[f"WORDBENCH_{name.upper()}"] = str(value)
     process = psutil.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.DEVNULL)
     server = Server(f"http://127.0.0.1:{port}", process)

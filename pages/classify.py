@@ -62,7 +62,7 @@ def _answer(results: ClassifyResults, typed: str) -> None:
         return
     words, labels = st.columns([5, 2], vertical_alignment="center")
     top = [(str(label), float(share)) for label, share in answer.rows[:3]]
-    labels.html("".join(text.bar(label, share, f"{share:.0%}") for label, share in top))
+    labels.html("".join(text.chance(label, share) for label, share in top))
     with words:
         if Ability.EXPLAINS in results.spec.abilities:
             text.highlighted(weights := results.model.explain(typed, top[0][0]))

@@ -6,6 +6,7 @@ from core.runs.workspace import SAMPLE_PREFIX
 from core.samples.catalogue import SAMPLES
 from core.tasks.catalogue import TASKS
 from pages.views.home import answers
+from pages.views.home.drop_zone import drop_zone
 from pages.widgets import address, shell, visitors
 
 MORE_SAMPLES = {
@@ -21,9 +22,9 @@ address.enter("home")
 st.title("Wordbench", anchor=False)
 st.markdown(
     "Train a model on your own text, see why it answers as it does, and take the result away. "
-    "These four are live: change what they are asked."
+    "The four answers below are live: change what they are asked."
 )
-own_file = st.container()
+drop_zone(workspace)
 
 with st.grid(2, min_column_width=380):
     for answer in answers.ANSWERS:

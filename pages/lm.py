@@ -32,11 +32,8 @@ def headline(run: StoredRun, results: LanguageResults) -> list[Figure]:
                 f"{metrics['bits_per_character']:.2f}", meaning, plain * ("unigram_bits" in metrics)
             )
         )
-    name, size = max(run.manifest.counts.items(), key=lambda count: count[1])
-    return [
-        *figures,
-        Figure(f"{size:,}", name, f"learnt in {text.duration(run.manifest.timings[results.key])}"),
-    ]
+    size = run.manifest.counts["training tokens"]
+    return [*figures, Figure(f"{size:,}", "words and marks to learn from")]
 
 
 def continuation(run: StoredRun, results: LanguageResults) -> None:

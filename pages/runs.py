@@ -7,7 +7,7 @@ from core.runs.comparison import compare
 from core.runs.run import StoredRun
 from core.tasks.catalogue import TASKS
 from pages.widgets import address, charts, downloads, inputs, scores, shell, tables, text, visitors
-from pages.widgets.wording import label_of
+from pages.widgets.labels import field_label
 
 PAGE_SIZE = 20
 BADGES = {
@@ -94,7 +94,7 @@ def comparison(runs: list[StoredRun]) -> None:
         if len(differences := compared.differences):
             parts = (name.rpartition(".") for name in differences.pop("option"))
             labels = [
-                label_of(n) + (f" of {task.model(k).title}" if k else "") for k, _, n in parts
+                field_label(n) + (f" of {task.model(k).title}" if k else "") for k, _, n in parts
             ]
             differences.insert(0, "Option", labels)
             tables.show(differences, "Options that differ", has_titles=True)

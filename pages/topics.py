@@ -57,9 +57,9 @@ def topics(run: StoredRun, results: TopicResults) -> None:
                     args=(topic, key),
                 )
                 size = text.bar(
-                    f"Its words go together: {row['coherence']:.2f}",
-                    row["share"],
                     f"{row['share']:.1%} of the text",
+                    row["share"],
+                    f"its words go together: {row['coherence']:.2f}",
                 )
                 words, typical = _words(row["words"]), _typical(results, topic)
                 st.html(f'<div class="wb-hit">{size}{words}{typical}</div>')

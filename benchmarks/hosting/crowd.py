@@ -85,11 +85,11 @@ async def _arrived(browser: Browser, url: str, number: int) -> Line:
 async def _start_a_long_job(page: Page, url: str) -> None:
     await page.goto(f"{url}/lm?run=new&sample=news")
     await page.get_by_text("Models and options").click()
-    await page.get_by_text("Options of char-lstm").click()
+    await page.get_by_text("Options of Character-aware LSTM").click()
     minutes = page.get_by_label("Minutes", exact=True).locator("visible=true")
     await minutes.fill("10")
     await minutes.press("Tab")
-    await page.get_by_text(re.compile("about 1. minutes")).wait_for()
+    await page.get_by_text(re.compile("About 1. minutes")).wait_for()
     await page.get_by_role("button", name=re.compile("(^| )Train$")).click()
     await page.get_by_role("button", name="Cancel").wait_for()
 

@@ -7,10 +7,8 @@ import os
 import re
 import shutil
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.measure import print_header, print_row
@@ -42,14 +40,14 @@ def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, 
     page.wait_for_selector("[data-test-script-state=notRunning]")
     if refusal.count():
         return (refusal.inner_text(),)
-    started, peak = time.perf_counter(), _megabytes(server)
+    started, peak = time.perf_counter(), server.megabytes()
     train.click()
     page.wait_for_url(lambda url: "run=new" not in url)
     folder = max(home.glob("visitors/*/runs/*"), key=lambda run: run.name)
     cancel = page.get_by_role("button", name=re.compile("(^| )Cancel$"))
     settled = page.locator("[data-test-script-state=notRunning]")
     while read_manifest(folder).is_active or cancel.count() or not settled.count():
-        if (peak := max(peak, _megabytes(server))) > cap:
+        if (peak := max(peak, server.megabytes())) > cap:
             server.kill()
             server.process.wait()
             return "does not fit", "", round(peak), time.perf_counter() - started
@@ -57,12 +55,3 @@ def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, 
     manifest = read_manifest(folder)
     outcome = manifest.error or manifest.status
     return outcome, len(manifest.models), round(peak), time.perf_counter() - started
-
-
-def _megabytes(server: Server) -> float:
-    """A page that several processes share is counted once, as a container counts it."""
-    total = 0
-    for process in server.family():
-        with suppress(psutil.Error):
-            total += process.memory_full_info().pss
-    return total / 1e6

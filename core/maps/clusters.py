@@ -1,5 +1,6 @@
 """Finding the clusters on a map, and naming each from its own words."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -10,10 +11,11 @@ from core.data.collection.languages import FUNCTION_WORDS, guess_language
 from core.maps.texts import content_terms
 from core.maths.neighbours import unit
 
-_MOST_CLUSTERS = 24  # More names than this would not fit on a map.
+_MOST_CLUSTERS = 40  # More names than this would not fit on a map.
 _MOST_FITTED = 5_000
 _SMALLEST_CLUSTER = 6
 _WORDS_IN_A_NAME = 3
+_READABLE = re.compile(r"\D[^']+$")  # Not a letter, a number or a contraction.
 
 
 def find_clusters(positions: np.ndarray) -> np.ndarray:
@@ -25,10 +27,11 @@ def find_clusters(positions: np.ndarray) -> np.ndarray:
     from sklearn.neighbors import KNeighborsClassifier
 
     sample = np.random.default_rng(0).permutation(positions)[:_MOST_FITTED]
-    size, cores = max(len(sample) // 80, _SMALLEST_CLUSTER), np.full(len(sample), -1)
+    most = min(1.5 * len(positions) ** (1 / 3), _MOST_CLUSTERS)
+    size, cores = max(len(sample) // 120, _SMALLEST_CLUSTER), np.full(len(sample), -1)
     while 2 * size <= len(sample):
         method = HDBSCAN(size, min(size, 10) - 1, cluster_selection_method="leaf", copy=True)
-        if (cores := method.fit_predict(sample)).max() < _MOST_CLUSTERS:
+        if (cores := method.fit_predict(sample)).max() < most:
             break
         size += size // 4
     if cores.max() < 1:
@@ -45,7 +48,7 @@ def name_after_terms(texts: Sequence[str], clusters: np.ndarray) -> list[str]:
     cluster and in all. One long text therefore counts no more than a short one.
     """
     lexicon, counts = content_terms(texts)
-    is_readable = np.array([len(s) > 1 and not s[0].isdigit() for s in lexicon.spellings], bool)
+    is_readable = np.array([bool(_READABLE.match(s)) for s in lexicon.spellings], bool)
     has_term = (counts > 0).astype(np.float32)
     overall, names = has_term.mean(axis=0), []
     for inside in _means(has_term, clusters).toarray():

@@ -6,22 +6,32 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.config import config
 from core.data.collection.languages import FUNCTION_WORDS, guess_language
 from core.data.collection.terms import Analyzer, Lexicon
 from core.data.collection.weighting import idf_of, latent_axes, texts_with_each_term, tfidf
-from core.maps.points import BY_MEANING
+from core.maps.points import BY_MEANING, BY_WORDS
 from core.model import Context, Step
+from core.pretrained import hub
 from core.text.tokenizer import Tokenizer
 
 _DIMENSIONS = 50
 _PIECES = 128  # The start of a text is enough to place it.
 _LETTERS_IN_A_PIECE = 4
 _MOST_QUICK_LETTERS = 3_000_000  # The encoder reads these in two minutes, on two cores.
+_ENCODER_MB = 1_000
 _TOKENIZER = Tokenizer(punctuation=False)
 
 
-def is_quick_to_embed(texts: pd.Series) -> bool:
-    return texts.str.len().clip(upper=_PIECES * _LETTERS_IN_A_PIECE).sum() <= _MOST_QUICK_LETTERS
+def bases_for(texts: pd.Series, *, uses_an_encoder: bool) -> tuple[str, str]:
+    """Put meaning first if the texts are few enough to embed, and no download would surprise."""
+    letters = texts.str.len().clip(upper=_PIECES * _LETTERS_IN_A_PIECE).sum()
+    is_english = guess_language(_first_words(texts.head(300).tolist())) == "english"
+    is_at_hand = (
+        is_english and hub.is_downloaded(hub.MINILM) and not 0 < config().max_job_mb < _ENCODER_MB
+    )
+    by_meaning = letters <= _MOST_QUICK_LETTERS and (uses_an_encoder or is_at_hand)
+    return (BY_MEANING, BY_WORDS) if by_meaning else (BY_WORDS, BY_MEANING)
 
 
 def text_vectors(texts: Sequence[str], basis: str, context: Context) -> np.ndarray:

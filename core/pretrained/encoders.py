@@ -25,7 +25,7 @@ class EncoderSpec:
 
 CHECKPOINTS = {
     "english": EncoderSpec("intfloat/e5-small-v2", "query: "),
-    "small": EncoderSpec("sentence-transformers/all-MiniLM-L6-v2", layers=6),
+    "small": EncoderSpec(hub.MINILM, layers=6),
     "multilingual": EncoderSpec("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
     "large": EncoderSpec("sentence-transformers/all-mpnet-base-v2"),
 }

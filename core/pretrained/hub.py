@@ -1,6 +1,7 @@
 """Models from Hugging Face, downloaded on first use. Only weights and JSON are fetched."""
 
 import json
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,12 +12,13 @@ from core.files.download import failed_download
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 # Stored runs depend on these very weights, so newer ones must be listed as another model.
 REVISIONS = {
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
-    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -27,6 +29,7 @@ MOST_PIECES = 510
 Transformer: TypeAlias = Any  # mypy does not follow the transformers package.
 
 _used: set[str] = set()
+_loading = threading.Lock()  # A second thread can find transformers half imported.
 
 
 def revisions_used() -> dict[str, str]:
@@ -51,27 +54,35 @@ def load_model(name: str, loader: str = "AutoModel") -> Transformer:
     fetch(name, "config.json")
     folder = fetch(name, "model.safetensors").parent
 
-    import transformers
+    with _loading:
+        import transformers
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    # Kernels are code from the hub, and those chosen for inference have no gradients.
-    model = getattr(transformers, loader).from_pretrained(
-        folder, local_files_only=True, use_safetensors=True, use_kernels=False
-    )
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        # Kernels are code from the hub, and those chosen for inference have no gradients.
+        model = getattr(transformers, loader).from_pretrained(
+            folder, local_files_only=True, use_safetensors=True, use_kernels=False
+        )
     return model.eval().requires_grad_(False)
 
 
 def fetch(name: str, file: str) -> Path:
     """Return the cached path of one of a model's files, which is downloaded if need be."""
-    folder = config().cache / "models" / name.replace("/", "--") / REVISIONS[name]
-    if not (folder / file).exists():
+    if not ((folder := _folder(name)) / file).exists():
         try:
             _fetch(name, file, folder)
         except Exception as error:  # The hub's client passes on its HTTP library's many errors.
             raise failed_download(name, error) from error
     _used.add(name)
     return folder / file
+
+
+def is_downloaded(name: str) -> bool:
+    return (_folder(name) / "model.safetensors").exists()
+
+
+def _folder(name: str) -> Path:
+    return config().cache / "models" / name.replace("/", "--") / REVISIONS[name]
 
 
 def _fetch(name: str, file: str, folder: Path) -> None:

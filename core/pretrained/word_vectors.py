@@ -14,7 +14,6 @@ from core.files.vectors import parse_vectors, write_vectors
 from core.model import WordVectors
 from core.pretrained import hub
 
-_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GLOVE = "glove-wiki-gigaword-50"
 _GLOVE_URL = (
     f"https://github.com/RaRe-Technologies/gensim-data/releases/download/{_GLOVE}/{_GLOVE}.gz"
@@ -26,8 +25,8 @@ def minilm_words() -> Path:
     """Return a file of the whole words among MiniLM's input embeddings."""
     path = _cached("minilm-words.bin")
     if not path.exists():
-        pieces = hub.fetch(_MINILM, "vocab.txt").read_text("utf-8").split("\n")
-        weights = hub.fetch(_MINILM, "model.safetensors")
+        pieces = hub.fetch(hub.MINILM, "vocab.txt").read_text("utf-8").split("\n")
+        weights = hub.fetch(hub.MINILM, "model.safetensors")
         with safetensors.safe_open(weights, "numpy") as file:
             matrix = file.get_tensor("embeddings.word_embeddings.weight")
         rows = [n for n, p in enumerate(pieces) if len(p) > 1 and p.isascii() and p.isalpha()]

@@ -17,7 +17,7 @@ from core.runs.run import StoredRun, apply_with_notices, write_applied
 from core.tasks.results import Results
 from pages.widgets import shell, text
 from pages.widgets.forms import FormInputs
-from pages.widgets.previews import preview
+from pages.widgets.tables import preview
 from pages.widgets.upload import large_read_lock, uploaded
 
 

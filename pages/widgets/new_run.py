@@ -17,7 +17,7 @@ from core.tasks.contract import Data, Inputs
 from core.tasks.spec import TaskSpec
 from pages.widgets import model_choice, shell, text
 from pages.widgets.forms import FormInputs
-from pages.widgets.previews import previews
+from pages.widgets.tables import previews
 from pages.widgets.upload import choose_inputs, large_read_lock
 
 # Draws a task's own settings. There is no data if the files were refused.

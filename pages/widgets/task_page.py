@@ -1,6 +1,7 @@
 """How every task's page reads: data → train → the answer → explore → take away."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -22,9 +23,9 @@ from pages.widgets import (
     text,
     visitors,
 )
+from pages.widgets.labels import field_label
 from pages.widgets.new_run import Choices, new_run
 from pages.widgets.run_choice import NEW
-from pages.widgets.wording import label_of
 
 View = Callable[[StoredRun, ResultsT], None]  # Draws one model's results.
 
@@ -44,7 +45,8 @@ def task_page(
         st.title(task.title, anchor=False, width="stretch")
         run_id = run_choice.choose_run(task, workspace)
     address.enter(task.key, run_id)
-    st.caption(task.summary)
+    under_title = st.container(horizontal=True, vertical_alignment="center")
+    under_title.caption(task.summary, width="stretch")
     if run_id == NEW:
         run_choice.offer_samples(task)
         new_run(task, workspace, before_training)
@@ -53,7 +55,9 @@ def task_page(
             if run := run_choice.open_run(task, workspace, run_id):
                 run_status.status(run)
                 if run.manifest.models:
-                    _results(run, kind, headline, tabs, take_away)
+                    with under_title:
+                        results = run.results_as(kind, _choose_model(run))
+                    _results(run, results, headline, tabs, take_away)
     with st.expander(
         "How it works", icon=":material/school:", key="how", on_change="rerun"
     ) as fold:
@@ -74,19 +78,14 @@ def _how_it_works(task: TaskSpec) -> None:
 
 def _results(
     run: StoredRun,
-    kind: type[ResultsT],
+    results: ResultsT,
     headline: Callable[[StoredRun, ResultsT], list[scores.Figure]],
     tabs: Mapping[str, View[ResultsT]],
     take_away: View[ResultsT],
 ) -> None:
-    warning = st.container()
-    figures, choice = st.columns([7, 2], vertical_alignment="center")
-    with choice:
-        results = run.results_as(kind, _choose_model(run))
-    with warning, text.refusals_shown():
+    with st.container(), text.refusals_shown():
         if results.key != run.manifest.best and not run.manifest.is_active:
             run_status.say_if_unfit(results)
-    with figures, text.refusals_shown():
         scores.headline(headline(run, results))
     views: dict[str, View[ResultsT]] = {**tabs, "Training": _training_details}
     panes = st.tabs(
@@ -122,10 +121,10 @@ def _choose_model(run: StoredRun) -> str:
         with text.refusals_shown():
             keep_shown(run.folder, st.session_state[key])
 
-    hint = "The figures, the tabs and the downloads are all this model's."
-    return st.selectbox(
-        "Model", list(titles), format_func=titles.__getitem__, key=key, help=hint, on_change=keep
-    )
+    st.caption("Model", width="content")
+    style: dict[str, Any] = {"label_visibility": "collapsed", "width": 340}
+    title = titles.__getitem__
+    return str(st.selectbox("Model", list(titles), 0, title, key, on_change=keep, **style))
 
 
 def _training_details(run: StoredRun, results: Results) -> None:
@@ -141,7 +140,7 @@ def _training_details(run: StoredRun, results: Results) -> None:
         st.caption("The loss measures the model's errors, so it should fall as training goes on.")
     options, settings = manifest.values_used(results.key)
     chosen = [
-        (label_of(n), str(v)) for n, v in (options | settings).items() if v not in (None, [], {})
+        (field_label(n), str(v)) for n, v in (options | settings).items() if v not in (None, [], {})
     ]
     roles = {role.key: role.title for role in run.spec.file_roles}
     files = [(roles.get(f.role, "Data"), f.name, f.bytes) for f in manifest.inputs]

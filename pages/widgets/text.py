@@ -116,6 +116,11 @@ def bar(label: str, share: float, shown: str) -> str:
     return f'<div class="wb-bar" style="background: {fill}">{cells}</div>'
 
 
+def chance(label: str, probability: float) -> str:
+    """HTML for a bar of a model's probability, which is never rounded up to a certainty."""
+    return bar(label, probability, f"{min(probability, 0.99):.0%}")
+
+
 def cosine_bars(neighbours: Iterable[tuple[str, float]]) -> None:
     if bars := [bar(word, cosine, f"{cosine:.2f}") for word, cosine in neighbours]:
         st.html("".join(bars))

@@ -8,15 +8,12 @@ import re
 from functools import cache
 
 from core.tasks.catalogue import TASKS
+from pages.widgets.labels import field_label
 
 _QUOTED = re.compile(r"(“[^”]*”)")  # The user's own text, which is left as it is.
 _ON_THE_COMMAND_LINE = re.compile(r" \((?:--[a-z]+(?: RUN)?|\w+=NAME)\)|, as in --set .*(?=\.$)")
 _BEFORE_A_MODEL = r"(^|\. |\b(?:of|beat|[Bb]y|out|Here|Training|Scoring|Try|or|Choose|[Uu]se) )"
 _END = r"(?![\w=-]|\.\w)"
-
-
-def label_of(setting: str) -> str:
-    return setting.replace("_", " ").capitalize()
 
 
 def for_a_page(message: str, task: str | None) -> str:
@@ -34,12 +31,12 @@ def _reworded(text: str, task: str | None) -> str:
         )
     assigned, named = _settings()
     text = assigned.sub(_assignment, text)
-    return named.sub(lambda m: f"“{label_of(m[0])}”", text)
+    return named.sub(lambda m: f"“{field_label(m[0])}”", text)
 
 
 def _assignment(found: re.Match[str]) -> str:
     verb = (found[1] or "").replace("Use", "Set").replace("use", "set")
-    return f"{verb}“{label_of(found[2])}” {'to' if verb else 'of'} "
+    return f"{verb}“{field_label(found[2])}” {'to' if verb else 'of'} "
 
 
 @cache

@@ -11,8 +11,8 @@ from core.errors import InputError, Notices, counted, unknown_choice
 from core.files.applied import Applied, from_stored
 from core.files.table import Table
 from core.files.write import TABLE_FORMATS, free_name, write_table
-from core.maps.points import BY_MEANING, BY_WORDS, Points
-from core.maps.texts import is_quick_to_embed, text_vectors
+from core.maps.points import Points
+from core.maps.texts import bases_for, text_vectors
 from core.model import Context
 from core.tasks.classify.catalogue import ENCODER
 from core.tasks.classify.data import ClassifyData
@@ -146,9 +146,7 @@ class ClassifyResults(
         if len(held_out.rows):
             predicted = held_out.rows["predicted"].reindex(rows.index, fill_value="")
             added |= {"Prediction": predicted, "Mistakes": outcomes}
-        has_encoder = ENCODER in set(self.leaderboard()["model"])
-        by_meaning = has_encoder and is_quick_to_embed(rows["text"])
-        bases = (BY_MEANING, BY_WORDS) if by_meaning else (BY_WORDS, BY_MEANING)
+        bases = bases_for(rows["text"], uses_an_encoder=ENCODER in set(self.leaderboard()["model"]))
         marked = {name: np.flatnonzero(outcomes == name) for name in ("wrong", "doubtful")}
         return replace(Points.of("text", table, added, bases), marked=marked)
 

@@ -62,7 +62,7 @@ __all__ = ["MarkedWord", "MatchResults", "Origin", "Pair", "Policy", "Reviewer",
 
 _BY_MODEL = "the model's vectors"
 _ANSWERS = 5  # From each table.
-_REPORTED_PAIRS = 25
+_EXAMPLES, _REPORTED_PAIRS = 60, 25
 _LEAST_F1 = 0.5  # Below this it makes more than two mistakes for each match that it finds.
 _FEWEST_MATCHES = 3
 
@@ -143,11 +143,13 @@ class MatchResults(
         return Verdict(is_match, score, reason, next(self._marked(tables, pair, key)))
 
     def example_pair(self) -> pd.DataFrame:
-        """Pick a match to show first: a sure one, whose titles are not much alike."""
-        sure = self.linkage.matched.head(max(len(self.linkage.matched) // 2, 1)).head(200)
+        """Pick a match to show first: a sure one, of middling likeness in its titles."""
+        matched = self.linkage.matched.head(_EXAMPLES)
+        is_clear = ~matched["reason"].fillna("").str.contains("differ|conflict")
+        sure = matched[is_clear] if is_clear.any() else matched
         titles = self.with_titles(sure)
         likeness = list(map(token_sort_ratio, titles["left_title"], titles["right_title"]))
-        return sure.iloc[np.argsort(likeness, kind="stable")[len(sure) // 3 :][:1]]
+        return sure.iloc[np.argsort(likeness, kind="stable")[len(sure) // 2 :][:1]]
 
     def import_workbook(self, name: str, sheets: list[Table]) -> tuple[Notices, pd.DataFrame]:
         """Save a workbook's new decisions. Return what to say of it, and its conflicting rows."""

@@ -73,7 +73,7 @@ def _judgement(run: StoredRun) -> Address:
             label, share = str(answer.rows[0][0]), float(answer.rows[0][1])
             name = f'<span class="wb-muted">{escape(results.spec.title)}</span>'
             words = text.shaded(results.model.explain(typed, label))
-            rows.append(f"<div>{name}{text.bar(label, share, f'{share:.0%}')}</div>{words}")
+            rows.append(f"<div>{name}{text.chance(label, share)}</div>{words}")
     if rows:
         st.html(f'<div class="wb-judged">{"".join(rows)}</div>')
     elif typed:

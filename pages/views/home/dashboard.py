@@ -14,7 +14,7 @@ from core.runs.bounded import within_limits
 from pages.views.home import file_figures
 from pages.views.home.offers import offer_tasks
 from pages.widgets import text
-from pages.widgets.previews import preview
+from pages.widgets.tables import preview
 from pages.widgets.upload import large_read_lock
 
 _COLUMNS_UNFOLDED = 12

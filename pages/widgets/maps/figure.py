@@ -148,7 +148,7 @@ def _fanned_out(places: np.ndarray, words: list[str]) -> list[dict[str, Any]]:
     angles = np.linspace(-np.pi, np.pi, len(places), endpoint=False)
     style = {"arrowcolor": _FOUND, "arrowwidth": 1, "font": {"size": 15, "weight": 700}}
     return [
-        _note(places[n], words[n], ax=95 * np.cos(angle), ay=-70 * np.sin(angle), **style)
+        _note(places[n], words[n], ax=150 * np.cos(angle), ay=-110 * np.sin(angle), **style)
         for n, angle in zip(np.argsort(np.arctan2(y, x)), angles, strict=True)
     ]
 

@@ -73,7 +73,7 @@ def _chart(view: MapView, column: str, rows: np.ndarray) -> str:
     )
     more = f'<span class="wb-muted">and {len(shares) - len(shown)} more</span>'
     bars += more * (len(shares) > len(shown))
-    return f'<div class="wb-shares"><h6>{escape(column)}</h6>{bars}</div>'
+    return f'<div class="wb-shares"><strong>{escape(column)}</strong>{bars}</div>'
 
 
 def _table(run: StoredRun, view: MapView, rows: np.ndarray, *, is_all: bool) -> None:

@@ -1,0 +1,1 @@
+"""How long a visitor waits, measured in Chromium."""
