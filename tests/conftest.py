@@ -22,6 +22,7 @@ def isolated_settings(monkeypatch, tmp_path, request):
     if request.node.get_closest_marker("worker"):
         monkeypatch.setattr(Job, "_supervise", _IN_A_WORKER)
     monkeypatch.setenv("WORDBENCH_HOSTED", "false")
+    monkeypatch.setenv("WORDBENCH_PREPARE_SAMPLES", "false")
     monkeypatch.setenv("WORDBENCH_HOME", str(tmp_path / "home"))
     if not request.node.get_closest_marker("download"):  # A model is fetched only once.
         monkeypatch.setenv("WORDBENCH_CACHE", str(tmp_path / "cache"))

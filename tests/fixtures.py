@@ -2,6 +2,7 @@
 
 import csv
 import random
+import shutil
 
 from fpdf import FPDF
 
@@ -152,3 +153,8 @@ def reversed_pairs(count=400, seed=0):
 
 def pairs_file(folder):
     return write_csv(folder / "reversed.csv", [("source", "target"), *reversed_pairs()])
+
+
+def copied(run, folder):
+    """A copy of one of the shared runs, which a test may alter."""
+    return shutil.copytree(run.folder, folder / "copy")

@@ -17,9 +17,10 @@ from distributed import Client
 import core
 from core.compute import parallel
 from core.errors import InputError
-from core.runs.analyses import AnalysisRequest
+from core.runs.analyses import AnalysisJob
 from core.runs.run import StoredRun
 from core.tasks.match.features import blocking, comparison
+from core.tasks.results import Analysis
 from tests import fixtures
 from tests.ports import free_port
 
@@ -110,11 +111,11 @@ def test_models_and_folds_score_as_they_do_here(cluster, tmp_path, monkeypatch):
 def test_stability_is_what_it_is_here(cluster, runs, tmp_path, monkeypatch):
     def studied(name):
         run = StoredRun(shutil.copytree(runs["vectors"].folder, tmp_path / name))
-        order = AnalysisRequest(model="ppmi", kind="stability")
-        order.start(run)
-        order.job(run).wait()
-        assert order.job(run).exit().status == "done"
-        return order.stored(run)
+        order = AnalysisJob(run, Analysis(model="ppmi", kind="stability"))
+        order.start()
+        order.job.wait()
+        assert order.job.exit().status == "done"
+        return order.stored()
 
     here = studied("here")
     monkeypatch.setenv("WORDBENCH_SCHEDULER", cluster.address)

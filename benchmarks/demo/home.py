@@ -116,9 +116,8 @@ def _when_warm(browser: Browser, server: Server, peer: Server, tasks: list[str])
 def _samples(browser: Browser, server: Server, cache: Path) -> None:
     """Time each trained sample from its address, in a browser that has seen only Home."""
     trained = {folder.name.rpartition("-")[0] for folder in cache.glob("runs/*/")}
-    print_row(
-        "Not trained ahead", ", ".join(k for k, s in SAMPLES.items() if s.turn and k not in trained)
-    )
+    left_out = (key for key, sample in SAMPLES.items() if sample.turn and key not in trained)
+    print_row("Not trained ahead", ", ".join(left_out))
     for key in (key for key in SAMPLES if key in trained):
         _heading(page := newcomer(browser), server.url)
         page.wait_for_timeout(1500)
@@ -130,7 +129,7 @@ def _samples(browser: Browser, server: Server, cache: Path) -> None:
 
 
 def _crowd(browser: Browser, server: Server, scratch: Path) -> None:
-    """Open two samples in twenty browsers at once. Each of ten names a topic, and of ten decides."""
+    """Open two samples in twenty browsers at once. Ten name a topic, and ten decide a pair."""
     jobs = set(scratch.glob("**/jobs/*/"))
     pages = [newcomer(browser) for _ in range(_VISITORS)]
     namers, deciders = pages[::2], pages[1::2]

@@ -1,4 +1,4 @@
-"""Maps, from opening their tab to a lasso's answer: one for its neighbours, and one for its size."""
+"""Maps, from opening their tab to a lasso's answer: one for its quality, one for its size."""
 
 import sys
 import time

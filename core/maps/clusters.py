@@ -13,7 +13,7 @@ from core.maths.neighbours import unit
 
 _MOST_CLUSTERS = 40  # More names than this would not fit on a map.
 _MOST_FITTED = 5_000
-_SMALLEST_CLUSTER = 6
+_SMALLEST_CLUSTER, _LARGEST_SHARE = 6, 0.55
 _WORDS_IN_A_NAME = 3
 _READABLE = re.compile(r"\D[^']+$")  # Not a letter, a number or a contraction.
 
@@ -22,23 +22,33 @@ def find_clusters(positions: np.ndarray) -> np.ndarray:
     """Number each point's cluster, the largest first.
 
     HDBSCAN finds the dense cores among a sample, and every point joins the core nearest to it.
+    Where its most stable clusters are too coarse to guide a reader, its finest ones are taken.
     """
-    from sklearn.cluster import HDBSCAN
     from sklearn.neighbors import KNeighborsClassifier
 
     sample = np.random.default_rng(0).permutation(positions)[:_MOST_FITTED]
     most = min(1.5 * len(positions) ** (1 / 3), _MOST_CLUSTERS)
-    size, cores = max(len(sample) // 120, _SMALLEST_CLUSTER), np.full(len(sample), -1)
-    while 2 * size <= len(sample):
-        method = HDBSCAN(size, min(size, 10) - 1, cluster_selection_method="leaf", copy=True)
-        if (cores := method.fit_predict(sample)).max() < most:
-            break
-        size += size // 4
+    cores = _cores(sample, most, "eom")
+    if cores.max() + 1 < most / 3 or np.bincount(cores + 1).max() > _LARGEST_SHARE * len(sample):
+        cores = _cores(sample, most, "leaf")
     if cores.max() < 1:
         return np.zeros(len(positions), int)
     clusters = KNeighborsClassifier(1).fit(sample[cores >= 0], cores[cores >= 0]).predict(positions)
     _, clusters, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     return np.argsort(np.argsort(-sizes, kind="stable"))[clusters]
+
+
+def _cores(sample: np.ndarray, most: float, selection: str) -> np.ndarray:
+    """Number each point's cluster, or give it -1. Their least size grows until they are few."""
+    from sklearn.cluster import HDBSCAN
+
+    size, cores = max(len(sample) // 120, _SMALLEST_CLUSTER), np.full(len(sample), -1)
+    while 2 * size <= len(sample):
+        method = HDBSCAN(size, min(size, 10) - 1, cluster_selection_method=selection, copy=True)
+        if (cores := method.fit_predict(sample)).max() < most:
+            break
+        size += size // 4
+    return cores
 
 
 def name_after_terms(texts: Sequence[str], clusters: np.ndarray) -> list[str]:

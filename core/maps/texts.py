@@ -27,9 +27,8 @@ def bases_for(texts: pd.Series, *, uses_an_encoder: bool) -> tuple[str, str]:
     """Put meaning first if the texts are few enough to embed, and no download would surprise."""
     letters = texts.str.len().clip(upper=_PIECES * _LETTERS_IN_A_PIECE).sum()
     is_english = guess_language(_first_words(texts.head(300).tolist())) == "english"
-    is_at_hand = (
-        is_english and hub.is_downloaded(hub.MINILM) and not 0 < config().max_job_mb < _ENCODER_MB
-    )
+    fits = not 0 < config().max_job_mb < _ENCODER_MB
+    is_at_hand = is_english and fits and hub.is_downloaded(hub.MINILM)
     by_meaning = letters <= _MOST_QUICK_LETTERS and (uses_an_encoder or is_at_hand)
     return (BY_MEANING, BY_WORDS) if by_meaning else (BY_WORDS, BY_MEANING)
 

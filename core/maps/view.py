@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.groups import groups_of, is_quantity
+from core.files.header import name_words
 from core.files.write import free_name
 from core.maps.points import Points
 
@@ -57,7 +58,8 @@ class MapView:
         def parts_them(cells: pd.Series) -> bool:
             some = cells.iloc[:: len(cells) // 2000 + 1].astype("str")
             is_repeated = some.nunique() <= max(len(some) / 2, 2)
-            is_id = str(cells.name).lower().split()[-1:] == ["id"] or not is_quantity(some)
+            is_code = some.str.match(r"[^\W\d]+-?\d+$").all()
+            is_id = is_code or "id" in name_words(str(cells.name)) or not is_quantity(some)
             is_short = some.str.len().mean() < _LONGEST_VALUE
             return is_short and cells.nunique() > 1 and (is_repeated or not is_id)
 

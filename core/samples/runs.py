@@ -29,6 +29,7 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class SampleState:
     run: StoredRun | None  # None until its training has been queued.
+    is_on_its_way: bool
     failure: str | None  # Why it is not on its way.
 
     @property
@@ -73,16 +74,21 @@ class SampleTrainer:
             if SAMPLES[key].without_torch is not None or not is_small_host():
                 self._want(key, is_awaited=False)
 
-    def state(self, key: str, *, is_awaited: bool = False) -> SampleState:
-        """Say how a sample stands, and start it if need be. One that `is_awaited` goes next."""
-        run = _stored(key)
-        if not (run and run.manifest.status == "done"):
-            self._want(key, is_awaited=is_awaited)
+    def state(self, key: str) -> SampleState:
+        folder = _folder(key)
+        is_wanted, failure, run = folder in self._wanted, self._failures.get(folder), _stored(key)
         is_usable = run and (run.manifest.is_active or run.manifest.status == "done")
-        return SampleState(run if is_usable else None, self._failures.get(_folder(key)))
+        return SampleState(run if is_usable else None, is_wanted, failure)
+
+    def ask_for(self, key: str, *, is_awaited: bool = False) -> SampleState:
+        """Start a sample unless it is ready or has failed. One that `is_awaited` goes next."""
+        if not _is_done(key):
+            self._want(key, is_awaited=is_awaited)
+        return self.state(key)
 
     def retry(self, key: str) -> None:
         self._failures.pop(_folder(key), None)
+        self.ask_for(key, is_awaited=True)
 
     def _want(self, key: str, *, is_awaited: bool) -> None:
         with self._lock:
@@ -158,7 +164,7 @@ def _stored(key: str) -> StoredRun | None:
 
 
 def _is_done(key: str) -> bool:
-    return SampleState(_stored(key), None).is_ready
+    return (run := _stored(key)) is not None and run.manifest.status == "done"
 
 
 def _train(key: str, folder: Path) -> None:

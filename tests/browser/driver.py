@@ -71,6 +71,35 @@ class Visitor:
         self.page.get_by_role(role, name=name).click()
         self.settle()
 
+    def pick(self, label, option):
+        self.page.get_by_role("combobox", name=label, exact=True).click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def figure(self, meaning):
+        """A headline figure, with the words that go with it."""
+        return self.page.locator(".wb-figures > div", has_text=meaning)
+
+    def wait_for_map(self):
+        self.page.wait_for_selector(".js-plotly-plot[data-listening]")
+        self.settle()
+
+    def lasso(self, left=0.01, top=0.01, right=0.99, bottom=0.99):
+        plot, mouse = self.page.locator(".nsewdrag"), self.page.mouse
+        plot.scroll_into_view_if_needed()
+        box = plot.bounding_box()
+        for n, (x, y) in enumerate([(left, top), (right, top), (right, bottom), (left, bottom)]):
+            mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=5)
+            if n == 0:
+                mouse.down()
+        mouse.up()
+        self.settle()
+
+    def train_on_sample(self, task, sample):
+        """Trains a run of one's own, where opening the sample would read the shared one."""
+        self.open(f"{task}?run=new&sample={sample}")
+        self.click("Train")
+
     def unfold(self, title):
         self.page.get_by_text(title).click()
         self.settle()

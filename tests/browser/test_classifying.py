@@ -20,6 +20,7 @@ def test_compare_correct_retrain_and_label_a_second_file(user, public_data, tmp_
     user.unfold("Quick")
     user.click("Train")
     user.finish()
+    user.choose("Models")
     user.see("did best")
     user.see("Doubling the labels last added")
 
@@ -28,7 +29,6 @@ def test_compare_correct_retrain_and_label_a_second_file(user, public_data, tmp_
     user.see("Texts in this cell")
     user.choose("Try a text")
     user.type("A text to classify", "Who wrote this book?")
-    user.click("Classify")
     expect(user.page.locator(".wb-text .strong", has_text="who")).to_have_count(3)
 
     user.choose("Wrong labels")

@@ -40,7 +40,7 @@ def test_a_run_is_cancelled_downloaded_deleted_and_uploaded_again(user):
     user.see("No runs yet")
     user.choose("Upload a run")
     user.upload(archive)
-    user.see("did best")
+    user.see("texts that it had not seen")
 
 
 def test_a_refusal_keeps_the_upload_and_a_choice_cures_it(user, tmp_path):
@@ -72,9 +72,11 @@ def test_users_text_stays_text(user, tmp_path):
     expect(user.page.locator(".ytick", has_text="<b>x</b>")).to_be_visible()
     for view in ("Disagreements", "Map", "Wrong labels", "Try a text"):
         user.choose(view)
+        if view == "Map":
+            user.wait_for_map()
+            expect(user.page.locator(".legendtext", has_text="<b>x</b>")).to_be_visible()
         expect(user.page.get_by_test_id("stMain").locator("img, b")).to_have_count(0)
     user.type("A text to classify", " ".join(labels))
-    user.click("Classify")
     expect(user.page.locator(".wb-text")).to_have_count(3)
     expect(user.page.get_by_test_id("stMain").locator("img, b, a[href*=invalid]")).to_have_count(0)
     user.open("runs")

@@ -47,11 +47,11 @@ def test_a_workspace_follows_a_person_from_one_browser_to_another(with_sign_in, 
         for user, subject in ((first, "one"), (second, "one"), (other, "two")):
             user.open()
             sign_in(user, subject)
-        first.click("Try on support tickets")
+        first.train_on_sample("classify", "tickets")
         first.finish()
         link = first.page.url.removeprefix(f"{url}/")
         second.open(link)
-        second.see("did best")
+        second.see("texts that it had not seen")
         other.open(link)
         other.see("not in your workspace")
         first.open()
@@ -69,7 +69,7 @@ def test_a_server_can_require_a_sign_in(with_sign_in, visit, monkeypatch):
         expect(user.button("Sign in")).to_be_visible()
         expect(user.page.locator("input[type=file]")).to_have_count(0)
         sign_in(user, "one")
-        user.see("Try on support tickets")
+        user.see("Sort a support ticket")
 
 
 def test_a_run_is_refused_with_a_remedy_and_survives_its_server(visit, tmp_path, monkeypatch):
@@ -79,13 +79,13 @@ def test_a_run_is_refused_with_a_remedy_and_survives_its_server(visit, tmp_path,
         user = visit(url)
         user.open("vectors")
         user.upload(fixtures.corpus_file(tmp_path))
-        user.see("passes this host's limit of 20. Set min_count=")
-        user.open()
-        user.click("Try on product titles")
+        user.see("passes this host's limit of 20. Set “Minimum count” to")
+        user.train_on_sample("tag", "titles")
         user.see("Results here are temporary")  # The baseline has finished, and the network not.
     with serving(APP, tmp_path, port=port):
         user.open("tag")
         user.see("Wordbench was stopped before the job had finished")
         user.click("Resume")
         user.finish()
-        user.see("bilstm-crf (best)")
+        model = user.page.get_by_role("combobox", name="Model")
+        expect(model).to_have_value("BiLSTM with a CRF (best)")

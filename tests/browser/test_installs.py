@@ -58,9 +58,8 @@ def environment(tmp_path_factory):
 def test_requirements_alone_serve_two_browsers_their_own_runs(environment, clone, visit, tmp_path):
     with serving([environment / "streamlit", "run", "app.py"], tmp_path, cwd=clone) as url:
         first, second = visit(url), visit(url)
-        for visitor, sample in ((first, "Wikipedia"), (second, "two catalogues")):
-            visitor.open()
-            visitor.click(f"Try on {sample}")
+        for visitor, sample in ((first, ("vectors", "wikipedia")), (second, ("match", "shop"))):
+            visitor.train_on_sample(*sample)
             visitor.finish()
         link = first.page.url.removeprefix(f"{url}/")
         first.open(link)
@@ -93,10 +92,12 @@ def test_an_installed_wordbench_works_from_another_folder(
             user = visit(url)
             user.open()
             user.see("Your text never leaves this computer")
-            expect(user.button("Try on Wikipedia")).to_have_css(
+            expect(user.button("Train on “Support tickets”")).to_have_css(
                 "background-color", "rgb(0, 103, 163)"
             )
-            user.click("Try on support tickets")
-            user.see("did best")
+            user.click("Train on “Support tickets”")
+            user.see("Three models choose a team")
+            user.open("classify?run=sample-tickets&view=Map")
+            user.wait_for_map()
     finally:
         run(environment / "pip", "uninstall", "-y", "wordbench")

@@ -15,11 +15,6 @@ def press(user, key):
     user.settle()
 
 
-def metric(user, name):
-    found = user.page.get_by_test_id("stMetric").filter(has_text=name)
-    return found.get_by_test_id("stMetricValue")
-
-
 def learn_from_decisions(user):
     user.click("Learn from my decisions")
     run = user.page.get_by_role("combobox", name="Run")
@@ -80,23 +75,16 @@ def test_labelled_catalogues_can_be_explored(user, tmp_path):
     user.see("Training pairs")
     user.click("Train")
     user.finish()
-    expect(metric(user, "Expected recall")).to_have_text(re.compile(r"^[5-9]\d% to 100%$"))
+    expect(user.figure("it finds")).to_contain_text(re.compile(r"finds [5-9]\d% to 100%"))
     user.type("Prices within a factor of", "1.05")
-    expect(metric(user, "Expected recall")).to_have_text(re.compile(r"^0% to \d\d?%$"))
+    expect(user.figure("it finds")).to_contain_text(re.compile(r"finds 0% to \d\d?%"))
 
     user.choose("Look up")
     user.type("A product's name, description or barcode", "heron drill")
     user.see("Ranked by the rare runs of letters")
 
     user.choose("Map")
-    expect(user.page.locator(".legendtext")).to_have_text(["left: shop.csv", "right: supplier.csv"])
-    plot = user.page.locator(".nsewdrag")
-    plot.scroll_into_view_if_needed()
-    box, mouse = plot.bounding_box(), user.page.mouse
-    corners = [(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99), (0.01, 0.02)]
-    for n, (x, y) in enumerate(corners):
-        mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=5)
-        if n == 0:
-            mouse.down()
-    mouse.up()
-    user.see("120 on the map")
+    user.wait_for_map()
+    expect(user.page.locator(".legendtext")).to_contain_text(["Left: shop.csv", "Right: supplier"])
+    user.lasso()
+    user.see("120 products selected")

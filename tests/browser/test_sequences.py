@@ -26,11 +26,11 @@ def test_tagging(user, tmp_path):
     expect(spans.filter(has_text="travel mug")).to_contain_text("product")
     user.choose("By type")
     user.see("Precision is the share")
-    user.choose("most-frequent", "radio")
+    user.pick("Model", "Most frequent tag")
     user.choose("Mistakes")
     user.see("The commonest confusions")
 
-    user.choose("bilstm-crf (best)", "radio")
+    user.pick("Model", "BiLSTM with a CRF (best)")
     rows = [("sku", "title"), ("007", "Dunvi Home hoodie XL teal"), ("8", HOSTILE[1])]
     user.upload(write_csv(tmp_path / "new.csv", rows))
     table = pd.read_excel(user.download("Tagged file (XLSX)"), engine="openpyxl", dtype="str")
@@ -46,13 +46,10 @@ def test_tagging(user, tmp_path):
 def test_translating(user, tmp_path):
     user.open("learn")
     user.page.get_by_role("link", name="Translation: Dates").click()
-    user.see("Training pairs")
-    user.click("Train")
+    user.see("is on its way")
     user.finish()
 
-    user.choose("attention", "radio")
     user.type("A text to translate", "March 3rd, 1987")
-    user.click("Translate")
     user.see("1987-03-03")
     expect(user.page.locator(".heatmaplayer image")).to_be_visible()
     user.upload(write_lines(tmp_path / "new.txt", ["7.11.2031", "", "4 july 1976"]))
@@ -69,7 +66,7 @@ def test_translating(user, tmp_path):
     user.see("Held-out chrF")
     user.see("Reward: chrF")
     user.upload(write_csv(tmp_path / "new.csv", [("id", "note"), ("1", "late"), ("2", "paid")]))
-    user.see("to translate. Set source_column")
+    user.see("to translate. Set “Source column”")
 
 
 def test_each_lesson_answers_to_a_control(user):

@@ -35,7 +35,6 @@ def test_word_vectors(user, public_data):
         user.type(label, word)
     expect(user.page.locator(".wb-bar").first).to_contain_text("her")
     user.choose("Map")
-    user.choose("t-SNE", "radio")
     user.see("t-SNE keeps near neighbours near")
     user.type("Find a word and its neighbours", "violin")
     expect(user.page.locator(".annotation-text").filter(has_text="guitar")).to_be_visible()
@@ -57,12 +56,11 @@ def test_language_model(user, public_data, tmp_path):
     user.type("Minutes", "0.4")
     user.train_with_a_reload()
 
-    user.choose("char-lstm", "radio")
+    user.pick("Model", "Character-aware LSTM")
     user.type("A prompt", "My good lord")
-    user.click("Continue")
     expect(user.page.locator(".wb-text strong")).to_have_text("My good lord")
     assert len(user.page.locator(".wb-text").inner_text().split()) > 15
-    expect(user.page.locator(".wb-bar")).to_have_count(10)
+    expect(user.page.locator(".wb-bar")).to_have_count(6)
     user.choose("Neighbours")
     expect(user.page.locator("td", has_text="look").first).to_be_attached()
     user.choose("Filters and gates")

@@ -7,7 +7,7 @@ from core.learn import approximation, depth, entailment, gan, readers
 from core.learn.skipgram import SkipGram
 from core.learn.strings import judged, listed
 from core.model import Context
-from core.runs.lessons import LessonRequest
+from core.runs.lessons import LessonJob, LessonRequest
 from core.samples.catalogue import NAMES
 
 
@@ -39,10 +39,10 @@ def test_the_skipgram_step_is_autograds(uses_softmax):
 
 @pytest.mark.slow
 def test_a_job_trains_the_readers_and_their_numbers_give_their_verdicts(tmp_path):
-    request = LessonRequest(kind="readers")
-    request.start(tmp_path)
-    request.job(tmp_path).wait()
-    taught = request.stored(tmp_path)
+    request = LessonJob(tmp_path, LessonRequest(kind="readers"))
+    request.start()
+    request.job.wait()
+    taught = request.stored()
     assert taught.tables["accuracy"].min(axis=None) > 0.8
     network, words = (
         readers.Readers.of(taught),

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from core.runs.lessons import LessonRequest
+from core.runs.lessons import LessonJob, LessonRequest
 from core.runs.workspace import Workspace
 from tests.pages.test_pages import healthy, opened
 
 
 def lesson_page(title, kind=None):
     if kind:
-        request, folder = LessonRequest(kind=kind), Workspace.local().folder
-        request.start(folder)
-        request.job(folder).wait()
+        request = LessonJob(Workspace.local().folder, LessonRequest(kind=kind))
+        request.start()
+        request.job.wait()
     return opened("learn", lesson=title)
 
 
@@ -27,7 +27,9 @@ def said(app):
 @pytest.mark.slow
 def test_a_gradient_is_called_usable_only_if_every_layers_is():
     app = lesson_page("Depth", "depth")
-    norms = LessonRequest(kind="depth").stored(Workspace.local().folder).tables["norms"]
+    norms = (
+        LessonJob(Workspace.local().folder, LessonRequest(kind="depth")).stored().tables["norms"]
+    )
     by_choice, found = norms.groupby(["activation", "depth", "gain", "stack"])["norm"], {}
     for choice in product(("tanh", "sigmoid", "relu"), (5, 80), (0.5, 3.0)):
         for control, value in zip([app.radio[0], *app.select_slider], choice, strict=True):

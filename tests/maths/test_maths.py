@@ -6,22 +6,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 from core.maths.forest import forest_arrays, forest_mean
 from core.maths.intervals import wilson_interval
-from core.maths.maps import Pca, labels_for_narrow_screen, points_to_label, tsne
-from core.model import Context
+from core.maths.pca import Pca
 
 X = np.random.default_rng(0).normal(size=(200, 6)) * np.arange(1, 7)
-
-
-@pytest.mark.parametrize("dimensions", [2, 3])
-@pytest.mark.parametrize("count", [1, 2, 5, 29])
-def test_a_handful_of_words_still_makes_a_map(count, dimensions):
-    for positions in (
-        tsne(X[:count], dimensions, Context()),
-        Pca.fit(X[:count], dimensions)(X[:count]),
-    ):
-        assert positions.shape == (count, dimensions)
-        assert len(np.unique(positions[np.isfinite(positions).all(axis=1)], axis=0)) == count
-        assert points_to_label(positions) == list(range(count))
 
 
 def test_pca_agrees_with_scikit_learn():
@@ -45,8 +32,3 @@ def test_trees_as_arrays_predict_as_scikit_learns_do():
 def test_a_tree_that_points_back_at_itself_still_ends():
     arrays = {"roots": [0], "children": np.array([[0, 0]]), "value": np.ones((1, 1))}
     assert forest_mean(arrays | {"feature": np.array([0]), "split": np.zeros(1)}, X).all()
-
-
-def test_a_phone_keeps_the_first_of_labels_that_would_overlap():
-    positions = np.array([[0, 0], [0.2, 0.01], [0.3, 0], [0.1, 0.1], [1, 1]])
-    assert labels_for_narrow_screen(positions).tolist() == [True, False, True, True, True]

@@ -11,11 +11,7 @@ from core.runs.workspace import Workspace
 from core.tasks.search.options import JUDGEMENTS, QUERIES
 from core.tasks.topics.results import TopicResults
 from tests import fixtures
-from tests.pages.test_pages import healthy, opened, stored
-
-
-def chooser(app):
-    return next(control for control in app.segmented_control if control.label == "Model")
+from tests.pages.test_pages import chooser, healthy, opened, stored
 
 
 def trained_here(task, name, files, **arguments):
@@ -99,14 +95,14 @@ def test_the_headline_and_the_comparison_follow_the_judgements(tmp_path):
     trained_here("search", "a", path, models=["bm25", "tfidf"])
     (app := opened("search")).text_input[0].set_value("owl")
     healthy(app).pills("a-bm25-2").set_value("Relevant")
-    assert [title.value for title in healthy(app).subheader] == ["bm25", "tfidf"]
-    assert any("tfidf ranks best: nDCG@10 1.000" in line.value for line in app.markdown)
-    assert (chooser(app).value, chooser(app).options) == ("tfidf", ["bm25", "tfidf (best)"])
+    assert [title.value for title in healthy(app).subheader] == ["BM25", "TF-IDF cosine"]
+    assert any("100%</strong><span>as good as" in html.proto.body for html in app.get("html"))
+    assert (chooser(app).value, chooser(app).options) == ("tfidf", ["BM25", "TF-IDF cosine (best)"])
     app = opened("runs")
     app.multiselect[0].set_value(["a"])
     scores, figures = (table.value for table in healthy(app).dataframe)
-    assert scores[["model", "ndcg_at_10"]].iloc[0].tolist() == ["tfidf", 1]
-    assert figures.set_index("figure").iloc[:, 0]["Relevant hits"] == "1"
+    assert scores[["model", "ndcg_at_10"]].iloc[0].tolist() == ["TF-IDF cosine", 1]
+    assert figures.set_index("Figure").iloc[:, 0]["Relevant hits"] == "1"
 
 
 def test_matching_runs_without_labels_are_compared_by_their_piles_and_rules(tmp_path):
@@ -115,7 +111,7 @@ def test_matching_runs_without_labels_are_compared_by_their_piles_and_rules(tmp_
     run.results().linkage.record(0, 0, False)
     app = opened("runs")
     app.multiselect[0].set_value(["a", "b"])
-    tables = [table.value for table in healthy(app).dataframe if "figure" in table.value]
-    figures = tables[0].set_index("figure")
+    tables = [table.value for table in healthy(app).dataframe if "Figure" in table.value]
+    figures = tables[0].set_index("Figure")
     assert figures.loc["Matched"].nunique() == 2
     assert figures.index.str.contains("threshold", case=False).any()

@@ -26,6 +26,10 @@ def healthy(app):
     return app
 
 
+def chooser(app):
+    return next(box for box in app.selectbox if box.label == "Model")
+
+
 def stored(runs, *tasks):
     for task in tasks:
         shutil.copytree(runs[task].folder, Workspace.local().folder / "runs" / task)
@@ -54,13 +58,12 @@ def test_every_view_of_every_model_draws(runs, task):
     for view in views:
         app = opened(task, view=view)
         for model in runs[task].manifest["models"][1:]:
-            next(c for c in app.segmented_control if c.label == "Model").set_value(model)
+            chooser(app).set_value(model)
             assert not healthy(app).error
         assert not app.error
 
 
-def test_drawing_pages_imports_no_heavy_library(runs):
-    stored(runs, *TASKS)
+def test_a_page_imports_no_heavy_library_until_it_has_a_model_to_ask():
     script = f"""
 import json, sys
 from streamlit.testing.v1 import AppTest

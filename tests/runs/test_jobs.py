@@ -8,7 +8,7 @@ import pytest
 
 from core.errors import InputError
 from core.model import Step
-from core.runs.analyses import AnalysisRequest
+from core.runs.analyses import AnalysisJob, map_analysis
 from core.runs.progress import ProgressWriter
 from core.runs.queue import training_queue
 from core.runs.request import Request
@@ -71,12 +71,13 @@ def test_a_worker_dies_with_its_parent_and_the_run_says_so(tmp_path):
 def test_a_map_is_a_follow_up_job_whose_result_is_stored(workspace, tmp_path):
     request = Request(task="vectors", inputs=Inputs((fixtures.vector_file(tmp_path),)))
     workspace.run(run_id := workspace.start(request, "map")).job.wait()
-    run, order = workspace.run(run_id), AnalysisRequest(model="imported", kind="t-SNE-3d")
-    assert order.stored(run) is None
-    order.start(run)
-    order.job(run).wait()
-    assert order.stored(run).shape == (24, 3)
-    assert order.job(run).progress().done > 0
+    run = workspace.run(run_id)
+    order = AnalysisJob(run, map_analysis(run, "imported", "their vectors", 3))
+    assert order.stored() is None
+    order.start()
+    order.job.wait()
+    assert order.stored().filter(like="t-SNE").shape == (24, 3)
+    assert order.job.progress().done > 0
 
 
 def test_visitors_cannot_reach_each_others_runs(runs, tmp_path):

@@ -7,6 +7,7 @@ from html import escape
 import numpy as np
 import streamlit as st
 
+from core.config import config
 from core.runs.run import StoredRun
 from core.runs.workspace import SAMPLE_PREFIX
 from core.samples.catalogue import SAMPLES
@@ -133,16 +134,20 @@ def card(answer: LiveAnswer) -> None:
             st.caption("This server has too little memory to keep a neural network at hand.")
             _link(answer, answer.samples[0], {})
             return
+        look_up = sample_trainer.ask_for if config().prepare_samples else sample_trainer.state
         for key in answer.samples:
-            if not (state := sample_trainer.state(key)).failure:
+            if not (state := look_up(key)).failure:
                 break
         if state.failure:
             samples.failure(key, state.failure)
         elif state.run and can_answer(state):
             _live(answer, key, state.run)
-        else:
+        elif state.is_on_its_way:
             st.skeleton(150)
             samples.wait(key, can_answer)
+        else:
+            label = f"Train on “{SAMPLES[key].title}”"
+            st.button(label, type="primary", on_click=sample_trainer.retry, args=(key,))
 
 
 @st.fragment

@@ -12,7 +12,7 @@ from core.data.journal import Journal
 from core.errors import InputError
 from core.files import source
 from core.pretrained import wordnet
-from core.runs.analyses import AnalysisRequest
+from core.runs.analyses import AnalysisJob
 from core.runs.request import Request
 from core.runs.run import StoredRun
 from core.tasks.contract import Inputs
@@ -113,9 +113,9 @@ def test_true_neighbours_stay_and_those_that_fill_the_list_do_not(tmp_path):
     path = fixtures.write_lines(tmp_path / "t.txt", on_topics(2000, 0))
     options = {"threads": 1, "epochs": 5, "sample": 0}
     run = StoredRun(core.train("vectors", path, out=tmp_path / "run", options=options).folder)
-    (request := AnalysisRequest(**dict(run.results().stability_analysis()))).start(run)
-    request.job(run).wait()
-    table = request.stored(run)
+    (request := AnalysisJob(run, run.results().stability_analysis())).start()
+    request.job.wait()
+    table = request.stored()
     is_true = table["word"].str[0] == table["neighbour"].str[0]
     assert table["stays"][is_true].mean() == 1
     assert table["stays"][~is_true].mean() < 0.3
