@@ -68,7 +68,7 @@ def _film(page: Page, url: str) -> None:
         _settle(page, answer)
     film.shoot(1.8)
     _settle(page, scrolled=235)
-    film.type("Words to add and subtract", "paris - france", "paris - france + italy")
+    film.type("Words to add and subtract", "tokyo - japan", "tokyo - japan + france")
     film.type("A sentence to classify", "The kettle", "The kettle leaks and I want it replaced")
     film.type("Another", "KETTLE ALDERMOOR KT100S 1 LTR STEEL")
 

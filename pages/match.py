@@ -5,7 +5,7 @@ import streamlit as st
 
 from core.errors import counted
 from core.runs.run import StoredRun
-from core.tasks.match.catalogue import MATCH
+from core.tasks.match.catalogue import MATCH, SELF_TAUGHT
 from core.tasks.match.results import MatchResults
 from pages.views.match import review
 from pages.views.match.filled_in import upload_decisions
@@ -57,10 +57,8 @@ def try_pair(run: StoredRun, results: MatchResults) -> None:
             )
         )
     if first and second:
-        key = results.explaining_model(run.manifest.models)
-        with st.spinner("Comparing the words…"):
-            st.html(verdict_card(results.compare(first, second, key)) + legend(run, key))
-    st.caption("The two are judged by these words alone, without prices or rival products.")
+        st.html(verdict_card(results.compare(first, second)) + legend(run, SELF_TAUGHT))
+    st.caption("The self-taught model judges the two by their words, without prices or rivals.")
 
 
 def record_map(run: StoredRun, results: MatchResults) -> None:

@@ -8,7 +8,7 @@ from core.tasks.spec import TEST, VALID, Ability, Metric, ModelSpec, Need, TaskS
 if TYPE_CHECKING:
     from core.tasks.match.model import MatchModel
 
-BASELINE = "magellan"
+BASELINE, SELF_TAUGHT = "magellan", "self-taught"
 F1 = Metric("f1", "F1")
 _LABELS, _MANY_LABELS = frozenset({Need.LABELS}), frozenset({Need.MANY_LABELS})
 _READS_WORDS = frozenset({Ability.LEARNS, Ability.EMBEDS, Ability.STARTS_FROM_VECTORS})
@@ -50,7 +50,7 @@ MATCH: "TaskSpec[options.MatchSettings, options.MatchOptions, MatchModel]" = Tas
     bytes_per_unit=10_000,
     models=(
         ModelSpec(
-            key="self-taught",
+            key=SELF_TAUGHT,
             title="Self-taught",
             summary="Learns from the tables alone what tells products apart. Needs no labels.",
             paper="Fellegi and Sunter 1969; Bayati et al. 2008",

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,13 +16,13 @@ from core.files.applied import Applied
 from core.files.table import Table
 from core.maps.points import BY_SPELLING, Points
 from core.model import Context
+from core.tasks.match.catalogue import SELF_TAUGHT
 from core.tasks.match.features.blocking import index_of
 from core.tasks.match.features.reasons import (
     MarkedPair,
     MarkedWord,
     add_saliency,
     marked_words,
-    reasons,
 )
 from core.tasks.match.labels.decisions import (
     YES_OR_NO,
@@ -36,16 +35,18 @@ from core.tasks.match.labels.decisions import (
 from core.tasks.match.labels.gathering import exported_sheets, read_workbook
 from core.tasks.match.labels.pairs import PairFile, Pairs
 from core.tasks.match.model import MatchModel, PairExplainer, RecordEmbedder
+from core.tasks.match.models.self_taught import SelfTaught
 from core.tasks.match.options import MatchOptions, MatchSettings, Policy, Rules
 from core.tasks.match.reading import schema
 from core.tasks.match.records.barcodes import read_barcode
 from core.tasks.match.records.products import parse_records
 from core.tasks.match.records.tables import SIDES, Records, Tables, find_pairs, rows_of
 from core.tasks.match.resolution.groups import group_table
-from core.tasks.match.resolution.scoring import score_pairs, scored_candidates, scored_pairs
-from core.tasks.match.review import exports, mapping, typed
+from core.tasks.match.resolution.scoring import scored_candidates, scored_pairs
+from core.tasks.match.review import exports, mapping
 from core.tasks.match.review.linkage import Linkage
 from core.tasks.match.review.reviewer import Audit, Pair, Reviewer, audit, review_queue
+from core.tasks.match.review.typed import Verdict, judge
 from core.tasks.results import (
     Answer,
     Mappable,
@@ -58,20 +59,22 @@ from core.tasks.results import (
 )
 from core.tasks.spec import Ability
 
-__all__ = ["MarkedWord", "MatchResults", "Origin", "Pair", "Policy", "Reviewer", "exported_sheets"]
+__all__ = [
+    "MarkedWord",
+    "MatchResults",
+    "Origin",
+    "Pair",
+    "Policy",
+    "Reviewer",
+    "Verdict",
+    "exported_sheets",
+]
 
 _BY_MODEL = "the model's vectors"
 _ANSWERS = 5  # From each table.
 _EXAMPLES, _REPORTED_PAIRS = 60, 25
 _LEAST_F1 = 0.5  # Below this it makes more than two mistakes for each match that it finds.
 _FEWEST_MATCHES = 3
-
-
-class Verdict(NamedTuple):
-    is_match: bool
-    score: float
-    reason: str
-    words: MarkedPair
 
 
 class MatchResults(
@@ -126,21 +129,17 @@ class MatchResults(
 
     def explain(self, pairs: pd.DataFrame, key: str | None) -> Iterator[MarkedPair]:
         """Mark each pair's words with their agreement, and their saliency by the model `key`."""
-        return self._marked(self.tables, rows_of(pairs), key)
-
-    def _marked(self, tables: Tables, rows: np.ndarray, key: str | None) -> Iterator[MarkedPair]:
-        model = self.of(key).model if key else None
-        for pair, marked in zip(rows, marked_words(tables, rows), strict=True):
+        model, rows = self.of(key).model if key else None, rows_of(pairs)
+        for pair, marked in zip(rows, marked_words(self.tables, rows), strict=True):
             if isinstance(model, PairExplainer):
-                add_saliency(marked, model.explain(tables, *pair))
+                add_saliency(marked, model.explain(self.tables, *pair))
             yield marked
 
-    def compare(self, first: str, second: str, key: str | None) -> Verdict:
-        """Judge two descriptions by their words alone, with saliency by the model `key`."""
-        tables, pair = typed.among_others(self.tables, (first, second)), np.zeros((1, 2), np.int64)
-        score = float(score_pairs(self.model, tables, pair)[0])
-        is_match, reason = score >= self.linkage.policy.threshold, reasons(tables, pair)[0]
-        return Verdict(is_match, score, reason, next(self._marked(tables, pair, key)))
+    def compare(self, first: str, second: str) -> Verdict:
+        """Judge two descriptions by their words, as the run's self-taught model weighs them."""
+        is_trained = SELF_TAUGHT in set(self.leaderboard()["model"])
+        model = self.of(SELF_TAUGHT).model if is_trained else None
+        return judge((first, second), self.tables, model if isinstance(model, SelfTaught) else None)
 
     def example_pair(self) -> pd.DataFrame:
         """Pick a match to show first: a sure one, of middling likeness in its titles."""

@@ -15,6 +15,7 @@ from core.samples.runs import SampleState, is_small_host, sample_trainer
 from core.tasks.classify.catalogue import BASELINE
 from core.tasks.classify.results import ClassifyResults
 from core.tasks.lm.results import LanguageResults, Sampling
+from core.tasks.match.catalogue import SELF_TAUGHT
 from core.tasks.match.results import MatchResults
 from core.tasks.vectors.results import Analogy, VectorResults
 from pages.views.match.pair_card import verdict_card
@@ -22,7 +23,7 @@ from pages.widgets import inputs, samples, shell, text
 
 Address = dict[str, str]  # What takes the same question to the task's page.
 
-_AS_TYPED = {"live": "150ms", "label_visibility": "collapsed", "max_chars": 300}
+_AS_TYPED = {"live": "100ms", "label_visibility": "collapsed", "max_chars": 300}
 _WORDS_WRITTEN = 36
 _SHAPE = np.array([2, 1])  # Of the box that the arrows are drawn in, as style.css has it.
 
@@ -47,7 +48,7 @@ def _analogy(run: StoredRun) -> Address:
             with answers:
                 text.cosine_bars(found.answers[:4])
     st.caption(
-        "Each word is a point, and like steps mean like things. Try “paris - france + italy”."
+        "Each word is a point, and like steps mean like things. Try “tokyo - japan + france”."
     )
     return {"view": "Analogies", "sum": query}
 
@@ -84,14 +85,14 @@ def _judgement(run: StoredRun) -> Address:
 
 
 def _match(run: StoredRun) -> Address:
-    results = run.results_as(MatchResults, "self-taught")
+    results = run.results_as(MatchResults, SELF_TAUGHT)
     first = inputs.line(
         "One description", "first", "Aldermoor KT-170S Jug Kettle 1.7L, Brushed Steel", **_AS_TYPED
     )
     second = inputs.line("Another", "second", "KETTLE ALDERMOOR KT170S 1.7 LTR STEEL", **_AS_TYPED)
     if first and second:
-        st.html(verdict_card(results.compare(first, second, results.key)))
-    st.caption("Blue words are in both, and a bar shows a word's weight. Try changing 1.7 to 1.0.")
+        st.html(verdict_card(results.compare(first, second)))
+    st.caption("Blue words are in both, and a bar shows a word's weight. Try KT170B for KT170S.")
     return {"view": "Try a pair", "first": first, "second": second, "model": results.key}
 
 
@@ -116,7 +117,7 @@ ANSWERS = (
     ),
     LiveAnswer("Sort a support ticket", ("tickets",), None, _judgement, "Compare the classifiers"),
     LiveAnswer(
-        "Is it the same product?", ("shop",), "self-taught", _match, "See two catalogues matched"
+        "Is it the same product?", ("shop",), SELF_TAUGHT, _match, "See two catalogues matched"
     ),
     LiveAnswer(
         "Continue a line", ("news",), "char-lstm", _continuation, "Look inside the language model"

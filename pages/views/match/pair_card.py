@@ -8,6 +8,7 @@ from core.runs.run import StoredRun
 from core.tasks.match.results import MarkedWord, MatchResults, Verdict
 
 _MOST_COLUMNS, _LONGEST_CELL = 12, 320
+_VERDICTS = {True: "The same product", None: "Hard to say", False: "Different products"}
 _LEGEND = {"same": "in both", "alike": "alike", "spare": "only here", "conflict": "conflict"}
 
 
@@ -29,7 +30,7 @@ def cards(run: StoredRun, results: MatchResults, pairs: pd.DataFrame) -> list[st
 
 
 def verdict_card(verdict: Verdict) -> str:
-    opening = "The same product" if verdict.is_match else "Different products"
+    opening = _VERDICTS[verdict.is_match]
     sides = "".join(f"<p>{' '.join(map(_word, words))}</p>" for words in verdict.words)
     why = f"<strong>{opening}: score {verdict.score:.2f}.</strong> {escape(verdict.reason)}"
     return f'<div class="wb-verdict">{sides}<p>{why}</p></div>'

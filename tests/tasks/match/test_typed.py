@@ -1,23 +1,38 @@
-"""Two descriptions that someone types are judged by the run's model."""
+"""Two descriptions that someone types are judged by their words."""
 
 import pytest
 
+import core
 from core.runs.run import StoredRun
-from core.tasks.match.catalogue import MATCH
+from core.samples.catalogue import SAMPLES
+
+KETTLE = "Aldermoor KT-170S Jug Kettle 1.7L, Brushed Steel"
 
 
-def test_a_pair_is_judged_by_its_words_though_the_tables_hold_it_already(runs):
-    results = StoredRun(runs["match"].folder).results("self-taught")
-    pairs = results.with_titles(results.linkage.matched)
-    same = results.compare(pairs["left_title"].iloc[0], pairs["right_title"].iloc[0], results.key)
-    other = results.compare("Heron KX-1000 kettle 1.7 l", "Heron KX-2500 kettle 3 l", results.key)
-    assert (same.is_match, other.is_match) == (True, False)
-    assert max(word.saliency for side in same.words for word in side) == 1
-    assert "conflict" in other.reason
+@pytest.fixture(scope="module", params=["self-taught", "tfidf"])
+def shop(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("typed") / "run"
+    core.train("match", SAMPLES["shop"].fetch().files, out=folder, models=request.param)
+    return StoredRun(folder).results()
 
 
-@pytest.mark.parametrize("model", [model.key for model in MATCH.models])
+@pytest.mark.parametrize(
+    ("first", "second", "is_match"),
+    [
+        (KETTLE, "KETTLE ALDERMOOR KT170S 1.7 LTR STEEL", True),  # The tables hold it already.
+        ("Sony WH-1000XM5 wireless headphones black", "SONY WH1000XM5 Headphone, Blk", True),
+        (KETTLE, "KETTLE ALDERMOOR KT100S 1 LTR STEEL", False),
+        (KETTLE, "Aldermoor toaster", False),
+        ("Apple iPhone 15 128GB Blue", "Apple iPhone 15 256GB Blue", False),
+        ("Nike running shoes", "Nike tennis socks", False),
+    ],
+)
+def test_a_pair_is_no_likelier_for_having_no_rival(shop, first, second, is_match):
+    verdict = shop.compare(first, second)
+    assert verdict.is_match is is_match
+    assert max(word.saliency for side in verdict.words for word in side) == 1
+
+
 @pytest.mark.parametrize("texts", [("?", "!"), ("<b>x</b>", "漢字 12"), ("a " * 500, "a")])
-def test_every_model_scores_anything_that_is_typed(runs, model, texts):
-    results = StoredRun(runs["match"].folder).results(model)
-    assert 0 <= results.compare(*texts, results.explaining_model([])).score <= 1
+def test_anything_that_is_typed_gets_a_score(shop, texts):
+    assert 0 <= shop.compare(*texts).score <= 1

@@ -1,30 +1,51 @@
-"""Two descriptions that someone has typed, as records that a model can score."""
+"""Judging two descriptions that someone has typed."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
-from core.tasks.match.features.blocking import index_of
+from core.tasks.match.features.alignment import align
+from core.tasks.match.features.comparison import compare_words
+from core.tasks.match.features.reasons import MarkedPair, add_saliency, marked_words, reasons
+from core.tasks.match.models.self_taught import SelfTaught, unsupervised_clusterer
 from core.tasks.match.records.tables import Records, Tables
 
-_MOST_OTHERS = 100
-_RIVAL = 0.2  # A record with a higher cosine to a description could compete with it.
+_MOST_OTHERS = 200
+_DOUBTFUL = (0.3, 0.6)
 
 
-def among_others(tables: Tables, descriptions: tuple[str, str]) -> Tables:
-    """Return tables whose first records are the descriptions.
+class Verdict(NamedTuple):
+    score: float
+    reason: str
+    words: MarkedPair
 
-    Some of the run's records follow them, to tell a model which words are rare. None of those
-    resembles the two, which are therefore judged by their own words alone.
+    @property
+    def is_match(self) -> bool | None:
+        """This is None where the score leaves it in doubt."""
+        return None if _DOUBTFUL[0] <= self.score < _DOUBTFUL[1] else self.score >= _DOUBTFUL[1]
+
+
+def judge(descriptions: tuple[str, str], known: Tables, model: SelfTaught | None) -> Verdict:
+    """Score a pair by the model's weights for its words, or else by the prior weights.
+
+    A model's full score would not do. It is raised for records that have no better partner, and a
+    typed pair never has one.
     """
-    index, sides = index_of(tables), []
-    asked = [index.vector(text).T for text in descriptions]
-    for records, vectors, text in zip(
-        tables.both, (index.left, index.right), descriptions, strict=True
-    ):
-        cosines = np.maximum(*((vectors @ vector).toarray()[:, 0] for vector in asked))
-        rows = np.flatnonzero(cosines < _RIVAL)
-        rows = rows[:: len(rows) // _MOST_OTHERS + 1]
+    tables, pair = _among_others(descriptions, known), np.zeros((1, 2), np.int64)
+    model = model or unsupervised_clusterer(tables)
+    design = model.logistic.design(tables, compare_words(tables, pair, align(tables, pair)))
+    add_saliency(words := next(marked_words(tables, pair)), model.explain(tables, 0, 0))
+    return Verdict(float(expit(model.logistic.logits(design)[0])), reasons(tables, pair)[0], words)
+
+
+def _among_others(descriptions: tuple[str, str], known: Tables) -> Tables:
+    """Put the descriptions before some of the known records, which tell what words are rare."""
+    sides = []
+    for text, records in zip(descriptions, known.both, strict=True):
         typed = pd.DataFrame({"id": ["typed"], "title": [" ".join(text.split())]})
-        fields = pd.concat([typed, records.fields.iloc[rows]], ignore_index=True).fillna("")
+        others = records.fields.iloc[:: len(records) // _MOST_OTHERS + 1]
+        fields = pd.concat([typed, others], ignore_index=True).fillna("")
         sides.append(Records(records.name, fields[["title"]], fields))
-    return Tables(sides[0], sides[1], tables.candidates_each)
+    return Tables(sides[0], sides[1], known.candidates_each)
