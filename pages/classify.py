@@ -36,7 +36,11 @@ def headline(run: StoredRun, results: ClassifyResults) -> list[Figure]:
         Figure(
             f"{baseline:.0%}", "right by always giving the commonest label", "the score to beat"
         ),
-        Figure(f"{cutoff.coverage:.0%}", "could go unchecked", "with 19 in 20 of those right"),
+        Figure(
+            f"{cutoff.coverage:.0%}",
+            "of texts need no checking",
+            "it is sure of those, and 19 in 20 are right",
+        ),
         classes,
     ]
 
@@ -45,11 +49,8 @@ def try_text(run: StoredRun, results: ClassifyResults) -> None:
     titles = run.spec.titles(results.leaderboard()["model"])
     first = list(dict.fromkeys([results.key, *(key for key in titles if key != BASELINE)]))
     typed = inputs.lines("A text to classify", "text", results.example_text(), height=68)
+    st.caption("Blue words speak for a model's answer, and orange, underlined ones against it.")
     answers = st.container(gap="xsmall")
-    st.caption(
-        "Blue words speak for a model's answer; orange, underlined ones speak against it. "
-        "Attention shows only where a model looked."
-    )
     keys = inputs.several("Models to ask", "ask", titles, first[:_ASKED_AT_FIRST])
     for key in keys if typed.strip() else ():
         with answers.container(border=True), st.spinner("Asking…"), text.refusals_shown():
@@ -67,9 +68,8 @@ def _answer(results: ClassifyResults, typed: str) -> None:
         if Ability.EXPLAINS in results.spec.abilities:
             text.highlighted(weights := results.model.explain(typed, top[0][0]))
             none = "" if any(w for _, w in weights) else " No single word here moved its answer."
-            st.caption(
-                f"**{results.spec.title}**, shaded by {results.model.explanation_method}.{none}"
-            )
+            how = f"The words are shaded by {results.model.explanation_method}."
+            st.caption(f"**{results.spec.title}**: {results.spec.summary}{none}", help=how)
         else:
             st.caption(f"**{results.spec.title}** does not read the text.")
 
@@ -99,7 +99,10 @@ task_page(
     headline=headline,
     tabs={
         "Try a text": try_text,
-        "Map": partial(show_map, advice="Crosses are mistakes, and rings are right but unsure."),
+        "Map": partial(
+            show_map,
+            advice="Only held-out texts have a prediction: crosses are wrong, and rings unsure.",
+        ),
         "Confusion": comparison.confusion,
         "Wrong labels": wrong_labels,
         "Models": comparison.compare,

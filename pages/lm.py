@@ -21,11 +21,11 @@ _MOST_STRINGS = 12
 def headline(run: StoredRun, results: LanguageResults) -> list[Figure]:
     metrics, figures = results.metrics, []
     if "perplexity" in metrics:
-        plain = f"by frequency alone it would be {metrics['unigram_perplexity']:,.0f}"
+        plain = f"lower is better: blind guessing gives {metrics['unigram_perplexity']:,.0f}"
         meaning = "words to choose among, in effect, at each step: its perplexity"
         figures.append(Figure(f"{metrics['perplexity']:,.0f}", meaning, plain))
     if "bits_per_character" in metrics:
-        plain = f"by frequency alone it would be {metrics.get('unigram_bits', 0):.2f}"
+        plain = f"lower is better: blind guessing gives {metrics.get('unigram_bits', 0):.2f}"
         meaning = "bits to write down each character of new text"
         figures.append(
             Figure(
@@ -64,7 +64,7 @@ def continuation(run: StoredRun, results: LanguageResults) -> None:
         if rare >= 0.0005:
             likeliest.caption(f"Rare words, which it does not write, share another {rare:.1%}.")
     st.caption(
-        "A model of this size catches a text's style and grammar, not its facts. Whole lines "
+        "A model of this size catches a text's style, and not its sense or facts. Whole lines "
         f"and runs of {LONG_SPAN} words that it copies from yours are marked."
     )
 

@@ -17,6 +17,8 @@ from pages.widgets.run_choice import NEW
 from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
 
+_LONGEST = 1000
+
 
 def headline(run: StoredRun, results: MatchResults) -> list[Figure]:
     linkage, given = results.linkage, results.tables
@@ -47,15 +49,10 @@ def headline(run: StoredRun, results: MatchResults) -> list[Figure]:
 
 
 def try_pair(run: StoredRun, results: MatchResults) -> None:
-    example = results.with_titles(results.example_pair())
+    ours, theirs = (words[:_LONGEST] for words in results.example_descriptions())
     with st.grid(2, min_column_width=300):
-        first, second = (
-            inputs.line(label, name, next(iter(example[f"{side}_title"]), ""), max_chars=1000)
-            for label, name, side in (
-                ("One description", "first", "left"),
-                ("Another", "second", "right"),
-            )
-        )
+        first = inputs.line("One description", "first", ours, max_chars=_LONGEST)
+        second = inputs.line("Another", "second", theirs, max_chars=_LONGEST)
     if first and second:
         st.html(verdict_card(results.compare(first, second)) + legend(run, SELF_TAUGHT))
     st.caption("The self-taught model judges the two by their words, without prices or rivals.")
@@ -115,7 +112,7 @@ task_page(
     MatchResults,
     headline=headline,
     tabs={
-        "Piles": piles,
+        "Matches": piles,
         "Review": review.review,
         "Audit": review.audit_matches,
         "Map": record_map,

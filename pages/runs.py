@@ -5,6 +5,7 @@ import streamlit as st
 from core.config import config
 from core.runs.comparison import compare
 from core.runs.run import StoredRun
+from core.samples.runs import sample_of
 from core.tasks.catalogue import TASKS
 from pages.widgets import address, charts, downloads, inputs, scores, shell, tables, text, visitors
 from pages.widgets.labels import field_label
@@ -25,7 +26,8 @@ address.enter("runs")
 def run_card(run: StoredRun) -> None:
     manifest = run.manifest
     metric = manifest.ranking
-    facts = [run.spec.title, f"{manifest.created.astimezone():%d %b %Y, %H:%M}"]
+    made = "A sample" if sample_of(run.id) else f"{manifest.created.astimezone():%d %b %Y, %H:%M}"
+    facts = [run.spec.title, made]
     if manifest.best:
         score = manifest.metrics[manifest.best].get(metric.key) if metric else None
         facts.append(

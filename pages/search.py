@@ -24,13 +24,11 @@ def headline(run: StoredRun, results: SearchResults) -> list[Figure]:
     queries = f"on {judged:,} judged {'query' if judged == 1 else 'queries'}"
     return [
         size,
+        Figure(f"{metrics[NDCG.key]:.0%}", "as good as the ideal first ten hits", queries),
         Figure(
-            f"{metrics[NDCG.key]:.0%}", "as good as the ideal first ten hits", f"nDCG@10, {queries}"
-        ),
-        Figure(
-            f"{metrics['recall_at_100']:.0%}",
-            "of the relevant documents found",
-            "in the first 100 hits",
+            f"{1 / max(metrics['mrr'], 0.01):.1f}",
+            "is the usual place of the first relevant hit",
+            "1 is the top",
         ),
     ]
 

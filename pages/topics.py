@@ -24,7 +24,11 @@ def headline(run: StoredRun, results: TopicResults) -> list[Figure]:
     scale = "above 0.1, they usually read as one subject"
     return [
         Figure(f"{len(table)}", "topics", f"in {counted(documents, 'document')}"),
-        Figure(f"{largest['share']:.0%}", "of the text is on the largest", str(largest["name"])),
+        Figure(
+            f"{largest['share']:.0%}",
+            "of the text is about the largest topic",
+            str(largest["name"]),
+        ),
         Figure(
             f"{results.metrics['coherence']:.2f}", "for how well a topic's words go together", scale
         ),
@@ -33,7 +37,9 @@ def headline(run: StoredRun, results: TopicResults) -> list[Figure]:
 
 def topics(run: StoredRun, results: TopicResults) -> None:
     table, given = results.topics(), results.given_names()
-    st.caption("A name is saved at once, and follows its words into other models and later runs.")
+    st.caption(
+        "Give the topics names of your own. They are saved at once, and kept if you train again."
+    )
     if unused := results.unused_names():
         text.notes([f"These names fit no topic of this model: {some_of(unused, 20)}."])
     cards, pages = st.container(), -(-len(table) // _ON_A_PAGE)

@@ -21,10 +21,12 @@ def headline(run: StoredRun, results: TranslationResults) -> list[Figure]:
         Figure(
             f"{metrics['chrf']:.1f}",
             "out of 100 for letters in common with the right answer",
-            "chrF",
+            "papers call it chrF",
         ),
     ]
-    in_words = Figure(f"{metrics['bleu']:.1f}", "out of 100 for runs of words in common", "BLEU")
+    in_words = Figure(
+        f"{metrics['bleu']:.1f}", "out of 100 for runs of words in common", "papers call it BLEU"
+    )
     return figures + [in_words] * (metrics["bleu"] > 0)
 
 
@@ -45,11 +47,11 @@ def translate(run: StoredRun, results: TranslationResults) -> None:
         st.caption("This model has no attention to draw.")
         return
     height = min(110 + 26 * len(weights), 1400)
-    charts.show(charts.heat_map(weights), "The attention matrix", "attention", height)
     st.caption(
-        "Each row is a token that was written, and shows where in the input the decoder looked. "
-        "The encoder mixes each token with its neighbours, so the peak may lie just beside a word."
+        "Where it looked: the input runs along the top, and each row is a piece that it wrote. A "
+        "peak may lie just beside a word, as a piece is read with its neighbours. ␣ is a space."
     )
+    charts.show(charts.heat_map(weights), "The attention matrix", "attention", height)
 
 
 def examples(run: StoredRun, results: TranslationResults) -> None:

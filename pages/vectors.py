@@ -42,7 +42,11 @@ def headline(run: StoredRun, results: VectorResults) -> list[Figure]:
         )
     if (right := metrics.get("analogy")) is not None:
         figures.append(
-            Figure(f"{right:.0%}", "of test analogies right", "these take millions of words")
+            Figure(
+                f"{right:.0%}",
+                "of test analogies right",
+                "a high score takes millions of words of text",
+            )
         )
     if (agreement := metrics.get("wordsim353")) is not None:
         scale = "0 is none, and 1 is perfect"

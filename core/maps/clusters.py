@@ -24,6 +24,7 @@ def find_clusters(positions: np.ndarray) -> np.ndarray:
     HDBSCAN finds the dense cores among a sample, and every point joins the core nearest to it.
     Where its most stable clusters are too coarse to guide a reader, its finest ones are taken.
     """
+    from sklearn.cluster import KMeans
     from sklearn.neighbors import KNeighborsClassifier
 
     sample = np.random.default_rng(0).permutation(positions)[:_MOST_FITTED]
@@ -31,8 +32,9 @@ def find_clusters(positions: np.ndarray) -> np.ndarray:
     cores = _cores(sample, most, "eom")
     if cores.max() + 1 < most / 3 or np.bincount(cores + 1).max() > _LARGEST_SHARE * len(sample):
         cores = _cores(sample, most, "leaf")
-    if cores.max() < 1:
-        return np.zeros(len(positions), int)
+    if cores.max() < 1:  # One even cloud is still easier to read in parts.
+        count = min(int(most), len(np.unique(sample, axis=0)) // _SMALLEST_CLUSTER)
+        cores = KMeans(max(count, 1), random_state=0).fit_predict(sample)
     clusters = KNeighborsClassifier(1).fit(sample[cores >= 0], cores[cores >= 0]).predict(positions)
     _, clusters, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     return np.argsort(np.argsort(-sizes, kind="stable"))[clusters]

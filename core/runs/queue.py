@@ -37,7 +37,7 @@ class JobQueue:
             remedy = "Try again when one has finished."
             if len(self._places) >= limits.max_jobs:
                 raise InputError("The job queue", f"it is full, at {limits.max_jobs} jobs", remedy)
-            if len(theirs) >= limits.max_jobs_each:
+            if job.workspace and len(theirs) >= limits.max_jobs_each:  # Samples are nobody's.
                 cause = f"you have {len(theirs)} jobs in it, which is the most for one person"
                 raise InputError("The job queue", cause, remedy)
             prepare()

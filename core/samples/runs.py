@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from cachetools import TTLCache
 from filelock import FileLock
 
 from core.config import VERSION, config
@@ -23,6 +24,7 @@ from core.samples.catalogue import SAMPLES
 from core.tasks.results import Mappable
 
 _ROOM_FOR_TORCH_MB = 2_000  # With less, the server and a job cannot both hold PyTorch.
+_SECONDS_BEFORE_A_RETRY = 600
 _log = logging.getLogger(__name__)
 
 
@@ -63,7 +65,7 @@ class SampleTrainer:
     def __init__(self) -> None:
         self._line: deque[Path] = deque()  # The folders of the samples whose files are at hand.
         self._wanted: dict[Path, str] = {}
-        self._failures: dict[Path, str] = {}
+        self._failures: TTLCache[Path, str] = TTLCache(len(SAMPLES), _SECONDS_BEFORE_A_RETRY)
         self._lock = threading.Lock()
         self._is_working = False
 
@@ -76,7 +78,9 @@ class SampleTrainer:
 
     def state(self, key: str) -> SampleState:
         folder = _folder(key)
-        is_wanted, failure, run = folder in self._wanted, self._failures.get(folder), _stored(key)
+        with self._lock:
+            is_wanted, failure = folder in self._wanted, self._failures.get(folder)
+        run = _stored(key)
         is_usable = run and (run.manifest.is_active or run.manifest.status == "done")
         return SampleState(run if is_usable else None, is_wanted, failure)
 
@@ -87,7 +91,8 @@ class SampleTrainer:
         return self.state(key)
 
     def retry(self, key: str) -> None:
-        self._failures.pop(_folder(key), None)
+        with self._lock:
+            self._failures.pop(_folder(key), None)
         self.ask_for(key, is_awaited=True)
 
     def _want(self, key: str, *, is_awaited: bool) -> None:

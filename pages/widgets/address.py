@@ -3,7 +3,6 @@
 Streamlit's own binding drops a value from the address as soon as its widget's tab is closed.
 """
 
-import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,8 +13,6 @@ Value = str | float | bool | list[str] | None
 
 LONGEST = 2_000  # Bytes of one value. Hosts refuse a longer address.
 
-_SECONDS_IN_TRANSIT = 3
-
 
 @dataclass
 class _Place:
@@ -24,17 +21,13 @@ class _Place:
     name: tuple[str, str | None]
     defaults: dict[str, Value] = field(default_factory=dict)
     values: dict[str, Value] = field(default_factory=dict)
-    written: dict[str, list[str]] = field(default_factory=dict)
-    written_at: float = 0
 
 
 def enter(page: str, run: str | None = None) -> None:
-    """Start a page. Its widgets begin afresh if the address is not one that they wrote."""
+    """Start a page. Its widgets take their values from the address only on arriving at a place,
+    since a quick second click comes with the address as it was before the first."""
     place: _Place | None = st.session_state.get("place")
-    # A quick second click comes with the address as it was before the first.
-    is_in_transit = place and time.monotonic() - place.written_at < _SECONDS_IN_TRANSIT
-    is_as_written = place and all(st.query_params.get_all(n) == v for n, v in place.written.items())
-    if place and place.name == (page, run) and (is_as_written or is_in_transit):
+    if place and place.name == (page, run):
         for name in place.values:
             _write(place, name)
     else:
@@ -82,9 +75,7 @@ def _write(place: _Place, name: str) -> None:
     strings = (value or [""]) if isinstance(value, list) else ["" if value is None else str(value)]
     if value == place.defaults[name] or len("".join(strings).encode(errors="replace")) > LONGEST:
         strings = []
-    place.written[name] = strings
     if st.query_params.get_all(name) != strings:
-        place.written_at = time.monotonic()
         if strings:
             st.query_params[name] = strings
         else:

@@ -54,3 +54,14 @@ def field_label(name: str) -> str:
 
 def choice_label(choice: object) -> str:
     return _CHOICES.get(str(choice)) or str(choice).replace("_", " ").replace("-", " ").capitalize()
+
+
+def value_label(name: str, value: object) -> str:
+    """Put a setting's value into words, unless it is the user's own, such as a column's name."""
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {given}" for key, given in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return str(value) if name.endswith("_column") else _CHOICES.get(str(value), str(value))

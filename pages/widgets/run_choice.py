@@ -20,7 +20,7 @@ def choose_run(task: TaskSpec, workspace: Workspace) -> str:
         SAMPLE_PREFIX + k: f"Sample: {s.title}" for k, s in SAMPLES.items() if s.task == task.key
     }
     run_id = st.query_params.get("run") or (runs[0].id if runs else NEW)
-    if run_id != NEW and "run" not in st.query_params and visitors.is_known():
+    if "run" not in st.query_params and visitors.is_known():
         st.query_params["run"] = (
             run_id  # Or a bookmark would open whichever run is then the latest.
         )
@@ -50,7 +50,7 @@ def _go_to(run_id: str) -> None:
 
 def offer_samples(task: TaskSpec) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Or see it work first:", width="content")
+        st.caption("To see it work first, open a sample:", width="content")
         for key, sample in SAMPLES.items():
             if sample.task == task.key and sample.turn is not None:
                 run_id, icon = SAMPLE_PREFIX + key, ":material/play_circle:"

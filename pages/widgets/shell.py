@@ -70,6 +70,8 @@ def _navigation() -> st.Page:
     st.set_page_config("Wordbench" if chosen.title == "Home" else f"{chosen.title} · Wordbench")
     st.logo(_LOGO)
     st.html(_FOLDER / "widgets" / "style.css")
+    with st.container(key="unseen"):
+        st.html(_FOLDER / "widgets" / "history.html", unsafe_allow_javascript=True)
     server.check()
     _prepare_samples()
     _forget_uploads_on_leaving(chosen.title, st.query_params.get("run"))

@@ -23,7 +23,7 @@ from pages.widgets import (
     text,
     visitors,
 )
-from pages.widgets.labels import field_label
+from pages.widgets.labels import field_label, value_label
 from pages.widgets.new_run import Choices, new_run
 from pages.widgets.run_choice import NEW
 
@@ -40,13 +40,12 @@ def task_page(
     before_training: Choices | None = None,
 ) -> None:
     workspace = shell.workspace()
-    top = st.container(horizontal=True, vertical_alignment="center")
-    with top:
+    with st.container(horizontal=True, vertical_alignment="center", key="top"):
         st.title(task.title, anchor=False, width="stretch")
         run_id = run_choice.choose_run(task, workspace)
     address.enter(task.key, run_id)
-    under_title = st.container(horizontal=True, vertical_alignment="center")
-    under_title.caption(task.summary, width="stretch")
+    under_title = st.container(horizontal=True, vertical_alignment="center", key="under-title")
+    under_title.container(key="summary").caption(task.summary)
     if run_id == NEW:
         run_choice.offer_samples(task)
         new_run(task, workspace, before_training)
@@ -121,7 +120,8 @@ def _choose_model(run: StoredRun) -> str:
         with text.refusals_shown():
             keep_shown(run.folder, st.session_state[key])
 
-    st.caption("Model", width="content")
+    about = run.spec.model(st.session_state[key]).summary
+    st.caption("Model", width="content", help=f"{about} All of this page is about this model.")
     style: dict[str, Any] = {"label_visibility": "collapsed", "width": 340}
     title = titles.__getitem__
     return str(st.selectbox("Model", list(titles), 0, title, key, on_change=keep, **style))
@@ -137,15 +137,21 @@ def _training_details(run: StoredRun, results: Results) -> None:
     if len(curve := results.curve):
         figure = charts.loss_curves({results.spec.title: curve})
         charts.show(figure, "The loss during training", key="curve")
-        st.caption("The loss measures the model's errors, so it should fall as training goes on.")
+        st.caption(
+            "The loss measures the model's errors on what it is learning from at that moment."
+        )
     options, settings = manifest.values_used(results.key)
     chosen = [
-        (field_label(n), str(v)) for n, v in (options | settings).items() if v not in (None, [], {})
+        (field_label(n), value_label(n, v))
+        for n, v in (options | settings).items()
+        if v not in (None, [], {})
     ]
     roles = {role.key: role.title for role in run.spec.file_roles}
-    files = [(roles.get(f.role, "Data"), f.name, f.bytes) for f in manifest.inputs]
+    files = [
+        (roles.get(f.role, "Data"), f.name, f"{f.bytes / 1000:,.0f} kB") for f in manifest.inputs
+    ]
     with st.grid(2, min_column_width=300):
         tables.show(pd.DataFrame(chosen, columns=["option", "value"]), "Options", part_of_page=0.5)
         tables.show(
-            pd.DataFrame(files, columns=["role", "file", "bytes"]), "Input files", part_of_page=0.5
+            pd.DataFrame(files, columns=["role", "file", "size"]), "Input files", part_of_page=0.5
         )

@@ -57,6 +57,11 @@ def test_a_map_is_searched_drawn_on_and_clicked_and_its_choices_are_kept(user):
     assert saliency["y"] < 700
     user.choose("Map")
     user.wait_for_map()
+    user.choose("PCA", "radio")
+    user.lasso(right=0.5)
+    user.see("selected")
+    user.choose("t-SNE", "radio")
+    user.see("340 products")
     user.lasso(right=0.5)
     count = int(user.page.locator("h3", has_text="selected").inner_text().split()[0])
     assert 50 < len(pd.read_csv(user.download("The selection (CSV)"))) == count < 300
@@ -67,7 +72,7 @@ def test_a_map_is_searched_drawn_on_and_clicked_and_its_choices_are_kept(user):
     assert (
         pd.read_csv(user.download("The selection (CSV)"))["Title"].str.contains("(?i)kettle").all()
     )
-    user.choose("Piles")
+    user.choose("Matches")
     user.page.reload()
     user.choose("Map")
     user.wait_for_map()
@@ -77,9 +82,12 @@ def test_a_map_is_searched_drawn_on_and_clicked_and_its_choices_are_kept(user):
     user.see("1 product selected")
     expect(user.page.locator(".wb-pair section")).to_have_count(2)
 
-    user.page.go_back()
-    expect(user.page.get_by_role("tab", name="Piles")).to_have_attribute("aria-selected", "true")
-    user.choose("Map")
     user.choose("Classifiers", "link")
     user.click("Support tickets")
     expect(user.page.get_by_label("A text to classify")).to_be_visible()
+    user.type("A text to classify", "one")
+    user.choose("Models")
+    for _ in range(2):  # Past the sample and the empty form, and not through what was typed.
+        user.page.go_back()
+        user.settle()
+    expect(user.page.get_by_role("combobox", name="Colour by")).to_have_value("Pile")

@@ -85,7 +85,7 @@ class ClassifySettings(Settings):
     )
     refit: bool = Field(True, description="After scoring, train the best model again on all rows.")
     check_labels: bool = Field(
-        True, description="Look for wrong labels, and draw the learning curve and the map."
+        True, description="Look for wrong labels, and draw the learning curve."
     )
     precision: float | None = Field(
         None,

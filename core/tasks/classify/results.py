@@ -39,7 +39,6 @@ from core.tasks.results import (
 
 __all__ = ["ClassifyData", "ClassifyResults", "LabelReview"]
 
-_TRAINED_ON = "trained on"  # Said of a text that has no held-out prediction.
 _SIGNIFICANT = 0.05
 _EXAMPLE_LETTERS, _MOST_LETTERS = 100, 1500
 _LEAST_USEFUL = 0.5  # Under this accuracy, a label is more often wrong than right.
@@ -142,10 +141,10 @@ class ClassifyResults(
         details = self._training_file.drop(columns=used, errors="ignore")
         details = details.reindex(rows["source_row"], fill_value="").set_axis(rows.index)
         table = pd.concat([rows["text"].rename(free_name("Text", details)), details], axis=1)
-        outcomes = held_out.outcomes().reindex(rows.index, fill_value=_TRAINED_ON)
+        outcomes = held_out.outcomes().reindex(rows.index, fill_value="")
         added: dict[str, pd.Series] = {"Label": rows["label"]}
         if len(held_out.rows):
-            predicted = held_out.rows["predicted"].reindex(rows.index, fill_value=_TRAINED_ON)
+            predicted = held_out.rows["predicted"].reindex(rows.index, fill_value="")
             added |= {"Prediction": predicted, "Mistakes": outcomes}
         bases = bases_for(rows["text"], uses_an_encoder=ENCODER in set(self.leaderboard()["model"]))
         marked = {name: np.flatnonzero(outcomes == name) for name in ("wrong", "doubtful")}

@@ -150,6 +150,11 @@ class MatchResults(
         likeness = list(map(token_sort_ratio, titles["left_title"], titles["right_title"]))
         return sure.iloc[np.argsort(likeness, kind="stable")[len(sure) // 2 :][:1]]
 
+    def example_descriptions(self) -> list[str]:
+        """Return the headlines of `example_pair`, which have any brand and code in them."""
+        rows = rows_of(self.example_pair()).ravel() if len(self.linkage.matched) else (0, 0)
+        return [side.headlines[row] for side, row in zip(self.tables.both, rows, strict=True)]
+
     def import_workbook(self, name: str, sheets: list[Table]) -> tuple[Notices, pd.DataFrame]:
         """Save a workbook's new decisions. Return what to say of it, and its conflicting rows."""
         if not sheets:

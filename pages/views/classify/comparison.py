@@ -120,7 +120,8 @@ def confusion(run: StoredRun, results: ClassifyResults) -> None:
         shares = ["precision", "recall", "f1"]
         tables.show(predictions.by_class(), "By class", shares=shares, part_of_page=0.5)
     st.caption(
-        "Each row shows where the held-out texts of one true label went. The diagonal is right; "
+        "Each row shows where the held-out texts of one true label went. Those on the diagonal "
+        "were labelled rightly; "
         "any other large cell is a pair of labels that the model mixes up. Click a cell to read "
         "it. Precision is how often a label is right when given, recall is how many of its texts "
         "get it, and F1 joins the two."

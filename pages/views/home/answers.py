@@ -48,7 +48,7 @@ def _analogy(run: StoredRun) -> Address:
             with answers:
                 text.cosine_bars(found.answers[:4])
     st.caption(
-        "Each word is a point, and like steps mean like things. Try “tokyo - japan + france”."
+        "Where two arrows run alike, the words are related alike. Try “tokyo - japan + france”."
     )
     return {"view": "Analogies", "sum": query}
 

@@ -1,5 +1,6 @@
 """Which ranker serves the judged queries, what a learned one trusts, and how the kinds differ."""
 
+import re
 from functools import partial
 
 import pandas as pd
@@ -7,7 +8,7 @@ import streamlit as st
 
 from core.errors import counted
 from core.runs.run import StoredRun
-from core.tasks.search.catalogue import FOLDS
+from core.tasks.search.catalogue import FOLDS, SEARCH
 from core.tasks.search.results import SearchResults
 from pages.widgets import analyses, charts, inputs, scores, tables, text
 from pages.widgets.retraining import train_again
@@ -78,7 +79,9 @@ def weights(run: StoredRun, results: SearchResults) -> None:
 
 
 def _feature_weights(title: str, table: pd.DataFrame) -> None:
-    table = table.sort_values("weight")
+    keys = re.compile(rf"\b({'|'.join(SEARCH.titles())})\b")
+    features = table["feature"].str.replace(keys, lambda m: SEARCH.model(m[0]).title, regex=True)
+    table = table.assign(feature=features).sort_values("weight")
     figure = charts.with_ranges(table[["feature", "weight", "lowest", "highest"]], "Weight")
     alone = table[["feature", "alone"]].sort_values("alone", ascending=False).round(3)
     alone = alone.set_axis(["Feature", "nDCG@10 alone"], axis=1)

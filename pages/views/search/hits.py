@@ -28,7 +28,7 @@ def side_by_side(run: StoredRun, results: SearchResults) -> None:
             st.selectbox(label, known, None, key=picker, on_change=pick, width=260)
         model = _steady_model(run, query, results.key)
         others = run.spec.titles(key for key in run.manifest.models if key != model)
-        other = inputs.menu("Beside", "beside", others, width=240) if others else None
+        other = inputs.menu("Compare with", "beside", others, width=240) if others else None
         count = inputs.count("Hits", "hits", 10, 100, width=120)
     st.caption(
         "Matching words are highlighted. Scores can be compared within a list, but not between "
@@ -55,6 +55,7 @@ def _hit_list(run: StoredRun, results: SearchResults, query: str, count: int) ->
             results.judge(query, document, _GRADES.get(st.session_state[key]))
 
     st.subheader(results.spec.title, anchor=False)
+    st.caption(results.spec.summary)
     with st.spinner("Searching…"):
         hits = results.search(query, count)
     if not hits:

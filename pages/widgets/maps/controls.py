@@ -39,7 +39,7 @@ def show_map(
         basis = points.bases[0]
         if len(points.bases) > 1:
             basis = inputs.menu("Place them by", "basis", points.bases, width=190)
-        method = inputs.buttons("Layout", "layout", METHODS)
+        method = inputs.buttons("Layout", "layout", METHODS, help=" ".join(_TRUST.values()))
         dimensions = int(inputs.buttons("Dimensions", "shape", {"2": "2-D", "3": "3-D"}))
     if not len(points.order):
         st.caption(f"There is no {points.noun} to place.")
@@ -60,15 +60,15 @@ def show_map(
                 text.notes([f"No {points.noun} on the map fits “{query}”."])
     drawing, beside = st.columns([3, 1])
     with drawing:
+        lasso = " Draw round some to read them." * (dimensions == 2)
+        st.caption(f"Each dot is a {points.noun}, and those that are alike lie together.{lasso}")
         drawn = figure.map_figure(view, method, column, found)
         charts.show_map(drawn, f"A map of the {points.noun}s", selection.CHART, _HEIGHT)
-        lasso = f"Draw round some {points.noun}s to read them. " * (dimensions == 2)
-        st.caption(f"{_extent(view)}, placed by {basis}. {lasso}{advice} {_TRUST[method]}")
+        st.caption(f"{_extent(view)}, placed by {basis}. {advice} {_TRUST[method]}")
     beside.empty()
+    drawing_id = layout.analysis.name, method, column, query
     clicked = on_click and partial(_at_row, on_click, view)
-    selection.follow(
-        run, view, method, found, beside, clicked, (layout.analysis.name, method, query)
-    )
+    selection.follow(run, view, method, found, beside, clicked, drawing_id)
 
 
 def _at_row(draw: Callable[[int], None], view: MapView, row: int) -> None:

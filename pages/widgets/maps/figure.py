@@ -18,7 +18,6 @@ _SYMBOLS = ("circle", "square", "diamond")  # For each round of the colours.
 _GREY, _FOUND = "#999999", "#d55e00"
 _FIXED = {
     **dict.fromkeys((EMPTY, OTHERS), _GREY),
-    "trained on": "#bbbbbb",
     "right": _COLOURS[0],
     "doubtful": _COLOURS[1],
     "wrong": _FOUND,
@@ -67,7 +66,7 @@ def map_figure(view: MapView, method: str, column: str, found: np.ndarray) -> go
         marker = {"color": _FOUND, "symbol": "diamond", "size": size + 4 if is_flat else size}
         style = {"marker": marker, "name": f"found ({len(found):,})", "hoverinfo": "skip"}
         _add(figure, view, places[found], **style)
-    axes = dict.fromkeys(["xaxis", "yaxis"], BARE_AXIS)
+    axes = _round_the_points(places)
     if len(found) and view.points.are_words:
         notes = _fanned_out(places[found[:_MOST_NAMED]], safe(view.texts.iloc[found].tolist()))
         axes = _zoomed_to(places[found], places) if is_flat else axes
@@ -155,6 +154,16 @@ def _fanned_out(places: np.ndarray, words: list[str]) -> list[dict[str, Any]]:
 
 def _note(place: np.ndarray, label: str, **style: object) -> dict[str, Any]:
     return dict(zip("xyz", place.tolist(), strict=False)) | {"text": label} | style
+
+
+def _round_the_points(places: np.ndarray) -> dict[str, Any]:
+    """Keep the names from widening the axes, which on a phone would squeeze the points."""
+    margin = 0.08 * np.ptp(places, axis=0) + 1e-6
+    ends = np.stack([places.min(axis=0) - margin, places.max(axis=0) + margin], axis=1).tolist()
+    return {
+        axis: BARE_AXIS | {"autorangeoptions": {"minallowed": low, "maxallowed": high}}
+        for axis, (low, high) in zip(("xaxis", "yaxis"), ends, strict=False)
+    }
 
 
 def _zoomed_to(marked: np.ndarray, everything: np.ndarray) -> dict[str, Any]:

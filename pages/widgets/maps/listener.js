@@ -4,7 +4,7 @@ const MOST_WORDS = 220; // That are written out, once few enough are in view.
 
 function hideOverlaps(chart) {
     const shown = [];
-    for (const name of chart.querySelectorAll(".annotation, .textpoint")) {
+    for (const name of chart.querySelectorAll(".annotation, .annotation-scene, .textpoint")) {
         const box = (name.querySelector("text") ?? name).getBoundingClientRect();
         const isCovered = !name.querySelector(".annotation-arrow-g") && shown.some((other) =>
             box.left < other.right + 4 && other.left < box.right + 4 &&
@@ -30,9 +30,18 @@ function writeWordsInView(chart) {
     window.Plotly.restyle(chart, { x: [column("x")], y: [column("y")], text: [column("text")] }, [number]);
 }
 
-export default function ({ data, setStateValue }) {
-    const send = (gesture) => setStateValue("gesture", { drawing: data.drawing, ...gesture });
-    let clickedAt = 0;
+// Streamlit calls this again whenever `data` changes, so all that lasts is kept on the element.
+export default function ({ parentElement, data, setStateValue }) {
+    const isRedrawn = parentElement.map && parentElement.map.data.drawing !== data.drawing;
+    const map = (parentElement.map ??= listen(parentElement));
+    Object.assign(map, { data, setStateValue });
+    if (isRedrawn) setStateValue("gesture", {});
+    return () => { map.stop(); delete parentElement.map; };
+}
+
+function listen(element) {
+    const send = (gesture) => element.map?.setStateValue("gesture", { drawing: element.map.data.drawing, ...gesture });
+    let chart = null, clickedAt = 0;
     const handlers = {
         plotly_selected(event) {
             const { x, y } = event?.lassoPoints ?? {};
@@ -47,14 +56,14 @@ export default function ({ data, setStateValue }) {
         },
         plotly_afterplot() {
             hideOverlaps(chart);
-            if (data.areWords) setTimeout(() => chart?._fullData && writeWordsInView(chart));
+            if (element.map?.data.areWords) setTimeout(() => chart._fullData && writeWordsInView(chart));
         },
     };
-    let chart = null;
     const detach = () => Object.entries(handlers).forEach(([name, act]) => chart?.removeListener?.(name, act));
 
     function attach() { // Streamlit draws the chart when it likes, and may replace it.
-        const now = document.querySelector(`.st-key-${data.chart} .js-plotly-plot`);
+        const now = document.querySelector(`.st-key-${element.map?.data.chart} .js-plotly-plot`);
+        if (now?.layout?.scene) hideOverlaps(now); // A scene moves its names without an event.
         if (!now?.on || (now === chart && now._ev.listeners("plotly_click").includes(handlers.plotly_click))) return;
         detach();
         chart = now;
@@ -63,7 +72,6 @@ export default function ({ data, setStateValue }) {
         handlers.plotly_afterplot();
     }
 
-    attach();
     const timer = setInterval(attach, 150);
-    return () => { clearInterval(timer); detach(); };
+    return { stop() { clearInterval(timer); detach(); } };
 }

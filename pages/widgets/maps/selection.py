@@ -9,6 +9,7 @@ import streamlit as st
 from pydantic import BaseModel
 from streamlit.delta_generator import DeltaGenerator
 
+from core.data.groups import EMPTY
 from core.errors import counted
 from core.files.write import write_table
 from core.maps.view import MapView
@@ -62,7 +63,8 @@ def follow(
 
 
 def _chart(view: MapView, column: str, rows: np.ndarray) -> str:
-    shares = view.shares(column, rows)
+    if (shares := view.shares(column, rows).drop(EMPTY, errors="ignore")).empty:
+        return ""
     shown = shares if view.groups(column).cat.ordered else shares.head(_MOST_BARS)
     longest = shown[["share", "overall"]].to_numpy().max()
     bars = "".join(

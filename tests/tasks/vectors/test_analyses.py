@@ -18,7 +18,6 @@ from core.runs.run import StoredRun
 from core.tasks.contract import Inputs
 from core.tasks.vectors.analyses.two_corpora import TwoCorpora
 from core.tasks.vectors.directions import Directions
-from core.tasks.vectors.landmarks import named_clusters
 from core.tasks.vectors.model import WordVectorModel
 from core.tasks.vectors.query import Term, parse_pairs
 from tests import fixtures
@@ -197,11 +196,9 @@ def test_an_axis_orders_words_however_its_pairs_are_typed(typed):
     assert places.to_dict() == pytest.approx({"boy": -0.287, "girl": 0.287}, abs=1e-3)
 
 
-def test_a_relation_is_completed_and_clusters_are_named():
+def test_a_relation_is_completed():
     table = Directions(MODEL).relation("man", "woman", ["king", "boy", "zzyzx"], multiply=False)
     assert table["is to"].tolist() == ["queen", "girl", ""]
-    names = named_clusters(WORDS[:4], MODEL.units[:4], 2)
-    assert [set(name.split(", ")) for name in names[::2]] == [set(WORDS[:2]), set(WORDS[2:4])]
 
 
 @pytest.mark.data

@@ -34,11 +34,10 @@ class NgramIndex:
         named = [side.names.matrix(len(parsed.words)) @ spelt for side in parsed.sides]
         described = [side.details.matrix(len(parsed.words)) @ codes_spelt for side in parsed.sides]
 
-        frequencies = sum(
-            np.bincount((a + b).indices, minlength=_BUCKETS)
-            for a, b in zip(named, described, strict=True)
-        )
-        self._idf = (1 + np.log((1 + tables.record_count) / (1 + frequencies))).astype(np.float32)
+        used = [(a + b).indices for a, b in zip(named, described, strict=True)]
+        frequencies = np.bincount(np.concatenate(used), minlength=_BUCKETS)
+        by_frequency = 1 + np.log((1 + tables.record_count) / np.arange(1, frequencies.max() + 2))
+        self._idf = by_frequency.astype(np.float32)[frequencies]
         vectors = [
             unit_rows(self._tfidf(a) + _DETAILS_WEIGHT * self._tfidf(b))
             for a, b in zip(named, described, strict=True)

@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from core.tasks.match.features.alignment import align
-from core.tasks.match.features.comparison import compare_words
 from core.tasks.match.features.reasons import MarkedPair, add_saliency, marked_words, reasons
 from core.tasks.match.models.self_taught import SelfTaught, unsupervised_clusterer
 from core.tasks.match.records.tables import Records, Tables
@@ -35,9 +33,9 @@ def judge(descriptions: tuple[str, str], known: Tables, model: SelfTaught | None
     """
     tables, pair = _among_others(descriptions, known), np.zeros((1, 2), np.int64)
     model = model or unsupervised_clusterer(tables)
-    design = model.logistic.design(tables, compare_words(tables, pair, align(tables, pair)))
+    score = float(expit(model.logistic.pair_logits(tables, pair)[0]))
     add_saliency(words := next(marked_words(tables, pair)), model.explain(tables, 0, 0))
-    return Verdict(float(expit(model.logistic.logits(design)[0])), reasons(tables, pair)[0], words)
+    return Verdict(score, reasons(tables, pair)[0], words)
 
 
 def _among_others(descriptions: tuple[str, str], known: Tables) -> Tables:
