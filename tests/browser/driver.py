@@ -72,7 +72,10 @@ class Visitor:
         self.settle()
 
     def pick(self, label, option):
-        self.page.get_by_role("combobox", name=label, exact=True).click()
+        menu = self.page.get_by_role("combobox", name=label, exact=True)
+        menu.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)  # A scroll that arrives after the click shuts the menu.
+        menu.click()
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
