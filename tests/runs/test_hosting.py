@@ -193,7 +193,7 @@ def test_models_and_tables_are_weighed_as_they_are_loaded(runs):
     run = StoredRun(runs["vectors"].folder)
     results, created = run.results(), run.manifest.created
     folder, texts = run.folder / results.key, run.folder / "data/texts.parquet"
-    model, model_bytes = reading._restore(folder, created, results.spec, results.options)
-    table, table_bytes = reading._read_table(texts, created)
+    model, model_bytes = reading._restore(created, folder, results.spec, results.options)
+    table, table_bytes = reading._read_table(created, texts)
     assert model_bytes >= model.matrix.nbytes
     assert table_bytes >= table["text"].str.len().sum() > 0

@@ -167,9 +167,9 @@ def test_only_a_character_model_has_neighbours_for_a_word_never_seen(runs):
     run = StoredRun(runs["lm"].folder)
     table = run.results().neighbours(["hammmmmer"], 1)["hammmmmer"]
     assert table.to_dict() == {
-        "char-lstm before the highway": "hammer",
-        "char-lstm after the highway": "hammer",
-        "word-lstm": "(not in its vocabulary)",
+        "Character-aware LSTM before the highway": "hammer",
+        "Character-aware LSTM after the highway": "hammer",
+        "Word LSTM": "(not in its vocabulary)",
     }
 
 
