@@ -25,7 +25,7 @@ _STILLS = {
     "match": ("match?run=sample-shop", ".wb-pair", 0),
     "map": ("vectors?run=sample-minilm&view=Map", _MAP, 260),
     "search": ("search?run=sample-help-centre", ".wb-hit mark", 0),
-    "translate": ("translate?run=sample-dates&text=March 3rd, 1987", ".heatmaplayer image", 200),
+    "translate": ("translate?run=sample-dates&text=March 3rd, 1987", ".wb-grid", 200),
 }
 
 

@@ -12,6 +12,7 @@ from pages.widgets.scores import Figure
 from pages.widgets.task_page import View, task_page
 
 _TITLES = {metric.key: metric.title for metric in TRANSLATE.metrics}
+_MOST_WITHOUT_ZOOM = 30  # Pieces of the input, or of the output.
 
 
 def headline(run: StoredRun, results: TranslationResults) -> list[Figure]:
@@ -46,12 +47,15 @@ def translate(run: StoredRun, results: TranslationResults) -> None:
     if weights is None:
         st.caption("This model has no attention to draw.")
         return
-    height = min(110 + 26 * len(weights), 1400)
     st.caption(
         "Where it looked: the input runs along the top, and each row is a piece that it wrote. A "
         "peak may lie just beside a word, as a piece is read with its neighbours. ␣ is a space."
     )
-    charts.show(charts.heat_map(weights), "The attention matrix", "attention", height)
+    if max(weights.shape) <= _MOST_WITHOUT_ZOOM:
+        text.weight_grid(weights, "The attention matrix")
+    else:
+        height = min(110 + 26 * len(weights), 1400)
+        charts.show(charts.heat_map(weights), "The attention matrix", "attention", height)
 
 
 def examples(run: StoredRun, results: TranslationResults) -> None:

@@ -156,6 +156,17 @@ def _models(key: str) -> tuple[str, ...]:
     return (SAMPLES[key].without_torch or ()) if is_small_host() else ()
 
 
+def request_for(key: str) -> Request:
+    """Ask for the sample's models that this host can hold, without the others' options."""
+    sample, models = SAMPLES[key], _models(key)
+    request = Request(task=sample.task, inputs=sample.fetch(), models=models, values=sample.values)
+    if not models:
+        return request
+    takers = [request.spec.settings, *(request.spec.model(model).options for model in models)]
+    values = {n: v for n, v in sample.values.items() if any(n in t.model_fields for t in takers)}
+    return request.model_copy(update={"values": values})
+
+
 def _folder(key: str) -> Path:
     """Name the run's folder after all that shapes it, so that a changed sample is trained anew."""
     recipe = json.dumps([VERSION, SAMPLES[key].values, _models(key), is_small_host()])
@@ -179,9 +190,7 @@ def _train(key: str, folder: Path) -> None:
         if _is_done(key):
             return
         shutil.rmtree(folder, ignore_errors=True)
-        inputs, models = sample.fetch(), _models(key)
-        request = Request(task=sample.task, inputs=inputs, models=models, values=sample.values)
-        enqueue(request, folder, sample.title)
+        enqueue(request_for(key), folder, sample.title)
         StoredRun(folder).job.wait()
     if (manifest := StoredRun(folder).manifest).status != "done":
         cause = "its training was cancelled" if manifest.error is None else "it was not trained"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 
+import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
@@ -114,6 +115,16 @@ def bar(label: str, share: float, shown: str) -> str:
     fill = f"linear-gradient(to right, rgba({_BLUE}, 0.35) {end}, #8881 {end})"
     cells = f"<span>{escape(label)}</span><span>{escape(shown)}</span>"
     return f'<div class="wb-bar" style="background: {fill}">{cells}</div>'
+
+
+def weight_grid(weights: pd.DataFrame, description: str) -> None:
+    """Draw a small heat map of weights from 0 to 1. Plotly would take a second to load."""
+    rows = ["".join(f"<th>{escape(str(name))}</th>" for name in ["", *weights.columns])]
+    for name, row in zip(weights.index, weights.to_numpy(), strict=True):
+        cells = (f'<td style="background: rgba({_BLUE}, {w:.2f})">{w:.1f}</td>' for w in row)
+        rows.append(f"<th>{escape(str(name))}</th>{''.join(cells)}")
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    st.html(f'<div class="wb-grid"><table aria-label="{description}">{body}</table></div>')
 
 
 def chance(label: str, probability: float) -> str:

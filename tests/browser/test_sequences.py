@@ -51,7 +51,7 @@ def test_translating(user, tmp_path):
 
     user.type("A text to translate", "March 3rd, 1987")
     user.see("1987-03-03")
-    expect(user.page.locator(".heatmaplayer image")).to_be_visible()
+    expect(user.page.locator(".wb-grid td").first).to_be_visible()
     user.upload(write_lines(tmp_path / "new.txt", ["7.11.2031", "", "4 july 1976"]))
     assert user.download("Translated file (text)").read_text() == "2031-11-07\n\n1976-07-04\n"
     user.choose("By length")

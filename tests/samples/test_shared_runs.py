@@ -98,6 +98,14 @@ def test_a_download_that_hangs_or_fails_holds_up_no_other_sample(trainer):
     assert ready(trainer, "far")
 
 
+@pytest.mark.parametrize("key", [key for key, sample in SAMPLES.items() if sample.is_offline])
+def test_a_small_host_asks_for_no_option_of_a_model_that_it_leaves_out(monkeypatch, key):
+    monkeypatch.setenv("WORDBENCH_HOSTED", "true")
+    monkeypatch.setenv("WORDBENCH_MEMORY_MB", "1000")
+    (request := shared.request_for(key)).check()
+    assert request.models == (SAMPLES[key].without_torch or ())
+
+
 def test_a_small_host_prepares_only_what_needs_no_torch(monkeypatch):
     monkeypatch.setenv("WORDBENCH_HOSTED", "true")
     wanted = {}
