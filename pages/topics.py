@@ -52,7 +52,8 @@ def topics(run: StoredRun, results: TopicResults) -> None:
     with cards, st.grid(2, min_column_width=340):
         for topic in range(len(table))[(page - 1) * _ON_A_PAGE :][:_ON_A_PAGE]:
             row, key = table.iloc[topic], f"{run.id}-{results.key}-name-{topic}"
-            st.session_state[key] = given[topic]
+            if st.session_state.get(key) != given[topic]:  # Setting it wipes what is half typed.
+                st.session_state[key] = given[topic]
             with st.container(border=True, gap="xsmall"):
                 st.text_input(
                     f"Name of topic {topic + 1}",
