@@ -41,6 +41,7 @@ class Manifest(BaseModel):
     planned: list[str] = []
     chosen: list[str] = []  # By the user. None chosen means the recommended ones.
     best: str | None = None
+    ranked_by: str | None = None  # The metric that picks it, if not the task's usual one.
     shown: str | None = None  # The model that the user chose on the run's page.
     given: dict[str, JsonValue] = {}  # Settings and options as the user gave them.
     settings: dict[str, JsonValue] = {}
@@ -76,7 +77,9 @@ class Manifest(BaseModel):
     def ranking(self) -> Metric | None:
         """All scored models must have the metric, which a resumed run's older ones may lack."""
         scored = [set(scores) for scores in self.metrics.values() if scores]
-        return TASKS[self.task].ranking(set.intersection(*scored) if scored else ())
+        task, shared = TASKS[self.task], set.intersection(*scored) if scored else set()
+        chosen = (m for m in task.metrics if m.key == self.ranked_by and m.key in shared)
+        return next(chosen, None) or task.ranking(shared)
 
     @property
     def other_warnings(self) -> list[str]:

@@ -25,7 +25,8 @@ _REMEDIES = {
     Need.VECTOR_RUN: "Choose a run to take them from (--vectors RUN).",
     Need.JUDGED_QUERIES: "Add queries and judgements, or mark more hits as relevant.",
     Need.LINKS: "Add a file of links (--links).",
-    Need.LABELS: "Add a file of labelled pairs, or choose a model that needs none.",
+    Need.LABELS: "Add labels, or choose a model that needs none.",
+    Need.UNLABELLED: "Name the classes, or set unlabelled=learn.",
 }
 
 

@@ -104,7 +104,7 @@ class _Training:
         manifest.options = {key: options.model_dump() for key, options in self.plan.items()}
         manifest.seed = self.task.settings.seed
         manifest.inputs = self.fingerprints
-        manifest.counts = self.data.counts
+        manifest.counts, manifest.ranked_by = self.data.counts, self.data.ranked_by
         manifest.notes = list(dict.fromkeys(self.data.notices.notes))
         manifest.warnings = list(dict.fromkeys(self.data.notices.warnings))
         libraries = ("numpy", "numba", "torch", "scikit-learn", "gensim")

@@ -60,6 +60,7 @@ class Data:
     notices: Notices
     previews: dict[str, pd.DataFrame]
     guesses: Mapping[str, JsonValue] = field(default_factory=dict)  # Settings that the files imply.
+    ranked_by: str | None = None  # The metric that suits this data, if not the task's usual one.
     journal: Sequence[Entry] = ()  # The new run's journal starts with these.
 
 

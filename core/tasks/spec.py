@@ -30,6 +30,8 @@ class Need(StrEnum):
     VECTOR_FILE = "a file of word vectors"
     VECTOR_RUN = "a run with word vectors"
     LABELS = "labelled examples"
+    UNLABELLED = "unlabelled texts, and classes that are named or have a few examples"
+    SHORT_TEXTS = "short texts, and few enough for a pretrained model to read in minutes"
     MANY_LABELS = "enough held-out labels to tell models apart"
     JUDGED_QUERIES = "at least five queries with a relevant document"
     LINKS = "links between the documents"

@@ -18,6 +18,9 @@ from core.options import (
     TrainingOptions,
     column_choice,
 )
+from core.tasks.spec import FileRole
+
+LABELS = FileRole("labels", "Filled-in queue", "Rows of the queue, with their labels filled in.")
 
 _OWN_WIDGET: dict[str, JsonValue] = {"has_own_widget": True}
 
@@ -42,6 +45,13 @@ def _typed_pairs(value: object) -> object:
     return {old.strip(): new.strip() for old, _, new in pairs}
 
 
+def _typed_classes(value: object) -> object:
+    """Parse a list of names, or a map from each name to its description."""
+    if isinstance(value, str):
+        value = json.loads(value) if value.lstrip().startswith("{") else _typed_list(value.strip())
+    return dict.fromkeys(map(str, value), "") if isinstance(value, list | tuple) else value
+
+
 class ClassifySettings(Settings):
     text_column: str | None = column_choice("The column that holds the text.")
     extra_columns: Annotated[list[str], BeforeValidator(_typed_list)] = Field(
@@ -50,6 +60,17 @@ class ClassifySettings(Settings):
         json_schema_extra={"column_of": 0},
     )
     label_column: str | None = column_choice("The column that holds the label.")
+    classes: Annotated[dict[str, str], BeforeValidator(_typed_classes)] = Field(
+        {},
+        description="The classes, for texts with few labels or none: a JSON list of their names, "
+        "or a map from each name to a line that describes it.",
+        json_schema_extra=_OWN_WIDGET,
+    )
+    unlabelled: Literal["auto", "learn", "ignore"] = Field(
+        "auto",
+        description="Whether to learn from the rows without a label too, and to offer them for "
+        "labelling. auto does so if classes are named, or if labels are few.",
+    )
     date_column: str | None = column_choice(
         "Hold out the latest rows, by the dates in this column.", is_guessed=False
     )

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 from core.tasks.classify.catalogue.classical import CLASSICAL, SHALLOW
 from core.tasks.classify.catalogue.convolutional import CAPSULES, CONVOLUTIONAL
+from core.tasks.classify.catalogue.few_labels import FEW_LABELS
 from core.tasks.classify.catalogue.pretrained import PRETRAINED
 from core.tasks.classify.catalogue.recurrent import DOCUMENTS, RECURRENT, RECURSIVE
 from core.tasks.classify.catalogue.rows import ClassifierSpec
-from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.options import LABELS, ClassifierOptions, ClassifySettings
 from core.tasks.spec import TEST, VALID, Metric, TaskSpec
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ CLASSIFY: "TaskSpec[ClassifySettings, ClassifierOptions, Classifier]" = TaskSpec
         "the model from the best. The held-out texts also pick the winner, so the top score is "
         "slightly flattering; a test file gives one that is not."
     ),
-    file_roles=(VALID, TEST),
+    file_roles=(VALID, TEST, LABELS),
+    file_roles_title="Validation, test and queue files",
     has_annotations=True,
     settings=ClassifySettings,
     metrics=(
@@ -43,7 +45,7 @@ CLASSIFY: "TaskSpec[ClassifySettings, ClassifierOptions, Classifier]" = TaskSpec
     bytes_per_unit=90,
     models=(
         *(*CLASSICAL, *SHALLOW, *CONVOLUTIONAL, *RECURRENT),
-        *(*DOCUMENTS, *CAPSULES, *RECURSIVE, *PRETRAINED),
+        *(*DOCUMENTS, *CAPSULES, *RECURSIVE, *PRETRAINED, *FEW_LABELS),
     ),
     presets={
         "quick": (BASELINE, "naive-bayes", "svm", "nbsvm"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from core.tasks.classify.options import ClassifierOptions
-from core.tasks.spec import Ability, ModelSpec
+from core.tasks.spec import Ability, ModelSpec, Need
 
 if TYPE_CHECKING:
     from core.tasks.classify.model import Classifier
@@ -34,4 +34,5 @@ class LetterNetwork(WordNetwork):
 
 
 def family(name: str, *rows: ClassifierSpec) -> list[ClassifierSpec]:
-    return [replace(row, family=name) for row in rows]
+    """Name a family of models, all of which learn from labelled texts."""
+    return [replace(row, family=name, needs=row.needs | {Need.LABELS}) for row in rows]
