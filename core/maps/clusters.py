@@ -62,7 +62,8 @@ def name_after_terms(texts: Sequence[str], clusters: np.ndarray) -> list[str]:
     lexicon, counts = content_terms(texts)
     is_readable = np.array([bool(_READABLE.match(s)) for s in lexicon.spellings], bool)
     has_term = (counts > 0).astype(np.float32)
-    overall, names = has_term.mean(axis=0), []
+    # A lone cluster has no others to differ from, so its commonest terms name it.
+    overall, names = has_term.sum(axis=0) / (len(texts) * (1 if clusters.any() else 2)), []
     for inside in _means(has_term, clusters).toarray():
         scores = is_readable * inside * np.log(0.01 + inside / overall)
         best = np.argsort(-scores, kind="stable")[:_WORDS_IN_A_NAME]

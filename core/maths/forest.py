@@ -23,7 +23,7 @@ def forest_arrays(estimators: Sequence[Any]) -> dict[str, np.ndarray]:
         "children": np.concatenate(shifted),  # (nodes, 2)
         "feature": np.concatenate([tree.feature for tree in trees]),
         "split": np.concatenate([tree.threshold for tree in trees]),
-        "value": np.concatenate([tree.value[:, 0] for tree in trees]),  # (nodes, outputs)
+        "value": np.concatenate([tree.value.reshape(tree.node_count, -1) for tree in trees]),
     }
 
 

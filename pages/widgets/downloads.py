@@ -73,6 +73,7 @@ def apply_to_upload(
     has_text_column: bool = True,
     more_choices: Sequence[str] = (),
     own_format: tuple[str, str] | None = None,  # A name and an ending, besides the tables'.
+    overview: Callable[[Applied, Callable[[Path], None]], None] | None = None,  # With its writer.
 ) -> None:
     files = uploaded(shell.workspace(), label, f"{run.id}-apply", hint)
     if not files:
@@ -108,6 +109,8 @@ def apply_to_upload(
                 title = f"{ending.capitalize()} file ({kind})"
                 download(title, name, write, f"applied-{suffix}")
         text.notes(applied.format_notes)
+        if overview:
+            overview(applied, write)
 
 
 @st.cache_data(max_entries=32, ttl=900, show_spinner=False)

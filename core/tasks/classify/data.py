@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -13,10 +14,14 @@ from core.data.splits import shuffle_key
 from core.errors import InputError, Notices, counted, some_of
 from core.files.applied import to_stored
 from core.files.table import Table
+from core.tasks.classify.decoders import Decoder, SeveralLabels
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.ngrams import hash_words
+from core.tasks.classify.label_sets import NO_LABEL, as_mask, indicators, joined, labels_in, strata
+from core.tasks.classify.metrics import Scores, ranking_metric
 from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading import columns, labels
+from core.tasks.classify.reading.kinds import class_distances, one_label_decoder
 from core.tasks.classify.review.corrections import (
     Correction,
     corrections_in,
@@ -32,6 +37,7 @@ from core.tasks.results import SOURCES
 from core.tasks.spec import TEST, VALID, Need
 from core.text.tokenizer import Tokenizer
 
+_MOST_TESTED = 20_000  # Texts, to tell whether their labels are in order.
 _SHORTEST_BODY = 20  # Letters. A shorter one, such as “see above”, identifies nothing.
 _SPREADSHEET_ERROR = r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!)"
 
@@ -39,11 +45,21 @@ _SPREADSHEET_ERROR = r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!)"
 @dataclass(frozen=True)
 class Examples:
     texts: list[str]
-    y: np.ndarray  # Each text's index into the labels.
+    y: np.ndarray  # Each text's index into the labels, or a (texts, labels) mask of its several.
     groups: np.ndarray  # Repeats share a group.
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @property
+    def strata(self) -> np.ndarray:
+        return strata(self.y)
+
+    @property
+    def learnable(self) -> np.ndarray:
+        """These are the indices of the labels that some of the texts have, and others lack."""
+        sizes = self.y.sum(axis=0) if self.y.ndim == 2 else np.bincount(self.y)
+        return np.flatnonzero((sizes > 0) & (sizes < len(self)))
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
         numbers = np.arange(len(self))[rows]
@@ -54,6 +70,7 @@ class Examples:
 class ClassifyData(Data):
     tokenizer: Tokenizer
     labels: list[str]  # The commonest first.
+    decoder: Decoder  # It is not fitted yet, but its kind is that of the labels.
     rows: Examples  # All but the test file's.
     fold: np.ndarray  # The fold in which each row is held out.
     is_scored: np.ndarray
@@ -68,37 +85,57 @@ class ClassifyData(Data):
     def held_out(self) -> Examples:
         return self.rows[self.is_scored]
 
+    def truth(self, examples: Examples) -> np.ndarray:
+        return as_mask(examples.y, len(self.labels))
+
+    def scores(self, examples: Examples, given: np.ndarray) -> Scores:
+        return Scores(self.truth(examples), given, examples.groups, self.decoder)
+
 
 def read_data(inputs: Inputs, settings: ClassifySettings, cache: FeatureCache) -> ClassifyData:
     notices, tokenizer = Notices(), Tokenizer(settings.tokenizer)
     table = columns.read_texts(inputs.files, settings)
-    text_column, label_column = chosen = columns.choose_columns(table, settings)
+    chosen = columns.choose_columns(table, settings)
     extras = "".join(f", joined to “{name}”," for name in settings.extra_columns)
-    notices.notes.append(
-        f"The text is the column “{text_column}”{extras} and the label is “{label_column}”."
-    )
-    files = {"files": (table, *chosen)}
+    ticked = f"the labels are the columns {some_of(f'“{name}”' for name in chosen.ticks)}"
+    named = f"the label is “{chosen.label}”" if chosen.label else ticked
+    notices.notes.append(f"The text is the column “{chosen.text}”{extras} and {named}.")
+    files = {"files": (table, chosen)}
     for role in (role for role in (VALID, TEST) if inputs[role]):
         files[role.key] = columns.read_evaluation_file(inputs[role], chosen, settings, notices)
     rows = pd.concat(_rows_of(*files[role], settings, notices).assign(role=role) for role in files)
 
     has_several_labels = bool(labels.split_multi_label(set(rows["label"])))
-    rows, classes = _with_classes(rows, settings, notices)
+    rows, classes, are_sets = _with_classes(rows, settings, notices)
     corrections, earlier = _read_journal(inputs.earlier_journal, rows)
     new_names = earlier.class_names(rows["key"].tolist(), rows["label"].tolist()) if earlier else {}
     if corrections:
         corrections = _correct(rows, corrections, earlier, new_names, notices)
     rows = rows[rows["label"] != ""]
-    sizes = Counter(rows["label"][rows["role"] == "files"])
-    labels.check_classes(table.name, label_column, sizes, notices)
+    sizes = _sizes(rows["label"][rows["role"] == "files"], are_sets)
+    labels.check_classes(table.name, chosen.label_name, sizes, notices)
     rows = _shuffled(rows, settings.seed)
     is_training, is_test = (rows["role"].to_numpy() == role for role in ("files", TEST.key))
-    names = sorted(set(rows["label"]), key=lambda label: (-sizes[label], label))
+    names = sorted(_sizes(rows["label"], are_sets), key=lambda label: (-sizes[label], label))
     texts, y = rows["text"].tolist(), pd.Index(names).get_indexer(pd.Index(rows["label"]))
+    decoder: Decoder = SeveralLabels(names)
+    if are_sets:
+        y = indicators(rows["label"].tolist(), names, are_sets=True)
+    else:
+
+        def distances() -> np.ndarray:
+            words = hash_words(texts[: is_training.sum()][:_MOST_TESTED], tokenizer, cache)
+            return class_distances(words, y[: len(words)], len(names))
+
+        decoder = one_label_decoder(
+            chosen.label_name, sizes, names, settings.ordered, distances, notices
+        )
     exact = exact_groups(rows["normalised"].tolist())
-    groups = _repeats(rows, Templates(exact, template_words(texts, tokenizer, cache), y), notices)
-    examples, rows = Examples(texts, y, groups), rows.assign(y=y, group=groups, exact=exact)
-    _check_other_files(rows, files, notices)
+    groups = _repeats(
+        rows, Templates(exact, template_words(texts, tokenizer, cache), strata(y)), notices
+    )
+    examples, rows = Examples(texts, y, groups), rows.assign(y=strata(y), group=groups, exact=exact)
+    _check_other_files(rows, files, are_sets, notices)
 
     rows = rows[~is_test].reset_index(drop=True)
     earlier_folds = earlier.folds(rows["key"].tolist(), settings) if earlier else None
@@ -107,6 +144,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings, cache: FeatureCache) -
     stored = rows[["text", "label", "uncorrected", "original"]].astype("str")
     stored = stored.assign(group=rows["group"], fold=fold, source_row=source_row)
     tables = {r: file[0].frame for r, file in files.items()} | {"rows": stored}
+    tables["decoder"] = pd.DataFrame([{"kind": decoder.kind, "is_lopsided": decoder.is_lopsided}])
     if (sources := to_stored(table)) is not None:
         tables[SOURCES] = sources
     if earlier:
@@ -136,7 +174,13 @@ def read_data(inputs: Inputs, settings: ClassifySettings, cache: FeatureCache) -
         counts={name: count for name, count in counts.items() if count},
         notices=notices,
         previews=_previews(rows, sizes, notices),
-        guesses={"text_column": text_column, "label_column": label_column},
+        guesses={
+            "text_column": chosen.text,
+            "label_column": chosen.label,
+            "label_columns": [*chosen.ticks],
+        },
+        ranked_by=ranking_metric(decoder),
+        decoder=decoder,
         journal=corrections,
         tokenizer=tokenizer,
         labels=names,
@@ -153,15 +197,15 @@ def read_data(inputs: Inputs, settings: ClassifySettings, cache: FeatureCache) -
 
 
 def _rows_of(
-    table: Table, text_column: str, label_column: str, settings: ClassifySettings, notices: Notices
+    table: Table, chosen: columns.Columns, settings: ClassifySettings, notices: Notices
 ) -> pd.DataFrame:
     notices.notes += table.notes
-    rows = pd.DataFrame({"label": table.frame[label_column].to_numpy()})
+    rows = pd.DataFrame({"label": chosen.label_cells(table).to_numpy()})
     for name, form in (("text", table), ("written", replace(table, frame=table.as_written()))):
-        texts = columns.texts_of(form, text_column, settings.extra_columns)
+        texts = columns.texts_of(form, chosen.text, settings.extra_columns)
         rows[name] = pd.Series(texts, dtype=object)  # As objects, they keep their trees.
     if settings.extra_columns:
-        rows["body"] = table.frame[text_column].to_numpy()
+        rows["body"] = table.frame[chosen.text].to_numpy()
     has_text = rows["text"] != ""
     has_label = (rows["label"] != "") & ~rows["label"].str.fullmatch(_SPREADSHEET_ERROR)
     for name, lacking in (("text", ~has_text), ("label", has_text & ~has_label)):
@@ -175,15 +219,29 @@ def _rows_of(
 
 def _with_classes(
     rows: pd.DataFrame, settings: ClassifySettings, notices: Notices
-) -> tuple[pd.DataFrame, Counter[str]]:
-    """Return the rows with each `cell`'s class, and the classes' sizes before any is renamed."""
+) -> tuple[pd.DataFrame, Counter[str], bool]:
+    """Return the rows with each `cell`'s label, the classes' sizes before any is renamed, and
+    whether a label is a set of classes."""
     is_training = (rows["role"] == "files").to_numpy()
     cells = Counter(dict.fromkeys(rows["label"].unique(), 0))
     cells.update(rows["label"][is_training])
-    classes = rows["label"].map(labels.classes_of(cells, settings.several_labels, notices))
-    names = classes.map(labels.renamed(classes.unique(), settings.rename, notices))
+    classes = labels.classes_of(cells, settings.several_labels, notices)
+    every = dict.fromkeys(label for found in classes.values() for label in found)
+    new_names = labels.renamed(every, settings.rename, notices)
+    renamed = {
+        cell: {new_names[label] for label in found} - {""} for cell, found in classes.items()
+    }
+    are_sets = any(len(renamed[cell]) > 1 for cell in +cells)
+    names = rows["label"].map({cell: joined(found) for cell, found in renamed.items()})
     rows = rows.assign(cell=rows["label"], uncorrected=names, original=names, label=names)
-    return rows.reset_index(drop=True), Counter(filter(None, classes[is_training]))
+    sizes = Counter[str]()
+    for cell, count in (+cells).items():
+        sizes.update(dict.fromkeys(set(classes[cell]) - {NO_LABEL if are_sets else ""}, count))
+    return rows.reset_index(drop=True), sizes, are_sets
+
+
+def _sizes(cells: pd.Series, are_sets: bool) -> Counter[str]:
+    return Counter(chain.from_iterable(map(labels_in, cells)) if are_sets else cells)
 
 
 def _read_journal(
@@ -257,15 +315,18 @@ def _repeats(rows: pd.DataFrame, templates: Templates, notices: Notices) -> np.n
         )
     if count == len(rows):
         return groups
-    joined = groups_among(len(rows))
-    ours = dict(zip(joined[:count].tolist(), groups.tolist(), strict=True))
-    return np.array([*groups, *(ours.get(group, 2 * count + group) for group in joined[count:])])
+    of_all = groups_among(len(rows))
+    ours = dict(zip(of_all[:count].tolist(), groups.tolist(), strict=True))
+    return np.array([*groups, *(ours.get(group, 2 * count + group) for group in of_all[count:])])
 
 
-def _check_other_files(rows: pd.DataFrame, roles: Collection[str], notices: Notices) -> None:
-    is_test, known = rows["role"] == "test", set(rows["label"][rows["role"] == "files"])
-    for role in (role for role in roles if role != "files"):
-        name, found = role.replace("valid", "validation"), set(rows["label"][rows["role"] == role])
+def _check_other_files(
+    rows: pd.DataFrame, roles: Collection[str], are_sets: bool, notices: Notices
+) -> None:
+    used = {role: set(_sizes(rows["label"][rows["role"] == role], are_sets)) for role in roles}
+    is_test, known = rows["role"] == "test", used.pop("files")
+    for role, found in used.items():
+        name = role.replace("valid", "validation")
         if not found:
             raise InputError(f"The {name} file", "all its classes are left out", "Keep some.")
         if unseen := sorted(found - known):
@@ -285,8 +346,8 @@ def _previews(rows: pd.DataFrame, sizes: Counter[str], notices: Notices) -> dict
     }
     distinct = rows.drop_duplicates(["exact", "label"])
     alike = distinct[distinct.duplicated("exact", keep=False)].groupby("exact")
-    joined = alike["label"].agg(lambda names: ", ".join(sorted(names)))
-    if len(conflicts := pd.DataFrame({"text": alike["text"].first(), "labels": joined})):
+    listed = alike["label"].agg(lambda names: ", ".join(sorted(names)))
+    if len(conflicts := pd.DataFrame({"text": alike["text"].first(), "labels": listed})):
         previews["Conflicting labels"] = conflicts.head(200).astype(str)
         notices.warnings.append(
             f"{counted(len(conflicts), 'text')} with different labels in different rows, such as "

@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import log_softmax
 
 from core.model import Context, State
+from core.tasks.classify.decoders import Decoder, OneClass, SeveralLabels, restore_decoder
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.ngrams import hash_words, word_key
 from core.tasks.classify.options import ClassifierOptions
@@ -20,6 +20,7 @@ Explanation = list[tuple[str, float]]  # Each token, with its weight for (+) or 
 
 _MOST_KNOWN = 200_000
 _MOST_DELETIONS = 60
+_MOSTLY_KNOWN = 0.5  # A text with this share of known words is as familiar as any.
 _TEXTS_AT_ONCE = 20_000
 
 
@@ -28,13 +29,25 @@ class TrainingData:
     """This is all that one fit may see. It has at least one text for each of its labels."""
 
     texts: list[str]
-    y: np.ndarray  # Each text's index into `labels`.
+    y: np.ndarray  # Each text's index into `labels`, or a (texts, labels) mask of its several.
     labels: list[str]
+    decoder: Decoder
     # These only draw the loss curve. They also give the score, so no model may stop early on them.
     held_out_texts: list[str]
     held_out_y: np.ndarray
     tokenizer: Tokenizer
     cache: FeatureCache
+    is_final: bool = False  # Whether the model will be kept or scored, and not only tried.
+
+
+class Examined(NamedTuple):
+    scores: np.ndarray  # (texts, labels)
+    familiarity: np.ndarray  # (texts,), on the model's own scale
+
+
+class Prediction(NamedTuple):
+    logits: np.ndarray  # (texts, labels), calibrated
+    familiarity: np.ndarray
 
 
 class Classifier(ABC):
@@ -53,7 +66,8 @@ class Classifier(ABC):
         self.labels, self.tokenizer, self.options, self.cache = labels, tokenizer, options, cache
         self.arrays: dict[str, np.ndarray] = {}
         self.strings: dict[str, list[str]] = {}
-        self.inverse_temperature = 1.0
+        self.decoder: Decoder = OneClass(labels)
+        self.least_familiarity = -np.inf  # A text with less gets no label.
 
     @abstractmethod
     def _fit(self, data: TrainingData, context: Context) -> None: ...
@@ -68,14 +82,16 @@ class Classifier(ABC):
     @classmethod
     def fit(cls, data: TrainingData, options: ClassifierOptions, context: Context) -> Self:
         model = cls(data.labels, data.tokenizer, options, data.cache)
+        model.decoder = data.decoder
         keys, counts = np.unique(np.concatenate(model.hash_words(data.texts)), return_counts=True)
         model.arrays["known"] = np.sort(keys[np.argsort(-counts, kind="stable")[:_MOST_KNOWN]])
         model._fit(data, context)
         return model
 
     def state(self) -> State:
-        arrays = {"scale": np.array([self.inverse_temperature])}
+        arrays = self.decoder.arrays() | {"least_familiarity": np.array([self.least_familiarity])}
         strings = {"labels": self.labels, "tokenizer": self.tokenizer.to_strings()}
+        strings["decoder"] = [self.decoder.kind]
         return State(self.arrays | arrays, self.strings | strings)
 
     @classmethod
@@ -83,7 +99,9 @@ class Classifier(ABC):
         tokenizer = Tokenizer.from_strings(state.strings["tokenizer"])
         model = cls(state.strings["labels"], tokenizer, options, FeatureCache(is_enabled=False))
         model.arrays, model.strings = dict(state.arrays), dict(state.strings)
-        model.inverse_temperature = float(state.arrays["scale"][0])
+        (kind,) = state.strings.get("decoder", [OneClass.kind])
+        model.decoder = restore_decoder(kind, model.labels, state.arrays)
+        model.least_familiarity = float(state.arrays.get("least_familiarity", [-np.inf])[0])
         model._rebuild()
         return model
 
@@ -106,19 +124,28 @@ class Classifier(ABC):
         known, key = self.arrays["known"], np.uint64(word_key(word))
         return bool(known[known.searchsorted(key) % len(known)] == key)
 
-    def predict_log_proba(self, texts: Sequence[str], mask: Sequence[bool] = ()) -> np.ndarray:
-        """Return calibrated (texts, labels) log-probabilities, which are even for a text that is
-        not recognised. A caller that has asked `recognises` already passes that as the `mask`."""
-        mask = mask or [self.recognises(text) for text in texts]
-        scores = np.zeros((len(texts), len(self.labels)))
-        known, rows = list(compress(texts, mask)), np.flatnonzero(mask)
-        for start in range(0, len(known), _TEXTS_AT_ONCE):
-            part = slice(start, start + _TEXTS_AT_ONCE)
-            scores[rows[part]] = self.decision_function(known[part])
-        return log_softmax(self.inverse_temperature * scores, axis=1)
+    def examine(self, texts: Sequence[str]) -> Examined:
+        """Score texts, and rate how like the training texts each is: here, by its known words."""
+        known, familiarity = self.arrays["known"], np.ones(len(texts))
+        for row, keys in enumerate(self.hash_words(texts)):
+            is_known = known[known.searchsorted(keys) % len(known)] == keys
+            familiarity[row] = min((1 + is_known.sum()) / (1 + len(keys)), _MOSTLY_KNOWN)
+        return Examined(self.decision_function(texts), familiarity)
 
-    def predict_proba(self, texts: Sequence[str], mask: Sequence[bool] = ()) -> np.ndarray:
-        return np.exp(self.predict_log_proba(texts, mask))
+    def predict(self, texts: Sequence[str]) -> Prediction:
+        """Answer for some texts. One that is not recognised has no familiarity, and even scores
+        unless each label has odds of its own."""
+        is_known = np.array([bool(text) and self.recognises(text) for text in texts], bool)
+        is_scored = is_known | isinstance(self.decoder, SeveralLabels)
+        scores, familiarity = np.zeros((len(texts), len(self.labels))), np.zeros(len(texts))
+        scored, rows = list(compress(texts, is_scored)), np.flatnonzero(is_scored)
+        for start in range(0, len(scored), _TEXTS_AT_ONCE):
+            part = slice(start, start + _TEXTS_AT_ONCE)
+            scores[rows[part]], familiarity[rows[part]] = self.examine(scored[part])
+        return Prediction(self.decoder.logits(scores), np.where(is_known, familiarity, -np.inf))
+
+    def predict_proba(self, texts: Sequence[str]) -> np.ndarray:
+        return self.decoder.probabilities(self.predict(texts).logits)
 
     def explain(self, text: str, label: str) -> Explanation:
         """Weigh each word by what the label's margin loses without it. Long texts lose spans."""
@@ -127,8 +154,7 @@ class Classifier(ABC):
         spans = np.array_split(np.arange(len(tokens)), min(len(tokens), _MOST_DELETIONS))
         shortened = [tokens[: span[0]] + tokens[span[-1] + 1 :] for span in spans]
         texts = list(map(self.tokenizer.join, [tokens, *shortened]))
-        scores = self.inverse_temperature * self.decision_function(texts)
-        margin = scores[:, self.labels.index(label)] - scores.mean(axis=1)
+        margin = self.decision_function(texts) @ self.decoder.direction(label)
         weights = np.repeat(margin[0] - margin[1:], list(map(len, spans)))
         return list(zip(tokens, weights.tolist(), strict=True))
 

@@ -60,6 +60,14 @@ class ClassifySettings(Settings):
         json_schema_extra={"column_of": 0},
     )
     label_column: str | None = column_choice("The column that holds the label.")
+    label_columns: Annotated[list[str], BeforeValidator(_typed_list)] = Field(
+        [],
+        description="In place of one label column: a column for each label, of 1s and 0s.",
+        json_schema_extra={"column_of": 0},
+    )
+    ordered: Literal["auto", "yes", "no"] = Field(
+        "auto", description="Whether the labels are ratings, so that a near miss counts as near."
+    )
     classes: Annotated[dict[str, str], BeforeValidator(_typed_classes)] = Field(
         {},
         description="The classes, for texts with few labels or none: a JSON list of their names, "
@@ -84,10 +92,10 @@ class ClassifySettings(Settings):
     folds: int | None = Field(
         None, ge=2, le=20, description="Cross-validate in this many folds, to score every row."
     )
-    several_labels: Literal["combine", "first", "leave-out", "as-written"] | None = Field(
+    several_labels: Literal["each", "combine", "first", "leave-out", "as-written"] | None = Field(
         None,
-        description="For cells with several labels: make each combination a class, take the first "
-        "label, leave the rows out, or take each cell as one label.",
+        description="For cells with several labels: learn each label, which is the default; make "
+        "each combination a class; take the first; leave the rows out; or keep cells whole.",
         json_schema_extra=_OWN_WIDGET,
     )
     rename: Annotated[dict[str, str], BeforeValidator(_typed_pairs)] = Field(
@@ -107,6 +115,9 @@ class ClassifySettings(Settings):
     refit: bool = Field(True, description="After scoring, train the best model again on all rows.")
     check_labels: bool = Field(
         True, description="Look for wrong labels, and draw the learning curve."
+    )
+    unfamiliar: Literal["unlabelled", "labelled"] = Field(
+        "unlabelled", description="What becomes of a new text that is unlike any in training."
     )
     precision: float | None = Field(
         None,

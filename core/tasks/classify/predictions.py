@@ -1,12 +1,15 @@
 """What a model's held-out predictions show: its mistakes, its calibration and a safe cutoff."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from core.maths.intervals import wilson_interval
-from core.tasks.classify.metrics import mcnemar_p
+from core.tasks.classify.decoders import DECODERS, OneClass, SeveralLabels
+from core.tasks.classify.label_sets import indicators, labels_in
+from core.tasks.classify.metrics import Scores, mcnemar_p
 
 SURE = 0.6  # A prediction with less confidence is doubtful.
 
@@ -34,13 +37,42 @@ class Cutoff:
 
 
 class Predictions:
-    def __init__(self, rows: pd.DataFrame) -> None:
-        self.rows = rows  # `text`, `label`, `group`, `predicted` and `confidence`
+    def __init__(self, rows: pd.DataFrame, kind: str = OneClass.kind) -> None:
+        self.rows, self.kind = rows, kind  # `text`, `label`, `group`, `predicted` and `confidence`
+        self.are_sets = kind == SeveralLabels.kind
         self.is_right = rows["label"] == rows["predicted"]
 
-    def baseline(self) -> pd.Series:
-        """Return whether always giving the commonest label would be right on each text."""
-        return self.rows["label"] == self.rows["label"].mode()[0]
+    @cached_property
+    def labels(self) -> list[str]:
+        """These are the true labels, the commonest first, and then any that were only predicted."""
+        true, predicted = (self._each(column) for column in ("label", "predicted"))
+        return list(dict.fromkeys([*true.value_counts().index, *predicted.unique()]))
+
+    def _each(self, column: str) -> pd.Series:
+        cells = self.rows[column]
+        return cells.map(labels_in).explode().dropna() if self.are_sets else cells
+
+    def mask(self, column: str) -> np.ndarray:
+        return indicators(self.rows[column].tolist(), self.labels, are_sets=self.are_sets)
+
+    @cached_property
+    def scores(self) -> Scores:
+        decoder = DECODERS[self.kind](self.labels)
+        return Scores(
+            self.mask("label"), self.mask("predicted"), self.rows["group"].to_numpy(), decoder
+        )
+
+    @property
+    def is_all_or_nothing(self) -> bool:
+        """Unlike one with a rating or several labels, such an answer cannot be nearly right."""
+        return self.kind == OneClass.kind
+
+    def baseline(self) -> Scores:
+        """Score always giving the commonest label, or the middle rating."""
+        truth, decoder = self.scores.truth, self.scores.decoder
+        shares = np.log(truth.mean(axis=0, keepdims=True) + 1e-9)
+        given = (OneClass(self.labels) if self.are_sets else decoder).decide(shares)
+        return Scores(truth, given.repeat(len(truth), axis=0), self.scores.groups, decoder)
 
     def p_against(self, is_right: pd.Series) -> float:
         return mcnemar_p(*(c.to_numpy() for c in (self.is_right, is_right, self.rows["group"])))
@@ -52,15 +84,21 @@ class Predictions:
         return pd.Series(outcomes, self.rows.index, "str")
 
     def confusion(self) -> pd.DataFrame:
-        """Count texts by true label (down) and predicted label (across), the commonest first."""
-        true, predicted = self.rows["label"], self.rows["predicted"]
-        order = list(dict.fromkeys([*true.value_counts().index, *predicted.unique()]))
-        return pd.crosstab(true, predicted).reindex(index=order, columns=order, fill_value=0)
+        """Count texts by true label (down) and predicted label (across), the commonest first.
+
+        Of several labels, one that was missed counts under each that was given in its place.
+        """
+        true, given = self.mask("label"), self.mask("predicted")
+        missed, extra = (true & ~given).astype(float), (given & ~true).astype(float)
+        counts = (missed.T @ extra).astype(int) + np.diag((true & given).sum(axis=0))
+        return pd.DataFrame(counts, self.labels, self.labels).rename_axis(
+            index="label", columns="predicted"
+        )
 
     def by_class(self) -> pd.DataFrame:
-        counts = (matrix := self.confusion()).to_numpy()
-        right, actual, predicted = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
-        return pd.DataFrame({"label": matrix.index, "texts": actual}).assign(
+        true, given = self.mask("label"), self.mask("predicted")
+        right, actual, predicted = (mask.sum(axis=0) for mask in (true & given, true, given))
+        return pd.DataFrame({"label": self.labels, "texts": actual}).assign(
             precision=right / predicted.clip(min=1),
             recall=right / actual.clip(min=1),
             f1=2 * right / (actual + predicted),
@@ -68,10 +106,15 @@ class Predictions:
 
     def select(self, true: str | None, predicted: str | None) -> pd.DataFrame:
         """Return a cell of the confusion matrix, or else mistakes, the most confident first."""
-        rows = self.rows if true and predicted else self.rows[~self.is_right]
-        for column, label in (("label", true), ("predicted", predicted)):
-            rows = rows[rows[column] == label] if label else rows
-        return rows.sort_values("confidence", ascending=False)
+        has, got = self.mask("label"), self.mask("predicted")
+        if true and true == predicted:
+            has = got = has & got
+        else:
+            has, got = has & ~got, got & ~has
+        is_chosen = (has | got).any(axis=1)
+        for mask, label in ((has, true), (got, predicted)):
+            is_chosen &= mask[:, self.labels.index(label)] if label else True
+        return self.rows[is_chosen].sort_values("confidence", ascending=False)
 
     def reliability(self) -> pd.DataFrame:
         """Return the mean confidence and accuracy in up to ten bins with equally many texts."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError, Notices, counted, unknown_choice
+from core.errors import InputError, Notices, unknown_choice
 from core.files.applied import Applied, from_stored
 from core.files.table import Table
 from core.files.write import TABLE_FORMATS, free_name, write_table
@@ -16,7 +17,13 @@ from core.maps.texts import bases_for, text_vectors
 from core.model import Context
 from core.tasks.classify.catalogue import ENCODER
 from core.tasks.classify.data import ClassifyData
+from core.tasks.classify.decoders import DECODERS, Decoder, OneClass, SeveralLabels
+from core.tasks.classify.fitness import why_unfit
+from core.tasks.classify.label_sets import NO_LABEL, joined, labels_in
+from core.tasks.classify.metrics import ranking_metric
 from core.tasks.classify.model import Classifier
+from core.tasks.classify.new_files.dashboard import HOW_CORRECTED, Dashboard
+from core.tasks.classify.new_files.labelling import label_texts
 from core.tasks.classify.options import ClassifierOptions, ClassifySettings
 from core.tasks.classify.predictions import Predictions
 from core.tasks.classify.reading.columns import read_new_texts
@@ -37,11 +44,21 @@ from core.tasks.results import (
     TrainingFiles,
 )
 
-__all__ = ["ClassifyData", "ClassifyResults", "LabelReview"]
+__all__ = [
+    "HOW_CORRECTED",
+    "NO_LABEL",
+    "Applied",
+    "ClassifyData",
+    "ClassifyResults",
+    "Dashboard",
+    "LabelReview",
+    "joined",
+    "labels_in",
+]
 
 _SIGNIFICANT = 0.05
 _EXAMPLE_LETTERS, _MOST_LETTERS = 100, 1500
-_LEAST_USEFUL = 0.5  # Under this accuracy, a label is more often wrong than right.
+_UNFAMILIAR = "This text is unlike any that the model learnt from, so in a file it gets no label."
 _UNRECOGNISED = "The model knows none of this text's words, so it has no opinion."
 
 
@@ -52,11 +69,12 @@ class ClassifyResults(
     Continuable,
     KeepsItsSplit,
 ):
-    log_proba = StoredTable("held_out")  # (held-out texts, labels)
+    logits = StoredTable("held_out")  # (held-out texts, labels)
     tuned = StoredTable()  # `option` and `value`, for each option that tuning may change
     learning_curve = OptionalTable("learning")  # `model`, `texts`, `accuracy`, `scored`
     _rows = StoredTable("rows")
-    _predicted = StoredTable("validation")  # `row`, `predicted`, `confidence`
+    _predicted = StoredTable("validation")  # `row`, `predicted`, `confidence`, `familiarity`
+    _decoder = OptionalTable("decoder")  # One row: `kind` and `is_lopsided`
     _suspects = OptionalTable("suspects")  # `row`, `suggested`, `confidence`
     _earlier = OptionalTable("earlier")  # `row`, `model`, `was_right`, `is_right`
     _training_file = StoredTable("files")
@@ -72,7 +90,19 @@ class ClassifyResults(
     @property
     def predictions(self) -> Predictions:
         predicted = self._predicted.set_index("row")
-        return Predictions(self._rows.iloc[predicted.index].join(predicted))
+        return Predictions(self._rows.iloc[predicted.index].join(predicted), self._kind.kind)
+
+    @property
+    def _kind(self) -> Decoder:
+        """This decoder has no labels, and only tells what kind they are."""
+        if (stored := self._decoder) is None:
+            return OneClass([])
+        return DECODERS[stored["kind"][0]]([], bool(stored["is_lopsided"][0]))
+
+    @property
+    def measure(self) -> str:
+        """This is the key of the metric that ranks the run's models."""
+        return ranking_metric(self._kind)
 
     def leaderboard_with_ties(self) -> pd.DataFrame:
         """Return the leaderboard, with `is_tied` for the models that may be as good as the best."""
@@ -109,7 +139,9 @@ class ClassifyResults(
         """Say how the model did beside the run that this one continues, if there is one."""
         if (answers := self._earlier) is None:
             return ""
-        shared = Predictions((held_out := self.predictions.rows).loc[answers["row"]])
+        shared = Predictions(
+            (held_out := self.predictions.rows).loc[answers["row"]], self._kind.kind
+        )
         is_tied = shared.p_against(answers["is_right"]) > _SIGNIFICANT
         gap = "within chance of it" if is_tied else "a gap that chance does not explain"
         here = f"Here {self.key} scores {shared.is_right.mean():.1%} on them, {gap}."
@@ -119,7 +151,11 @@ class ClassifyResults(
         """List the texts that another model labels otherwise, and say which model is `right`."""
         ours, theirs = self.predictions.rows, self.of(other).predictions.rows
         a, b, label = ours["predicted"], theirs["predicted"], ours["label"]
-        right = np.select([a == label, b == label], [self.key, other], "neither")
+        right = np.select(
+            [self.predictions.is_right, self.of(other).predictions.is_right],
+            [self.key, other],
+            "neither",
+        )
         table = {"right": right, "label": label, self.key: a, other: b, "text": ours["text"]}
         surest = (ours["confidence"] + theirs["confidence"])[a != b].sort_values(ascending=False)
         return pd.DataFrame(table).loc[surest.index]
@@ -132,12 +168,13 @@ class ClassifyResults(
         return with_corrections(rows, self.journal)
 
     def review(self) -> LabelReview:
-        cells = self._training_file[str(self.settings.label_column)]
-        return LabelReview(self.rows, self.journal, cells, self.settings.rename)
+        are_sets = isinstance(self._kind, SeveralLabels)
+        return LabelReview(self.rows, self.journal, self._training_file, self.settings, are_sets)
 
     def points(self) -> Points:
         rows, held_out = self._rows, self.predictions
-        used = [str(self.settings.text_column), str(self.settings.label_column)]
+        settings = self.settings
+        used = [str(settings.text_column), str(settings.label_column), *settings.label_columns]
         details = self._training_file.drop(columns=used, errors="ignore")
         details = details.reindex(rows["source_row"], fill_value="").set_axis(rows.index)
         table = pd.concat([rows["text"].rename(free_name("Text", details)), details], axis=1)
@@ -154,53 +191,48 @@ class ClassifyResults(
         return text_vectors(self._rows["text"].iloc[points].tolist(), basis, context)
 
     def unfit(self) -> str | None:
-        if (held_out := self.predictions).rows.empty:
-            return None
-        accuracy, baseline = held_out.is_right.mean(), held_out.baseline().mean()
-        # Where one class is most of the texts, only the paired test can show a real lead.
-        leads = self.metrics["accuracy_low"] > baseline or (
-            accuracy > baseline and held_out.p_against(held_out.baseline()) <= _SIGNIFICANT
-        )
-        if not leads:
-            return (
-                f"{self.key} is not fit to use: at {accuracy:.1%} of {len(held_out.rows):,} "
-                "held-out texts, it does not beat the baseline of always giving the commonest "
-                f"label ({baseline:.1%}) by more than chance. Check the text and label columns, "
-                "label more texts, or set folds=5 to score every row."
-            )
-        if accuracy < _LEAST_USEFUL:
-            return (
-                f"{self.key} is not fit to use unchecked: it is wrong on {1 - accuracy:.1%} of the "
-                "held-out texts. Merge the classes that it confuses, label more texts, try a model "
-                "with an encoder, or set a precision so that its doubtful rows go to a person."
-            )
-        return None
+        return why_unfit(self.key, self.predictions, self.measure)
 
     def ask(self, text: str) -> Answer:
-        rows = zip(self.model.labels, self.model.predict_proba([text])[0].tolist(), strict=True)
-        note = "" if self.model.recognises(text) else _UNRECOGNISED
-        return Answer(sorted(rows, key=lambda row: -row[1]), note)
+        """List every label with its probability. Those that the text is given come first."""
+        model, prediction = self.model, self.model.predict([text])
+        (probabilities,), (is_given,) = (
+            f(prediction.logits) for f in (model.decoder.probabilities, model.decoder.decide)
+        )
+        order = np.lexsort([-probabilities, ~is_given])
+        note = ""
+        if not np.isfinite(prediction.familiarity[0]):
+            note = _UNRECOGNISED
+        elif prediction.familiarity[0] < model.least_familiarity:
+            note = _UNFAMILIAR
+        return Answer([(model.labels[n], float(probabilities[n])) for n in order], note)
+
+    def labels_given(self, text: str) -> list[str]:
+        """Return what the model answers if it must: one label, or of several, perhaps none."""
+        (given,) = self.model.decoder.decide(self.model.predict([text]).logits)
+        return list(compress(self.model.labels, given))
 
     def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
-        (table, texts), model = read_new_texts(files, self.settings, notices), self.model
-        is_labelled = [bool(text) and model.recognises(text) for text in texts]
-        probabilities = model.predict_proba(texts, is_labelled)
-        if blank := texts.count(""):
-            notices.notes.append(f"{counted(blank, 'row')} without text got no label.")
-        if unknown := is_labelled.count(False) - blank:
-            outcome = "got no label, and a 1 in needs_review"
-            notices.warnings.append(f"{counted(unknown, 'text')} with no known word {outcome}.")
-        confidence = np.where(is_labelled, probabilities.max(axis=1).round(4), np.nan)
-        predicted = np.where(is_labelled, np.array(model.labels)[probabilities.argmax(axis=1)], "")
-        added, is_sure = {"predicted": predicted, "confidence": confidence}, np.array(is_labelled)
-        if self.settings.precision:
-            cutoff = self.predictions.cutoff(self.settings.precision)
-            is_sure = confidence >= cutoff.confidence
-            left = f"In this file {(~is_sure).sum():,} of {len(texts):,} are left for review."
-            notices.notes.append(f"{cutoff} {left}")
-        if self.settings.precision or unknown:
-            added["needs_review"] = (~is_sure).astype(int)
-        return Applied.of(table, added)
+        table, texts = read_new_texts(files, self.settings, notices)
+        precision = self.settings.precision
+        cutoff = self.predictions.cutoff(precision) if precision else None
+        keeps_unfamiliar = self.settings.unfamiliar == "labelled"
+        applied = Applied.of(
+            table, label_texts(self.model, texts, cutoff, keeps_unfamiliar, notices)
+        )
+        notices.notes += filter(None, [self.dashboard(applied).largest_change()])
+        return applied
+
+    def dashboard(self, applied: Applied) -> Dashboard:
+        """Set what `apply` gave beside the labels of training."""
+        columns = self.settings.text_column, self.settings.date_column
+        return Dashboard(applied, self._rows["label"], self.predictions, *columns)
+
+    def write_applied(self, applied: Applied, to: Path) -> None:
+        if to.suffix.lower() in (".html", ".htm"):
+            self.dashboard(applied).write(to)
+        else:
+            applied.write(to)
 
     def export(self, to: Path, file_format: str | None) -> None:
         if file_format == "corrected":
@@ -239,7 +271,9 @@ class ClassifyResults(
         files = self._tables_as_files("files", "valid", "test")
         if (sources := self._sources) is not None:  # So the next corrected file is whole too.
             files["files"] = [(PurePosixPath(sources["name"][0]).name, sources["data"][0])]
-        columns = self.settings.model_dump(include={"text_column", "label_column", "header_row"})
+        columns = self.settings.model_dump(
+            include={"text_column", "label_column", "label_columns", "header_row"}
+        )
         return TrainingFiles(files, columns)
 
     def entries_for_next_run(self) -> list[EarlierRun]:

@@ -13,13 +13,15 @@ from core.model import Context
 from core.tasks.classify.catalogue import CLASSIFY, ClassifierSpec
 from core.tasks.classify.data import ClassifyData, read_data
 from core.tasks.classify.features.cache import FeatureCache
-from core.tasks.classify.metrics import mcnemar_p, metrics
+from core.tasks.classify.label_sets import NO_LABEL, cells_of, indicators
+from core.tasks.classify.metrics import ranking_metric
 from core.tasks.classify.model import Classifier
 from core.tasks.classify.models.blend import Blend
 from core.tasks.classify.options import BlendOptions, ClassifierOptions, ClassifySettings
 from core.tasks.classify.reading.columns import read_texts
 from core.tasks.classify.results import ClassifyResults
 from core.tasks.classify.training.blending import blend
+from core.tasks.classify.training.decoding import Decoded
 from core.tasks.classify.training.diagnostics import Diagnostics
 from core.tasks.classify.training.trainer import Candidate, Trainer
 from core.tasks.contract import (
@@ -89,7 +91,13 @@ class ClassifyTask(
         assert isinstance(finished, ClassifyResults)
         model, tuned = finished.model, dict(finished.tuned.to_numpy())
         model.options = finished.spec.options.parse(dict(finished.options) | tuned)
-        self._finished.append(Candidate(finished.spec, model, finished.log_proba.to_numpy()))
+        answers = finished.predictions.rows
+        given = indicators(
+            answers["predicted"].tolist(), data.labels, are_sets=data.rows.y.ndim == 2
+        )
+        decoded = Decoded(model.decoder, finished.logits.to_numpy(), given)
+        familiarity = np.asarray(answers.get("familiarity", np.ones(len(answers))))
+        self._finished.append(Candidate(finished.spec, model, decoded, familiarity))
 
     def fit(
         self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions, context: Context
@@ -103,19 +111,22 @@ class ClassifyTask(
 
     def evaluate(self, model: Classifier, data: ClassifyData) -> Evaluation:
         candidate = next(found for found in self._finished if found.model is model)
-        held, predicted = data.held_out, candidate.log_proba.argmax(axis=1)
+        decoder, logits, given = candidate.decoded
         predictions = {
             "row": np.flatnonzero(data.is_scored),
-            "predicted": pd.array([data.labels[n] for n in predicted], dtype="str"),
-            "confidence": np.exp(candidate.log_proba.max(axis=1)),
+            "predicted": pd.array(
+                [cell or NO_LABEL for cell in cells_of(given, data.labels)], "str"
+            ),
+            "confidence": decoder.confidence(logits, given),
+            "familiarity": candidate.familiarity,
         }
         searched = {name: dict(model.options)[name] for name, _ in candidate.spec.search_space}
         return Evaluation(
-            metrics(held.y, predicted, held.groups),
+            data.scores(data.held_out, given).metrics(),
             _test_metrics(model, self._trainer(data)),
             {
                 "validation": pd.DataFrame(predictions),
-                "held_out": pd.DataFrame(candidate.log_proba).rename(columns=str),
+                "held_out": pd.DataFrame(logits).rename(columns=str),
                 "tuned": pd.DataFrame(searched.items(), columns=["option", "value"]),
             },
             _texts_per_second(model, data),
@@ -128,13 +139,17 @@ class ClassifyTask(
             return valid, test
         held, candidates = data.held_out, self._candidates
 
+        metric = ranking_metric(data.decoder)
+        sign = -1 if metric == "mean_error" else 1
+
         def rank(key: str) -> tuple[float, bool, bool]:
             spec = candidates[key].spec  # Ties go as they do when the run picks its best model.
-            return valid[key]["accuracy"], Ability.LEARNS in spec.abilities, spec.recommended
+            score = valid[key].get(metric, -sign * np.inf)  # An older model may lack it.
+            return sign * score, Ability.LEARNS in spec.abilities, spec.recommended
 
-        is_right = {key: candidates[key].log_proba.argmax(axis=1) == held.y for key in valid}
-        best = is_right[max(valid, key=rank)]
-        p = {key: {"p_value": mcnemar_p(is_right[key], best, held.groups)} for key in valid}
+        scores = {key: data.scores(held, candidates[key].decoded.given) for key in valid}
+        best = scores[max(valid, key=rank)]
+        p = {key: {"p_value": scores[key].p_against(best, metric)} for key in valid}
         return {key: valid[key] | p[key] for key in valid}, test
 
     def refit(self, key: str, data: ClassifyData, context: Context) -> Classifier | None:
@@ -146,13 +161,16 @@ class ClassifyTask(
     def _refitted(
         self, key: str, model: Classifier, data: ClassifyData, context: Context
     ) -> Classifier:
-        """Fit on all the rows, with the options, temperature and blend that were chosen before."""
+        """Fit on all the rows, with the options, decoder and blend that were chosen before."""
+        again: Classifier
         if isinstance(model, Blend):
             members = {k: self._refitted(k, m, data, context) for k, m in model.members.items()}
-            return Blend.of(members, model.arrays["weights"], model.options)
-        part = context.part(0, 1, with_losses=False)
-        again = self._trainer(data).fit(CLASSIFY.model(key), model.options, data.rows, part)
-        again.inverse_temperature = model.inverse_temperature
+            again = Blend.of(members, model.arrays["weights"], model.options)
+        else:
+            spec, part = CLASSIFY.model(key), context.part(0, 1, with_losses=False)
+            again = self._trainer(data).fit(spec, model.options, data.rows, part, is_final=True)
+        again.decoder = model.decoder.among(again.labels)
+        again.least_familiarity = model.least_familiarity
         return again
 
     def diagnose(self, data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
@@ -163,11 +181,12 @@ class ClassifyTask(
 def _test_metrics(model: Classifier, trainer: Trainer) -> dict[str, float]:
     if not (test := trainer.data.test):
         return {}
-    predicted = trainer.log_proba(model, test.texts).argmax(axis=1)
-    found = metrics(test.y, predicted, test.groups)
+    own = model.decoder.decide(model.predict(test.texts).logits)
+    given = indicators(cells_of(own, model.labels), trainer.data.labels, are_sets=test.y.ndim == 2)
+    found = (scores := trainer.data.scores(test, given)).metrics()
     is_new = ~np.isin(test.groups, trainer.data.rows.groups)
     if is_new.any() and not is_new.all():
-        found["accuracy_without_repeats"] = float((predicted == test.y)[is_new].mean())
+        found["accuracy_without_repeats"] = float(scores.is_right[is_new].mean())
     return found
 
 

@@ -8,6 +8,7 @@ from core.tasks.contract import Data
 from pages.widgets.forms import FormInputs
 
 _SEVERAL = {
+    "each": "Learn each label",
     "combine": "Make each combination a class",
     "first": "Take the first label",
     "leave-out": "Leave those rows out",
@@ -26,7 +27,7 @@ def class_choices(data: Data | None, form: FormInputs) -> None:
         st.selectbox(
             "Cells with several labels",
             _SEVERAL,
-            index=list(_SEVERAL).index(chosen) if chosen else None,
+            index=list(_SEVERAL).index(chosen) if chosen else 0,
             format_func=_SEVERAL.__getitem__,
             key=form.key_of("several_labels"),
             width=360,

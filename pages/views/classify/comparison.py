@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.runs.run import StoredRun
-from core.tasks.classify.catalogue import BASELINE
+from core.tasks.classify.catalogue import BASELINE, CLASSIFY
 from core.tasks.classify.results import ClassifyResults
 from pages.views.classify import figures
 from pages.widgets import address, charts, inputs, tables, text
@@ -43,7 +43,10 @@ def _leaderboard(run: StoredRun, results: ClassifyResults) -> None:
         "MB": st.column_config.NumberColumn(format="%.1f", help="Without a downloaded encoder"),
     }
     tables.show(
-        _readable(_titled(run, results)), "Scores by model", columns=columns, has_titles=True
+        _readable(_titled(run, results), results.measure),
+        "Scores by model",
+        columns=columns,
+        has_titles=True,
     )
     st.caption(run.spec.scores_help)
 
@@ -53,7 +56,7 @@ def _titled(run: StoredRun, results: ClassifyResults) -> pd.DataFrame:
     return board.assign(model=board["model"].map(run.spec.titles()))
 
 
-def _readable(board: pd.DataFrame) -> pd.DataFrame:
+def _readable(board: pd.DataFrame, measure: str) -> pd.DataFrame:
     def with_interval(name: str) -> list[str]:
         rows = 100 * board[[name, f"{name}_low", f"{name}_high"]].to_numpy()
         return [f"{value:.1f}%  ({low:.1f}–{high:.1f})" for value, low, high in rows]
@@ -61,6 +64,11 @@ def _readable(board: pd.DataFrame) -> pd.DataFrame:
     titles = {"accuracy": "Accuracy", "macro_f1": "Macro F1"}
     shown = board[["model"]].rename(columns={"model": "Model"})
     shown = shown.assign(**{t: with_interval(name) for name, t in titles.items() if name in board})
+    if "mean_error" in board:
+        errors = board[["mean_error", "mean_error_low", "mean_error_high"]].to_numpy()
+        shown.insert(
+            1, "Mean error", [f"{e:.2f}  ({low:.2f}–{high:.2f})" for e, low, high in errors]
+        )
     if "p_value" in board:
         verdicts = [
             f"{'no clear gap' if is_tied else 'worse'}, "
@@ -70,6 +78,9 @@ def _readable(board: pd.DataFrame) -> pd.DataFrame:
         shown["Against the best"] = ["the best", *verdicts[1:]]
     if "test_accuracy" in board:
         shown["Test accuracy"] = with_interval("test_accuracy")
+    if measure != "accuracy" and (name := f"test_{measure}") in board:
+        metric = next(metric for metric in CLASSIFY.metrics if metric.key == measure)
+        shown[f"{metric.title} (test)"] = board[name].map(metric.format)
     if (name := "test_accuracy_without_repeats") in board:
         shown["Without repeats"] = board[name].map("{:.1%}".format)
     costs = {"seconds": "Seconds", "per_second": "Texts a second", "megabytes": "MB"}
@@ -81,7 +92,7 @@ def compare(run: StoredRun, results: ClassifyResults) -> None:
     if not results.metrics:
         return
     board, predictions = _titled(run, results), results.predictions
-    baseline = predictions.baseline().mean()
+    baseline = predictions.baseline().is_right.mean()
     with st.grid(3, min_column_width=300):
         with st.container():
             st.subheader("Accuracy and time", anchor=False)
@@ -126,6 +137,8 @@ def confusion(run: StoredRun, results: ClassifyResults) -> None:
         "it. Precision is how often a label is right when given, recall is how many of its texts "
         "get it, and F1 joins the two."
     )
+    if predictions.are_sets:
+        st.caption("A label that a text lost is counted under each that it got in its place.")
     with st.container(horizontal=True):
         true, predicted = (
             inputs.optional_menu(

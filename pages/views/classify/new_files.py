@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.runs.run import StoredRun
 from core.tasks.classify.results import ClassifyResults
+from pages.views.classify.dashboard import dashboard
 from pages.widgets import downloads, inputs, text
 
 
@@ -19,7 +20,15 @@ def take_away(run: StoredRun, results: ClassifyResults) -> None:
         text.notes([str(results.predictions.cutoff(wanted / 100))])
     hint = "A table with a column of texts. Each gets a label, and doubtful ones are marked."
     title = f"Label a new file with {results.spec.title}"
-    downloads.apply_to_upload(run, results, title, hint, "labelled", values)
+    downloads.apply_to_upload(
+        run,
+        results,
+        title,
+        hint,
+        "labelled",
+        values,
+        overview=lambda applied, write: dashboard(results.dashboard(applied), write),
+    )
     with st.container(horizontal=True):
         downloads.export_button(run, results, "Leaderboard (XLSX)", "leaderboard.xlsx")
         downloads.export_button(run, results, "Leaderboard (CSV)", "leaderboard.csv")

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.errors import counted
 from core.runs.run import StoredRun
-from core.tasks.classify.results import ClassifyResults, LabelReview
+from core.tasks.classify.results import NO_LABEL, ClassifyResults, LabelReview, joined, labels_in
 from pages.views.classify.comparison import say_why_no_diagnostics
 from pages.widgets import downloads, inputs, text
 from pages.widgets.retraining import train_again
@@ -67,19 +68,28 @@ def _correction(run: StoredRun, review: LabelReview, row: pd.Series) -> None:
 
 def _suspect(run: StoredRun, review: LabelReview, row: pd.Series) -> None:
     key, save = f"{run.id}-suspect-{row.name}", partial(_save, review, row.text)
-    st.session_state[key] = yours = row.yours if row.yours in review.classes else None
+    yours = row.yours if isinstance(row.yours, str) else None
     suggestion = f"Suggested: “{row.suggested}”, {min(row.confidence, 0.99):.0%} sure."
     text.notes([f"Labelled “{row.label}”. {suggestion}"])
     for action, label in (("Accept", row.suggested), ("Keep", row.label)):
         icon = ":material/check:" if yours == label else None
         st.button(action, f"{key}-{action}", icon=icon, on_click=save, args=(label,))
+    style: dict[str, Any] = {"key": key, "label_visibility": "collapsed", "width": 300}
+    if review.are_sets:
+        st.session_state[key] = [c for c in labels_in(yours or row.label) if c in review.classes]
+        st.multiselect(
+            "Your labels",
+            review.classes,
+            on_change=lambda: save(joined(st.session_state[key]) or NO_LABEL),
+            **style,
+        )
+        return
+    st.session_state[key] = yours if yours in review.classes else None
     st.selectbox(
         "Your label",
         review.classes,
         index=None,
-        key=key,
         placeholder="Another label",
-        label_visibility="collapsed",
         on_change=lambda: save(st.session_state[key]),
-        width=220,
+        **style,
     )

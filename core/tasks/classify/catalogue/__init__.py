@@ -26,8 +26,11 @@ CLASSIFY: "TaskSpec[ClassifySettings, ClassifierOptions, Classifier]" = TaskSpec
     files_help="Give a table with a column of texts and a column of labels.",
     scores_help=(
         "Every model is scored on the same held-out texts, with 95% intervals. Macro F1 weighs "
-        "rare classes as much as common ones. A p above 0.05 means that a paired test cannot tell "
-        "the model from the best. The held-out texts also pick the winner, so the top score is "
+        "rare classes as much as common ones, and picks the best where classes are lopsided or a "
+        "text has several labels; accuracy then needs all of a text's labels right. Ratings are "
+        "ranked by their mean error. A p above 0.05 means that a paired test cannot tell the model "
+        "from the best. "
+        "The held-out texts also pick the winner, so the top score is "
         "slightly flattering; a test file gives one that is not."
     ),
     file_roles=(VALID, TEST, LABELS),
@@ -37,6 +40,9 @@ CLASSIFY: "TaskSpec[ClassifySettings, ClassifierOptions, Classifier]" = TaskSpec
     metrics=(
         ACCURACY,
         Metric("macro_f1", "Macro F1"),
+        Metric("micro_f1", "Micro F1"),
+        Metric("mean_error", "Mean error", is_share=False, higher_is_better=False),
+        Metric("within_one", "Within one"),
         Metric("p_value", "p against the best", is_share=False),
     ),
     ranked_by=(ACCURACY,),

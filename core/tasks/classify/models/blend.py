@@ -7,7 +7,7 @@ import numpy as np
 
 from core.model import Context, State
 from core.tasks.classify.catalogue import CLASSIFY
-from core.tasks.classify.model import Classifier, TrainingData
+from core.tasks.classify.model import Classifier, EmbeddingClassifier, Examined, TrainingData
 from core.tasks.classify.options import ClassifierOptions
 from core.tasks.spec import Ability
 
@@ -26,6 +26,7 @@ class Blend(Classifier):
         first = next(iter(members.values()))
         blend = cls(first.labels, first.tokenizer, options, first.cache)
         blend.members, blend.arrays = dict(members), {"weights": weights}
+        blend.decoder = type(first.decoder)(first.labels)
         blend.strings = {"members": list(members)}
         for key, member in members.items():
             state = member.state()
@@ -50,8 +51,19 @@ class Blend(Classifier):
         return any(member.recognises(text) for member in self.members.values())
 
     def decision_function(self, texts: Sequence[str]) -> np.ndarray:
-        logs = [member.predict_log_proba(texts) for member in self.members.values()]
-        return np.tensordot(self.arrays["weights"], logs, axes=1)
+        return self.examine(texts).scores
+
+    def examine(self, texts: Sequence[str]) -> Examined:
+        found = {key: member.predict(texts) for key, member in self.members.items()}
+        logits = [prediction.logits for prediction in found.values()]
+        scores = np.tensordot(self.arrays["weights"], logits, axes=1)
+        return Examined(scores, found[self.judge].familiarity.clip(min=-1))
+
+    @property
+    def judge(self) -> str:
+        """This member tells how familiar a text is. An encoder does that best."""
+        embedding = (k for k, m in self.members.items() if isinstance(m, EmbeddingClassifier))
+        return next(embedding, next(iter(self.members)))
 
 
 def _under(key: str, named: Mapping[str, _Value]) -> dict[str, _Value]:

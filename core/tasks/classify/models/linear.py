@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 
 from core.model import Context, Step
-from core.tasks.classify.model import Classifier, Explanation, TrainingData
+from core.tasks.classify.label_sets import as_mask
+from core.tasks.classify.model import Classifier, Examined, Explanation, TrainingData
 from core.tasks.classify.models.bags import BagClassifier
 from core.tasks.classify.options import BayesOptions, LinearOptions, NbsvmOptions
 
@@ -18,13 +20,19 @@ Coefficients = tuple[np.ndarray, np.ndarray]  # (features, labels) weights and (
 
 class Majority(Classifier):
     def _fit(self, data: TrainingData, context: Context) -> None:
-        self.arrays = {"log_shares": _log_shares(np.bincount(data.y))}
+        prior = _log_prior(data.y)
+        if data.y.ndim == 2:  # At its true odds, even the commonest label might never be given.
+            prior[prior.argmax()] = max(prior.max(), 1e-3)
+        self.arrays = {"log_shares": prior}
 
     def decision_function(self, texts: Sequence[str]) -> np.ndarray:
         return np.tile(self.arrays["log_shares"], (len(texts), 1))
 
     def recognises(self, text: str) -> bool:
         return True
+
+    def examine(self, texts: Sequence[str]) -> Examined:
+        return Examined(self.decision_function(texts), np.ones(len(texts)))
 
 
 class LinearClassifier(BagClassifier):
@@ -43,16 +51,16 @@ class LinearClassifier(BagClassifier):
 
     def explain(self, text: str, label: str) -> Explanation:
         weights, x = self.arrays["weights"], self.transform([text]).toarray()[0]
-        margin = weights[:, self.labels.index(label)] - weights.mean(axis=1)
-        return self.token_weights(self.inverse_temperature * margin * x, text)
+        return self.token_weights(weights @ self.decoder.direction(label) * x, text)
 
 
 class NaiveBayes(LinearClassifier):
     options: BayesOptions
 
     def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients:
-        counts = _counts_by_class(x, y) + self.options.smoothing
-        return _log_shares(counts), _log_shares(np.bincount(y))
+        if y.ndim == 2:
+            return _log_ratios(x, y, self.options.smoothing), _log_prior(y)
+        return _log_shares(_counts_by_class(x, y) + self.options.smoothing), _log_prior(y)
 
 
 class Logistic(LinearClassifier):
@@ -84,14 +92,11 @@ class Nbsvm(LinearClassifier):
     options: NbsvmOptions
 
     def solve(self, x: sparse.csr_array, y: np.ndarray, context: Context) -> Coefficients:
-        inside, alpha, beta = _counts_by_class(x, y), self.options.smoothing, self.options.trust
-        outside = inside.sum(axis=1, keepdims=True) - inside
-        r = _log_shares(inside + alpha) - _log_shares(outside + alpha)
-
-        w, b = np.zeros_like(r), np.zeros(len(self.labels))
+        r, beta = _log_ratios(x, y, self.options.smoothing), self.options.trust
+        w, b, has = np.zeros_like(r), np.zeros(len(self.labels)), as_mask(y, len(self.labels))
         for label in range(len(self.labels)):
             scaled = sparse.csr_array((r[x.indices, label], x.indices, x.indptr), x.shape)
-            weights, bias = _fitted(_svm(self.options.cost, context), scaled, y == label)
+            weights, bias = _fitted(_svm(self.options.cost, context), scaled, has[:, label])
             w[:, label], b[label] = 2 * weights[:, 1], 2 * bias[1]
             context.report(Step((label + 1) / len(self.labels)))
         return ((1 - beta) * np.abs(w).mean(axis=0) + beta * w) * r, beta * b
@@ -115,6 +120,11 @@ def _svm(cost: float, context: Context) -> Any:
 
 
 def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> Coefficients:
+    if y.ndim == 2 and not estimator.__sklearn_tags__().classifier_tags.multi_label:
+        each = [_fitted(estimator, x, has) for has in y.T]
+        return np.stack([2 * w[:, 1] for w, _ in each], axis=1), np.array(
+            [2 * b[1] for _, b in each]
+        )
     with warnings.catch_warnings(action="ignore"):  # Stopping short of convergence is meant.
         estimator.fit(x, y)
     weights, bias = np.atleast_2d(estimator.coef_).T, np.atleast_1d(estimator.intercept_)
@@ -125,8 +135,20 @@ def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> 
 
 def _counts_by_class(x: sparse.csr_array, y: np.ndarray) -> np.ndarray:
     """Return (features, labels) counts."""
-    membership = sparse.csr_array((np.ones(len(y), np.float32), (y, np.arange(len(y)))))
+    membership = sparse.csr_array(as_mask(y, y.max() + 1).T).astype(np.float32)
     return np.asarray((membership @ x).toarray().T, np.float64)
+
+
+def _log_ratios(x: sparse.csr_array, y: np.ndarray, smoothing: float) -> np.ndarray:
+    """Return how much likelier each feature is in the texts with each label than in the others."""
+    inside = _counts_by_class(x, y)
+    outside = x.sum(axis=0, dtype=np.float64)[:, None] - inside
+    return np.asarray(_log_shares(inside + smoothing) - _log_shares(outside + smoothing))
+
+
+def _log_prior(y: np.ndarray) -> np.ndarray:
+    """Return the classes' log shares, or each of several labels' log odds."""
+    return np.asarray(logit(y.mean(axis=0))) if y.ndim == 2 else _log_shares(np.bincount(y))
 
 
 def _log_shares(counts: np.ndarray) -> np.ndarray:

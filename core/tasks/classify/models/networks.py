@@ -32,10 +32,10 @@ from core.text.vocabulary import UNKNOWN, Vocabulary
 Encoded = tuple[Sequence[int], ...]  # A text's ids, and then whatever else its network reads.
 Embedder = WordEmbedder | PretrainedEmbedder
 
+LABEL_SMOOTHING = 0.05
 ATTENTION = "attention"  # As an explanation, it says where a model looked, and not what it saw.
 _MOST_WORDS, _MOST_UNTRAINED_WORDS, _MOST_LETTERS = 50_000, 30_000, 3000
 _MOST_HELD_OUT = 300  # For the loss curve.
-_LABEL_SMOOTHING = 0.05
 
 
 class ClassifierNetwork(Network):
@@ -68,7 +68,17 @@ class ClassifierNetwork(Network):
 
     def embedded_loss(self, labels: Tensor, x: Tensor, mask: Tensor, *structure: Tensor) -> Tensor:
         scores = self.from_embedded(x, mask, *structure)
-        return nn.functional.cross_entropy(scores, labels, label_smoothing=_LABEL_SMOOTHING)
+        return label_loss(scores, labels, LABEL_SMOOTHING)
+
+
+def label_loss(scores: Tensor, labels: Tensor, smoothing: float = 0) -> Tensor:
+    """Return the cross-entropy of one class, or the sum of those of several labels' yes or no."""
+    if labels.dim() == 1:
+        return nn.functional.cross_entropy(scores, labels, label_smoothing=smoothing)
+    return (
+        nn.functional.binary_cross_entropy_with_logits(scores, labels.to(scores.dtype))
+        * labels.shape[1]
+    )
 
 
 class NeuralClassifier(Classifier):
@@ -87,8 +97,12 @@ class NeuralClassifier(Classifier):
 
         def validate() -> Validation:
             scores = torch.tensor(self.decision_function(held_out))
-            return Validation(float(nn.functional.cross_entropy(scores, torch.tensor(expected))))
+            return Validation(float(label_loss(scores, torch.tensor(expected))))
 
+        if (
+            y.dim() == 2
+        ):  # Most labels are absent, and learning just that would waste the first steps.
+            self.network.head.bias.data.copy_(y.float().mean(dim=0).logit())
         batches = ShuffledBatches([len(row[0]) for row in rows], self.options.batch_size, collate)
         train(self.network, batches, validate if held_out else None, self.options, context)
 
@@ -159,8 +173,8 @@ class SequenceClassifier(NeuralClassifier):
                 return self.network.pooler.weights(embedded, mask, *structure)[0].tolist()
 
         def margin(x: Tensor) -> Tensor:
-            scores = self.inverse_temperature * self.network.from_embedded(x, mask, *structure)[0]
-            return scores[self.labels.index(label)] - scores.mean()
+            scores = self.network.from_embedded(x, mask, *structure)[0]
+            return scores @ scores.new_tensor(self.decoder.direction(label))
 
         return gradient_times_input(margin, embedded)[0].tolist()
 

@@ -12,9 +12,16 @@ from core.nn.network import Network
 from core.nn.precision import mixed_precision
 from core.nn.training import seed_torch
 from core.pretrained.encoders import encoder, encoder_for, mean_state
-from core.tasks.classify.model import Classifier, EmbeddingClassifier, TrainingData
+from core.tasks.classify.features.familiarity import familiarity, familiarity_arrays
+from core.tasks.classify.label_sets import as_mask
+from core.tasks.classify.model import Classifier, EmbeddingClassifier, Examined, TrainingData
 from core.tasks.classify.models.linear import linear_head
-from core.tasks.classify.models.networks import Encoded, NeuralClassifier
+from core.tasks.classify.models.networks import (
+    LABEL_SMOOTHING,
+    Encoded,
+    NeuralClassifier,
+    label_loss,
+)
 from core.tasks.classify.options import EncoderOptions, FineTuningOptions
 
 
@@ -54,9 +61,19 @@ class FrozenEncoder(EncoderClassifier, EmbeddingClassifier):
         x = self.embed(data.texts, context)
         weights, bias = linear_head(x, data.y, self.options.cost)
         self.arrays |= {"weights": weights, "bias": bias}
+        if data.is_final:
+            self.arrays |= familiarity_arrays(x, as_mask(data.y, len(self.labels)))
 
     def decision_function(self, texts: Sequence[str]) -> np.ndarray:
-        return np.asarray(self.embed(texts) @ self.arrays["weights"] + self.arrays["bias"])
+        return self._head(self.embed(texts))
+
+    def examine(self, texts: Sequence[str]) -> Examined:
+        if "familiar" not in self.arrays:
+            return super().examine(texts)
+        return Examined(self._head(x := self.embed(texts)), familiarity(x, self.arrays))
+
+    def _head(self, x: np.ndarray) -> np.ndarray:
+        return np.asarray(x @ self.arrays["weights"] + self.arrays["bias"])
 
     def embed(self, texts: Sequence[str], context: Context | None = None) -> np.ndarray:
         context = context or Context()
@@ -96,7 +113,7 @@ class EncoderNetwork(Network):
 
     def loss(self, *batch: Tensor) -> Tensor:
         labels, ids = batch
-        return nn.functional.cross_entropy(self(ids), labels, label_smoothing=0.05)
+        return label_loss(self(ids), labels, LABEL_SMOOTHING)
 
     def trained(self) -> dict[str, nn.Parameter]:
         return {name: p for name, p in self.named_parameters() if p.requires_grad}

@@ -13,7 +13,13 @@ from core.nn.recursive import (
     TensorComposition,
     compose,
 )
-from core.tasks.classify.models.networks import ClassifierNetwork, Embedder, Encoded, WordClassifier
+from core.tasks.classify.models.networks import (
+    ClassifierNetwork,
+    Embedder,
+    Encoded,
+    WordClassifier,
+    label_loss,
+)
 from core.tasks.classify.options import RecursiveOptions, SequenceOptions
 from core.tasks.classify.reading.brackets import ParsedText, Tree
 
@@ -71,7 +77,7 @@ class TreeNetwork(ClassifierNetwork):
             self.phrase_head(nodes).mT, of_nodes, ignore_index=-1, reduction="sum"
         )
         per_phrase = phrases / (of_nodes >= 0).sum().clamp(min=1)
-        return nn.functional.cross_entropy(scores, labels) + 4 * per_phrase + rebuilding
+        return label_loss(scores, labels) + 4 * per_phrase + rebuilding
 
 
 class RecursiveClassifier(WordClassifier):

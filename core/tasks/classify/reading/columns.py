@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -12,11 +13,15 @@ from core.files.table import Table, read_tables, stack
 from core.options import FileSettings
 from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading.brackets import ParsedText, parse_tree
+from core.tasks.classify.reading.kinds import RATING
+from core.tasks.classify.reading.label_columns import are_ticks, cells_from_ticks
 from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.reading.line_files import table_of_lines
 
 _PLAIN_LABEL = ColumnRole("label labels")
-_LABEL = ColumnRole("label labels class category target sentiment intent topic team tag type")
+_LABEL = ColumnRole(
+    "label labels class category target sentiment intent topic team tag type tags categories topics"
+)
 
 
 def read_texts(paths: Sequence[Path], settings: FileSettings) -> Table:
@@ -41,24 +46,42 @@ def texts_of(table: Table, text_column: str, extra_columns: Sequence[str]) -> li
     return [ParsedText.of(tree) if (tree := parse_tree(text)) else text for text in texts]
 
 
-def choose_columns(table: Table, settings: ClassifySettings) -> tuple[str, str]:
+class Columns(NamedTuple):
+    text: str
+    label: str | None
+    ticks: list[str]  # A column for each label, in place of one label column.
+
+    def label_cells(self, table: Table) -> pd.Series:
+        return table.frame[self.label] if self.label else cells_from_ticks(table, self.ticks)
+
+    @property
+    def label_name(self) -> str:
+        return self.label or some_of(self.ticks, 3)
+
+
+def choose_columns(table: Table, settings: ClassifySettings) -> Columns:
     if len(table.columns) < 2:
         cause = "it has only one column"
         raise InputError(table.name, cause, "Give a column of texts and a column of labels.")
     label = table.column(settings.label_column) if settings.label_column else None
+    ticks = [] if label else list(dict.fromkeys(map(table.column, settings.label_columns)))
     chosen = [*settings.extra_columns, settings.date_column, settings.group_column]
     taken = [table.column(name) for name in chosen if name]
-    free = [column for column in table.columns if column not in (label, *taken)]
+    free = [column for column in table.columns if column not in (label, *ticks, *taken)]
     text = guess_text_column(table, settings.text_column, free)
-    label = label or _guess_label(table, [column for column in free if column != text])
-    if label in (text, *map(table.column, settings.extra_columns)):
-        raise InputError(table.name, f"“{label}” is both text and label", "Choose two columns.")
-    return text, label
+    free = [column for column in free if column != text]
+    if not (label or ticks):
+        ticked = [column for column in free if are_ticks(table.frame[column])]
+        others = _plausible_labels(table, [column for column in free if column not in ticked])
+        is_named = _PLAIN_LABEL.named(free) or _LABEL.named(others + ticked)
+        ticks = ticked if len(ticked) > max(len(others), 1) and not is_named else []
+        label = None if ticks else _guess_label(table, free)
+    for column in {label, *ticks} & {text, *map(table.column, settings.extra_columns)}:
+        raise InputError(table.name, f"“{column}” is both text and label", "Choose two columns.")
+    return Columns(text, label, ticks)
 
 
-def _guess_label(table: Table, candidates: list[str]) -> str:
-    """Pick a column named like a label, or else the only one whose values look like classes."""
-
+def _plausible_labels(table: Table, candidates: list[str]) -> list[str]:
     def looks_like_classes(column: str) -> bool:
         filled = table.frame[column][table.frame[column] != ""]
         values = pd.Series(filled.unique(), dtype="str").map(normalise_label).astype("str")
@@ -66,8 +89,13 @@ def _guess_label(table: Table, candidates: list[str]) -> str:
         is_filled = len(filled) >= len(table.frame) / 10
         return is_filled and not is_date and 2 <= values.nunique() <= max(len(filled) / 2, 2)
 
-    plausible = list(filter(looks_like_classes, candidates))
-    named = _PLAIN_LABEL.named(candidates) + _LABEL.named(plausible)
+    return list(filter(looks_like_classes, candidates))
+
+
+def _guess_label(table: Table, candidates: list[str]) -> str:
+    """Pick a column named like a label, or else the only one whose values look like classes."""
+    plausible = _plausible_labels(table, candidates)
+    named = _PLAIN_LABEL.named(candidates) + _LABEL.named(plausible) + RATING.named(plausible)
     if named or len(plausible) == 1 or len(candidates) == 1:
         return (named or plausible or candidates)[0]
     if plausible:
@@ -113,22 +141,21 @@ def _new_text_column(table: Table, settings: ClassifySettings, notices: Notices)
 
 
 def read_evaluation_file(
-    paths: Sequence[Path], columns: tuple[str, str], settings: ClassifySettings, notices: Notices
-) -> tuple[Table, str, str]:
-    """Read a validation or test file, and find the training file's text and label `columns`."""
-    text_column, label_column = columns
-    expected = {"text_column": text_column, "label_column": label_column}
+    paths: Sequence[Path], columns: Columns, settings: ClassifySettings, notices: Notices
+) -> tuple[Table, Columns]:
+    """Read a validation or test file, and find in it the training file's `columns`."""
+    expected = {"text_column": columns.text, "label_column": columns.label}
     detected = {"sheet": None, "header_row": None}  # Those of the training file may not apply.
     table = read_texts(paths, settings.model_copy(update=expected | detected))
-    found = {"text_column": table.find(text_column), "label_column": table.find(label_column)}
+    found = {name: table.find(column) if column else None for name, column in expected.items()}
     if not found["text_column"] and len(table.columns) > 2 + len(settings.extra_columns):
-        cause = f"it has no column “{text_column}”, which holds the training file's text"
+        cause = f"it has no column “{columns.text}”, which holds the training file's text"
         raise InputError(table.name, cause, "Name the columns alike in every file.")
-    unneeded = {"date_column": None, "group_column": None}
-    text, label = choose_columns(table, settings.model_copy(update=found | unneeded))
-    if not all(found.values()):
+    others = {"date_column": None, "group_column": None, "label_columns": columns.ticks}
+    own = choose_columns(table, settings.model_copy(update=found | others))
+    if not (found["text_column"] and (found["label_column"] or columns.ticks)):
         notices.warnings.append(
             f"{table.name} names its columns otherwise than the training file: the text is "
-            f"“{text}” and the label is “{label}”."
+            f"“{own.text}” and the label is “{own.label_name}”."
         )
-    return table, text, label
+    return table, own

@@ -9,7 +9,11 @@ from core.errors import InputError, Notices, counted, some_of, unknown_choice
 
 MOST_CLASSES = 500
 _RARE = 5
-_LIST_MARKS = r"[,;|\n、，；]"
+_STRONG_MARKS = ";|\n、；"
+_NUMBERS = re.compile(r"[\[(]?[-\d.]+(,\d{3})+|[\[(][-\d., ]+[\])]")  # 1,000 or [0, 5)
+_QUALIFIED = re.compile(
+    r"^[^,]+, ?(others?|misc\w*|general|unspecified|nec|sonstige\w*|autres?|otr[oa]s?)\.?$", re.I
+)
 _AND = " + "
 
 
@@ -19,8 +23,8 @@ def normalise_label(label: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", plain)
 
 
-def classes_of(cells: Counter[str], several: str | None, notices: Notices) -> dict[str, str]:
-    """Return each cell's class, given the cells' counts. An empty class leaves the row out."""
+def classes_of(cells: Counter[str], several: str | None, notices: Notices) -> dict[str, list[str]]:
+    """Return each cell's labels, given the cells' counts. A cell with none leaves its row out."""
     mixed = {} if several == "as-written" else split_multi_label(cells)
     parts = {cell: [cell] for cell in cells} | mixed
     usual = _usual_spellings(((p, cells[cell]) for cell in cells for p in parts[cell]), notices)
@@ -28,53 +32,74 @@ def classes_of(cells: Counter[str], several: str | None, notices: Notices) -> di
     if mixed:
         _report_several(mixed, sum(cells[cell] for cell in mixed), several, notices)
     if several == "first":
-        return {cell: names[0] for cell, names in classes.items()}
+        return {cell: names[:1] for cell, names in classes.items()}
     if several == "leave-out":
-        return {cell: names[0] if len(names) == 1 else "" for cell, names in classes.items()}
-    return {cell: _AND.join(sorted(names)) for cell, names in classes.items()}
+        return {cell: names * (len(names) == 1) for cell, names in classes.items()}
+    if several == "combine":
+        return {cell: [_AND.join(sorted(names))] for cell, names in classes.items()}
+    return classes
 
 
 def split_multi_label(cells: Collection[str]) -> dict[str, list[str]]:
-    """Split the cells whose parts are labels elsewhere. “Food & drink” alone is one label."""
-    alone = set(map(normalise_label, cells))
-    split = {cell: _split(cell.strip("[]"), _LIST_MARKS) for cell in cells}
-    elsewhere = Counter(p for parts in split.values() for p in set(map(normalise_label, parts)))
-    found = {}
-    for cell, parts in split.items():
-        joined = _split(cell, rf"{_LIST_MARKS}|[/&+]| and ")
-        if re.fullmatch(r"\[\s*['\"].*\]", cell):  # As JSON or Python writes a list.
-            found[cell] = parts
-        elif re.fullmatch(r"[\[(]?[-\d.]+(,\d{3})+|[\[(][-\d., ]+[\])]", cell):  # 1,000 or [0, 5)
-            continue
-        elif len(joined) > 1 and alone.issuperset(map(normalise_label, joined)):
-            found[cell] = joined
-        elif len(parts) > 1:
-            # A comma is common inside a name, so it takes more to make it a separator.
-            recur = all(elsewhere[normalise_label(part)] > 1 for part in parts)
-            stands_alone = bool(alone.intersection(map(normalise_label, parts)))
-            if (recur and stands_alone) if "," in cell else (recur or stands_alone):
-                found[cell] = parts
-    return {cell: parts for cell, parts in found.items() if parts}
+    """Split the cells whose parts are labels elsewhere. “Food & drink” alone is one label.
+
+    A column has one separator. So where semicolons part labels, a comma is part of a name.
+    """
+    lists = {cell: _list_items(cell) for cell in cells if re.fullmatch(r"\[\s*['\"].*\]", cell)}
+    plain = [cell for cell in cells if cell not in lists and not _NUMBERS.fullmatch(cell)]
+    alone = set(map(normalise_label, plain))
+    if _parted_by(_STRONG_MARKS, plain, alone, needs_both=False):
+        found = {
+            c: parts for c in plain if len(parts := _split(c, _STRONG_MARKS)) > 1 or parts != [c]
+        }
+    else:
+        unqualified = [cell for cell in plain if not _QUALIFIED.search(cell)]
+        found = _parted_by(",，", unqualified, alone, needs_both=True)
+        for cell in unqualified:
+            joined = _split(cell, ",，/&+", " and ")
+            if len(joined) > 1 and alone.issuperset(map(normalise_label, joined)):
+                found[cell] = joined
+    return {cell: parts for cell, parts in (found | lists).items() if parts}
 
 
-def _split(cell: str, separators: str) -> list[str]:
-    return list(filter(None, (part.strip(" '\"\r") for part in re.split(separators, cell))))
+def _parted_by(
+    marks: str, cells: Collection[str], alone: set[str], *, needs_both: bool
+) -> dict[str, list[str]]:
+    """Split the cells whose parts all recur, or of which one stands alone in another cell."""
+    split = {cell: _split(cell.strip("[]"), marks) for cell in cells}
+    uses = Counter(part for parts in split.values() for part in set(map(normalise_label, parts)))
+
+    def is_a_list(parts: list[str]) -> bool:
+        names = list(map(normalise_label, parts))
+        signs = min(map(uses.__getitem__, names)) > 1, not alone.isdisjoint(names)
+        return all(signs) if needs_both else any(signs)
+
+    return {cell: parts for cell, parts in split.items() if len(parts) > 1 and is_a_list(parts)}
+
+
+def _list_items(cell: str) -> list[str]:
+    """Read a list as JSON or Python writes it."""
+    return [item.strip().replace(";", ",") for _, item in re.findall(r"""(['"])(.+?)\1""", cell)]
+
+
+def _split(cell: str, marks: str, *words: str) -> list[str]:
+    parts = re.split("|".join([f"[{marks}]", *words]), cell)
+    return list(filter(None, (part.strip(" '\"\r") for part in parts)))
 
 
 def _report_several(
     mixed: Mapping[str, list[str]], rows: int, choice: str | None, notices: Notices
 ) -> None:
     example = max(sorted(mixed), key=lambda cell: len(mixed[cell]) > 1)
-    found = f"Several labels seem to share a cell in {counted(rows, 'row')}, as in “{example}”."
-    done = {"first": "The first is taken.", "leave-out": "Those rows are left out."}
-    if choice:
-        notices.notes.append(f"{found} {done.get(choice, 'Each combination is a class.')}")
-    else:
-        notices.warnings.append(
-            f"{found} A text gets one class, so each combination is a class of its own. You can "
-            "take the first label, leave the rows out, or keep the cells as they are "
-            "(several_labels=first, leave-out or as-written)."
-        )
+    done = {
+        "first": "The first is taken.",
+        "leave-out": "Those rows are left out.",
+        "combine": "Each combination is a class.",
+    }
+    notices.notes.append(
+        f"Several labels share a cell in {counted(rows, 'row')}, as in “{example}”. "
+        + done.get(choice or "", "Each label is learnt by itself, and a text may get any number.")
+    )
 
 
 def _usual_spellings(labels: Iterable[tuple[str, int]], notices: Notices) -> dict[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from core.data.journal import Annotation, Journal
+from core.tasks.classify.label_sets import SEPARATOR, joined, labels_in
 from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.splits.repeats import normalise_text
 
@@ -46,7 +47,10 @@ def current_labels(
     by_name = {normalise_label(label): label for label in classes.values()}
 
     def current(label: str, in_file: str) -> str:
-        named = by_name.get(normalise_label(label), renamed.get(label, label))
-        return by_cell.get(normalise_label(in_file), named)
+        if (known := by_cell.get(normalise_label(in_file))) is not None:
+            return known
+        if SEPARATOR in label and normalise_label(label) not in by_name:  # A new set of labels.
+            return joined(filter(None, (current(part, part) for part in labels_in(label))))
+        return by_name.get(normalise_label(label), renamed.get(label, label))
 
     return {given.text: current(given.label or "", given.in_file) for given in corrections}

@@ -1,12 +1,14 @@
 """A finished run's labels beside the user's corrections, and the file with those made."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
 from core.data.journal import Journal
 from core.files.applied import Applied
 from core.files.table import Table
+from core.tasks.classify.label_sets import labels_in
+from core.tasks.classify.options import ClassifySettings
+from core.tasks.classify.reading.columns import Columns
+from core.tasks.classify.reading.label_columns import ticks_with
 from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.review.corrections import correct, corrections_in, text_key
 
@@ -20,12 +22,20 @@ def with_corrections(rows: pd.DataFrame, journal: Journal) -> pd.DataFrame:
 
 class LabelReview:
     def __init__(
-        self, rows: pd.DataFrame, journal: Journal, cells: pd.Series, rename: Mapping[str, str]
+        self,
+        rows: pd.DataFrame,
+        journal: Journal,
+        file: pd.DataFrame,
+        settings: ClassifySettings,
+        are_sets: bool,
     ) -> None:
-        """Take the run's `rows`, and the `cells` of its training file's label column."""
-        self.rows = with_corrections(rows, journal)
-        self.classes = sorted({*rows["label"], *rows["uncorrected"]} - {""})
-        self._journal, self._cells, self._rename = journal, cells, rename
+        """Take the run's `rows`, and its training `file`."""
+        self.rows, self.are_sets = with_corrections(rows, journal), are_sets
+        cells = {*rows["label"], *rows["uncorrected"]} - {""}
+        self.classes = sorted(
+            {label for cell in cells for label in labels_in(cell)} if are_sets else cells
+        )
+        self._journal, self._file, self._settings = journal, file, settings
 
     def corrections(self) -> pd.DataFrame:
         """Return the rows that the user has corrected, in this run or in any before it."""
@@ -48,17 +58,24 @@ class LabelReview:
     def corrected(self, table: Table) -> Applied:
         """Return the training file's table, in which only the corrected cells have changed."""
         given = self.rows[self.rows["source_row"] >= 0].dropna(subset="yours")
-        changed, column = given[given["yours"] != given["uncorrected"]], str(self._cells.name)
-        cells, spellings = table.frame[column].tolist(), self._spellings()
-        for row, label in zip(changed["source_row"], changed["yours"], strict=True):
-            cells[row] = spellings.get(label, label)
-        return Applied.of(table, {}, replaced={column: cells})
+        changed, spellings = given[given["yours"] != given["uncorrected"]], self._spellings()
+        new = {
+            row: spellings.get(cell, cell)
+            for row, cell in zip(changed["source_row"], changed["yours"], strict=True)
+        }
+        if (column := self._settings.label_column) is None:
+            return Applied.of(table, {}, ticks_with(table.frame, self._settings.label_columns, new))
+        cells = table.frame[column].tolist()
+        return Applied.of(table, {}, {column: [new.get(n, cell) for n, cell in enumerate(cells)]})
 
     def _spellings(self) -> dict[str, str]:
-        """Return what the training file's label column calls each class."""
-        rows = self.rows[self.rows["source_row"] >= 0]
-        cells = self._cells.iloc[rows["source_row"].to_numpy()].groupby(rows["uncorrected"].array)
-        return {str(c): self._spelling(str(c), found.value_counts().index) for c, found in cells}
+        """Return what the training file calls each class, or each set of them that it has."""
+        rows, settings = self.rows[self.rows["source_row"] >= 0], self._settings
+        cells = Columns("", settings.label_column, settings.label_columns).label_cells(
+            Table("", self._file)
+        )
+        found = cells.iloc[rows["source_row"].to_numpy()].groupby(rows["uncorrected"].array)
+        return {str(c): self._spelling(str(c), own.value_counts().index) for c, own in found}
 
     def _spelling(self, label: str, cells: pd.Index) -> str:
         """Choose among a class's cells, which come commonest first. A class that several were
@@ -66,6 +83,6 @@ class LabelReview:
         name = normalise_label(label)
         if named := [cell for cell in cells if normalise_label(cell) == name]:
             return str(named[0])
-        is_merged = list(map(normalise_label, self._rename.values())).count(name) > 1
-        is_free = name not in map(normalise_label, self._rename)
+        is_merged = list(map(normalise_label, self._settings.rename.values())).count(name) > 1
+        is_free = name not in map(normalise_label, self._settings.rename)
         return label if is_merged and is_free else str(cells[0])

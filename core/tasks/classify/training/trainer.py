@@ -14,10 +14,12 @@ from core.errors import InputError
 from core.model import Context, Step
 from core.tasks.classify.catalogue import ClassifierSpec
 from core.tasks.classify.data import ClassifyData, Examples
+from core.tasks.classify.decoders import UNSEEN, OneClass
 from core.tasks.classify.features.cache import FeatureCache
-from core.tasks.classify.model import Classifier, EmbeddingClassifier, TrainingData
+from core.tasks.classify.model import Classifier, EmbeddingClassifier, Prediction, TrainingData
 from core.tasks.classify.options import ClassifierOptions, ClassifySettings
-from core.tasks.classify.training.calibration import UNSEEN, calibrate
+from core.tasks.classify.training.decoding import Decoded, cross_fit
+from core.tasks.classify.training.rejection import least_familiarity
 from core.tasks.spec import Ability
 
 Changes = tuple[tuple[str, float], ...]  # Options' names, each with a new value.
@@ -33,7 +35,8 @@ class Candidate:
 
     spec: ClassifierSpec
     model: Classifier
-    log_proba: np.ndarray  # (held-out texts, labels), calibrated
+    decoded: Decoded  # Its decoder is for all the data's labels, of which the model may lack some.
+    familiarity: np.ndarray  # (held-out texts,)
     tuned: Changes = ()
 
 
@@ -49,7 +52,7 @@ class _Fit:
 
 class _FitResult(NamedTuple):
     model: Classifier | None
-    log_proba: np.ndarray
+    held_out: Prediction
     tuned: Changes
     notes: list[str]
     device: str
@@ -68,22 +71,43 @@ class Trainer:
         train: Examples,
         context: Context,
         held_out: Examples | None = None,
+        *,
+        is_final: bool = False,
     ) -> Classifier:
         """Fit a model to some rows. It knows only the labels that those have."""
-        if len(present := np.unique(train.y)) < 2:
+        if len(present := train.learnable) < 2:
             cause = "the split leaves one class to train on"
             raise InputError(spec.key, cause, "Split another way.")
-        held = held_out[np.isin(held_out.y, present)] if held_out else train[:0]
-        y, held_y = present.searchsorted(train.y), present.searchsorted(held.y)
-        labels, tokenizer = [self.data.labels[n] for n in present], self.data.tokenizer
-        data = TrainingData(train.texts, y, labels, held.texts, held_y, tokenizer, self.cache)
+        held = held_out or train[:0]
+        if train.y.ndim == 2:
+            y, held_y = train.y[:, present], held.y[:, present]
+        else:
+            held = held[np.isin(held.y, present)]
+            y, held_y = present.searchsorted(train.y), present.searchsorted(held.y)
+        labels = [self.data.labels[n] for n in present]
+        data = TrainingData(
+            train.texts, y, labels, self.data.decoder.among(labels), held.texts, held_y,
+            self.data.tokenizer, self.cache, is_final,
+        )  # fmt: skip
         return spec.load().fit(data, options, context)
 
-    def log_proba(self, model: Classifier, texts: Sequence[str]) -> np.ndarray:
+    def predict(self, model: Classifier, texts: Sequence[str]) -> Prediction:
         """Return a column for each of the data's labels, even those that the model never saw."""
-        logs = np.full((len(texts), len(self.data.labels)), UNSEEN)
-        logs[:, list(map(self.data.labels.index, model.labels))] = model.predict_log_proba(texts)
-        return logs
+        own, logits = model.predict(texts), np.full((len(texts), len(self.data.labels)), UNSEEN)
+        logits[:, list(map(self.data.labels.index, model.labels))] = own.logits
+        return own._replace(logits=logits)
+
+    def equip(self, model: Classifier, candidate: Candidate) -> None:
+        """Give a model the decoder and the threshold that a candidate's held-out texts call for."""
+        held, (decoder, _, given) = self.data.held_out, candidate.decoded
+        model.decoder = decoder.among(model.labels)
+        is_right, are_broad = (
+            (given == self.data.truth(held)).all(axis=1),
+            decoder.kind != OneClass.kind,
+        )
+        model.least_familiarity = least_familiarity(
+            candidate.familiarity, is_right, held.strata, are_broad=are_broad
+        )
 
     def tunes(self, spec: ClassifierSpec) -> bool:
         if self.settings.tune != "auto":
@@ -103,19 +127,23 @@ class Trainer:
         data, fits = self.data, self._plan(spec, options, context, tune)
         if not parallel.is_on_cluster():
             self._cache_embeddings(fits[0], context.part(0, _EMBEDDING_SHARE))
-        logs = np.zeros((len(data.rows), len(data.labels)))
+        logits, familiarity = np.zeros((len(data.rows), len(data.labels))), np.zeros(len(data.rows))
         results = list(self._run_all(fits[: len(data.folds)]))
         for fold, result in zip(data.folds, results, strict=True):
-            logs[data.is_scored & (data.fold == fold)] = result.log_proba
+            rows = data.is_scored & (data.fold == fold)
+            logits[rows], familiarity[rows] = result.held_out
         tuned = Counter(result.tuned for result in results).most_common(1)[0][0] if results else ()
         if (last := fits[-1]).fold is None:
             results += self._run_all([replace(last, options=_changed(last.options, tuned))])
-        model, logs = results[-1].model, logs[data.is_scored]
+        model, logits = results[-1].model, logits[data.is_scored]
         assert model is not None
         context.notes += [*results[-1].notes, *(f"Tuning chose {n}={v}." for n, v in tuned)]
+        decoded = Decoded.by(data.decoder, logits)
         if Ability.LEARNS in spec.abilities:
-            logs, model.inverse_temperature = calibrate(logs, data.held_out.y)
-        return Candidate(spec, model, logs, tuned)
+            decoded = cross_fit(data.decoder, logits, data.held_out)
+        candidate = Candidate(spec, model, decoded, familiarity[data.is_scored], tuned)
+        self.equip(model, candidate)
+        return candidate
 
     def _plan(
         self, spec: ClassifierSpec, options: ClassifierOptions, context: Context, tune: bool = True
@@ -155,21 +183,24 @@ class Trainer:
         bounds = np.linspace(0, 1, _fits_in_a_fold(space) + 1).tolist()
         tuning = [context.part(*ends, with_losses=False) for ends in pairwise(bounds[:-1])]
         tuned, part = self._tune(fit, train, tuning) if space else (), context.part(*bounds[-2:])
-        model = self.fit(fit.spec, _changed(fit.options, tuned), train, part, held_out)
-        logs = self.log_proba(model, held_out.texts) if held_out else np.zeros(0)
-        return _FitResult(model if fit.is_kept else None, logs, tuned, part.notes, context.device)
+        model = self.fit(
+            fit.spec, _changed(fit.options, tuned), train, part, held_out, is_final=True
+        )
+        found = self.predict(model, held_out.texts)
+        return _FitResult(model if fit.is_kept else None, found, tuned, part.notes, context.device)
 
     def _tune(self, fit: _Fit, rows: Examples, contexts: list[Context]) -> Changes:
         """Find the one change, if any, that most lowers the Brier score on a part of the rows."""
-        is_held = hold_out(rows.groups.tolist(), rows.y.tolist(), _TUNING_SHARE)
+        is_held = hold_out(rows.groups.tolist(), rows.strata.tolist(), _TUNING_SHARE)
         train, held = rows[~is_held], rows[is_held]
-        if len(rows) < _FEWEST_TO_TUNE or len(np.unique(train.y)) < 2:
+        if len(rows) < _FEWEST_TO_TUNE or len(train.learnable) < 2:
             return ()
-        losses, targets = {}, np.eye(len(self.data.labels))[held.y]
+        losses, decoder = {}, self.data.decoder
         for change, context in zip([(), *zip(fit.search_space)], contexts, strict=True):
             model = self.fit(fit.spec, _changed(fit.options, change), train, context)
-            logs, _ = calibrate(self.log_proba(model, held.texts), held.y)
-            losses[change] = np.square(np.exp(logs) - targets).sum()
+            scores = self.predict(model, held.texts).logits
+            probabilities = decoder.probabilities(decoder.fit(scores, held.y).logits(scores))
+            losses[change] = np.square(probabilities - self.data.truth(held)).sum()
         losses[()] *= 1 - _WORTH_CHANGING
         return min(losses, key=losses.__getitem__)
 
