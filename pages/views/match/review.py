@@ -1,6 +1,8 @@
 """Deciding pairs one at a time, and learning from those decisions."""
 
 from functools import partial
+from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -8,13 +10,27 @@ import streamlit as st
 from core.errors import counted
 from core.runs.run import StoredRun
 from core.tasks.match.results import MatchResults, Origin, Pair, Reviewer
-from pages.views.match.deck import Press, deck, take_presses
 from pages.views.match.pair_card import cards
 from pages.widgets import tables, text
+from pages.widgets.deck import Deck, Press, take_presses
 from pages.widgets.retraining import train_again
 
 _AUDIT_SIZE = 30
 _CARDS_AHEAD, _MOST_ERRORS = 8, 20
+_BUTTONS = "".join(
+    f'<button value="{name.lower()}">{name}<kbd aria-hidden="true">{name[0]}</kbd></button>'
+    for name in ("Yes", "No", "Skip", "Undo", "Redo")
+)
+_DECK = Deck(
+    f'<div class="wb-buttons">{_BUTTONS}</div><div class="wb-card"></div>',
+    Path(__file__).with_suffix(".js"),
+)
+
+
+class _Press(Press):
+    action: Literal["yes", "no", "skip", "undo", "redo"]
+    card: str | None  # The key of the card that was on screen, for an answer or a skip.
+    next: str | None  # The key of the card that took its place.
 
 
 def review(run: StoredRun, results: MatchResults) -> None:
@@ -54,7 +70,7 @@ def _caught_up(run: StoredRun, results: MatchResults, source: Origin) -> Reviewe
     """Return this visit's reviewer for one tab, once every key pressed there has been saved."""
     reviewer: Reviewer = st.session_state.setdefault(f"{run.id}-{source}", Reviewer(source))
 
-    def act(press: Press) -> None:
+    def act(press: _Press) -> None:
         linkage, pair = results.linkage, _pair_of(press.card)
         reviewer.on_screen = _pair_of(press.next)
         if pair and press.action == "skip":
@@ -64,7 +80,7 @@ def _caught_up(run: StoredRun, results: MatchResults, source: Origin) -> Reviewe
         else:
             (reviewer.undo if press.action == "undo" else reviewer.redo)(linkage)
 
-    take_presses(f"{run.id}-{results.key}-{source}-deck", act)
+    take_presses(f"{run.id}-{results.key}-{source}-deck", _Press, act)
     return reviewer
 
 
@@ -83,10 +99,12 @@ def _ask(run: StoredRun, results: MatchResults, queue: pd.DataFrame, reviewer: R
     # There is always a line here, so that the buttons do not move under the pointer.
     text.paragraph("" if reviewer.message else "Each answer is saved at once.", reviewer.message)
     with st.container(), st.spinner("Comparing the words…"):
-        drawn = dict(zip(keys, cards(run, results, ahead), strict=True))
+        pairs = zip(keys, cards(run, results, ahead), strict=True)
+        drawn = [{"key": key, "html": html} for key, html in pairs]
     can = {"undo": reviewer.can_undo(linkage), "redo": reviewer.to_redo(linkage) is not None}
     # As a callback too, so that a press is saved even if this tab is not drawn again.
-    deck(f"{run.id}-{results.key}-{source}-deck", drawn, can, partial(_save, run, results, source))
+    save = partial(_save, run, results, source)
+    _DECK.draw(f"{run.id}-{results.key}-{source}-deck", {"cards": drawn, "can": can}, save)
 
 
 def _save(run: StoredRun, results: MatchResults, source: Origin) -> None:
