@@ -47,7 +47,7 @@ class FolderStore:
 
     def results(self, key: str, settings: Mapping[str, object] | None = None) -> Results:
         task = task_spec(self.manifest.task)
-        kind: type[Results] = pkgutil.resolve_name(task.results)
+        kind: type[Results] = pkgutil.resolve_name(task.model(key).results or task.results)
         values = self.manifest.settings if settings is None else settings
         return kind(self, task, key, task.settings.parse(values))
 

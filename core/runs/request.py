@@ -14,10 +14,11 @@ from core.options import MOST_EPOCHS, Options, Settings, TrainingOptions
 from core.runs import limits
 from core.runs.manifest import InputFile, read_manifest
 from core.tasks.catalogue import task_spec
-from core.tasks.contract import Data, HasVocabulary, Inputs, Task
+from core.tasks.contract import Data, Delegates, HasVocabulary, Inputs, Task
 from core.tasks.spec import Ability, ModelSpec, Need, TaskSpec
 
 _MOST_HOURS = 4
+_CHOOSE_MODELS = {"preset", "classes", "unlabelled"}  # These settings decide the default models.
 _REMEDIES = {
     Need.TEXT: "Give text files instead.",
     Need.REPEATED_WORDS: "Choose letter-lstm, or set min_count=1.",
@@ -56,12 +57,13 @@ class Request(BaseModel, frozen=True):
         names = {file.name for file in self.stands_for} | {path.name for path in self.inputs.files}
         if names.isdisjoint(file.name for file in earlier.inputs):
             values.pop("header_row", None)  # In another file it would quietly skip real rows.
+        chooses_anew = not _CHOOSE_MODELS.isdisjoint(self.values)
         changes = {
             "inputs": self.inputs.model_copy(
                 update={"journal": (folder / JOURNAL,) * bool(journal.size)}
             ),
             "earlier_run": folder.resolve(),
-            "earlier_models": () if "preset" in self.values else tuple(earlier.chosen),
+            "earlier_models": () if chooses_anew else tuple(earlier.chosen),
             "earlier_values": values,
         }
         return self.model_copy(update=changes)
@@ -83,9 +85,14 @@ class Request(BaseModel, frozen=True):
         names = self.spec.settings.model_fields
         return self.spec.settings.parse({n: v for n, v in self.given().items() if n in names})
 
-    def open_task(self) -> Task:
+    def open_task(self, data: Data | None = None) -> Task:
+        """Return the task that reads the files or, given what it read, the one that trains."""
         kind: type[Task] = pkgutil.resolve_name(self.spec.implementation)
-        return kind(self.settings())
+        task = kind(self.settings())
+        if not isinstance(task, Delegates):
+            return task
+        task.named_models = self.models or self.earlier_models
+        return task if data is None else task.task_for(data)
 
     def check(self) -> None:
         """Refuse all that can be refused without reading the files."""
@@ -114,7 +121,7 @@ class Request(BaseModel, frozen=True):
             cause = "none of the chosen models can start from word vectors"
             raise InputError("--vectors", cause, "Choose a word network, or leave it out.")
         plan = self._options(models, data.size)
-        task = self.open_task()
+        task = self.open_task(data)
         if isinstance(task, HasVocabulary):
             for options in plan.values():
                 task.check_vocabulary(data, options)
@@ -131,7 +138,7 @@ class Request(BaseModel, frozen=True):
 
     def seconds(self, data: Data) -> dict[str, float]:
         """Estimate the training time of each model in the plan."""
-        task, plan = self.open_task(), self.plan(data)
+        task, plan = self.open_task(data), self.plan(data)
         return {key: task.seconds(self.spec.model(key), data, plan[key]) for key in plan}
 
     def _named(self) -> list[ModelSpec]:

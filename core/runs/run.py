@@ -64,9 +64,10 @@ class StoredRun:
     def results_as(self, kind: type[ResultsT], model: str | None = None) -> ResultsT:
         """Open the results as those of one task, or refuse a run of another."""
         if not isinstance(results := self.results(model), kind):
-            wanted = next(
-                key for key, t in TASKS.items() if t.results.endswith(f":{kind.__name__}")
-            )
+            wanted = next(key for key in TASKS if kind.__module__.startswith(f"core.tasks.{key}."))
+            if wanted == self.manifest.task:
+                cause = f"that cannot be done with its model, {results.key}"
+                raise InputError(self.id, cause, "Give a run of other models.")
             raise InputError(self.id, f"it is a {self.manifest.task} run", f"Give a {wanted} run.")
         return results
 

@@ -24,7 +24,7 @@ from core.runs.progress import ProgressWriter
 from core.runs.ranking import best_model
 from core.runs.request import Request
 from core.runs.run import StoredRun
-from core.tasks.contract import ComparesModels, Diagnoses, Refits, SharesWork
+from core.tasks.contract import ComparesModels, Delegates, Diagnoses, Refits, SharesWork
 from core.tasks.spec import ModelSpec
 
 
@@ -63,6 +63,8 @@ class _Training:
             self.start_vectors, origin = origins.vectors_of(folder, prefers_spelling=is_shown)
             self.origins.append(origin)
         self.data = self.task.read(request.inputs)
+        if isinstance(self.task, Delegates):
+            self.task = self.task.task_for(self.data)
         self.plan = request.plan(self.data)
         if not manifest.planned:
             self._store_data(started)

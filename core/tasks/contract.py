@@ -115,6 +115,15 @@ class Task(ABC, Generic[SettingsT, DataT, OptionsT, ModelT]):
         return column_names(files, self.settings)
 
 
+class Delegates(ABC):
+    """Such a task may read its files as the data of another `Task`, which then trains on them."""
+
+    named_models: Sequence[str] = ()  # Those that the user asked for, which bear on the choice.
+
+    @abstractmethod
+    def task_for(self, data: Data) -> Task: ...
+
+
 class HasVocabulary(ABC, Generic[DataT, OptionsT]):
     """Such a task's models grow with their vocabulary, which a host may limit."""
 

@@ -61,6 +61,7 @@ class ModelSpec(Generic[OptionsT_co, ModelT_co]):
     how_it_works: str  # Markdown with LaTeX
     options: type[OptionsT_co]
     implementation: str  # "module:Class"
+    results: str = ""  # "module:Class" of its Results, if they are not those of its task.
     needs: frozenset[Need] = frozenset()
     abilities: frozenset[Ability] = frozenset({Ability.LEARNS})
     recommended: bool = True
@@ -150,7 +151,10 @@ class TaskSpec(Generic[SettingsT_co, OptionsT_co, ModelT_co]):
         self, settings: Settings, met_needs: frozenset[Need]
     ) -> list[ModelSpec[OptionsT_co, ModelT_co]]:
         keys = self.presets.get(dict(settings).get("preset", ""))
-        return [m for m in self.models if (m.key in keys if keys else m.is_default(met_needs))]
+        preset = [model for model in self.models if model.key in (keys or ())]
+        if any(model.needs <= met_needs for model in preset):
+            return preset
+        return [model for model in self.models if model.is_default(met_needs)]
 
     def titles(self, keys: Iterable[str] | None = None) -> dict[str, str]:
         """Return, by key, the titles of some models or of all."""

@@ -1,0 +1,353 @@
+"""A run that is still being labelled: its queue, its classes, its audit and its exports.
+
+Such a run has the one model `SELF_TRAINING`, and `StoredRun.results()` opens it as
+`LabellingResults`. The preview of its files is a `LabellingData`, and not a `ClassifyData`.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+from pydantic import JsonValue
+
+from core.errors import InputError, Notices, unknown_choice
+from core.files.applied import Applied, from_stored
+from core.files.table import Table
+from core.files.write import TABLE_FORMATS, write_table
+from core.tasks.classify.catalogue.few_labels import SELF_TRAINING
+from core.tasks.classify.label_sets import NO_LABEL
+from core.tasks.classify.labelling import exports
+from core.tasks.classify.labelling.answers import Action
+from core.tasks.classify.labelling.audit import Accuracy, advice
+from core.tasks.classify.labelling.data import LabellingData, checked_classes
+from core.tasks.classify.labelling.loop import Loop, loop_of
+from core.tasks.classify.labelling.model import SelfTraining
+from core.tasks.classify.labelling.reading import Columns, read_answers
+from core.tasks.classify.labelling.shading import HOW_SHADED
+from core.tasks.classify.model import Classifier, Explanation
+from core.tasks.classify.new_files.dashboard import Dashboard
+from core.tasks.classify.new_files.labelling import label_texts
+from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.predictions import Predictions
+from core.tasks.classify.reading.columns import read_new_texts
+from core.tasks.results import (
+    SOURCES,
+    Answer,
+    OptionalTable,
+    Results,
+    Retrainable,
+    Section,
+    StoredTable,
+    TrainingFiles,
+)
+
+__all__ = [
+    "COMPARISON",
+    "HOW_SHADED",
+    "NO_LABEL",
+    "SELF_TRAINING",
+    "Accuracy",
+    "Card",
+    "LabellingData",
+    "LabellingResults",
+    "Tally",
+]
+
+# With these values, `retraining_request` compares the ordinary classifiers on the answers so far.
+COMPARISON: Mapping[str, JsonValue] = {"unlabelled": "ignore"}
+
+_EXPORTED = 1000  # Rows of the queue.
+_FEWEST_TO_COMPARE, _FEWEST_IN_A_CLASS = 30, 5
+_FEWEST_FOR_SHARES = 30  # Audited texts.
+
+
+@dataclass(frozen=True)
+class Card:
+    """A card is one text of the queue. One of the audit has no guess, which would sway the user."""
+
+    key: str  # What `answer` and `skip` take.
+    text: str
+    details: dict[str, str]  # The row's other cells, by column.
+    is_audit: bool
+    guess: str | None
+    confidence: float | None
+    choices: list[str]  # Every class: the likeliest first, or in their own order if there's no guess.
+    words: Explanation  # Pieces that join up to the text, with weights from −1 to 1 for the guess.
+    earlier: tuple[str, ...]  # The classes that its earlier answer has since been split into.
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A tally counts distinct texts, so a text in several rows is one."""
+
+    texts: int
+    labelled: int  # By the file or by an answer, those of the audit included.
+    audited: int
+    skipped: int
+    left: int  # In the queue.
+
+
+class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier], Retrainable):
+    """Methods that record something return at once, and the model learns in the background. Those
+    that read do not wait for it either, unless they say so."""
+
+    _rows = StoredTable("rows")  # `key`, `text` and `label`, for each row of the file
+    _file = StoredTable("files")
+    _sources = OptionalTable(SOURCES)
+
+    @property
+    def _loop(self) -> Loop:
+        def opened() -> Loop:
+            assert isinstance(model := self.model, SelfTraining)
+            return Loop(model, self._rows, self.settings, self.journal)
+
+        return loop_of((self.journal.path, hash(self._store)), opened)
+
+    @property
+    def _columns(self) -> Columns:
+        settings = self.settings
+        return Columns(str(settings.text_column), settings.label_column, settings.extra_columns)
+
+    def next_cards(self, count: int = 1) -> list[Card]:
+        """Return the texts to label next, or none if all are done. The order changes as the model
+        learns, so a page keeps the card that it shows until that is answered."""
+        return list(map(self.card, self._loop.queue(count)))
+
+    def card(self, key: str) -> Card:
+        loop = self._loop
+        answers, fit, number = loop.answers(), loop.latest(), loop.number_of(key)
+        text, is_audit = loop.texts[number], loop.is_audit(key)
+        odds = dict(zip(fit.model.labels, fit.probabilities[number].tolist(), strict=True))
+        earlier = labels if len(labels := answers.labels.get(key, ())) > 1 else ()
+        choices, guess = list(answers.classes), None
+        if not is_audit and odds.keys() >= set(choices):
+            choices.sort(key=lambda name: (name not in earlier, -odds[name]))
+            guess = choices[0]
+        cells = self._file.iloc[loop.first_rows[number]].drop(self._columns.read)
+        return Card(
+            key=key,
+            text=text,
+            details={str(name): cell for name, cell in cells.items() if cell},
+            is_audit=is_audit,
+            guess=guess,
+            confidence=odds[guess] if guess else None,
+            choices=choices,
+            words=loop.shade(text, fit, guess) if guess else [(text, 0.0)],
+            earlier=earlier,
+        )
+
+    def answer(self, key: str, label: str) -> None:
+        """Give a text one of the classes, or `NO_LABEL` if it belongs to none of them."""
+        audited = [key] * self._loop.is_audit(key)
+        self._loop.record(Action(labels={key: self._known(label)}, audited=audited))
+
+    def skip(self, key: str) -> None:
+        """Take a text out of the queue, with no label."""
+        self._loop.record(Action(skipped=[key], audited=[key] * self._loop.is_audit(key)))
+
+    def take_answers(self, files: Sequence[Path], notices: Notices) -> int:
+        """Record the labels in a filled-in queue as one action, and return how many there were."""
+        loop, table = self._loop, Table(self._store.file_name("files"), self._file)
+        labels = read_answers(files, table, self._rows["key"], self._columns, notices)
+        loop.record(loop.audit.action_for(labels, loop.answers(), notices))
+        return len(labels)
+
+    def to_undo(self) -> str | None:
+        """Name what `undo` would take back, as in “the answer “Billing””, if there is anything."""
+        line = self.journal.to_undo(Action, lambda _: True)
+        return str(line.entry) if line else None
+
+    def undo(self) -> Card | None:
+        """Take back the last action. If that was about one text, return it to be shown again."""
+        if (line := self.journal.to_undo(Action, lambda _: True)) is None:
+            return None
+        self.journal.undo(line)
+        self._loop.latest()
+        keys = [*line.entry.labels, *line.entry.skipped]
+        return self.card(keys[0]) if len(keys) == 1 and keys[0] in self._loop.numbers else None
+
+    def tally(self) -> Tally:
+        loop = self._loop
+        answers, count = loop.answers(), len(loop.texts)
+        labelled = [key for key, labels in answers.labels.items() if len(labels) == 1]
+        audited = len(answers.audited.intersection(labelled))
+        left = count - len(answers.skipped.union(labelled))
+        return Tally(count, len(labelled), audited, len(answers.skipped), left)
+
+    def classes(self) -> pd.DataFrame:
+        """List each class's `label` and `description`, the texts that people have `labelled` so,
+        and the other texts that the model has `guessed` to be in it."""
+        loop = self._loop
+        answers, fit = loop.answers(), loop.latest()
+        given = {key: labels[0] for key, labels in answers.labels.items() if len(labels) == 1}
+        labelled = Counter(given.values())
+        guesses = zip(loop.numbers, fit.guesses, strict=True)
+        guessed = Counter(guess for key, guess in guesses if key not in given)
+        rows = [(n, about, labelled[n], guessed[n]) for n, about in answers.classes.items()]
+        return pd.DataFrame(rows, columns=["label", "description", "labelled", "guessed"])
+
+    def add_class(self, name: str, description: str = "") -> None:
+        self._change_classes([], [(name, description)])
+
+    def rename_class(self, name: str, new_name: str, description: str | None = None) -> None:
+        """Change a class's name, its description, or both. Its answers stay with it."""
+        kept = self._loop.answers().classes[self._known(name)]
+        self._change_classes([name], [(new_name, kept if description is None else description)])
+
+    def merge_classes(self, names: Sequence[str], new_name: str, description: str = "") -> None:
+        """Make one class of several. By default it is described by what they were."""
+        classes = self._loop.answers().classes
+        parts = "; ".join(classes[name] or name for name in map(self._known, names))
+        self._change_classes(names, [(new_name, description or parts)])
+
+    def split_class(self, name: str, parts: Mapping[str, str]) -> None:
+        """Make several classes of one, given their descriptions by name. Its answers then mean
+        "one of these", and their texts come back in the queue."""
+        if len(parts) < 2:
+            raise InputError(name, "a split needs at least two parts", "Name another.")
+        self._change_classes([name], list(parts.items()))
+
+    def remove_class(self, name: str) -> None:
+        """Drop a class. Its texts lose their labels, until that is undone."""
+        self._change_classes([name], [])
+
+    def _known(self, name: str) -> str:
+        answers = self._loop.answers()
+        if (found := answers.find(name)) is None:
+            raise unknown_choice("This run", "class", name, answers.classes)
+        return found
+
+    def _change_classes(self, old: Sequence[str], new: Sequence[tuple[str, str]]) -> None:
+        gone = list(map(self._known, old))
+        kept = [pair for pair in self._loop.answers().classes.items() if pair[0] not in gone]
+        added = list(checked_classes([*kept, *new]).items())[len(kept) :]
+        self._loop.record(Action(old=gone, new=dict(added)))
+
+    def is_up_to_date(self) -> bool:
+        """Return whether the model has learnt from every answer. If not, it is doing so."""
+        return self._loop.is_up_to_date()
+
+    def wait(self) -> None:
+        """Return once the model has learnt from every answer."""
+        self._loop.current()
+
+    @property
+    def uses_words_alone(self) -> bool:
+        return self._loop.stored.embedder.uses_words_alone
+
+    def describe_reading(self) -> str:
+        """Say what the model reads texts by: an encoder, or words alone, and then why."""
+        return self._loop.stored.embedder.describe()
+
+    def accuracy(self) -> Accuracy | None:
+        """Score the latest model on the audit's answers, if there are any."""
+        return self._loop.accuracy(self._loop.latest())
+
+    def learning_curve(self) -> pd.DataFrame:
+        """Return the audit's `accuracy`, with its `low` and `high`, after each number of `labels`.
+        It waits for the model, and fits it again for each point that it has not met before."""
+        return self._loop.learning_curve()
+
+    def advice(self) -> str:
+        """Say whether more labels would help. It waits as `learning_curve` does."""
+        return advice(self.learning_curve(), self.accuracy())
+
+    def why_no_comparison(self) -> str | None:
+        """Say why the answers are too few to compare the ordinary classifiers on, if they are."""
+        sizes = self.classes()["labelled"]
+        if sizes.sum() >= _FEWEST_TO_COMPARE and (sizes >= _FEWEST_IN_A_CLASS).sum() >= 2:
+            return None
+        return (
+            f"The other classifiers learn from labels alone. They need {_FEWEST_TO_COMPARE}, with "
+            f"{_FEWEST_IN_A_CLASS} in each of two classes, and do well only with hundreds."
+        )
+
+    def training_files(self) -> TrainingFiles:
+        files = self._tables_as_files("files", "test")
+        if (sources := self._sources) is not None:
+            files["files"] = [(PurePosixPath(sources["name"][0]).name, sources["data"][0])]
+        columns = self.settings.model_dump(include={"text_column", "label_column", "header_row"})
+        return TrainingFiles(files, columns)
+
+    def ask(self, text: str) -> Answer:
+        """List the classes with their probabilities. It waits for the model."""
+        model = self._loop.current().model
+        (probabilities,) = model.predict_proba([text])
+        order = np.argsort(-probabilities, kind="stable")
+        note = "" if model.recognises(text) else "The model knows none of this text's words."
+        return Answer([(model.labels[n], float(probabilities[n])) for n in order], note)
+
+    def explain(self, text: str, label: str) -> Explanation:
+        """Shade any text for a class, as a card's `words` are. It waits for the model."""
+        return self._loop.shade(text, self._loop.current(), label)
+
+    def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
+        table, texts = read_new_texts(files, self.settings, notices)
+        model, precision = self._loop.current().model, self.settings.precision
+        cutoff = self._audited().cutoff(precision) if precision else None
+        added = label_texts(model, texts, cutoff, True, notices)
+        return Applied.of(table, exports.without_none(added))
+
+    def _audited(self) -> Predictions:
+        return self._loop.audited(self._loop.current())
+
+    def dashboard(self, applied: Applied) -> Dashboard | None:
+        """Set what `apply` gave beside the audit, unless that is too small to show the errors."""
+        if len((audited := self._audited()).rows) < _FEWEST_FOR_SHARES:
+            return None
+        columns = self.settings.text_column, self.settings.date_column
+        return Dashboard(applied, audited.rows["label"], audited, *columns)
+
+    def write_applied(self, applied: Applied, to: Path) -> None:
+        if to.suffix.lower() not in (".html", ".htm"):
+            applied.write(to)
+        elif dashboard := self.dashboard(applied):
+            dashboard.write(to)
+        else:
+            cause = f"a dashboard needs {_FEWEST_FOR_SHARES} audited texts, to know the errors"
+            raise InputError(to.name, cause, "Label more of the queue, or write a table.")
+
+    def labelled(self) -> Applied:
+        """Return the user's file with each row's `label`, who it is `labelled_by`, and the model's
+        `confidence` in a guess. It waits for the model."""
+        sources, loop = self._sources, self._loop
+        table = Table(SOURCES, self._file) if sources is None else from_stored(sources)
+        return exports.labelled(table, self._rows, loop, self._columns)
+
+    def export(self, to: Path, file_format: str | None) -> None:
+        """Write the `queue`, or the `labelled` file, which is the default. It waits for the model."""
+        if file_format == "queue":
+            loop = self._loop
+            rows = [loop.first_rows[loop.number_of(key)] for key in loop.long_queue(_EXPORTED)]
+            exports.write_queue(self._file.iloc[rows], self._columns, loop.answers().classes, to)
+        elif file_format in (None, "labelled"):
+            self.labelled().write(to)
+        elif f".{file_format.lstrip('.')}" in TABLE_FORMATS:
+            write_table(self.labelled().frame, to, file_format)
+        else:
+            raise unknown_choice(to.name, "format", file_format, ("queue", "labelled"))
+
+    def leaderboard(self) -> pd.DataFrame:
+        """Return the one model's scores as of all the answers. It waits for the model."""
+        loop = self._loop
+        board = super().leaderboard().drop(columns=list(self.metrics))
+        if not loop.stored.has_learnt(loop.answers()):  # The test scores are of the stored model.
+            board = board.drop(columns=list(board.filter(regex="^test_")))
+        accuracy = loop.accuracy(loop.current())
+        scores = pd.DataFrame([accuracy.metrics() if accuracy else {}])
+        return pd.concat([board[["model"]], scores, board.drop(columns="model")], axis=1)
+
+    def report(self) -> list[Section]:
+        curve = self.learning_curve()
+        counts = "“labelled” counts people's labels, and “guessed” the model's for the other texts."
+        said = f"{self.accuracy() or ''} {self.advice()}".strip()
+        return [
+            Section("Classes", f"{self.describe_reading()} {counts}", self.classes()),
+            Section("Would more labels help?", said, curve if len(curve) else None),
+        ]
+
+    def unfit(self) -> str | None:
+        return None
