@@ -203,8 +203,8 @@ def export(
             "--format",
             help="methods, for any run. For vectors: word2vec, word2vec-binary, glove, fasttext, "
             "projector, projector-words, neighbours, scores, stability or shifts. "
-            "For classifiers: suspects or corrected. For search: trec, qrels or judgements. "
-            "For topics: shares.",
+            "For classifiers: suspects, corrected, queue or labelled. "
+            "For search: trec, qrels or judgements. For topics: shares.",
         ),
     ] = None,
 ) -> None:

@@ -23,7 +23,7 @@ FEW_LABELS: list[ClassifierSpec] = [
     ModelSpec(
         key=SELF_TRAINING,
         title="Self-training",
-        summary="Starts from the classes' names, and learns from unlabelled texts and your answers.",
+        summary="Starts from the classes' names, and learns from the texts and your answers.",
         family="Few labels",
         paper="Nigam et al. 2000",
         how_it_works=r"""

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from pydantic import Field
+
 from core.data.journal import Entry
 from core.errors import counted, some_of
 from core.tasks.classify.label_sets import NO_LABEL
@@ -18,11 +20,11 @@ class Action(Entry, frozen=True):
     """
 
     kind: Literal["labelling"] = "labelling"
-    labels: dict[str, str] = {}  # By `text_key`.
-    skipped: list[str] = []
-    audited: list[str] = []  # Those of these texts that were drawn at random.
-    old: list[str] = []
-    new: dict[str, str] = {}  # Each class's description, by its name.
+    labels: dict[str, str] = Field({})  # By `text_key`.
+    skipped: list[str] = Field([])
+    audited: list[str] = Field([])  # Those of these texts that were drawn at random.
+    old: list[str] = Field([])
+    new: dict[str, str] = Field({})  # Each class's description, by its name.
 
     def __str__(self) -> str:
         old, new = (some_of(f"“{name}”" for name in names) for names in (self.old, self.new))

@@ -20,7 +20,7 @@ from core.tasks.contract import Data, Inputs
 from core.tasks.results import SOURCES
 from core.tasks.spec import TEST, VALID, Need
 
-NAME_THE_CLASSES = "If it has no labels, name the classes (classes=A,B,C), or find them in Topics."
+NAME_THE_CLASSES = "name the classes (classes=A,B,C), or find topics to make classes of"
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ class LabellingData(Data):
     audit: Audit
     test: pd.DataFrame  # `key`, `text` and `label`
     tables: dict[str, pd.DataFrame]
+
+
+def no_labels(table: Table) -> InputError:
+    return InputError(table.name, "no column has labels", f"Add some, or {NAME_THE_CLASSES}.")
 
 
 def distinct_texts(rows: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +107,7 @@ def collect(inputs: Inputs, settings: ClassifySettings) -> Collected:
 def labelling_data(found: Collected, inputs: Inputs, settings: ClassifySettings) -> LabellingData:
     table, columns, answers, notices = found.table, found.columns, found.answers, found.notices
     if not answers.classes:
-        raise InputError(table.name, "no row has a label", NAME_THE_CLASSES)
+        raise no_labels(table)
     if inputs[VALID]:
         cause = "there is only one model for few labels, and so nothing to choose by it"
         raise InputError("--valid", cause, "Give it as a test file.")

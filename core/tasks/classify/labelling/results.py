@@ -24,15 +24,16 @@ from core.tasks.classify.labelling.answers import Action
 from core.tasks.classify.labelling.audit import Accuracy, advice
 from core.tasks.classify.labelling.data import LabellingData, checked_classes
 from core.tasks.classify.labelling.loop import Loop, loop_of
-from core.tasks.classify.labelling.model import SelfTraining
-from core.tasks.classify.labelling.reading import Columns, read_answers
-from core.tasks.classify.labelling.shading import HOW_SHADED
+from core.tasks.classify.labelling.model import SelfTraining, Supervision
+from core.tasks.classify.labelling.reading import LABELLED_BY, Columns, read_answers
+from core.tasks.classify.labelling.shading import HOW_SHADED, shade
 from core.tasks.classify.model import Classifier, Explanation
 from core.tasks.classify.new_files.dashboard import Dashboard
 from core.tasks.classify.new_files.labelling import label_texts
 from core.tasks.classify.options import ClassifierOptions, ClassifySettings
 from core.tasks.classify.predictions import Predictions
 from core.tasks.classify.reading.columns import read_new_texts
+from core.tasks.classify.review.queue import MOST_QUEUED, write_queue
 from core.tasks.results import (
     SOURCES,
     Answer,
@@ -59,7 +60,6 @@ __all__ = [
 # With these values, `retraining_request` compares the ordinary classifiers on the answers so far.
 COMPARISON: Mapping[str, JsonValue] = {"unlabelled": "ignore"}
 
-_EXPORTED = 1000  # Rows of the queue.
 _FEWEST_TO_COMPARE, _FEWEST_IN_A_CLASS = 30, 5
 _FEWEST_FOR_SHARES = 30  # Audited texts.
 
@@ -74,7 +74,9 @@ class Card:
     is_audit: bool
     guess: str | None
     confidence: float | None
-    choices: list[str]  # Every class: the likeliest first, or in their own order if there's no guess.
+    choices: list[
+        str
+    ]  # Every class: the likeliest first, or in their own order if there's no guess.
     words: Explanation  # Pieces that join up to the text, with weights from −1 to 1 for the guess.
     earlier: tuple[str, ...]  # The classes that its earlier answer has since been split into.
 
@@ -101,10 +103,15 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
     @property
     def _loop(self) -> Loop:
         def opened() -> Loop:
-            assert isinstance(model := self.model, SelfTraining)
+            model = self.model
+            assert isinstance(model, SelfTraining)
             return Loop(model, self._rows, self.settings, self.journal)
 
         return loop_of((self.journal.path, hash(self._store)), opened)
+
+    @property
+    def _table(self) -> Table:
+        return Table(self._store.file_name("files"), self._file)
 
     @property
     def _columns(self) -> Columns:
@@ -114,7 +121,7 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
     def next_cards(self, count: int = 1) -> list[Card]:
         """Return the texts to label next, or none if all are done. The order changes as the model
         learns, so a page keeps the card that it shows until that is answered."""
-        return list(map(self.card, self._loop.queue(count)))
+        return list(map(self.card, self._loop.queue(self._loop.latest(), count)))
 
     def card(self, key: str) -> Card:
         loop = self._loop
@@ -126,7 +133,7 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
         if not is_audit and odds.keys() >= set(choices):
             choices.sort(key=lambda name: (name not in earlier, -odds[name]))
             guess = choices[0]
-        cells = self._file.iloc[loop.first_rows[number]].drop(self._columns.read)
+        cells = self._file.iloc[loop.first_rows[number]].drop(self._columns.read_in(self._table))
         return Card(
             key=key,
             text=text,
@@ -135,7 +142,7 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
             guess=guess,
             confidence=odds[guess] if guess else None,
             choices=choices,
-            words=loop.shade(text, fit, guess) if guess else [(text, 0.0)],
+            words=shade(fit.model, text, guess) if guess else [(text, 0.0)],
             earlier=earlier,
         )
 
@@ -150,8 +157,8 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
 
     def take_answers(self, files: Sequence[Path], notices: Notices) -> int:
         """Record the labels in a filled-in queue as one action, and return how many there were."""
-        loop, table = self._loop, Table(self._store.file_name("files"), self._file)
-        labels = read_answers(files, table, self._rows["key"], self._columns, notices)
+        loop = self._loop
+        labels = read_answers(files, self._table, self._rows["key"], self._columns, notices)
         loop.record(loop.audit.action_for(labels, loop.answers(), notices))
         return len(labels)
 
@@ -227,7 +234,8 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
         self._loop.record(Action(old=gone, new=dict(added)))
 
     def is_up_to_date(self) -> bool:
-        """Return whether the model has learnt from every answer. If not, it is doing so."""
+        """Return whether the model has learnt from every answer. If not, it is doing so, or else
+        this raises what stopped it."""
         return self._loop.is_up_to_date()
 
     def wait(self) -> None:
@@ -243,8 +251,11 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
         return self._loop.stored.embedder.describe()
 
     def accuracy(self) -> Accuracy | None:
-        """Score the latest model on the audit's answers, if there are any."""
-        return self._loop.accuracy(self._loop.latest())
+        """Score the latest model on the audit's answers, if there are any. It waits only for a
+        model that still has a class which is gone."""
+        loop = self._loop
+        is_outdated = not all(map(loop.answers().find, loop.latest().model.labels))
+        return loop.accuracy((loop.current() if is_outdated else loop.latest()).guesses)
 
     def learning_curve(self) -> pd.DataFrame:
         """Return the audit's `accuracy`, with its `low` and `high`, after each number of `labels`.
@@ -253,7 +264,7 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
 
     def advice(self) -> str:
         """Say whether more labels would help. It waits as `learning_curve` does."""
-        return advice(self.learning_curve(), self.accuracy())
+        return advice(self.learning_curve(), self.accuracy(), self.tally().left)
 
     def why_no_comparison(self) -> str | None:
         """Say why the answers are too few to compare the ordinary classifiers on, if they are."""
@@ -282,7 +293,7 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
 
     def explain(self, text: str, label: str) -> Explanation:
         """Shade any text for a class, as a card's `words` are. It waits for the model."""
-        return self._loop.shade(text, self._loop.current(), label)
+        return shade(self._loop.current().model, text, label)
 
     def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
         table, texts = read_new_texts(files, self.settings, notices)
@@ -314,15 +325,21 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
         """Return the user's file with each row's `label`, who it is `labelled_by`, and the model's
         `confidence` in a guess. It waits for the model."""
         sources, loop = self._sources, self._loop
-        table = Table(SOURCES, self._file) if sources is None else from_stored(sources)
-        return exports.labelled(table, self._rows, loop, self._columns)
+        table = self._table if sources is None else from_stored(sources)
+        fit, keys = loop.current(), self._rows["key"].tolist()
+        odds = dict(zip(loop.keys, fit.probabilities, strict=True))
+        return exports.labelled(table, keys, self._columns, loop.answers(), fit.model.labels, odds)
 
     def export(self, to: Path, file_format: str | None) -> None:
-        """Write the `queue`, or the `labelled` file, which is the default. It waits for the model."""
+        """Write the `queue`, or by default the `labelled` file. It waits for the model."""
         if file_format == "queue":
             loop = self._loop
-            rows = [loop.first_rows[loop.number_of(key)] for key in loop.long_queue(_EXPORTED)]
-            exports.write_queue(self._file.iloc[rows], self._columns, loop.answers().classes, to)
+            keys = loop.queue(loop.current(), MOST_QUEUED)
+            rows = [loop.first_rows[loop.numbers[key]] for key in keys]
+            own = self._file.iloc[rows]
+            if LABELLED_BY in own:  # An earlier export's guesses would sway whoever labels.
+                own = own.drop(columns=[LABELLED_BY, "confidence"], errors="ignore")
+            write_queue(own, self._columns.label, loop.answers().classes, to)
         elif file_format in (None, "labelled"):
             self.labelled().write(to)
         elif f".{file_format.lstrip('.')}" in TABLE_FORMATS:
@@ -334,9 +351,9 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
         """Return the one model's scores as of all the answers. It waits for the model."""
         loop = self._loop
         board = super().leaderboard().drop(columns=list(self.metrics))
-        if not loop.stored.has_learnt(loop.answers()):  # The test scores are of the stored model.
+        if not loop.stored.has_learnt(Supervision.of(loop.answers())):  # Only it was tested.
             board = board.drop(columns=list(board.filter(regex="^test_")))
-        accuracy = loop.accuracy(loop.current())
+        accuracy = loop.accuracy(loop.current().guesses)
         scores = pd.DataFrame([accuracy.metrics() if accuracy else {}])
         return pd.concat([board[["model"]], scores, board.drop(columns="model")], axis=1)
 
