@@ -23,7 +23,7 @@ CLASSIFY: "TaskSpec[ClassifySettings, ClassifierOptions, Classifier]" = TaskSpec
     key="classify",
     title="Classifiers",
     summary="Compare classifiers on your labelled texts, then label a new file with the best.",
-    files_help="Give a table with a column of texts and a column of labels.",
+    files_help="Give a table with a column of texts, and a column of labels or the classes' names.",
     scores_help=(
         "Every model is scored on the same held-out texts, with 95% intervals. Macro F1 weighs "
         "rare classes as much as common ones, and picks the best where classes are lopsided or a "
@@ -46,7 +46,7 @@ CLASSIFY: "TaskSpec[ClassifySettings, ClassifierOptions, Classifier]" = TaskSpec
         Metric("p_value", "p against the best", is_share=False),
     ),
     ranked_by=(ACCURACY,),
-    implementation="core.tasks.classify.task:ClassifyTask",
+    implementation="core.tasks.classify.labelling.choice:ClassifyOrLabel",
     results="core.tasks.classify.results:ClassifyResults",
     bytes_per_unit=90,
     models=(
