@@ -3,6 +3,7 @@ import datetime
 import openpyxl
 
 import core
+from core.tasks.classify.label_sets import cells_of as cells_of_mask
 from tests import fixtures
 
 HEADER = ("text", "label")
@@ -27,7 +28,9 @@ def retrained(run, path, out="again", **options):
 
 
 def labels_of(data):
-    return dict(zip(data.rows.texts, (data.labels[n] for n in data.rows.y), strict=True))
+    return dict(
+        zip(data.rows.texts, cells_of_mask(data.truth(data.rows), data.labels), strict=True)
+    )
 
 
 def folds_of(data):

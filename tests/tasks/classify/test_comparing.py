@@ -9,9 +9,11 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 import core
-from core.tasks.classify.metrics import mcnemar_p, metrics
+from core.tasks.classify.decoders import OneClass
+from core.tasks.classify.label_sets import as_mask
+from core.tasks.classify.metrics import Scores, mcnemar_p
 from core.tasks.classify.predictions import Predictions
-from core.tasks.classify.training.calibration import choose_members, fit_inverse_temperature
+from core.tasks.classify.training.decoding import choose_members
 from core.tasks.classify.training.trainer import Trainer
 from tests import fixtures
 from tests.tasks.classify.tables import read, trained, written
@@ -21,14 +23,20 @@ def drawn_from(logits):
     return (logits + np.random.default_rng(1).gumbel(size=logits.shape)).argmax(axis=1)
 
 
+def metrics(y, predicted, groups):
+    return Scores(as_mask(y, 4), as_mask(predicted, 4), groups, OneClass("abcd")).metrics()
+
+
 def test_calibration_recovers_a_known_temperature():
     logits = np.random.default_rng(0).normal(size=(5000, 3))
-    assert fit_inverse_temperature(logits, drawn_from(2 * logits)) == pytest.approx(2, rel=0.1)
+    assert OneClass("abc").fit(logits, drawn_from(2 * logits)).scale == pytest.approx(2, rel=0.1)
 
 
 def test_a_blend_recovers_known_weights_and_leaves_noise_out():
     logs = log_softmax(np.random.default_rng(0).normal(size=(3, 5000, 3)), axis=2)
-    weights = choose_members(logs, drawn_from(1.5 * logs[0] + 0.5 * logs[2]), most=3)
+    weights = choose_members(
+        OneClass("abc"), logs, drawn_from(1.5 * logs[0] + 0.5 * logs[2]), most=3
+    )
     assert weights.tolist() == [pytest.approx(1.5, abs=0.1), 0, pytest.approx(0.5, abs=0.1)]
 
 
@@ -63,20 +71,20 @@ def test_the_cutoff_is_the_lowest_confidence_that_keeps_the_precision():
 
 def test_no_fit_or_tuning_sees_the_texts_that_it_is_scored_on(tmp_path, monkeypatch):
     data, seen, asked = read(tmp_path, fixtures.topic_rows(), folds=3), {}, []
-    real_fit, log_proba = Trainer.fit, Trainer.log_proba
+    real_fit, predict = Trainer.fit, Trainer.predict
 
-    def fit(trainer, spec, options, train, *rest):
-        seen[model := real_fit(trainer, spec, options, train, *rest)] = set(train.texts)
+    def fit(trainer, spec, options, train, *rest, **named):
+        seen[model := real_fit(trainer, spec, options, train, *rest, **named)] = set(train.texts)
         return model
 
     def ask(trainer, model, texts):
         asked.append(seen[model] & set(texts))
-        return log_proba(trainer, model, texts)
+        return predict(trainer, model, texts)
 
     monkeypatch.setattr(Trainer, "fit", fit)
-    monkeypatch.setattr(Trainer, "log_proba", ask)
+    monkeypatch.setattr(Trainer, "predict", ask)
     kept = fixtures.fit("classify", "svm", data)
-    assert asked == [set()] * 3 * 4
+    assert asked == [set()] * (3 * 4 + 1)
     assert seen[kept] == set(data.rows.texts)
 
 

@@ -101,13 +101,17 @@ def test_trees_as_arrays_answer_as_scikit_learns_do(data, key, reference):
     )
 
 
-def test_a_fasttext_step_follows_the_gradient():
+@pytest.mark.parametrize("has", [[0, 0, 1], [1, 0, 1]])
+def test_a_fasttext_step_follows_the_gradient(has):
     rng = np.random.default_rng(0)
     vectors, head = (rng.normal(size=shape).astype(np.float32) for shape in ((4, 5), (3, 5)))
     e, w = (torch.tensor(array, requires_grad=True) for array in (vectors, head))
-    torch.nn.functional.cross_entropy(w @ (e[1] + e[3]) / 2, torch.tensor(2)).backward()
+    loss = torch.nn.BCEWithLogitsLoss if sum(has) > 1 else torch.nn.CrossEntropyLoss
+    loss(reduction="sum")(w @ (e[1] + e[3]) / 2, torch.tensor(has).float()).backward()
     text = np.array([0, 2]), np.array([1, 3]), np.array([0.5, 0.5])
-    fasttext._epoch(*text, np.array([2]), np.array([0]), np.array([0.1]), vectors, head)
+    fasttext._epoch(
+        *text, np.array([has], bool), sum(has) > 1, np.array([0]), np.array([0.1]), vectors, head
+    )
     for ours, theirs in ((vectors, e), (head, w)):
         np.testing.assert_allclose(ours, (theirs - 0.1 * theirs.grad).detach(), atol=1e-5)
 

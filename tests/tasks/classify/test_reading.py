@@ -38,7 +38,11 @@ def test_typography_changes_neither_the_classes_nor_the_split(tmp_path):
 def test_columns_are_guessed_or_the_doubt_is_stated(tmp_path):
     rows = [(n, t, f"2026-01-0{1 + n % 3}", c) for n, (t, c) in enumerate(fixtures.topic_rows(30))]
     guesses = read(tmp_path, rows, ("No", "What they wrote", "When", "Shelf")).guesses
-    assert guesses == {"text_column": "What they wrote", "label_column": "Shelf"}
+    assert guesses == {
+        "text_column": "What they wrote",
+        "label_column": "Shelf",
+        "label_columns": [],
+    }
     rows, header = [(t, c, c[0]) for t, c in fixtures.topic_rows(30)], ("text", "Shelf", "Aisle")
     with pytest.raises(InputError, match="any of Shelf, Aisle could be the label"):
         read(tmp_path, rows, header)
@@ -65,13 +69,13 @@ def test_classes_are_merged_renamed_and_left_out(tmp_path):
 
 @pytest.mark.parametrize("cell", ["b, a", "B;A", "b | a", "b/a", "b and a", "b、a", '["b", "a"]'])
 @pytest.mark.parametrize(
-    ("choice", "expected"), [(None, "a + b"), ("first", "b"), ("leave-out", None)]
+    ("choice", "expected"),
+    [(None, "a; b"), ("combine", "a + b"), ("first", "b"), ("leave-out", None)],
 )
 def test_several_labels_in_a_cell_get_a_message_and_a_choice(tmp_path, cell, choice, expected):
     data = read(tmp_path, numbered([cell, *"aabb"]), several_labels=choice)
     assert labels_of(data).get("text0") == expected
-    said = data.notices.notes if choice else data.notices.warnings
-    assert any("Several labels" in line for line in said)
+    assert any("Several labels" in line for line in data.notices.notes)
 
 
 def test_a_name_with_a_separator_in_it_is_one_label(tmp_path):
@@ -142,7 +146,7 @@ def test_fasttexts_lines_are_texts_and_labels(tmp_path, form, encoding):
 def test_a_fasttext_line_may_have_several_labels_or_none(tmp_path):
     lines = ["__label__a one", "__label__b two", "__label__b __label__a both", "neither"]
     data = fixtures.read("classify", fixtures.write_lines(tmp_path / "t.txt", lines))
-    assert labels_of(data) == {"one": "a", "two": "b", "both": "a + b"}
+    assert labels_of(data) == {"one": "a", "two": "b", "both": "a; b"}
     assert "t.txt: left out 1 row without a label." in data.notices.notes
 
 

@@ -126,7 +126,7 @@ def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> 
             [2 * b[1] for _, b in each]
         )
     with warnings.catch_warnings(action="ignore"):  # Stopping short of convergence is meant.
-        estimator.fit(x, y)
+        estimator.fit(x, y.astype(int))  # It would write a target of -1 into a mask as True.
     weights, bias = np.atleast_2d(estimator.coef_).T, np.atleast_1d(estimator.intercept_)
     if len(bias) == 1:  # For two classes scikit-learn gives only their difference.
         return weights * [-0.5, 0.5], bias * [-0.5, 0.5]

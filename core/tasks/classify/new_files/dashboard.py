@@ -126,8 +126,8 @@ class Dashboard:
         """List the groups among the texts that fit no class, the largest first, with an example."""
         names = self.rows.get("possible_class", pd.Series("", self.rows.index))
         groups = self.rows["text"][names != ""].groupby(names.rename("possible_class"))
-        table = groups.agg(texts="size", example="first").sort_values("texts", ascending=False)
-        return table.reset_index()
+        table = pd.DataFrame({"texts": groups.size(), "example": groups.first()})
+        return table.sort_values("texts", ascending=False).reset_index()
 
     def to_check(self) -> pd.DataFrame:
         """List the rows that have no label or a doubtful one, the least sure first."""

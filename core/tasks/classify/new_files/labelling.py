@@ -44,7 +44,7 @@ def label_texts(
     strangers = np.flatnonzero(~is_labelled & np.array(list(map(bool, texts))))
     judge = model.members[model.judge] if isinstance(model, Blend) else model
     embed = judge.embed if isinstance(judge, EmbeddingClassifier) else None
-    if any(groups := possible_classes([texts[n] for n in strangers], embed)):
+    if any(groups := possible_classes([texts[n] for n in strangers.tolist()], embed)):
         added["possible_class"] = np.full(len(texts), "", object)
         added["possible_class"][strangers] = groups
         named = some_of(f"“{name}”" for name in dict.fromkeys(filter(None, groups)))

@@ -8,31 +8,29 @@ import numpy as np
 from scipy.optimize import nnls
 
 _RESAMPLES = 100
-_LEAST_SIGNAL = 0.1  # How much more often a label must be given when it is true than when not.
+_PULL = 0.03  # Towards the counted shares, which stand for a label that the model cannot find.
 
 
 class Quantifier:
     def __init__(self, truth: np.ndarray, given: np.ndarray, *, are_sets: bool) -> None:
         """Take (texts, labels) masks of held-out texts' true and given labels."""
-        self.truth, self.given, self.are_sets = (
-            truth.astype(np.float32),
-            given.astype(np.float32),
-            are_sets,
-        )
+        # One of several labels may also be given for no cause, which a column of ones stands for.
+        self.truth = np.column_stack([truth, np.full(len(truth), are_sets)]).astype(np.float32)
+        self.given, self.are_sets = given.astype(np.float32), are_sets
 
     def shares(self, counted: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """Correct the shares of texts given each label. `weights` are for the held-out texts."""
-        weights = np.ones(len(self.truth), np.float32) if weights is None else weights
-        sizes, count = weights @ self.truth, len(counted)
-        # Each class gets one more text, labelled rightly, in case none of it was held out.
-        rates = ((self.truth.T * weights) @ self.given + np.eye(count)) / (sizes + 1)[:, None]
+        weighted, count = self.truth.T if weights is None else self.truth.T * weights, len(counted)
+        # How often each label is given because of each true one. Each class gets one more text,
+        # labelled rightly, in case none of it was held out.
+        rates = np.linalg.solve(
+            weighted @ self.truth + np.eye(count + 1),
+            weighted @ self.given + np.eye(count + 1, count),
+        )
+        equations = np.vstack([rates[:-1].T, _PULL * np.eye(count)])
+        solved = nnls(equations, np.append(counted - rates[-1], _PULL * counted))[0]
         if self.are_sets:
-            hits = rates.diagonal()
-            false_alarms = weights @ (self.given * (1 - self.truth)) / (weights.sum() - sizes + 1)
-            signal = hits - false_alarms
-            adjusted = (counted - false_alarms) / signal.clip(_LEAST_SIGNAL)
-            return np.asarray(np.where(signal < _LEAST_SIGNAL, counted, adjusted).clip(0, 1))
-        solved = nnls(rates.T, counted)[0]
+            return np.asarray(solved.clip(max=1))
         return np.asarray(solved * counted.sum() / max(solved.sum(), 1e-12))
 
     def interval(self, counted: np.ndarray, texts: int) -> np.ndarray:
