@@ -20,7 +20,8 @@ _SCALES = np.geomspace(0.02, 50, 69)
 _MOST_CELLS = 500_000  # Texts × labels. One temperature needs no more.
 _ADJUSTMENTS = (0.5, 0.75, 0.25, 1.0, 0.0)  # Of equally good ones, the first is taken.
 _PULL = 2.0  # Towards a plain temperature, in texts' worth of evidence.
-_LEAST_USE = 0.2  # A rating must be given at least this often, for each time that it is true.
+_LEAST_USE = 0.15  # A rating must be given at least this often, for each time that it is true.
+_NUDGE, _MOST_NUDGES = 0.1, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +34,8 @@ class OneClass:
     labels: Sequence[str]
     is_lopsided: bool = False
     scale: float = 1.0  # The inverse temperature.
-    mixing: np.ndarray | None = (
-        None  # (labels + 1, labels), in place of the scale. Biases are last.
-    )
+    # (labels + 1, labels), in place of the scale. The last row holds the biases.
+    mixing: np.ndarray | None = None
     offsets: np.ndarray | None = None  # (labels,), added to the logits before deciding.
 
     @property
@@ -108,13 +108,8 @@ class OneClass:
 
         def macro_f1(offsets: np.ndarray) -> float:
             given = replace(self, offsets=offsets).decide(logits)
-            return float(
-                (
-                    2
-                    * (given & truth).sum(axis=0)
-                    / (given.sum(axis=0) + truth.sum(axis=0)).clip(1)
-                ).mean()
-            )
+            involved = given.sum(axis=0) + truth.sum(axis=0)
+            return float(np.mean(2 * (given & truth).sum(axis=0) / involved.clip(1)))
 
         return max((-share * np.log1p(truth.sum(axis=0)) for share in _ADJUSTMENTS), key=macro_f1)
 
@@ -177,13 +172,11 @@ class Rating(OneClass):
 
     def _offsets(self, logits: np.ndarray, y: np.ndarray) -> np.ndarray | None:
         """Favour the rare ratings just enough for each to be given now and then."""
-        sizes = np.bincount(y, minlength=len(self.labels))
-        for share in np.linspace(0, 1, 11):
-            offsets = -share * np.log1p(sizes)
-            given = replace(self, offsets=offsets).decide(logits).sum(axis=0)
-            if (given >= np.floor(_LEAST_USE * sizes)).all():
-                return offsets
-        return None
+        least = np.floor(_LEAST_USE * np.bincount(y, minlength=len(self.labels)))
+        offsets = np.zeros(len(least))
+        for _ in range(_MOST_NUDGES):
+            offsets += _NUDGE * (replace(self, offsets=offsets).decide(logits).sum(axis=0) < least)
+        return offsets
 
 
 class SeveralLabels(OneClass):
@@ -230,15 +223,12 @@ class SeveralLabels(OneClass):
             return self.loss(logits, targets) + _PULL * (apart @ apart) / 2, np.ravel(gradient)
 
         count, shares = len(self.labels), targets.mean(axis=0)
-        start, bounds = (
-            np.append(np.ones(count), np.log(shares / (1 - shares))),
-            [(0.05, None)] * count,
-        )
-        found = minimize(loss_and_gradient, start, jac=True, bounds=bounds + [(None, None)] * count)
+        start = np.append(np.ones(count), np.log(shares / (1 - shares)))
+        bounds = [(0.05, np.inf)] * count + [(-np.inf, np.inf)] * count
+        found = minimize(loss_and_gradient, start, jac=True, bounds=bounds)
         slopes, biases = found.x.reshape(2, -1)
-        return replace(
-            self, mixing=np.vstack([np.diag(slopes / spread), biases - slopes * mean / spread])
-        )
+        mixing = np.vstack([np.diag(slopes / spread), biases - slopes * mean / spread])
+        return replace(self, mixing=mixing)
 
     def _offsets(self, logits: np.ndarray, y: np.ndarray) -> np.ndarray | None:
         if not len(y):

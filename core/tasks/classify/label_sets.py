@@ -23,14 +23,11 @@ def labels_in(cell: str) -> list[str]:
 
 def indicators(cells: Sequence[str], labels: Sequence[str], *, are_sets: bool) -> np.ndarray:
     """Return a (cells, labels) mask. Unless they `are_sets`, each cell is one label's name."""
-    numbers, mask = (
-        {label: n for n, label in enumerate(labels)},
-        np.zeros((len(cells), len(labels)), bool),
-    )
+    numbers = {label: n for n, label in enumerate(labels)}
+    mask = np.zeros((len(cells), len(labels)), bool)
     for row, cell in enumerate(cells):
-        mask[
-            row, [numbers[n] for n in (labels_in(cell) if are_sets else [cell]) if n in numbers]
-        ] = True
+        own = labels_in(cell) if are_sets else [cell]
+        mask[row, [numbers[label] for label in own if label in numbers]] = True
     return mask
 
 

@@ -27,9 +27,8 @@ class Scores:
         if not (count := len(self.truth)):
             return {}
         accuracy = float(self.is_right.mean())
-        low, high = wilson_interval(
-            accuracy, round(count**2 / (self.sizes**2).sum())
-        )  # Kish's size
+        effective_size = round(count**2 / (self.sizes**2).sum())  # Kish's
+        low, high = wilson_interval(accuracy, effective_size)
         found = {"accuracy": accuracy, "accuracy_low": low, "accuracy_high": high}
         for name, metric in self._weighted.items():
             value, resampled = metric(np.ones(len(self.sizes))), self._resampled(name)

@@ -120,9 +120,8 @@ class ClassifyResults(
     def example_text(self) -> str:
         """Return a text to try first: a held-out one, if any, that takes a line or two."""
         held_out = self.of_every_model()[0].predictions
-        texts = (held_out.rows[held_out.is_right] if held_out.is_right.any() else self._rows)[
-            "text"
-        ]
+        rows = held_out.rows[held_out.is_right] if held_out.is_right.any() else self._rows
+        texts = rows["text"]
         return str(texts.iloc[(texts.str.len() - _EXAMPLE_LETTERS).abs().argmin()])[:_MOST_LETTERS]
 
     def describe_learning_curve(self) -> str:
@@ -139,9 +138,8 @@ class ClassifyResults(
         """Say how the model did beside the run that this one continues, if there is one."""
         if (answers := self._earlier) is None:
             return ""
-        shared = Predictions(
-            (held_out := self.predictions.rows).loc[answers["row"]], self._kind.kind
-        )
+        held_out = self.predictions.rows
+        shared = Predictions(held_out.loc[answers["row"]], self._kind.kind)
         is_tied = shared.p_against(answers["is_right"]) > _SIGNIFICANT
         gap = "within chance of it" if is_tied else "a gap that chance does not explain"
         here = f"Here {self.key} scores {shared.is_right.mean():.1%} on them, {gap}."
@@ -196,9 +194,8 @@ class ClassifyResults(
     def ask(self, text: str) -> Answer:
         """List every label with its probability. Those that the text is given come first."""
         model, prediction = self.model, self.model.predict([text])
-        (probabilities,), (is_given,) = (
-            f(prediction.logits) for f in (model.decoder.probabilities, model.decoder.decide)
-        )
+        (probabilities,) = model.decoder.probabilities(prediction.logits)
+        (is_given,) = model.decoder.decide(prediction.logits)
         order = np.lexsort([-probabilities, ~is_given])
         note = ""
         if not np.isfinite(prediction.familiarity[0]):

@@ -19,10 +19,8 @@ def headline(run: StoredRun, results: ClassifyResults) -> list[Figure]:
     )
     if not metrics:
         return [classes]
-    predictions, unseen = (
-        results.predictions,
-        f"{counts['held-out texts']:,} texts that it had not seen",
-    )
+    predictions = results.predictions
+    unseen = f"{counts['held-out texts']:,} texts that it had not seen"
     baseline, measure = predictions.baseline().metrics(), results.measure
     low, high = metrics[f"{measure}_low"], metrics[f"{measure}_high"]
     right = Figure(f"{metrics['accuracy']:.1%}", f"exactly right on {unseen}")

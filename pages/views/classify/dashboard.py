@@ -39,9 +39,8 @@ def dashboard(found: Dashboard, write: Callable[[Path], None]) -> None:
             charts.show(
                 _share_bars(shown), "Each class's share, here and in training", "shares", height
             )
-            some = f" These are {len(shown)} of the {len(shares):,} classes." * (
-                len(shown) < len(shares)
-            )
+            some = f" These are {len(shown)} of the {len(shares):,} classes."
+            some *= len(shown) < len(shares)
             st.caption(f"{HOW_CORRECTED} ▲ and ▼ mark a change.{some}")
         with st.container(), text.refusals_shown():
             _over_time(found, shown["label"].head(_MOST_LINES).tolist())

@@ -21,9 +21,8 @@ def familiarity_arrays(x: np.ndarray, has_label: np.ndarray) -> dict[str, np.nda
     within = z - design @ np.linalg.pinv(design.T @ design, hermitian=True) @ (design.T @ z)
     variances, axes = np.linalg.eigh(within.T @ within / len(z))
     whitening = axes / np.sqrt(variances.clip(0) + _SHRINKAGE * variances.mean() + 1e-6)
-    projection = (whitening @ Pca.fit(z @ whitening, _DIMENSIONS).axes / deviation[:, None]).astype(
-        np.float32
-    )
+    axes = whitening @ Pca.fit(z @ whitening, _DIMENSIONS).axes
+    projection = (axes / deviation[:, None]).astype(np.float32)
     return {
         "centre": mean,
         "projection": projection,

@@ -121,10 +121,10 @@ def _svm(cost: float, context: Context) -> Any:
 
 def _fitted(estimator: Any, x: sparse.csr_array | np.ndarray, y: np.ndarray) -> Coefficients:
     if y.ndim == 2 and not estimator.__sklearn_tags__().classifier_tags.multi_label:
-        each = [_fitted(estimator, x, has) for has in y.T]
-        return np.stack([2 * w[:, 1] for w, _ in each], axis=1), np.array(
-            [2 * b[1] for _, b in each]
+        weights, biases = map(
+            np.array, zip(*(_fitted(estimator, x, has) for has in y.T), strict=True)
         )
+        return 2 * weights[:, :, 1].T, 2 * biases[:, 1]
     with warnings.catch_warnings(action="ignore"):  # Stopping short of convergence is meant.
         estimator.fit(x, y.astype(int))  # It would write a target of -1 into a mask as True.
     weights, bias = np.atleast_2d(estimator.coef_).T, np.atleast_1d(estimator.intercept_)

@@ -39,12 +39,9 @@ class Dashboard:
         """Take a classifier's result, the labels that it learnt from, and its held-out answers."""
         assert applied.table is not None
         self.table, self._date_column = applied.table, date_column
-        texts = self.table.frame[
-            self.table.find(text_column or "") or guess_text_column(self.table)
-        ]
-        self.rows = applied.added.assign(text=texts)[
-            (texts != "") | (applied.added["predicted"] != "")
-        ]
+        column = self.table.find(text_column or "") or guess_text_column(self.table)
+        rows = applied.added.assign(text=self.table.frame[column])
+        self.rows = rows[(rows["text"] != "") | (rows["predicted"] != "")]
         self._are_sets = are_sets = held_out.are_sets
         sizes = Counter(
             label for cell in trained_on for label in (labels_in(cell) if are_sets else [cell])
@@ -72,9 +69,8 @@ class Dashboard:
         # Many classes are compared at once, so the usual two deviations would cry wolf.
         variance = ((high - low) / 4) ** 2 + before * (1 - before) * (1 / max(self._trained_on, 1))
         floor = before * (1 - before) / max(len(self.rows), 1)
-        has_changed = abs(corrected - before) > ndtri(1 - 0.025 / len(before)) * np.sqrt(
-            np.maximum(variance, floor)
-        )
+        deviation = np.sqrt(np.maximum(variance, floor))
+        has_changed = abs(corrected - before) > ndtri(1 - 0.025 / len(before)) * deviation
         return pd.DataFrame({"label": self.labels, "in_training": before}).assign(
             counted=counted,
             corrected=corrected,
@@ -103,13 +99,10 @@ class Dashboard:
         full = (p for p in possible if p.count() >= _FEWEST_IN_A_PERIOD * p.nunique())
         if (periods := next(full, next(reversed(possible), None))) is None:
             return None
-        groups = pd.DataFrame(self._mask(self.rows["predicted"]), self.rows.index).groupby(
-            periods.dt.start_time
-        )
-        counted = groups.mean()
-        table = pd.DataFrame(
-            map(self._quantifier.shares, counted.to_numpy()), counted.index, self.labels
-        )
+        given = pd.DataFrame(self._mask(self.rows["predicted"]), self.rows.index)
+        counted = (groups := given.groupby(periods.dt.start_time)).mean()
+        corrected = map(self._quantifier.shares, counted.to_numpy())
+        table = pd.DataFrame(corrected, counted.index, self.labels)
         table.insert(0, "texts", groups.size(), allow_duplicates=True)
         return table.rename_axis("from")
 
@@ -141,9 +134,8 @@ class Dashboard:
         sections = [("Each class's share", f"{self.largest_change()} {HOW_CORRECTED}", self.shares)]
         try:
             if (periods := self.over_time()) is not None:
-                table = periods.set_axis(periods.index.astype(str)).reset_index(
-                    allow_duplicates=True
-                )
+                periods.index = periods.index.astype(str)
+                table = periods.reset_index(allow_duplicates=True)
                 sections.append(("Over time", "The corrected shares in each period.", table))
         except InputError as doubt:
             sections.append(("Over time", str(doubt), None))

@@ -43,9 +43,8 @@ def ticks_with(
     changed = {name: frame[name].tolist() for name in columns}
     for row, cell in changes.items():
         for name, cells in changed.items():
-            if (applies := _label_of(name) in labels_in(cell)) != (
-                normalise_label(cells[row]) in _YES
-            ):
+            applies = _label_of(name) in labels_in(cell)
+            if applies != (normalise_label(cells[row]) in _YES):
                 cells[row] = yes if applies else no
     return changed
 

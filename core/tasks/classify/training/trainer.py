@@ -101,10 +101,8 @@ class Trainer:
         """Give a model the decoder and the threshold that a candidate's held-out texts call for."""
         held, (decoder, _, given) = self.data.held_out, candidate.decoded
         model.decoder = decoder.among(model.labels)
-        is_right, are_broad = (
-            (given == self.data.truth(held)).all(axis=1),
-            decoder.kind != OneClass.kind,
-        )
+        is_right = (given == self.data.truth(held)).all(axis=1)
+        are_broad = decoder.kind != OneClass.kind
         model.least_familiarity = least_familiarity(
             candidate.familiarity, is_right, held.strata, are_broad=are_broad
         )
