@@ -1,6 +1,8 @@
 """Runs the named parts of the classifiers' benchmark."""
 
-from benchmarks.classify import accuracy, costs, labels
+from functools import partial
+
+from benchmarks.classify import accuracy, costs, labels, real_labels
 from benchmarks.measure import run_parts
 
 PARTS = {
@@ -10,6 +12,10 @@ PARTS = {
     "thorough": accuracy.thorough,
     "costs": costs.main,
     "labels": labels.main,
+    "out-of-scope": real_labels.out_of_scope,
+    "ratings": real_labels.ratings,
+    "several": partial(real_labels.several_labels, "recommended"),
+    "several-thorough": partial(real_labels.several_labels, "thorough"),
 }
 
 run_parts(PARTS)
