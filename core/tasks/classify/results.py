@@ -30,6 +30,7 @@ from core.tasks.classify.reading.columns import read_new_texts
 from core.tasks.classify.review.corrections import text_key
 from core.tasks.classify.review.earlier import EarlierRun, comparison
 from core.tasks.classify.review.labels import LabelReview, with_corrections
+from core.tasks.classify.review.queue import least_sure, write_queue
 from core.tasks.results import (
     SOURCES,
     Answer,
@@ -240,8 +241,13 @@ class ClassifyResults(
             if (suspects := self.suspects()) is None:
                 raise _not_checked()
             write_table(suspects.round(4), to)
+        elif file_format == "queue":
+            doubtful = least_sure(self._training_file, self.settings, self.model)
+            write_queue(
+                doubtful, self.settings.label_column, dict.fromkeys(self.model.labels, ""), to
+            )
         elif file_format and f".{file_format.lstrip('.')}" not in TABLE_FORMATS:
-            raise unknown_choice(to.name, "format", file_format, ("suspects", "corrected"))
+            raise unknown_choice(to.name, "format", file_format, ("suspects", "corrected", "queue"))
         else:
             write_table(self.leaderboard(), to, file_format)
 
