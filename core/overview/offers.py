@@ -38,6 +38,8 @@ def offers_for(proposals: Sequence[Proposal]) -> Offers:
 
 def _offer(proposal: Proposal) -> Offer:
     request, data = proposal.request, None
+    if proposal.first_step:
+        return Offer(request, proposal.reason, None, proposal.first_step)
     if proposal.excerpt:
         with suppress(InputError):  # Only the files themselves can be refused.
             data = _read_excerpt(request, proposal.excerpt)

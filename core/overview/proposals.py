@@ -1,7 +1,7 @@
 """The tasks that make sense for some files, the best first, each with its reason."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -25,6 +25,7 @@ _ROLE_WORDS = {"test": {"test"}, "valid": {"valid", "validation", "val", "dev"}}
 _MOST_LABELS = 3
 # The fewest words from which each task gives something worth looking at.
 _FEWEST_WORDS = {"search": 200, "topics": 1500, "lm": 5000, "vectors": 30_000}
+_FEWEST_TO_LABEL = 30
 _FEWEST_NAMES = 200  # From a list of single words, a model can learn to spell more.
 _LARGE_BYTES, _LARGE_CHARACTERS, _EXCERPT_CHARACTERS = 2_000_000, 1_000_000, 400_000
 
@@ -42,6 +43,7 @@ class Proposal:
     request: Request
     reason: str
     excerpt: Excerpt | None = None
+    first_step: str = ""  # What the user must add before the task can read the files.
 
 
 def propose(
@@ -81,13 +83,14 @@ class _Proposer:
                 yield from self._classifiers()
                 yield from self._of_text(["search"])
         else:
-            yield from self._classifiers()
+            yield from (classifiers := list(self._classifiers()))
             if shapes == {"prose"}:
                 yield from self._of_text(["vectors", "lm", "topics", "search"])
             elif "documents" in shapes:
                 yield from self._of_text(["search", "topics", "vectors", "lm"])
             elif "labelled lines" not in shapes:  # Other tasks would take the labels for words.
                 yield from self._of_text(["topics", "search", "vectors", "lm"])
+                yield from () if classifiers else self._labelling()
 
     def _proposal(
         self,
@@ -178,6 +181,15 @@ class _Proposer:
                 text_column=text,
                 label_column=label.name,
             )
+
+    def _labelling(self) -> Iterator[Proposal]:
+        first = self.described[0]
+        if len(self.parts) > 1 or first.shape != "table" or not first.texts:
+            return
+        if (texts := first.texts[0]).count >= _FEWEST_TO_LABEL and texts.words >= 3 * texts.count:
+            reason = f"Label the {counted(texts.count, 'text')} in “{texts.column}”"
+            found = self._proposal("classify", reason, text_column=texts.column)
+            yield replace(found, first_step="Name your classes under Settings first.")
 
     def _of_text(self, tasks: list[str]) -> Iterator[Proposal]:
         wordy = [(p, d) for p, d in zip(self.parts, self.described, strict=True) if d.texts]

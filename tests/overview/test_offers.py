@@ -102,3 +102,11 @@ def test_an_excerpt_gives_about_the_time_of_the_whole(monkeypatch):
     rough = offers_for(proposed).offers
     assert [offer.request for offer in rough] == [offer.request for offer in whole]
     assert [o.seconds for o in rough] == pytest.approx([o.seconds for o in whole], rel=0.35)
+
+
+def test_a_table_without_labels_is_offered_for_labelling(tmp_path):
+    first, *_, last = offered(saved(tmp_path, "tickets.csv", tickets()[["message"]]))
+    assert (first.request.task, last.request.task) == ("topics", "classify")
+    assert last.request.values == {"text_column": "message"}
+    assert last.seconds is None
+    assert "Name your classes" in last.obstacle
