@@ -26,6 +26,7 @@ SMALL = {
     "filters": 8,
     "sample": 0,
     "trained_layers": 1,
+    "reads_by": "words",
 }
 
 
@@ -49,8 +50,8 @@ class Subject:
             values=values,
             vectors=folder if self.given else None,
         )
-        self.task = self.request.open_task()
-        self.data = self.task.read(inputs)
+        self.data = self.request.open_task().read(inputs)
+        self.task = self.request.open_task(self.data)
         self.options = self.request.plan(self.data)[spec.key]
         self.steps = []
         self.model = self.task.fit(
@@ -105,7 +106,8 @@ def subject(request, tmp_path):
 
 @rows(Ability.LEARNS)
 def test_learns_its_fixture(subject):
-    metrics = subject.task.evaluate(subject.model, subject.data).metrics
+    evaluation = subject.task.evaluate(subject.model, subject.data)
+    metrics = evaluation.metrics or evaluation.test_metrics
     assert subject.harness.has_learned(subject.model, metrics), metrics
 
 

@@ -72,7 +72,7 @@ class ClassifyOrLabel(ClassifyTask, Delegates):
         if not (label := guesses["label_column"]):
             return data
         is_guess = are_guesses(frame)
-        labels = frame[label].mask(is_guess, "")[frame[guesses["text_column"]] != ""]
+        labels = frame[str(label)].mask(is_guess, "")[frame[str(guesses["text_column"])] != ""]
         columns = {name: guesses[name] for name in ("text_column", "label_column")}
         settings = self.settings.model_copy(update=columns)
         if may_learn and _are_few(labels) and _suit_the_loop(data, settings):

@@ -47,7 +47,7 @@ class Embedder(ABC):
         kept, new = self.state.arrays["vectors"], np.flatnonzero(places < 0)
         if not len(new):
             return kept[places].astype(np.float32)
-        computed = unit(self._compute([texts[n] for n in new], context or Context()))
+        computed = unit(self._compute([texts[n] for n in new.tolist()], context or Context()))
         vectors = np.zeros((len(texts), computed.shape[1]), np.float32)
         vectors[new] = computed
         if len(new) < len(texts):
@@ -160,8 +160,8 @@ def names_as_texts(classes: Mapping[str, str]) -> list[str]:
 
 
 def _nothing_kept(key: str, detail: str) -> State:
-    arrays = {"digests": np.zeros(0, np.uint64), "vectors": np.zeros((0, 0), np.float16)}
-    return State(dict(arrays), {"embedder": [key, detail]})
+    digests, vectors = np.zeros(0, np.uint64), np.zeros((0, 0), np.float16)
+    return State({"digests": digests, "vectors": vectors}, {"embedder": [key, detail]})
 
 
 def _digests(texts: Sequence[str]) -> list[int]:

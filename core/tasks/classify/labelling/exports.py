@@ -29,7 +29,7 @@ def labelled(
         elif key:
             odds = probabilities[key] * np.isin(labels, given) if given else probabilities[key]
             confidence = round(float(odds.max() / odds.sum()), 4)
-            rows.append((labels[odds.argmax()], BY_MODEL, confidence))
+            rows.append((labels[int(odds.argmax())], BY_MODEL, confidence))
         else:
             rows.append(("", "", np.nan))
     found = pd.DataFrame(rows, columns=[LABEL, LABELLED_BY, "confidence"])

@@ -1,0 +1,1 @@
+"""Classifying from few labels. Every answer is simulated from a data set's own labels."""
