@@ -101,29 +101,33 @@ class StoredRun:
         store = FolderStore(self.folder, self.manifest)
         return store.results(self._key(model), {**stored, **(values or {})}).apply(files, notices)
 
-    def check_output(self, to: Path, inputs: Sequence[Path] = ()) -> None:
-        """Refuse to write over the run's own files, those it learnt from, or other `inputs`."""
+    def check_output(self, to: Path, inputs: Sequence[Path] = (), spent_role: str = "") -> None:
+        """Refuse to write over the run's own files, those it learnt from, or other `inputs`.
+        Its inputs of `spent_role` may be replaced."""
         from core.files.write import overwrites_input, refuse_overwriting
 
         refuse_overwriting(to, inputs)
         if not to.is_file():
             return
         stored = (self.folder / name for name in (MANIFEST, *self.manifest.files))
-        if self._was_trained_on(to):
+        if self._was_trained_on(to, spent_role):
             raise overwrites_input(to)
         if any(to.samefile(file) for file in chain(stored, self.folder.glob("*.jsonl"))):
             raise InputError(to.name, "it is a part of the run", "Name another file.")
 
-    def _was_trained_on(self, file: Path) -> bool:
+    def _was_trained_on(self, file: Path, spent_role: str) -> bool:
         """Recognise an input by its contents, wherever it has been moved."""
         size = file.stat().st_size
-        if not (digests := {known.sha256 for known in self.manifest.inputs if known.bytes == size}):
+        guarded = (known for known in self.manifest.inputs if known.role != spent_role)
+        if not (digests := {known.sha256 for known in guarded if known.bytes == size}):
             return False
         with file.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest() in digests
 
     def export(self, to: Path, model: str | None = None, file_format: str | None = None) -> None:
-        self.check_output(to)
+        # A filled-in queue's answers are in the journal, so the next queue may take its place.
+        is_next_queue = (self.manifest.task, file_format) == ("classify", "queue")
+        self.check_output(to, spent_role="labels" * is_next_queue)
         suffix = to.suffix.lower()
         is_page = suffix in {".html", ".htm"}
         if is_page and file_format not in (None, "html"):

@@ -25,7 +25,9 @@ def test_a_preset_names_the_models_and_a_blend_comes_last(tmp_path):
     assert list(plan(tmp_path, preset="quick")) == ["majority", "naive-bayes", "svm", "nbsvm"]
     assert list(plan(tmp_path, ("blend", "svm"))) == ["svm", "blend"]
     families = {model.key: model.family for model in TASKS["classify"].models}
-    assert set(map(families.get, plan(tmp_path, preset="thorough"))) == set(families.values())
+    assert set(map(families.get, plan(tmp_path, preset="thorough"))) == set(families.values()) - {
+        "Few labels"
+    }
 
 
 @pytest.mark.parametrize(

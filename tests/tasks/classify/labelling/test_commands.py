@@ -84,6 +84,15 @@ def test_answers_add_up_over_runs_however_the_queue_was_handled(train, run, resu
     assert third.manifest["metrics"]["self-training"]["accuracy"] == 1
 
 
+def test_only_the_next_queue_may_replace_a_filled_in_one(train, run, tmp_path):
+    first = filled_queue(run, tmp_path, 10)
+    second = train(options={}, from_run=run.folder, labels=saved(first, tmp_path / "queue.csv"))
+    for name, file_format in (("queue.csv", "labelled"), ("texts.csv", "queue")):
+        with pytest.raises(InputError, match="overwrite its input"):
+            second.export(tmp_path / name, format=file_format)
+    assert set(exported(second, tmp_path, "queue")["text"]) == TRUTH.keys() - set(first["text"])
+
+
 def test_rows_that_someone_picked_do_not_join_the_audit(train, run, tmp_path):
     queue = filled_queue(run, tmp_path, 200)
     picked = saved(queue[100:], tmp_path / "picked.csv")
