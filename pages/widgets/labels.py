@@ -23,6 +23,7 @@ _FIELDS = {
     "order": "Longest run of words",
     "output": "Output layer",
     "pieces": "Word pieces read",
+    "reads_by": "Reads texts by",
     "ready_made": "Ready-made vectors",
     "refit": "Refit on all rows",
     "rename": "Rename classes",
@@ -31,6 +32,7 @@ _FIELDS = {
     "sample": "Subsampling",
     "top": "Top values kept",
     "trust": "Trust in the SVM (β)",
+    "unlabelled": "Rows without a label",
     "unroll": "Steps unrolled",
     "valid_share": "Share held out",
 }

@@ -10,11 +10,11 @@ import streamlit as st
 from core.compute.device import lacks_gpu_build, may_have_gpu
 from core.errors import InputError
 from core.files.source import files_at
-from core.runs.bounded import within_limits
+from core.runs.bounded import watched, within_limits
 from core.runs.request import Request
 from core.runs.workspace import Workspace
 from core.tasks.contract import Data, Inputs
-from core.tasks.spec import TaskSpec
+from core.tasks.spec import Need, TaskSpec
 from pages.widgets import model_choice, shell, text
 from pages.widgets.forms import FormInputs
 from pages.widgets.tables import previews
@@ -22,9 +22,13 @@ from pages.widgets.upload import choose_inputs, large_read_lock
 
 # Draws a task's own settings. There is no data if the files were refused.
 Choices = Callable[[Data | None, FormInputs], None]
+# Draws above the preview, and returns whether it has asked for what a refusal says is missing.
+Opening = Callable[[Request, Data | InputError, FormInputs], bool]
 
 
-def new_run(task: TaskSpec, workspace: Workspace, choices: Choices | None) -> None:
+def new_run(
+    task: TaskSpec, workspace: Workspace, opening: Opening | None, choices: Choices | None
+) -> None:
     st.header("1. Data", anchor=False)
     earlier = _choose_earlier_run(task, workspace) if task.has_annotations else None
     with text.refusals_shown():
@@ -37,7 +41,7 @@ def new_run(task: TaskSpec, workspace: Workspace, choices: Choices | None) -> No
         given = request.settings().model_dump(exclude_unset=True)
         form = FormInputs(task.settings, key, given)
         request = request.model_copy(update={"values": chosen.values | form.changes()})
-        if data := _preview(request, form, choices):
+        if data := _preview(request, form, opening, choices):
             st.header("2. Train", anchor=False)
             _train(request, data, chosen.name, workspace, form)
 
@@ -84,28 +88,46 @@ def _columns(key: str, settings_json: str, _request: Request) -> list[list[str]]
         return within_limits(partial(_request.open_task().columns, files), files)
 
 
-def _preview(request: Request, form: FormInputs, choices: Choices | None) -> Data | None:
-    data, columns = None, []
-    with st.container(), text.refusals_shown():
-        settings = request.settings()
-        how_saved = settings.model_dump_json(include=set(settings.format_fields()))
-        columns = _columns(form.key, how_saved, request)
-        data = _read(form.key, settings.model_dump_json(), request)
-        with st.container(horizontal=True, gap="medium"):
-            for name, count in data.counts.items():
-                st.metric(name.capitalize(), f"{count:,}", width="content")
-        text.warnings(data.notices.warnings)
-        text.notes(data.notices.notes)
-        previews(data.previews)
-    if choices:
+def _preview(
+    request: Request, form: FormInputs, opening: Opening | None, choices: Choices | None
+) -> Data | None:
+    above, preview = st.container(), st.container()
+    columns: list[list[str]] = []
+    found: Data | InputError
+    try:
+        with preview, watched():
+            settings = request.settings()
+            how_saved = settings.model_dump_json(include=set(settings.format_fields()))
+            columns = _columns(form.key, how_saved, request)
+            found = _read(form.key, settings.model_dump_json(), request)
+    except InputError as refusal:
+        found = refusal
+    with above:
+        has_asked = opening is not None and opening(request, found, form)
+    with preview:
+        if isinstance(found, Data):
+            _describe(found)
+        elif not has_asked:
+            text.refusal(found)
+    data = found if isinstance(found, Data) else None
+    if choices and not has_asked:
         choices(data, form)
-    with st.expander("Columns, encoding and other settings", expanded=data is None):
+    with st.expander("Columns, encoding and other settings", expanded=not (data or has_asked)):
         form.draw(columns, data.guesses if data else None)
     return data
 
 
+def _describe(data: Data) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        for name, count in data.counts.items():
+            st.metric(name.capitalize(), f"{count:,}", width="content")
+    text.warnings(data.notices.warnings)
+    text.notes(data.notices.notes)
+    previews(data.previews)
+
+
 def _train(request: Request, data: Data, name: str, workspace: Workspace, form: FormInputs) -> None:
-    if request.spec.presets:
+    if request.spec.presets and Need.UNLABELLED not in data.met_needs:
         model_choice.choose_preset(request, data, form)
     action = st.container()
     with st.expander("Models and options"):

@@ -1,7 +1,8 @@
 """How every task's page reads: data → train → the answer → explore → take away."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Generic
 
 import pandas as pd
 import streamlit as st
@@ -24,10 +25,20 @@ from pages.widgets import (
     visitors,
 )
 from pages.widgets.labels import field_label, value_label
-from pages.widgets.new_run import Choices, new_run
+from pages.widgets.new_run import Choices, Opening, new_run
 from pages.widgets.run_choice import NEW
 
 View = Callable[[StoredRun, ResultsT], None]  # Draws one model's results.
+
+
+@dataclass(frozen=True)
+class Layout(Generic[ResultsT]):
+    """A layout is what a task draws of one kind of results."""
+
+    kind: type[ResultsT]
+    headline: Callable[[StoredRun, ResultsT], list[scores.Figure]]
+    tabs: Mapping[str, View[ResultsT]]
+    take_away: View[ResultsT]
 
 
 def task_page(
@@ -38,6 +49,8 @@ def task_page(
     tabs: Mapping[str, View[ResultsT]],
     take_away: View[ResultsT],
     before_training: Choices | None = None,
+    before_preview: Opening | None = None,
+    by_model: Mapping[str, Layout[Any]] | None = None,  # For models with results of their own.
 ) -> None:
     workspace = shell.workspace()
     with st.container(horizontal=True, vertical_alignment="center", key="top"):
@@ -48,15 +61,16 @@ def task_page(
     under_title.container(key="summary").caption(task.summary)
     if run_id == NEW:
         run_choice.offer_samples(task)
-        new_run(task, workspace, before_training)
+        new_run(task, workspace, before_preview, before_training)
     else:
         with text.refusals_shown():
             if run := run_choice.open_run(task, workspace, run_id):
                 run_status.status(run)
                 if run.manifest.models:
                     with under_title:
-                        results = run.results_as(kind, _choose_model(run))
-                    _results(run, results, headline, tabs, take_away)
+                        key = _choose_model(run)
+                    layout = (by_model or {}).get(key, Layout(kind, headline, tabs, take_away))
+                    _results(run, run.results_as(layout.kind, key), layout)
     with st.expander(
         "How it works", icon=":material/school:", key="how", on_change="rerun"
     ) as fold:
@@ -75,18 +89,12 @@ def _how_it_works(task: TaskSpec) -> None:
         st.markdown(model.how_it_works.replace("$$", "\n$$\n"))
 
 
-def _results(
-    run: StoredRun,
-    results: ResultsT,
-    headline: Callable[[StoredRun, ResultsT], list[scores.Figure]],
-    tabs: Mapping[str, View[ResultsT]],
-    take_away: View[ResultsT],
-) -> None:
+def _results(run: StoredRun, results: ResultsT, layout: Layout[ResultsT]) -> None:
     with st.container(), text.refusals_shown():
         if results.key != run.manifest.best and not run.manifest.is_active:
             run_status.say_if_unfit(results)
-        scores.headline(headline(run, results))
-    views: dict[str, View[ResultsT]] = {**tabs, "Training": _training_details}
+        scores.headline(layout.headline(run, results))
+    views: dict[str, View[ResultsT]] = {**layout.tabs, "Training": _training_details}
     panes = st.tabs(
         list(views), key=address.key("view", next(iter(views)), views), on_change="rerun"
     )
@@ -97,7 +105,7 @@ def _results(
 
     st.header("Take away", anchor=False)
     with text.refusals_shown():
-        take_away(run, results)
+        layout.take_away(run, results)
     with st.container(horizontal=True):
         downloads.export_button(run, results, "Report (HTML)", "report.html")
         downloads.zip_button(run)

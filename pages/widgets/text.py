@@ -68,6 +68,10 @@ def paragraph(text: str, opening: str = "") -> None:
     st.html(f'<p class="wb-text"><strong>{escape(opening)}</strong>{gap}{escape(text)}</p>')
 
 
+def quotations(texts: Iterable[str]) -> None:
+    st.html("".join(f'<p class="wb-quotation">{escape(text)}</p>' for text in texts))
+
+
 def with_marks(spans: Iterable[tuple[str, bool]], opening: str = "") -> None:
     """Running text, of which some spans are marked."""
     html = f"<strong>{escape(opening)}</strong>"
@@ -95,9 +99,9 @@ def highlighted(words: Sequence[tuple[str, float]], largest: float | None = None
     st.html(shaded(words, largest))
 
 
-def shaded(words: Sequence[tuple[str, float]], largest: float | None = None) -> str:
+def shaded(words: Sequence[tuple[str, float]], largest: float | None = None, gap: str = " ") -> str:
     """Return HTML in which a word is blue for a positive weight, orange and underlined for a
-    negative one, and bold when that is strong."""
+    negative one, and bold when that is strong. Pieces that have their own spaces need no `gap`."""
     largest = largest or max((abs(weight) for _, weight in words), default=0) or 1
     spans = []
     for word, weight in words:
@@ -106,7 +110,7 @@ def shaded(words: Sequence[tuple[str, float]], largest: float | None = None) -> 
         colour = f"rgba({_BLUE if weight > 0 else _ORANGE}, {0.65 * strength:.2f})"
         style = f'class="{classes}" style="background: {colour}" title="{weight:.3g}"'
         spans.append(f"<span {style}>{escape(word)}</span>")
-    return f'<p class="wb-text">{" ".join(spans)}</p>'
+    return f'<p class="wb-text{" unspaced" * (not gap)}">{gap.join(spans)}</p>'
 
 
 def bar(label: str, share: float, shown: str) -> str:

@@ -17,6 +17,8 @@ _SEVERAL = {
 
 
 def class_choices(data: Data | None, form: FormInputs) -> None:
+    if data is not None and not isinstance(data, ClassifyData):
+        return  # The classes of a run that is still to be labelled are changed on its own page.
     # What was last read is remembered, so that a choice that led to a refusal can be undone.
     remembered = f"{form.key}-classes"
     if isinstance(data, ClassifyData):
