@@ -116,6 +116,20 @@ def _generated(name: str, text: Callable[[], str]) -> Inputs:
     return Inputs((path,))
 
 
+def _tickets_without_teams() -> str:
+    lines = (_OWN / "tickets.csv").read_text("utf-8").splitlines()
+    return "".join(f"{line.rpartition(',')[0]}\n" for line in lines)
+
+
+_TEAMS: JsonValue = {
+    "Delivery": "late, lost or missed parcels, couriers and tracking",
+    "Billing": "invoices, charges, payments and discount codes",
+    "Returns": "sending an item back, exchanges and refunds",
+    "Product fault": "an item is broken or has stopped working",
+    "Product question": "a question about an item's size, features or stock, before buying",
+    "Account": "logging in, passwords and personal details",
+}
+
 SAMPLES = {
     "wikipedia": Sample(
         "vectors",
@@ -175,6 +189,13 @@ SAMPLES = {
         is_offline=True,
         turn=1,
         without_torch=(),
+    ),
+    "unlabelled-tickets": Sample(
+        "classify",
+        "Tickets without labels",
+        "The 600 model-written tickets with only their six teams' names, for you to label.",
+        lambda: _generated("unlabelled-tickets.csv", _tickets_without_teams),
+        {"classes": _TEAMS},
     ),
     "sms-spam": Sample(
         "classify",
