@@ -2,14 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from core.tasks.spec import Metric, ModelSpec, TaskSpec
-from core.tasks.topics.options import LdaOptions, PlsaOptions, TopicOptions, TopicSettings
+from core.tasks.spec import Metric, ModelSpec, Need, TaskSpec
+from core.tasks.topics.options import (
+    ClusterOptions,
+    LdaOptions,
+    PlsaOptions,
+    TopicOptions,
+    TopicSettings,
+)
 
 if TYPE_CHECKING:
     from core.tasks.topics.model import TopicModel
 
 COHERENCE = Metric("coherence", "Coherence", is_share=False)
 QUALITY = Metric("quality", "Coherence × spread", is_share=False)
+SEPARATION = Metric("separation", "Separation", is_share=False)
 
 
 TOPICS: "TaskSpec[TopicSettings, TopicOptions, TopicModel]" = TaskSpec(
@@ -21,13 +28,22 @@ TOPICS: "TaskSpec[TopicSettings, TopicOptions, TopicModel]" = TaskSpec(
         "Coherence is how much more often than chance a topic's ten top words share a passage, "
         "from −1 to 1; above 0.1 they usually read as one subject. Diversity is the share of those "
         "words that only one topic has. Spread is 100% when the passages fall evenly among the "
-        "topics, and 0% when one topic has them all. The best model has the highest coherence × "
-        "spread. All are measured on the passages that the models learned from."
+        "topics, and 0% when one topic has them all. Separation is how much nearer a passage is "
+        "to its own topic's passages than to the next topic's, from −1 to 1, half by their meaning "
+        "and half by their words. Only runs that cluster by meaning have it, and there it picks "
+        "the best model. Otherwise coherence × spread does. "
+        "All are measured on the passages that the models learned from."
     ),
     has_annotations=True,
     settings=TopicSettings,
-    metrics=(COHERENCE, Metric("diversity", "Diversity"), Metric("spread", "Spread"), QUALITY),
-    ranked_by=(QUALITY, COHERENCE),
+    metrics=(
+        COHERENCE,
+        Metric("diversity", "Diversity"),
+        Metric("spread", "Spread"),
+        QUALITY,
+        SEPARATION,
+    ),
+    ranked_by=(SEPARATION, QUALITY, COHERENCE),
     implementation="core.tasks.topics.task:TopicTask",
     results="core.tasks.topics.results:TopicResults",
     bytes_per_unit=45,
@@ -73,6 +89,28 @@ weights too, so a passage's shares are its positive coordinates, scaled to add u
             options=TopicOptions,
             implementation="core.tasks.topics.models.lsa:Lsa",
             units_per_second=2e6,
+        ),
+        ModelSpec(
+            key="clusters",
+            title="Clusters by meaning",
+            summary="Groups texts that mean alike, whatever their words, and leaves outliers out.",
+            paper="after Grootendorst 2022",
+            how_it_works=r"""
+A pretrained encoder gives each passage a vector, which is moved towards its nearest neighbours'.
+k-means parts those, from random starts and from average linkage, and the cleaner parting is kept.
+A passage that is unusually far from every centre, or from every other passage, gets no topic.
+
+A topic's words are those with the highest class-based TF-IDF:
+
+$$w_{kt} = \frac{n_{kt}}{\sum_u n_{ku}} \log\left(1 + \frac{A}{\sum_j n_{jt}}\right)$$
+
+$n_{kt}$ counts the passages of topic $k$ that have the word $t$, and $A$ is a topic's mean total.
+""",
+            options=ClusterOptions,
+            implementation="core.tasks.topics.models.clusters:MeaningClusters",
+            needs=frozenset({Need.DOWNLOAD}),
+            recommended_with=frozenset({Need.SHORT_TEXTS}),
+            units_per_second=3e3,
         ),
     ),
 )

@@ -1,7 +1,7 @@
 """Documents, and the counts of the terms that can tell their subjects apart."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,15 +14,20 @@ from core.data.collection.terms import Analyzer, Lexicon
 from core.data.collection.weighting import texts_with_each_term
 from core.errors import InputError, Notices, counted
 from core.files.table import Table
+from core.model import Context
 from core.tasks.contract import Data, Inputs
+from core.tasks.spec import Need
 from core.tasks.topics.cleaning import VAGUE_WORDS, without_markup
 from core.tasks.topics.factorisation import against_chance, score_topic_counts, suggested
+from core.tasks.topics.meaning import Embedded
 from core.tasks.topics.names import TopicName
 from core.tasks.topics.options import TopicSettings
 
 _MOST_TERMS = 20_000
 _FEWEST = 4  # Passages, and terms.
 _FEW_PASSAGES = 100
+_MOST_WORDS_IN_A_SHORT_TEXT = 80  # An encoder reads about as many of a passage.
+_MOST_WORDS_FOR_AN_ENCODER = 400_000
 _NUMBER = re.compile(r"[\d.,:;_'-]+[a-z]?")  # Such as 1,200 or 1990s, but not b12 or c#.
 
 
@@ -33,6 +38,13 @@ class TopicData(Data):
     lexicon: Lexicon
     term_counts: sparse.csr_array  # (passages, terms)
     settings: TopicSettings
+    _embedded: list[Embedded] = field(default_factory=list)
+
+    def embedded(self, context: Context) -> Embedded:
+        """Return the passages' sentence vectors, which only the first call computes."""
+        if not self._embedded:
+            self._embedded.append(Embedded.of(self.collection.texts, context))
+        return self._embedded[0]
 
     @cached_property
     def topic_count_scores(self) -> pd.DataFrame:
@@ -74,6 +86,7 @@ def read_data(inputs: Inputs, settings: TopicSettings) -> TopicData:
         notices.warnings.append(f"With only {passages} passages, the topics will be rough.")
     return TopicData(
         size=collection.words,
+        met_needs=frozenset({Need.DOWNLOAD, *[Need.SHORT_TEXTS] * _are_short(collection)}),
         counts=collection.counts() | {"terms": len(terms)},
         notices=notices,
         previews={"Passages": collection.preview()},
@@ -85,6 +98,12 @@ def read_data(inputs: Inputs, settings: TopicSettings) -> TopicData:
         term_counts=counts,
         settings=settings,
     )
+
+
+def _are_short(collection: Collection) -> bool:
+    lengths = [len(text.split()) for text in collection.texts if text]
+    is_brief = np.median(lengths) <= _MOST_WORDS_IN_A_SHORT_TEXT
+    return bool(is_brief) and collection.words <= _MOST_WORDS_FOR_AN_ENCODER
 
 
 def _telling_terms(

@@ -9,7 +9,7 @@ from scipy import sparse
 from core.data.collection.weighting import idf_of, tfidf
 from core.tasks.topics.metrics import TOP_WORDS, coherence, diversity, top_terms
 
-_COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30, 40)
+COUNTS_TRIED = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30, 40)
 _MOST_PASSAGES = 10_000
 _PASSAGES_FOR_A_TOPIC, _TERMS_FOR_A_TOPIC = 15, 8
 _NEARLY = 0.1  # Of the best score.
@@ -33,7 +33,7 @@ def score_topic_counts(counts: sparse.csr_array, seed: int) -> pd.DataFrame:
         min(counts.shape[0] // _PASSAGES_FOR_A_TOPIC, counts.shape[1] // _TERMS_FOR_A_TOPIC), 2
     )
     rows = []
-    for topics in (count for count in _COUNTS if count <= most):
+    for topics in (count for count in COUNTS_TRIED if count <= most):
         top = _top(factorise(counts, topics, seed))
         rows.append((topics, np.median(coherence(top, counts)), diversity(top)))
     return pd.DataFrame(rows, columns=["topics", "coherence", "diversity"])
@@ -60,9 +60,13 @@ def _top(factors: np.ndarray) -> np.ndarray:
 
 
 def suggested(scores: pd.DataFrame) -> int:
-    """Start at the number of topics that scores best, and go up while more do nearly as well."""
-    coherent = scores["coherence"]
-    quality = coherent.where(coherent < 0, coherent * scores["diversity"])
+    """Start at the number of topics that scores best, and go up while more do nearly as well.
+    Clusters are scored by their silhouette, and factors by coherence × diversity."""
+    if "silhouette" in scores:
+        quality = scores["silhouette"]
+    else:
+        coherent = scores["coherence"]
+        quality = coherent.where(coherent < 0, coherent * scores["diversity"])
     is_near = quality >= quality.max() - _NEARLY * abs(quality.max())
     onwards = is_near.iloc[quality.argmax() :].cummin()
     return int(scores["topics"][onwards.index[onwards][-1]])

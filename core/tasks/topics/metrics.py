@@ -1,11 +1,12 @@
 """How well topics' top words hang together (Lau et al. 2014), how little they repeat, and how
-evenly the topics part the passages."""
+evenly and how cleanly the topics part the passages."""
 
 import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
 TOP_WORDS = 10
+_MOST_COMPARED = 3_000  # Every pair of these is measured.
 
 
 def top_terms(weights: np.ndarray, count: int = TOP_WORDS) -> np.ndarray:
@@ -41,3 +42,24 @@ def topic_sizes(shares: np.ndarray) -> np.ndarray:
 def spread(sizes: np.ndarray) -> float:
     """Scale the effective number of topics, exp(entropy), from 0 for one to 1 for all of them."""
     return float(np.expm1(entr(sizes / max(sizes.sum(), 1)).sum()) / (len(sizes) - 1))
+
+
+def largest_topics(shares: np.ndarray) -> np.ndarray:
+    """Number each passage's largest topic, or give it -1 if it has none."""
+    return np.where(shares.any(axis=1), shares.argmax(axis=1), -1)
+
+
+def sample_of(count: int, seed: int, most: int = _MOST_COMPARED) -> np.ndarray:
+    return np.sort(np.random.default_rng(seed).permutation(count)[:most])
+
+
+def silhouette(vectors: np.ndarray, topics: np.ndarray) -> float:
+    """Return the mean silhouette by cosine (Rousseeuw 1987). A passage of topic -1 counts as zero,
+    so that a model gains little by leaving out the hard ones."""
+    from sklearn.metrics import silhouette_samples
+
+    has_topic = topics >= 0
+    if not 1 < len(np.unique(topics[has_topic])) < has_topic.sum():
+        return 0.0
+    scores = silhouette_samples(vectors[has_topic], topics[has_topic], metric="cosine")
+    return float(scores.sum() / len(topics))

@@ -35,3 +35,16 @@ class PlsaOptions(TopicOptions):
 class LdaOptions(PlsaOptions):
     alpha: float = Field(0.1, gt=0, le=100, description="Higher gives a passage more topics.")
     eta: float = Field(0.1, gt=0, le=100, description="Higher gives a topic more words.")
+
+
+class ClusterOptions(TopicOptions):
+    outliers: bool = Field(
+        True, description="Give no topic to a text that is far from every topic or other text."
+    )
+    neighbours: int | None = Field(
+        None,
+        ge=2,
+        le=100,
+        description="How many similar texts each is averaged with. Fewer let smaller topics "
+        "stand out. The default is 3 to 16, by the number of texts.",
+    )

@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from core.tasks.classify.training.calibration import choose_members, fit_inverse_temperature
 from scipy.special import log_softmax
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score
@@ -11,7 +12,6 @@ from sklearn.metrics import f1_score
 import core
 from core.tasks.classify.metrics import mcnemar_p, metrics
 from core.tasks.classify.predictions import Predictions
-from core.tasks.classify.training.calibration import choose_members, fit_inverse_temperature
 from core.tasks.classify.training.trainer import Trainer
 from tests import fixtures
 from tests.tasks.classify.tables import read, trained, written

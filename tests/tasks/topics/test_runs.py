@@ -15,6 +15,8 @@ from core.runs.run import StoredRun
 from core.tasks.topics.names import TopicName
 from tests.fixtures import TOPICS, read, topic_rows, write_csv, write_lines
 
+BY_WORDS = ["lda", "plsa", "lsa"]
+
 
 @pytest.fixture
 def run(runs, tmp_path):
@@ -43,7 +45,11 @@ def test_the_best_model_gives_clean_subjects_their_true_shares(tmp_path):
     ]
     texts = (" ".join(rng.choices(words, k=6) + rng.choices(common, k=9)) for words in subjects)
     path = write_lines(tmp_path / "t.txt", texts)
-    run = StoredRun(core.train("topics", path, out=tmp_path / "run", options={"topics": 3}).folder)
+    run = StoredRun(
+        core.train(
+            "topics", path, out=tmp_path / "run", models=BY_WORDS, options={"topics": 3}
+        ).folder
+    )
     shares = run.results().topics()["share"]
     assert sorted(shares) == pytest.approx([63 / 240, 80 / 240, 97 / 240], abs=0.06)
 

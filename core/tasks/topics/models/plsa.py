@@ -10,14 +10,14 @@ from core.data.collection.weighting import idf_of
 from core.model import Context, Step
 from core.tasks.topics.data import TopicData
 from core.tasks.topics.factorisation import factorise
-from core.tasks.topics.model import TopicModel, normalised
+from core.tasks.topics.model import BagOfWords, normalised
 from core.tasks.topics.options import LdaOptions, PlsaOptions
 
 _FOLDING_STEPS = 40
 _CELLS_AT_ONCE = 1 << 15
 
 
-class Plsa(TopicModel):
+class Plsa(BagOfWords):
     """PLSA's weights are expected counts: how many uses of each term each topic accounts for."""
 
     def theta(self, expected: np.ndarray) -> np.ndarray:
@@ -33,7 +33,7 @@ class Plsa(TopicModel):
         # Every term starts in every topic, since a weight of zero could never grow.
         start = normalised(factorise(counts, data.topics, context.seed) ** 2)
         start = (start * counts.sum() + 0.3 * counts.sum(axis=0)) / data.topics
-        model = cls(data.lexicon, start.astype(np.float32), idf_of(counts), options)
+        model = cls(data.lexicon, start.astype(np.float32), options, idf_of(counts))
         expected = model._fold_in(counts, steps=10)
         for epoch in range(1, options.epochs + 1):
             theta, beta = model.theta(expected), model.beta()
