@@ -35,11 +35,8 @@ class Embedded:
         vectors = encoder(key).sentence_vectors(
             distinct.tolist(), context.claim_device(), lambda n: context.report(Step(n)), _PIECES
         )
-        return cls(key, unit(vectors)[numbers] * has_words(texts)[:, None])
-
-
-def has_words(texts: Sequence[str]) -> np.ndarray:
-    return np.array([any(map(str.isalnum, text)) for text in without_markup(texts)], bool)
+        has_words = np.array([any(map(str.isalnum, text)) for text in distinct])
+        return cls(key, (unit(vectors) * has_words[:, None])[numbers])
 
 
 def centred(vectors: np.ndarray, mean: np.ndarray) -> np.ndarray:
