@@ -18,7 +18,9 @@ from tests.runs.waiting import until
 
 @pytest.fixture
 def trainer(monkeypatch, tmp_path):
-    inputs = Inputs((fixtures.labelled_file(tmp_path),))
+    # Its texts are long, so that no encoder is trained by default.
+    texts = (" ".join([text] * 20) for text, _ in fixtures.topic_rows())
+    inputs = Inputs((fixtures.write_lines(tmp_path / "long.txt", texts),))
     small = Sample("topics", "Small", "", lambda: inputs, {"topics": 3}, True, 2, ())
     monkeypatch.setattr(shared, "SAMPLES", {"small": small})
     return shared.SampleTrainer()

@@ -16,7 +16,7 @@ from core.errors import InputError, Notices, counted, unknown_choice
 from core.files.applied import Applied
 from core.files.table import Table
 from core.files.write import with_columns, write_table
-from core.maps.points import BY_MEANING, Points
+from core.maps.points import Points
 from core.model import Context
 from core.tasks.contract import Inputs
 from core.tasks.documents import DocumentResults
@@ -278,7 +278,11 @@ class TopicResults(DocumentResults[TopicSettings, TopicOptions, TopicModel], Map
         shares, names = self.passage_shares()[0], np.array([*self.names(), NO_TOPIC])
         topics = {"Topic": names[largest_topics(shares)]}
         rows = np.union1d(np.flatnonzero(shares.any(axis=1)), self.outliers())
-        basis = BY_MEANING if self.is_by_meaning else "their shares of the topics"
+        basis = (
+            "their meaning and their neighbours'"
+            if self.is_by_meaning
+            else "their shares of the topics"
+        )
         return Points.of("passage", self._passage_table(), topics, (basis,), rows)
 
     def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:

@@ -12,6 +12,7 @@ import core
 from core.errors import InputError
 from core.maths.neighbours import unit
 from core.model import Context
+from core.runs.analyses import map_analysis
 from core.runs.request import Request
 from core.runs.run import StoredRun
 from core.samples.catalogue import SAMPLES
@@ -22,7 +23,7 @@ from core.tasks.topics.metrics import silhouette
 from core.tasks.topics.models.clusters import class_tfidf
 from tests.fixtures import fit, labelled_file, read, write_csv, write_lines
 
-STRANGER = "Photosynthesis converts sunlight in the chloroplasts of ferns"
+STRANGER = "Napoleon lost the battle of Waterloo in 1815"
 
 
 def planted(sizes, stretch=0.0):
@@ -90,7 +91,7 @@ def tickets(tmp_path_factory):
     """A default run on support tickets, whose last two rows are a stranger and an empty text."""
     folder = tmp_path_factory.mktemp("tickets")
     rows = pd.read_csv(SAMPLES["ticket-topics"].fetch().files[0]).to_numpy().tolist()[:300]
-    rows += [("T-1", STRANGER, "Botany"), ("T-2", "", "Nobody")]
+    rows += [("T-1", STRANGER, "History"), ("T-2", "", "Nobody")]
     path = write_csv(folder / "tickets.csv", [("ticket_id", "text", "team"), *rows])
     return core.train("topics", path, out=folder / "run", options={"topics": 6}), path
 
@@ -117,10 +118,11 @@ class TestTickets:
         exported = pd.read_csv(tmp_path / "shares.csv", keep_default_na=False)
         assert exported["topic"].tolist()[-2:] == ["no topic", ""]
         assert run.apply(path)["topic"].tolist() == exported["topic"].tolist()
-        assert results.shares_by("team").loc["Botany", "no topic"] == 1
+        assert results.shares_by("team").loc["History", "no topic"] == 1
         points = results.points()
         assert points.table["Topic"][300] == "no topic"
         assert set(points.order) == set(range(301))
+        assert map_analysis(StoredRun(run.folder), "clusters", points.bases[0]).model == "clusters"
         run.export(tmp_path / "topics.csv")
         topics = pd.read_csv(tmp_path / "topics.csv").set_index("name")["share"]
         assert topics["no topic"] == pytest.approx(len(results.outliers()) / 301, abs=1e-4)
