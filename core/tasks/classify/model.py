@@ -14,6 +14,7 @@ from core.tasks.classify.decoders import Decoder, OneClass, SeveralLabels, resto
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.ngrams import hash_words, word_key
 from core.tasks.classify.options import ClassifierOptions
+from core.tasks.classify.rejection import Rejection
 from core.text.tokenizer import Tokenizer, is_word
 
 Explanation = list[tuple[str, float]]  # Each token, with its weight for (+) or against (−) a label.
@@ -67,7 +68,7 @@ class Classifier(ABC):
         self.arrays: dict[str, np.ndarray] = {}
         self.strings: dict[str, list[str]] = {}
         self.decoder: Decoder = OneClass(labels)
-        self.least_familiarity = -np.inf  # A text with less gets no label.
+        self.rejection = Rejection()
 
     @abstractmethod
     def _fit(self, data: TrainingData, context: Context) -> None: ...
@@ -89,7 +90,7 @@ class Classifier(ABC):
         return model
 
     def state(self) -> State:
-        arrays = self.decoder.arrays() | {"least_familiarity": np.array([self.least_familiarity])}
+        arrays = self.decoder.arrays() | {"rejection": np.array(self.rejection)}
         strings = {"labels": self.labels, "tokenizer": self.tokenizer.to_strings()}
         strings["decoder"] = [self.decoder.kind]
         return State(self.arrays | arrays, self.strings | strings)
@@ -101,7 +102,7 @@ class Classifier(ABC):
         model.arrays, model.strings = dict(state.arrays), dict(state.strings)
         (kind,) = state.strings.get("decoder", [OneClass.kind])
         model.decoder = restore_decoder(kind, model.labels, state.arrays)
-        model.least_familiarity = float(state.arrays.get("least_familiarity", [-np.inf])[0])
+        model.rejection = Rejection(*state.arrays.get("rejection", ()))
         model._rebuild()
         return model
 

@@ -200,7 +200,7 @@ class ClassifyResults(
         note = ""
         if not np.isfinite(prediction.familiarity[0]):
             note = _UNRECOGNISED
-        elif prediction.familiarity[0] < model.least_familiarity:
+        elif model.rejection.rejects(*prediction)[0]:
             note = _UNFAMILIAR
         return Answer([(model.labels[n], float(probabilities[n])) for n in order], note)
 

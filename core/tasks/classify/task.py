@@ -170,7 +170,7 @@ class ClassifyTask(
             spec, part = CLASSIFY.model(key), context.part(0, 1, with_losses=False)
             again = self._trainer(data).fit(spec, model.options, data.rows, part, is_final=True)
         again.decoder = model.decoder.among(again.labels)
-        again.least_familiarity = model.least_familiarity
+        again.rejection = model.rejection
         return again
 
     def diagnose(self, data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:

@@ -5,11 +5,13 @@ import random
 
 import numpy as np
 import pytest
+from scipy.special import log_softmax
 
 from core.errors import Notices
 from core.tasks.classify.features.familiarity import familiarity, familiarity_arrays
 from core.tasks.classify.label_sets import as_mask
 from core.tasks.classify.new_files.quantification import Quantifier
+from core.tasks.classify.rejection import fit_rejection
 from tests import fixtures
 from tests.tasks.classify.tables import trained, written
 
@@ -45,6 +47,18 @@ def test_texts_unlike_any_in_training_get_no_label_and_are_grouped(tmp_path):
     found = dashboard_of(run, new)
     assert found.new_classes()["texts"].tolist() == [6, 6]
     assert found.to_check()["text"].tolist() == texts[1:]
+
+
+def test_among_many_classes_a_torn_answer_counts_against_a_text_and_among_few_it_does_not():
+    rng = np.random.default_rng(0)
+    for count, is_rejected in ((3, False), (30, True)):
+        y, familiarity = np.arange(3000) % count, rng.normal(0.7, 0.05, 3000)
+        logits = log_softmax(rng.normal(size=(3000, count)) + 12 * as_mask(y, count), axis=1)
+        rejection = fit_rejection(logits, familiarity, y >= 0, y, are_broad=False)
+        assert rejection.rejects(logits, familiarity).mean() <= 0.01
+        torn = np.full((1, count), -np.log(count))
+        assert rejection.rejects(torn, np.array([0.7])) == [is_rejected]
+        assert rejection.rejects(logits, np.full(3000, 0.1)).all()
 
 
 def test_familiarity_is_about_the_subject_and_not_the_wording():

@@ -21,7 +21,7 @@ def label_texts(
 ) -> dict[str, np.ndarray]:
     logits, familiarity = model.predict(texts)
     given, is_read = model.decoder.decide(logits), np.isfinite(familiarity)
-    is_unfamiliar = is_read & (familiarity < model.least_familiarity) & (not keeps_unfamiliar)
+    is_unfamiliar = is_read & model.rejection.rejects(logits, familiarity) & (not keeps_unfamiliar)
     is_labelled = is_sure = is_read & ~is_unfamiliar
     confidence = np.where(is_labelled, model.decoder.confidence(logits, given).round(4), np.nan)
     predicted = np.where(is_labelled, cells_of(given, model.labels), "")

@@ -18,8 +18,8 @@ from core.tasks.classify.decoders import UNSEEN, OneClass
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.model import Classifier, EmbeddingClassifier, Prediction, TrainingData
 from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.rejection import fit_rejection
 from core.tasks.classify.training.decoding import Decoded, cross_fit
-from core.tasks.classify.training.rejection import least_familiarity
 from core.tasks.spec import Ability
 
 Changes = tuple[tuple[str, float], ...]  # Options' names, each with a new value.
@@ -99,12 +99,12 @@ class Trainer:
 
     def equip(self, model: Classifier, candidate: Candidate) -> None:
         """Give a model the decoder and the threshold that a candidate's held-out texts call for."""
-        held, (decoder, _, given) = self.data.held_out, candidate.decoded
+        held, (decoder, logits, given) = self.data.held_out, candidate.decoded
         model.decoder = decoder.among(model.labels)
         is_right = (given == self.data.truth(held)).all(axis=1)
         are_broad = decoder.kind != OneClass.kind
-        model.least_familiarity = least_familiarity(
-            candidate.familiarity, is_right, held.strata, are_broad=are_broad
+        model.rejection = fit_rejection(
+            logits, candidate.familiarity, is_right, held.strata, are_broad=are_broad
         )
 
     def tunes(self, spec: ClassifierSpec) -> bool:
