@@ -16,12 +16,13 @@ from core.maths.neighbours import unit
 
 _ROUNDS, _PLAIN_ROUNDS = 8, 3  # After the plain ones, directions allow for the classes' spread.
 _SHARPNESS = 35  # Logits for a cosine of one.
-_WHITENING = 0.2
+_WHITENING = 0.1
 _SMOOTHING = 0.05
 _NAME_SHARE, _NAME_LABELS = 0.2, 3  # A name's share of a direction halves with so many labels.
 _GUESSES_WORTH = 30  # Labels, for all the guesses in a class together.
 _TRUST = 60  # With so many labels to a class, the two views count for half.
-_EVENING = 0.25  # How far the classes' sizes are pulled to even, at first.
+_CHANCE_SPREAD = 0.4  # Wrong guesses alone make equal classes' sizes vary by this much of the mean.
+_FEW_CLASSES = 10
 _WIDTH, _RIDGE = 3, 0.3
 _MOST_GUESSED, _MOST_SUPPORT, _TEXTS_AT_ONCE = 15_000, 2_000, 2_000
 _FLOOR = 1e-3
@@ -103,12 +104,11 @@ def self_train(x: Features, names: np.ndarray, possible: np.ndarray) -> Weights:
     moments = x.vectors.T @ x.vectors
     logits = _SHARPNESS * x.vectors @ unit(names + label_sums).T
     for number in range(_ROUNDS):
-        evening = _EVENING / (1 + per_class / 2)
         if len(labelled):  # Softer guesses leave the labels room to overrule them.
-            prior = _widened(_evened(_softmax(logits / 2), evening), len(trust)) * trust
+            prior = _widened(_evened(_softmax(logits / 3)), len(trust)) * trust
             guesses = corrector.corrected(prior)[:, :classes]
         else:
-            guesses = _evened(_softmax(logits), evening)
+            guesses = _evened(_softmax(logits))
         guesses[labelled] = truth
         guesses[split] = _normalised((guesses[split] + 1e-9) * possible[split, :classes])
 
@@ -139,9 +139,13 @@ def _whitened(directions: np.ndarray, scatter: np.ndarray) -> np.ndarray:
     return unit(np.linalg.solve(shrunk, directions.T).T)
 
 
-def _evened(guesses: np.ndarray, power: float) -> np.ndarray:
-    """Pull the classes' sizes part of the way to even, by a few of Sinkhorn's steps."""
-    wanted = _normalised((guesses.mean(axis=0) + 1e-6) ** (1 - power))
+def _evened(guesses: np.ndarray) -> np.ndarray:
+    """Pull the classes' sizes towards even, by a few of Sinkhorn's steps, as far as they look even
+    already. Lopsided classes are left so, and a few classes may look even by chance."""
+    sizes = guesses.mean(axis=0) + 1e-6
+    spread = float(sizes.std() / sizes.mean()) / _CHANCE_SPREAD
+    power = len(sizes) / (len(sizes) + _FEW_CLASSES) / (1 + spread**4)
+    wanted = _normalised(sizes ** (1 - power))
     scales = np.ones(guesses.shape[1], np.float32)
     for _ in range(3):
         scales *= wanted / ((1 / (guesses @ scales)) @ guesses * scales / len(guesses) + 1e-9)
