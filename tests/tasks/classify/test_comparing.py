@@ -4,7 +4,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from core.tasks.classify.training.calibration import choose_members, fit_inverse_temperature
 from scipy.special import log_softmax
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score
