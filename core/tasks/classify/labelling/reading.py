@@ -127,7 +127,8 @@ def _label_cells(filled: Table, columns: Columns) -> pd.Series:
 def _keys_of(filled: Table, table: Table, keys: pd.Series, columns: Columns) -> list[str]:
     """Know each row by its text or, if that is edited or gone, by a column of ids."""
     found, known = [""] * len(filled.frame), set(keys.tolist())
-    if all(map(filled.find, columns.read_in(table))):
+    has_texts = all(map(filled.find, columns.read_in(table)))
+    if has_texts := has_texts and bool(filled.frame[filled.column(columns.text)].any()):
         own = rows_of(filled, Columns(filled.column(columns.text), None, columns.extras))
         found = [key if key in known else "" for key in own["key"].tolist()]
     for column in (c for c in table.columns if c != columns.text and table.frame[c].is_unique):
@@ -137,6 +138,6 @@ def _keys_of(filled: Table, table: Table, keys: pd.Series, columns: Columns) -> 
             pairs = list(zip(found, by_ids, strict=True))
             # Another file may number other texts alike, so ids must agree with the texts found.
             agree = all(by_text == key for by_text, key in pairs if by_text)
-            if agree and (any(found) or not filled.find(columns.text)):
+            if agree and (any(found) or not has_texts):
                 return [by_text or key for by_text, key in pairs]
     return found
