@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from tests import fixtures
+from tests.tasks.classify.tables import in_cells, mixed_rows, written
+
 pytestmark = [pytest.mark.browser, pytest.mark.data]
 
 
@@ -61,3 +64,28 @@ def test_compare_correct_retrain_and_label_a_second_file(user, public_data, tmp_
     is_right = labelled["predicted"] == labelled["label"]
     assert is_right[labelled["needs_review"] == 0].mean() > is_right.mean() > 0.85
     assert len(pd.read_csv(user.download("Leaderboard (CSV)"))) == 4
+
+
+def test_several_labels_from_a_file_to_next_months_dashboard(user, tmp_path):
+    hostile = fixtures.HOSTILE[3]
+    rows = [(text, cell.replace("birds", hostile)) for text, cell in in_cells(mixed_rows())]
+    user.open("classify")
+    user.upload(written(tmp_path, rows))
+    user.see("Each label is learnt by itself")
+    user.unfold("Quick")
+    user.click("Train")
+    user.finish()
+    user.type("A text to classify", "pear plum apple crow swan wren")
+    user.see("✓ fruit")
+    user.see(f"✓ {hostile}")
+    for view, shown in (("Models", "Macro F1 and time"), ("Confusion", "True label")):
+        user.choose(view)
+        user.see(shown)
+
+    new = [(text, f"2026-0{1 + n % 3}-15") for n, (text, _) in enumerate(rows)]
+    new += [("crow swan wren", "2026-03-20")] * 200
+    user.upload(written(tmp_path, new, ("text", "Opened"), "new.csv"))
+    user.see("has changed most")
+    expect(user.page.locator(".legendtext", has_text=hostile)).to_be_visible()
+    assert "Over time" in user.download("This overview (HTML)").read_text("utf-8")
+    assert pd.read_csv(user.download("Labelled file (CSV)"))["predicted"].iloc[-1] == hostile

@@ -167,7 +167,8 @@ class EmbeddingClassifier(Classifier):
     def cache_embeddings(self, texts: Sequence[str], context: Context) -> None: ...
 
     @abstractmethod
-    def embed(self, texts: Sequence[str]) -> np.ndarray: ...
+    def subjects(self, texts: Sequence[str]) -> np.ndarray:
+        """Return unit vectors that are near if their texts would share a class, even a new one."""
 
 
 def _has_meaning(token: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.maths.intervals import wilson_interval
-from core.tasks.classify.decoders import DECODERS, OneClass, SeveralLabels
+from core.tasks.classify.decoders import DECODERS, OneClass, Rating, SeveralLabels
 from core.tasks.classify.label_sets import indicators, labels_in
 from core.tasks.classify.metrics import Scores, mcnemar_p
 
@@ -44,9 +44,12 @@ class Predictions:
 
     @cached_property
     def labels(self) -> list[str]:
-        """These are the true labels, the commonest first, and then any that were only predicted."""
+        """These are ratings in their order, or else the labels with the commonest first."""
         true, predicted = (self._each(column) for column in ("label", "predicted"))
-        return list(dict.fromkeys([*true.value_counts().index, *predicted.unique()]))
+        labels = list(dict.fromkeys([*true.value_counts().index, *predicted.unique()]))
+        if self.kind == Rating.kind:
+            return [labels[n] for n in np.argsort(Rating(labels).values)]
+        return labels
 
     def _each(self, column: str) -> pd.Series:
         cells = self.rows[column]
@@ -84,7 +87,7 @@ class Predictions:
         return pd.Series(outcomes, self.rows.index, "str")
 
     def confusion(self) -> pd.DataFrame:
-        """Count texts by true label (down) and predicted label (across), the commonest first.
+        """Count texts by true label (down) and predicted label (across).
 
         Of several labels, one that was missed counts under each that was given in its place.
         """

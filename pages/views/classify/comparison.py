@@ -6,6 +6,7 @@ import streamlit as st
 from core.runs.run import StoredRun
 from core.tasks.classify.catalogue import BASELINE, CLASSIFY
 from core.tasks.classify.results import ClassifyResults
+from core.tasks.spec import Metric
 from pages.views.classify import figures
 from pages.widgets import address, charts, inputs, tables, text
 from pages.widgets.task_page import View
@@ -51,6 +52,10 @@ def _leaderboard(run: StoredRun, results: ClassifyResults) -> None:
     st.caption(run.spec.scores_help)
 
 
+def _metric(key: str) -> Metric:
+    return next(metric for metric in CLASSIFY.metrics if metric.key == key)
+
+
 def _titled(run: StoredRun, results: ClassifyResults) -> pd.DataFrame:
     board = results.leaderboard_with_ties().set_index("model", drop=False)
     return board.assign(model=board["model"].map(run.spec.titles()))
@@ -79,7 +84,7 @@ def _readable(board: pd.DataFrame, measure: str) -> pd.DataFrame:
     if "test_accuracy" in board:
         shown["Test accuracy"] = with_interval("test_accuracy")
     if measure != "accuracy" and (name := f"test_{measure}") in board:
-        metric = next(metric for metric in CLASSIFY.metrics if metric.key == measure)
+        metric = _metric(measure)
         shown[f"{metric.title} (test)"] = board[name].map(metric.format)
     if (name := "test_accuracy_without_repeats") in board:
         shown["Without repeats"] = board[name].map("{:.1%}".format)
@@ -92,13 +97,14 @@ def compare(run: StoredRun, results: ClassifyResults) -> None:
     if not results.metrics:
         return
     board, predictions = _titled(run, results), results.predictions
-    baseline = predictions.baseline().is_right.mean()
+    metric = _metric(results.measure)
+    baseline = predictions.baseline().metrics()[metric.key]
     with st.grid(3, min_column_width=300):
         with st.container():
-            st.subheader("Accuracy and time", anchor=False)
-            figure = figures.accuracy_and_time(board.drop(BASELINE, errors="ignore"), baseline)
-            charts.show(figure, "Each model's accuracy against its training time", "time")
-            st.caption("A model is named if no quicker one is more accurate.")
+            st.subheader(f"{metric.title} and time", anchor=False)
+            figure = figures.score_and_time(board.drop(BASELINE, errors="ignore"), metric, baseline)
+            charts.show(figure, "Each model's score against its training time", "time")
+            st.caption("A model is named if no quicker one is better.")
         with st.container():
             st.subheader("Would more labels help?", anchor=False)
             if (curve := results.learning_curve) is None:

@@ -21,7 +21,7 @@ def dashboard(found: Dashboard, write: Callable[[Path], None]) -> None:
         [
             Figure(f"{len(found.rows):,}", "texts"),
             Figure(
-                f"{shares['has_changed'].sum():,}",
+                f"{shares['has_changed'].sum():,} of {len(shares):,}",
                 "classes changed their share",
                 "by more than chance",
             ),

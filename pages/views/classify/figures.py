@@ -6,12 +6,14 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from core.maths.intervals import wilson_interval
+from core.tasks.spec import Metric
 from pages.widgets.charts import BLUE, ORANGE, safe
 
 _GREY = "#888"
 
 
-def accuracy_and_time(board: pd.DataFrame, baseline: float) -> go.Figure:
+def score_and_time(board: pd.DataFrame, metric: Metric, baseline: float) -> go.Figure:
+    key, form = metric.key, ".1%" if metric.is_share else ".2f"
     figure, is_tied = go.Figure(), board["is_tied"]
     kinds = (("as good as the best", is_tied, BLUE, "circle"), ("worse", ~is_tied, ORANGE, "x"))
     seconds = board["seconds"].clip(lower=0.05)
@@ -22,11 +24,11 @@ def accuracy_and_time(board: pd.DataFrame, baseline: float) -> go.Figure:
         shown = board[rows]
         figure.add_scatter(
             x=shown["seconds"],
-            y=shown["accuracy"],
-            error_y=_bars(shown["accuracy"], shown["accuracy_low"], shown["accuracy_high"]),
+            y=shown[key],
+            error_y=_bars(shown[key], shown[f"{key}_low"], shown[f"{key}_high"]),
             text=shown["name"],
             hovertext=shown["model"],
-            hovertemplate="%{hovertext}: %{y:.1%} in %{x:.1f} s<extra></extra>",
+            hovertemplate="%{hovertext}: %{y} in %{x:.1f} s<extra></extra>",
             mode="markers+text",
             textposition="top left",
             cliponaxis=False,
@@ -34,13 +36,13 @@ def accuracy_and_time(board: pd.DataFrame, baseline: float) -> go.Figure:
             name=name,
         )
     figure.add_annotation(
-        text=f"baseline: {baseline:.0%}", x=1, y=0, xref="paper", yref="paper", showarrow=False
+        text=f"baseline: {baseline:{form}}", x=1, y=0, xref="paper", yref="paper", showarrow=False
     )
     low, high = np.log10(seconds.agg(["min", "max"]).fillna(1))
     room = 0.4 * max(high - low, 1)  # For the quickest model's name.
     ends = [low - room, high + room / 5]
     figure.update_xaxes(title="Seconds of training", type="log", dtick=1, range=ends)
-    return figure.update_yaxes(title="Accuracy", tickformat=".0%")
+    return figure.update_yaxes(title=metric.title, tickformat=form)
 
 
 def learning_curve(curve: pd.DataFrame) -> go.Figure:

@@ -1,4 +1,5 @@
 import datetime
+import random
 
 import openpyxl
 
@@ -35,6 +36,20 @@ def labels_of(data):
 
 def folds_of(data):
     return dict(zip(data.rows.texts, data.fold.tolist(), strict=True))
+
+
+def mixed_rows(count=300, seed=0):
+    """Give each text the words of one topic or two, and list those topics."""
+    rng, rows = random.Random(seed), []
+    for _ in range(count):
+        topics = sorted(rng.sample(sorted(fixtures.TOPICS), rng.choice([1, 1, 2])))
+        words = [word for topic in topics for word in rng.sample(fixtures.TOPICS[topic], 3)]
+        rows.append((" ".join(rng.sample(words, len(words))), topics))
+    return rows
+
+
+def in_cells(rows, separator="; "):
+    return [(text, separator.join(topics)) for text, topics in rows]
 
 
 def workbook(tmp_path, rows):

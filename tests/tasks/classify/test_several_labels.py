@@ -1,7 +1,5 @@
 """Several labels to a text: reading them, learning them, and giving them back."""
 
-import random
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,23 +10,17 @@ from core.tasks.classify.catalogue import BASELINE, CLASSIFY
 from core.tasks.classify.decoders import SeveralLabels
 from core.tasks.classify.metrics import Scores
 from tests import fixtures
-from tests.tasks.classify.tables import labels_of, read, retrained, trained, written
+from tests.tasks.classify.tables import (
+    in_cells,
+    labels_of,
+    mixed_rows,
+    read,
+    retrained,
+    trained,
+    written,
+)
 
 NAMES = sorted(fixtures.TOPICS)
-
-
-def mixed_rows(count=300, seed=0):
-    """Give each text the words of one topic or two, and list those topics."""
-    rng, rows = random.Random(seed), []
-    for _ in range(count):
-        topics = sorted(rng.sample(NAMES, rng.choice([1, 1, 2])))
-        words = [word for topic in topics for word in rng.sample(fixtures.TOPICS[topic], 3)]
-        rows.append((" ".join(rng.sample(words, len(words))), topics))
-    return rows
-
-
-def in_cells(rows, separator="; "):
-    return [(text, separator.join(topics)) for text, topics in rows]
 
 
 def in_columns(rows, yes="1", no="0"):

@@ -30,10 +30,15 @@ def familiarity_arrays(x: np.ndarray, has_label: np.ndarray) -> dict[str, np.nda
     }
 
 
+def by_subject(x: np.ndarray, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Return unit vectors in that space."""
+    return unit((x - arrays["centre"]) @ arrays["projection"])
+
+
 def familiarity(x: np.ndarray, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
     """Return each vector's mean cosine with its nearest few training texts."""
     known = arrays["familiar"].astype(np.float32)
-    units, count = unit((x - arrays["centre"]) @ arrays["projection"]), min(_NEIGHBOURS, len(known))
+    units, count = by_subject(x, arrays), min(_NEIGHBOURS, len(known))
     blocks = np.array_split(units, len(units) // _TEXTS_AT_ONCE + 1)
     return np.concatenate(
         [np.partition(b @ known.T, -count)[:, -count:].mean(axis=1) for b in blocks]

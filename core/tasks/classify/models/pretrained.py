@@ -7,12 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from core.maths.neighbours import unit
 from core.model import Context, Step
 from core.nn.network import Network
 from core.nn.precision import mixed_precision
 from core.nn.training import seed_torch
 from core.pretrained.encoders import encoder, encoder_for, mean_state
-from core.tasks.classify.features.familiarity import familiarity, familiarity_arrays
+from core.tasks.classify.features.familiarity import by_subject, familiarity, familiarity_arrays
 from core.tasks.classify.label_sets import as_mask
 from core.tasks.classify.model import Classifier, EmbeddingClassifier, Examined, TrainingData
 from core.tasks.classify.models.linear import linear_head
@@ -71,6 +72,11 @@ class FrozenEncoder(EncoderClassifier, EmbeddingClassifier):
         if "familiar" not in self.arrays:
             return super().examine(texts)
         return Examined(self._head(x := self.embed(texts)), familiarity(x, self.arrays))
+
+    def subjects(self, texts: Sequence[str]) -> np.ndarray:
+        if "familiar" not in self.arrays:
+            return unit((x := self.embed(texts)) - x.mean(axis=0))
+        return by_subject(self.embed(texts), self.arrays)
 
     def _head(self, x: np.ndarray) -> np.ndarray:
         return np.asarray(x @ self.arrays["weights"] + self.arrays["bias"])

@@ -1,5 +1,6 @@
 """The columns that a classifier adds to a new file."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -43,10 +44,10 @@ def label_texts(
 
     strangers = np.flatnonzero(~is_labelled & np.array(list(map(bool, texts))))
     judge = model.members[model.judge] if isinstance(model, Blend) else model
-    embed = judge.embed if isinstance(judge, EmbeddingClassifier) else None
+    embed = judge.subjects if isinstance(judge, EmbeddingClassifier) else None
     if any(groups := possible_classes([texts[n] for n in strangers.tolist()], embed)):
         added["possible_class"] = np.full(len(texts), "", object)
         added["possible_class"][strangers] = groups
-        named = some_of(f"“{name}”" for name in dict.fromkeys(filter(None, groups)))
+        named = some_of(f"“{name}”" for name, _ in Counter(filter(None, groups)).most_common())
         notices.notes.append(f"Some of the texts with no label may be new classes: {named}.")
     return added

@@ -7,10 +7,9 @@ import numpy as np
 from core.data.collection.weighting import idf_of, tfidf
 from core.maps.clusters import name_after_terms
 from core.maps.texts import content_terms
-from core.maths.neighbours import unit
 
 _FEWEST, _MOST_TEXTS = 4, 3_000
-_LEAST_COSINE = 0.12  # The mean within a group.
+_BY_WORDS, _WITH_VECTORS = 0.12, 0.18  # The least mean cosine within a group.
 
 
 def possible_classes(
@@ -18,7 +17,7 @@ def possible_classes(
 ) -> list[str]:
     """Name each text's group after its own words, or give it "" if it is in none.
 
-    Texts are compared by their words, and by an encoder's vectors if there is one.
+    Texts are compared by their words, and by centred unit vectors if `embed` gives those.
     """
     if len(some := texts[:_MOST_TEXTS]) < _FEWEST:
         return [""] * len(texts)
@@ -28,11 +27,11 @@ def possible_classes(
     weights = tfidf(counts, idf_of(counts))
     cosines = (weights @ weights.T).toarray()
     if embed:
-        x = embed(some)
-        units = unit((x - x.mean(axis=0)) / (x.std(axis=0) + 1e-6))
+        units = embed(some)
         cosines = np.maximum(cosines, (cosines + units @ units.T) / 2)
+    least = _WITH_VECTORS if embed else _BY_WORDS
     method = AgglomerativeClustering(
-        None, metric="precomputed", linkage="average", distance_threshold=1 - _LEAST_COSINE
+        None, metric="precomputed", linkage="average", distance_threshold=1 - least
     )
     clusters = method.fit_predict((1 - cosines).clip(0))
     is_grouped = np.bincount(clusters)[clusters] >= _FEWEST
