@@ -20,7 +20,7 @@ def class_choices(data: Data | None, form: FormInputs) -> None:
     if data is not None and not isinstance(data, ClassifyData):
         return  # The classes of a run that is still to be labelled are changed on its own page.
     # What was last read is remembered, so that a choice that led to a refusal can be undone.
-    remembered = f"{form.key}-classes"
+    remembered = f"{form.key}-last-read"
     if isinstance(data, ClassifyData):
         st.session_state[remembered] = data.classes, data.has_several_labels
     classes, has_several = st.session_state.get(remembered, (None, True))
