@@ -10,7 +10,7 @@ from core.tasks.contract import Data, HasVocabulary, Task
 from core.tasks.spec import ModelSpec, Need, TaskSpec
 
 Plan = dict[str, Options]
-Replan = Callable[[dict[str, float], int], Plan]  # With other values, for data of a size.
+Replan = Callable[[dict[str, float], Data], Plan]  # With other values, or for less data.
 
 # Estimates of memory err low, so nothing that could finish is refused. A guard stops the rest.
 _PYTHON_MB, _TORCH_MB, _ENCODER_MB = 150, 150, 400
@@ -35,7 +35,7 @@ def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Repla
     def remedies() -> Iterator[str]:
         for name, values in _SMALLER.items():
             for value in values if any(name in dict(options) for options in plan.values()) else ():
-                if not excess(replan({name: value}, data.size)):
+                if not excess(replan({name: value}, data)):
                     yield f"Set {name}={value}, which would fit."
         heavy = [key for key in plan if excess({key: plan[key]})]
         if heavy and (rest := {k: plan[k] for k in plan if k not in heavy}) and not excess(rest):
@@ -43,8 +43,8 @@ def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Repla
         if not heavy:
             yield "Train fewer models at a time: each would fit alone."
         for share in (0.75, 0.5, 0.25, 0.1, 0.02):
-            size = round(share * data.size)
-            if not excess(replan({}, size), replace(data, size=size)):
+            less = replace(data, size=round(share * data.size))
+            if not excess(replan({}, less), less):
                 yield f"Use {share:.0%} of the data, which would fit."
         yield "Choose a smaller model, or run Wordbench on your own machine."
 

@@ -106,7 +106,7 @@ class Request(BaseModel, frozen=True):
                 if not path.exists():
                     raise InputError(str(path), "there is no such file", "Check the path.")
         self.settings()
-        self._options(self._named() or list(self.spec.models), size=0)
+        self._options(self._named() or list(self.spec.models), None)
 
     def plan(self, data: Data) -> dict[str, Options]:
         """Return the models to train on this data, each with all its options."""
@@ -120,7 +120,7 @@ class Request(BaseModel, frozen=True):
         if self.vectors and not any(Ability.STARTS_FROM_VECTORS in m.abilities for m in models):
             cause = "none of the chosen models can start from word vectors"
             raise InputError("--vectors", cause, "Choose a word network, or leave it out.")
-        plan = self._options(models, data.size)
+        plan = self._options(models, data)
         task = self.open_task(data)
         if isinstance(task, HasVocabulary):
             for options in plan.values():
@@ -144,22 +144,20 @@ class Request(BaseModel, frozen=True):
     def _named(self) -> list[ModelSpec]:
         return [self.spec.model(key) for key in dict.fromkeys(self.models)]
 
-    def _options(self, models: list[ModelSpec], size: int) -> dict[str, Options]:
+    def _options(self, models: list[ModelSpec], data: Data | None) -> dict[str, Options]:
         values: dict[str, dict[str, JsonValue]] = {model.key: {} for model in models}
         # Bare names go first, so that a value for one model overrides a value for all.
         for full_name, value in sorted(self.given().items(), key=lambda item: "." in item[0]):
             if full_name not in self.spec.settings.model_fields:
                 for model in self._models_taking(full_name, models):
                     values[model.key][full_name.rpartition(".")[2]] = value
-        return {
-            model.key: _with_defaults(model.options, values[model.key], size) for model in models
-        }
+        return {model.key: _with_defaults(model, values[model.key], data) for model in models}
 
     def _options_with(
-        self, models: list[ModelSpec], changes: dict[str, float], size: int
+        self, models: list[ModelSpec], changes: dict[str, float], data: Data
     ) -> dict[str, Options]:
         kept = {n: v for n, v in self.values.items() if n.rpartition(".")[2] not in changes}
-        return self.model_copy(update={"values": kept | changes})._options(models, size)
+        return self.model_copy(update={"values": kept | changes})._options(models, data)
 
     def _models_taking(self, full_name: str, models: list[ModelSpec]) -> list[ModelSpec]:
         key, _, name = full_name.rpartition(".")
@@ -187,6 +185,8 @@ def _check_patience(key: str, options: Options, hours: float, settings: Settings
         raise InputError(key, f"it would take about {hours:,.0f} hours on two cores", remedy)
 
 
-def _with_defaults(options: type[Options], given: dict[str, JsonValue], size: int) -> Options:
+def _with_defaults(model: ModelSpec, given: dict[str, JsonValue], data: Data | None) -> Options:
+    options = model.options
     endless = {"epochs": MOST_EPOCHS} if options.fills_minutes and given.get("minutes") else {}
-    return options.parse(options.defaults_for(size) | endless | given)
+    defaults = data.defaults_of(model) if data else options.defaults_for(0)
+    return options.parse(defaults | endless | given)

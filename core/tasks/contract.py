@@ -62,6 +62,11 @@ class Data:
     guesses: Mapping[str, JsonValue] = field(default_factory=dict)  # Settings that the files imply.
     ranked_by: str | None = None  # The metric that suits this data, if not the task's usual one.
     journal: Sequence[Entry] = ()  # The new run's journal starts with these.
+    # By model, the options that such data calls for, whatever its size.
+    option_defaults: Mapping[str, dict[str, JsonValue]] = field(default_factory=dict)
+
+    def defaults_of(self, model: ModelSpec) -> dict[str, JsonValue]:
+        return model.options.defaults_for(self.size) | self.option_defaults.get(model.key, {})
 
 
 @dataclass(frozen=True)

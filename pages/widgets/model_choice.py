@@ -61,14 +61,14 @@ def choose_models(request: Request, data: Data, key: str) -> Request:
             label = f"**{model.title}**: {model.summary}"
             if st.checkbox(label, model.key in ticked, f"{box}-{dict(settings).get('preset', '')}"):
                 keys.append(model.key)
-                values |= _options(request, model, data.size, box)
+                values |= _options(request, model, data, box)
     return request.model_copy(update={"models": tuple(keys), "values": values})
 
 
-def _options(request: Request, model: ModelSpec, size: int, key: str) -> dict[str, object]:
+def _options(request: Request, model: ModelSpec, data: Data, key: str) -> dict[str, object]:
     given = {name.removeprefix(f"{model.key}."): v for name, v in request.given().items()}
     carried = part_of(given, model.options)  # A sample's or an earlier run's.
-    form = FormInputs(model.options, f"{key}-{size}", model.options.defaults_for(size) | carried)
+    form = FormInputs(model.options, f"{key}-{data.size}", data.defaults_of(model) | carried)
     if model.options.model_fields:
         with st.expander(f"Options of {model.title}", type="compact"):
             form.draw()

@@ -347,10 +347,11 @@ class EncoderOptions(ClassifierOptions):
     cost: Cost = 0.002
 
     @classmethod
-    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
-        """Skip the last layers on much text, where the point or two that they add is slow."""
+    def layers_for(cls, size: int, *, is_tone: bool) -> int:
+        """Skip the last layers on much text, where the point or two that they add is slow. The
+        lowest layers know a text's subject but not its tone, which is what a rating is about."""
         limits = {12: 80_000, 8: 130_000, 6: 190_000}
-        return {"layers": next((n for n, most in limits.items() if size <= most), 4)}
+        return max(next((n for n, most in limits.items() if size <= most), 4), 8 * is_tone)
 
     @property
     def passes(self) -> float:

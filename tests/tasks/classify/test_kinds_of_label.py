@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
+from core.runs.request import Request
 from core.tasks.classify.decoders import Rating
+from core.tasks.contract import Inputs
 from tests import fixtures
 from tests.tasks.classify.tables import read, trained, written
 
@@ -54,6 +56,16 @@ def test_numbers_that_are_only_codes_are_classes_unless_the_user_says_otherwise(
     assert not isinstance(read(tmp_path, reviews(), ordered="no").decoder, Rating)
     with pytest.raises(InputError, match="not all different whole numbers"):
         read(tmp_path, fixtures.topic_rows(30), ordered="yes")
+
+
+def test_on_much_text_the_encoder_runs_more_layers_for_ratings_unless_the_user_chooses(tmp_path):
+    rows = [(f"{text} {' '.join([f'w{n}'] * 400)}", y) for n, (text, y) in enumerate(reviews())]
+
+    def layers(values, **settings):
+        request = Request(task="classify", inputs=Inputs(), models=("encoder",), values=values)
+        return request.plan(read(tmp_path, rows, ("text", "rating"), **settings))["encoder"].layers
+
+    assert [layers({}, ordered="no"), layers({}), layers({"layers": 3})] == [4, 8, 3]
 
 
 def test_the_rating_given_is_the_median_and_not_the_likeliest():
