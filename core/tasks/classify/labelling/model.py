@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from core.data.collection.weighting import idf_of, tfidf
+from core.maths.neighbours import unit
 from core.model import Context, State
 from core.tasks.classify.catalogue.few_labels import SelfTrainingOptions
 from core.tasks.classify.decoders import OneClass
@@ -126,6 +127,9 @@ class SelfTraining(EmbeddingClassifier):
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         return self.embedder.embed(texts)
+
+    def subjects(self, texts: Sequence[str]) -> np.ndarray:
+        return unit(self.embed(texts) - self.arrays["centre"])
 
     def cache_embeddings(self, texts: Sequence[str], context: Context) -> None:
         self.embedder = self.embedder.keeping(texts, context)

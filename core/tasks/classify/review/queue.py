@@ -42,7 +42,8 @@ def write_queue(
     for name in (name for name in rows if name_words(str(name)) == [LABEL]):
         # One that is not the run's column of labels holds something else, and is kept.
         rows = rows.rename(columns={name: LABEL if name == label else free_name("old label", rows)})
-    rows = rows.assign(**{name: "" for name in (label, LABEL) if name == LABEL or name in rows})
+    own = [label] if label and label in rows else []
+    rows = rows.assign(**dict.fromkeys([*own, LABEL], ""))
     if table_format(to) != ".xlsx":
         write_table(rows, to)
         return
