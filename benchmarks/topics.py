@@ -33,15 +33,16 @@ def models(scratch: Path) -> None:
     labels = pd.read_csv(file)["label"]
 
     def print_scores(name: str, shares: np.ndarray, scores: list[float], seconds: float) -> None:
-        largest = largest_topics(shares)
+        largest = shares.argmax(axis=1)
         purity = pd.crosstab(largest, labels).max(axis=1).sum() / len(labels)
         agreement = normalized_mutual_info_score(labels, largest), purity
         print_row(shares.shape[1], name, *(f"{n:.3f}" for n in (*scores, *agreement)), seconds)
 
     print_header("Topics", "Model", "Coherence", "Diversity", "Spread", "NMI", "Purity", "Seconds")
     counts = read_data(Inputs((file,)), TopicSettings()).term_counts
+    by_words = ["--model=lda", "--model=plsa", "--model=lsa"]
     for number, values in enumerate(({"topics": 4}, {})):
-        _, manifest = train(run := scratch / str(number), "topics", file, **values)
+        _, manifest = train(run := scratch / str(number), "topics", file, *by_words, **values)
         for key, metrics in manifest["metrics"].items():
             core.open_run(run).export(scratch / "shares.parquet", model=key, format="shares")
             shares = pd.read_parquet(scratch / "shares.parquet").filter(like="topic_").fillna(0)
