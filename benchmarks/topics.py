@@ -78,7 +78,7 @@ def _labelled_sets() -> Iterator[tuple[str, pd.DataFrame]]:
         for code in ("en", "de")
     )
     subjects = english.str.findall(r"\b(dog|bicycle|guitar|soccer|horse|cook|boat)")
-    captions = pd.DataFrame({"text": german, "label": subjects.str[0]})[subjects.str.len() == 1]
+    captions = pd.DataFrame({"text": german, "label": subjects.str[0]})[subjects.map(len) == 1]
     yield "`multi30k`, German", captions.sample(min(len(captions), 1500), random_state=0)
 
 
