@@ -48,6 +48,29 @@ TOPICS: "TaskSpec[TopicSettings, TopicOptions, TopicModel]" = TaskSpec(
     results="core.tasks.topics.results:TopicResults",
     bytes_per_unit=45,
     models=(
+        # It comes first so that the page does not change its topics under a user who names them.
+        ModelSpec(
+            key="clusters",
+            title="Clusters by meaning",
+            summary="Groups texts that mean alike, whatever their words, and leaves outliers out.",
+            paper="after Grootendorst 2022",
+            how_it_works=r"""
+A pretrained encoder gives each passage a vector, which is moved towards its nearest neighbours'.
+k-means parts those, from random starts and from average linkage, and the cleaner parting is kept.
+A passage that is unusually far from every centre, or from every other passage, gets no topic.
+
+A topic's words are those with the highest class-based TF-IDF:
+
+$$w_{kt} = \frac{n_{kt}}{\sum_u n_{ku}} \log\left(1 + \frac{A}{\sum_j n_{jt}}\right)$$
+
+$n_{kt}$ counts the passages of topic $k$ that have the word $t$, and $A$ is a topic's mean total.
+""",
+            options=ClusterOptions,
+            implementation="core.tasks.topics.models.clusters:MeaningClusters",
+            needs=frozenset({Need.DOWNLOAD}),
+            recommended_with=frozenset({Need.SHORT_TEXTS}),
+            units_per_second=3e3,
+        ),
         ModelSpec(
             key="lda",
             title="Latent Dirichlet allocation",
@@ -89,28 +112,6 @@ weights too, so a passage's shares are its positive coordinates, scaled to add u
             options=TopicOptions,
             implementation="core.tasks.topics.models.lsa:Lsa",
             units_per_second=2e6,
-        ),
-        ModelSpec(
-            key="clusters",
-            title="Clusters by meaning",
-            summary="Groups texts that mean alike, whatever their words, and leaves outliers out.",
-            paper="after Grootendorst 2022",
-            how_it_works=r"""
-A pretrained encoder gives each passage a vector, which is moved towards its nearest neighbours'.
-k-means parts those, from random starts and from average linkage, and the cleaner parting is kept.
-A passage that is unusually far from every centre, or from every other passage, gets no topic.
-
-A topic's words are those with the highest class-based TF-IDF:
-
-$$w_{kt} = \frac{n_{kt}}{\sum_u n_{ku}} \log\left(1 + \frac{A}{\sum_j n_{jt}}\right)$$
-
-$n_{kt}$ counts the passages of topic $k$ that have the word $t$, and $A$ is a topic's mean total.
-""",
-            options=ClusterOptions,
-            implementation="core.tasks.topics.models.clusters:MeaningClusters",
-            needs=frozenset({Need.DOWNLOAD}),
-            recommended_with=frozenset({Need.SHORT_TEXTS}),
-            units_per_second=3e3,
         ),
     ),
 )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.config import config
 from core.data.collection.documents import Collection
 from core.data.collection.reading import ParsedCollection, read_collection, sources_by_role
 from core.data.collection.terms import Analyzer, Lexicon
@@ -28,6 +29,7 @@ _FEWEST = 4  # Passages, and terms.
 _FEW_PASSAGES = 100
 _MOST_WORDS_IN_A_SHORT_TEXT = 80  # An encoder reads about as many of a passage.
 _MOST_WORDS_FOR_AN_ENCODER = 400_000
+_ENCODER_MB = 1_400  # A job that ran out of memory would cost the later models too.
 _NUMBER = re.compile(r"[\d.,:;_'-]+[a-z]?")  # Such as 1,200 or 1990s, but not b12 or c#.
 
 
@@ -86,7 +88,7 @@ def read_data(inputs: Inputs, settings: TopicSettings) -> TopicData:
         notices.warnings.append(f"With only {passages} passages, the topics will be rough.")
     return TopicData(
         size=collection.words,
-        met_needs=frozenset({Need.DOWNLOAD, *[Need.SHORT_TEXTS] * _are_short(collection)}),
+        met_needs=frozenset({Need.DOWNLOAD, *[Need.SHORT_TEXTS] * _suits_an_encoder(collection)}),
         counts=collection.counts() | {"terms": len(terms)},
         notices=notices,
         previews={"Passages": collection.preview()},
@@ -100,10 +102,11 @@ def read_data(inputs: Inputs, settings: TopicSettings) -> TopicData:
     )
 
 
-def _are_short(collection: Collection) -> bool:
+def _suits_an_encoder(collection: Collection) -> bool:
     lengths = [len(text.split()) for text in collection.texts if text]
     is_brief = np.median(lengths) <= _MOST_WORDS_IN_A_SHORT_TEXT
-    return bool(is_brief) and collection.words <= _MOST_WORDS_FOR_AN_ENCODER
+    fits = not 0 < config().max_job_mb < _ENCODER_MB
+    return bool(is_brief) and fits and collection.words <= _MOST_WORDS_FOR_AN_ENCODER
 
 
 def _telling_terms(

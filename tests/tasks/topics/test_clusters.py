@@ -65,14 +65,14 @@ def test_class_tfidf_is_that_worked_out_on_paper():
 
 @pytest.mark.parametrize(
     ("sample", "megabytes", "is_trained"),
-    [("ticket-topics", 2700, True), ("ticket-topics", 1000, False), ("news-topics", 2700, False)],
+    [("ticket-topics", 2700, True), ("ticket-topics", 1024, False), ("news-topics", 2700, False)],
 )
 def test_it_is_a_default_for_short_texts_where_it_fits(sample, megabytes, is_trained, monkeypatch):
     monkeypatch.setenv("WORDBENCH_HOSTED", "true")
     monkeypatch.setenv("WORDBENCH_MEMORY_MB", str(megabytes))
     request = Request(task="topics", inputs=SAMPLES[sample].fetch())
     plan = request.plan(request.open_task().read(request.inputs))
-    assert list(plan) == ["lda", "plsa", "lsa", *["clusters"] * is_trained]
+    assert list(plan) == [*["clusters"] * is_trained, "lda", "plsa", "lsa"]
 
 
 @pytest.mark.slow
