@@ -15,12 +15,13 @@ from core.errors import InputError, Notices, counted, some_of
 from core.files.applied import to_stored
 from core.files.table import Table
 from core.tasks.classify.catalogue import ENCODER
-from core.tasks.classify.decoders import Decoder, Rating, SeveralLabels
+from core.tasks.classify.decoders import Decoder, SeveralLabels
+from core.tasks.classify.encoder_defaults import encoder_defaults
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.ngrams import hash_words
 from core.tasks.classify.label_sets import NO_LABEL, as_mask, indicators, joined, labels_in, strata
 from core.tasks.classify.metrics import Scores, ranking_metric
-from core.tasks.classify.options import ClassifySettings, EncoderOptions
+from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading import columns, labels
 from core.tasks.classify.reading.kinds import class_distances, one_label_decoder
 from core.tasks.classify.review.corrections import (
@@ -170,10 +171,9 @@ def read_data(inputs: Inputs, settings: ClassifySettings, cache: FeatureCache) -
         "repeats": int(is_training.sum()) - len(np.unique(groups[is_training])),
     }
     size = sum(map(len, hash_words(rows["text"].tolist(), tokenizer, cache)))
-    layers = EncoderOptions.layers_for(size, is_tone=decoder.kind == Rating.kind)
     return ClassifyData(
         size=size,
-        option_defaults={ENCODER: {"layers": 12 if settings.preset == "thorough" else layers}},
+        option_defaults={ENCODER: encoder_defaults(size, decoder, settings.preset)},
         met_needs=frozenset({Need.LABELS, Need.DOWNLOAD}),
         counts={name: count for name, count in counts.items() if count},
         notices=notices,

@@ -342,19 +342,17 @@ class VdcnnOptions(CharacterOptions):
 
 class EncoderOptions(ClassifierOptions):
     encoder: EncoderName = "auto"
-    layers: int = Field(12, ge=1, le=12, description="Of its 12 layers, how many to run.")
+    english: Literal["e5", "minilm"] = Field(
+        "e5", description="What auto takes for English. MiniLM is better among many classes."
+    )
+    layers: int = Field(12, ge=1, le=12, description="The most layers to run.")
     pieces: Pieces = 256
     cost: Cost = 0.002
 
-    @classmethod
-    def layers_for(cls, size: int, *, is_tone: bool) -> int:
-        """Skip the last layers on much text, where the point or two that they add is slow. The
-        lowest layers know a text's subject but not its tone, which is what a rating is about."""
-        limits = {12: 80_000, 8: 130_000, 6: 190_000}
-        return max(next((n for n, most in limits.items() if size <= most), 4), 8 * is_tone)
-
     @property
     def passes(self) -> float:
+        if self.encoder == "auto" and self.english == "minilm":
+            return min(self.layers, 6) / 12
         return self.layers / 12 * (4 if self.encoder == "large" else 1)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 _FEWEST = 30  # Right answers, from which to tell what is usual.
-_MANY_CLASSES = 10
+MANY_CLASSES = 10
 _GIVEN_UP = 0.01  # The share of its right answers that a model loses where strangers are likely.
 _DEVIATIONS, _LEAST_DEVIATION = 3.5, 0.02
 _FEWEST_IN_A_CATCH_ALL, _UNFAMILIAR = 5, 0.05
@@ -41,7 +41,7 @@ def fit_rejection(
     if len(usual := familiarity[is_right & is_read]) < _FEWEST:
         return Rejection()
     by_class = pd.Series(familiarity[is_read]).groupby(classes[is_read]).agg(["median", "size"])
-    if len(by_class) >= _MANY_CLASSES and not are_broad:
+    if len(by_class) >= MANY_CLASSES and not are_broad:
         # Among many classes, a stranger also leaves the model torn. Both signs count alike.
         odds = _log_odds(logits[is_right & is_read])
         weight = float(max(usual.std(), _LEAST_DEVIATION) / max(odds.std(), 1))

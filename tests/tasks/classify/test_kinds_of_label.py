@@ -68,6 +68,12 @@ def test_on_much_text_the_encoder_runs_more_layers_for_ratings_unless_the_user_c
     assert [layers({}, ordered="no"), layers({}), layers({"layers": 3})] == [4, 8, 3]
 
 
+def test_many_classes_get_the_encoder_that_tells_subjects_apart(tmp_path):
+    for count, english in ((9, None), (10, "minilm")):
+        data = read(tmp_path, [(f"text{n}", f"class {'abcdefghij'[n % count]}") for n in range(50)])
+        assert data.option_defaults["encoder"].get("english") == english
+
+
 def test_the_rating_given_is_the_median_and_not_the_likeliest():
     logits = np.log([[0.4, 0.05, 0.2, 0.2, 0.15]])
     assert Rating("12345").decide(logits).argmax() == 2

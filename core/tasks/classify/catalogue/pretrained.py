@@ -17,8 +17,8 @@ all of its depth, since lower layers keep the wording and higher ones the meanin
 
 $$s = W \,[\bar h^{L/3}, \bar h^{2L/3}, \bar h^L] + b$$
 
-$W$ is fitted by ridge regression. English gets E5-small, and other languages a
-multilingual MiniLM.
+$W$ is fitted by ridge regression. English gets E5-small, or MiniLM among ten classes or more, and
+other languages a multilingual MiniLM.
 """,
         options=options.EncoderOptions,
         implementation=f"{MODELS}.pretrained:FrozenEncoder",

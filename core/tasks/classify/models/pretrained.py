@@ -32,9 +32,9 @@ class EncoderClassifier(Classifier):
     def choose_encoder(self, texts: Sequence[str], context: Context) -> None:
         seed_torch(context)
         if self.options.encoder == "auto":
-            self.encoder = encoder_for(
-                w for text in texts[:300] for w in self.tokenizer(text[:500])
-            )
+            words = (word for text in texts[:300] for word in self.tokenizer(text[:500]))
+            is_minilm = dict(self.options).get("english") == "minilm"
+            self.encoder = encoder_for(words, "small" if is_minilm else "english")
         else:
             self.encoder = encoder(self.options.encoder)
         self.strings["encoder"] = [self.encoder.key]
@@ -83,7 +83,7 @@ class FrozenEncoder(EncoderClassifier, EmbeddingClassifier):
 
     def embed(self, texts: Sequence[str], context: Context | None = None) -> np.ndarray:
         context = context or Context()
-        shape = self.options.layers, self.pieces
+        shape = min(self.options.layers, self.encoder.checkpoint.layers), self.pieces
 
         def compute(new: list[str]) -> np.ndarray:
             device = context.claim_device()
