@@ -120,19 +120,21 @@ def _choose_model(run: StoredRun) -> str:
     titles = run.spec.titles(manifest.models)
     if len(titles) > 1 and manifest.best and manifest.ranking:
         titles[manifest.best] += " (best)"
-    key = address.key("model", manifest.on_page, titles)
-    # A browser knows its choice by the label, which changes with the best model.
-    st.session_state[key] = st.session_state[key]
+    shown: str = st.session_state[address.key("model", manifest.on_page, titles)]
+    # The menu is made anew when the best model changes, or the browser's old value would come back
+    # as if it had been chosen.
+    key = f"model-{run.id}-{shown}-{manifest.best}"
 
     def keep() -> None:
+        address.change("model", chosen := st.session_state[key])
         with text.refusals_shown():
-            keep_shown(run.folder, st.session_state[key])
+            keep_shown(run.folder, chosen)
 
-    about = run.spec.model(st.session_state[key]).summary
+    about = run.spec.model(shown).summary
     st.caption("Model", width="content", help=f"{about} All of this page is about this model.")
-    style: dict[str, Any] = {"label_visibility": "collapsed", "width": 340}
-    title = titles.__getitem__
-    return str(st.selectbox("Model", list(titles), 0, title, key, on_change=keep, **style))
+    style: dict[str, Any] = {"label_visibility": "collapsed", "width": 340, "on_change": keep}
+    st.selectbox("Model", list(titles), list(titles).index(shown), titles.__getitem__, key, **style)
+    return shown
 
 
 def _training_details(run: StoredRun, results: Results) -> None:
