@@ -1,11 +1,13 @@
 """Runs the named parts of the classifiers' benchmark."""
 
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from benchmarks.classify import accuracy, costs, labels, real_labels
 from benchmarks.measure import run_parts
 
-PARTS = {
+PARTS: dict[str, Callable[[Path], None]] = {
     "rows": accuracy.every_row,
     "trees": accuracy.on_trees,
     "presets": accuracy.recommended,
