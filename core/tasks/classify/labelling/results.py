@@ -7,6 +7,7 @@ Such a run has the one model `SELF_TRAINING`, and `StoredRun.results()` opens it
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -16,13 +17,16 @@ from pydantic import JsonValue
 from core.errors import InputError, Notices, unknown_choice
 from core.files.applied import Applied, from_stored
 from core.files.table import Table
-from core.files.write import TABLE_FORMATS, write_table
+from core.files.write import TABLE_FORMATS, free_name, write_table
+from core.maps.points import Points
+from core.maps.texts import bases_for, text_vectors
+from core.model import Context
 from core.tasks.classify.catalogue.few_labels import SELF_TRAINING
 from core.tasks.classify.label_sets import NO_LABEL
 from core.tasks.classify.labelling import exports
 from core.tasks.classify.labelling.answers import Action
 from core.tasks.classify.labelling.audit import Accuracy, advice
-from core.tasks.classify.labelling.data import LabellingData, checked_classes
+from core.tasks.classify.labelling.data import NAME_THE_CLASSES, LabellingData, checked_classes
 from core.tasks.classify.labelling.loop import Loop, loop_of
 from core.tasks.classify.labelling.model import SelfTraining, Supervision
 from core.tasks.classify.labelling.reading import LABELLED_BY, Columns, read_answers
@@ -37,6 +41,7 @@ from core.tasks.classify.review.queue import MOST_QUEUED, write_queue
 from core.tasks.results import (
     SOURCES,
     Answer,
+    Mappable,
     OptionalTable,
     Results,
     Retrainable,
@@ -48,6 +53,7 @@ from core.tasks.results import (
 __all__ = [
     "COMPARISON",
     "HOW_SHADED",
+    "NAME_THE_CLASSES",
     "NO_LABEL",
     "SELF_TRAINING",
     "Accuracy",
@@ -77,6 +83,7 @@ class Card:
     choices: list[
         str
     ]  # Every class: the likeliest first, or in their own order if there's no guess.
+    chances: dict[str, float]  # Each class's probability, if there is a guess.
     words: Explanation  # Pieces that join up to the text, with weights from −1 to 1 for the guess.
     earlier: tuple[str, ...]  # The classes that its earlier answer has since been split into.
 
@@ -92,7 +99,9 @@ class Tally:
     left: int  # In the queue.
 
 
-class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier], Retrainable):
+class LabellingResults(
+    Results[ClassifySettings, ClassifierOptions, Classifier], Mappable, Retrainable
+):
     """Methods that record something return at once, and the model learns in the background. Those
     that read do not wait for it either, unless they say so."""
 
@@ -142,14 +151,20 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
             guess=guess,
             confidence=odds[guess] if guess else None,
             choices=choices,
+            chances={name: odds[name] for name in choices if guess},
             words=shade(fit.model, text, guess) if guess else [(text, 0.0)],
             earlier=earlier,
         )
 
-    def answer(self, key: str, label: str) -> None:
-        """Give a text one of the classes, or `NO_LABEL` if it belongs to none of them."""
-        audited = [key] * self._loop.is_audit(key)
-        self._loop.record(Action(labels={key: self._known(label)}, audited=audited))
+    def answer(self, key: str, label: str, *, may_add: bool = False) -> None:
+        """Give a text one of the classes, or `NO_LABEL` if it belongs to none of them. If it
+        `may_add` a class of a new name, one undo takes back both."""
+        audited, answers = [key] * self._loop.is_audit(key), self._loop.answers()
+        if may_add and answers.find(label) is None:
+            *_, label = checked_classes([*answers.classes.items(), (label, "")])
+        else:
+            label = self._known(label)
+        self._loop.record(Action(labels={key: label}, audited=audited))
 
     def skip(self, key: str) -> None:
         """Take a text out of the queue, with no label."""
@@ -167,14 +182,60 @@ class LabellingResults(Results[ClassifySettings, ClassifierOptions, Classifier],
         line = self.journal.to_undo(Action, lambda _: True)
         return str(line.entry) if line else None
 
-    def undo(self) -> Card | None:
-        """Take back the last action. If that was about one text, return it to be shown again."""
-        if (line := self.journal.to_undo(Action, lambda _: True)) is None:
+    def undo(self, key: str | None = None) -> Card | None:
+        """Take back the last action, or the last about one text alone. If the action was about one
+        text, return it to be shown again."""
+        line = self.journal.to_undo(Action, lambda action: key in (None, self._text_of(action)))
+        if line is None:
             return None
         self.journal.undo(line)
         self._loop.latest()
-        keys = [*line.entry.labels, *line.entry.skipped]
-        return self.card(keys[0]) if len(keys) == 1 and keys[0] in self._loop.numbers else None
+        return self.card(key) if (key := self._text_of(line.entry)) else None
+
+    def recent(self, count: int) -> list[str]:
+        """Return the keys of the texts that were last answered or skipped, the latest first, as
+        far back as any other kind of action."""
+        keys = map(self._text_of, reversed(self.journal.read(Action)))
+        return list(islice(takewhile(bool, keys), count))
+
+    def _text_of(self, action: Action) -> str:
+        keys = [*action.labels, *action.skipped]
+        return keys[0] if len(keys) == 1 and keys[0] in self._loop.numbers else ""
+
+    def answered(self) -> pd.DataFrame:
+        """List the `key`, `text` and `label` of each text that people have labelled, the latest
+        first, and whether it `is_audit`."""
+        loop, answers = self._loop, self._loop.answers()
+        rows = [
+            (key, loop.texts[loop.numbers[key]], labels[0], key in answers.audited)
+            for key, labels in reversed(answers.labels.items())
+            if len(labels) == 1
+        ]
+        return pd.DataFrame(rows, columns=["key", "text", "label", "is_audit"])
+
+    def examples(self, name: str, count: int) -> tuple[list[str], list[str]]:
+        """Return a class's latest labelled texts, and the others that the model is surest of."""
+        loop, answered, fit = self._loop, self.answered(), self._loop.latest()
+        # To show a guess for a text of the audit would sway its answer.
+        closed = loop.audit.held_out(loop.answers()).union(answered["key"])
+        guessed = np.flatnonzero(fit.guesses == name)
+        surest = guessed[np.argsort(-fit.probabilities[guessed].max(axis=1), kind="stable")]
+        others = (loop.texts[row] for row in surest if loop.keys[row] not in closed)
+        own = answered["text"][answered["label"] == name]
+        return own.head(count).tolist(), list(islice(others, count))
+
+    def points(self) -> Points:
+        loop, given = self._loop, self.answered().set_index("key")["label"]
+        details = self._file.iloc[loop.first_rows].reset_index(drop=True)
+        details = details.drop(columns=self._columns.read_in(self._table))
+        texts = pd.Series(loop.texts, name=free_name("Text", details))
+        own = given.reindex(loop.keys, fill_value="").to_numpy(object)
+        added = {"Class": np.where(own != "", own, loop.current().guesses), "Your label": own}
+        bases = bases_for(texts, uses_an_encoder=not self.uses_words_alone)
+        return Points.of("text", pd.concat([texts, details], axis=1), added, bases)
+
+    def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:
+        return text_vectors([self._loop.texts[row] for row in points], basis, context)
 
     def tally(self) -> Tally:
         loop = self._loop
