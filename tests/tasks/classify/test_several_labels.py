@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
+import core
 from core.errors import InputError
 from core.tasks.classify.catalogue import BASELINE, CLASSIFY
 from core.tasks.classify.decoders import SeveralLabels
@@ -60,6 +61,33 @@ def test_a_cell_that_is_no_tick_is_refused_by_its_row(tmp_path):
 def test_a_class_with_a_comma_in_its_name_stays_one_class(tmp_path, cells):
     data = read(tmp_path, [(f"text{n}", cell) for n, cell in enumerate(cells * 3)])
     assert set(data.labels) == {label for cell in cells for label in cell.split("; ")}
+
+
+def test_such_a_class_stays_whole_in_a_list_with_commas(tmp_path):
+    cells = ["Hardware, other", "Billing, Hardware, other", "Hardware, other, Refund", "Billing"]
+    cells += ["Refund", "Billing, Refund"]
+    data = read(tmp_path, [(f"text{n}", cell) for n, cell in enumerate(cells)])
+    assert set(data.labels) == {"Hardware, other", "Billing", "Refund"}
+    assert labels_of(data)["text2"] == "Hardware, other; Refund"
+
+
+def test_one_stray_cell_does_not_give_every_text_several_labels(tmp_path):
+    rows = [*fixtures.topic_rows(), (text := "a pear and a saw", "tools; fruit")]
+    assert labels_of(read(tmp_path, rows))[text] == "tools"
+    assert labels_of(read(tmp_path, rows, several_labels="each"))[text] == "fruit; tools"
+
+
+def test_rows_with_no_ticks_go_out_as_a_queue_and_come_back(tmp_path):
+    rows = [*in_columns(mixed_rows(60)), (text := "a pear and a saw", "", "", "")]
+    run = trained(tmp_path, rows, header=("text", *NAMES))
+    run.export(queue := tmp_path / "queue.csv", format="queue")
+    assert pd.read_csv(queue)["text"].tolist() == [text]
+    pd.read_csv(queue).assign(label="tools; fruit").to_csv(queue, index=False)
+    again = core.train(
+        "classify", tmp_path / "t.csv", labels=queue, from_run=run.folder, out=tmp_path / "again"
+    )
+    learnt = again._open().results().rows.set_index("text")["label"].to_dict()
+    assert learnt == dict(in_cells(mixed_rows(60))) | {text: "fruit; tools"}
 
 
 def test_scores_agree_with_scikit_learn():

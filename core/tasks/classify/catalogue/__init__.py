@@ -22,7 +22,7 @@ ACCURACY = Metric("accuracy", "Accuracy")
 CLASSIFY: "TaskSpec[ClassifySettings, ClassifierOptions, Classifier]" = TaskSpec(
     key="classify",
     title="Classifiers",
-    summary="Compare classifiers on your labelled texts, then label a new file with the best.",
+    summary="Label your texts, compare classifiers on them, and label a new file.",
     files_help="Give a table with a column of texts, and a column of labels or the classes' names.",
     scores_help=(
         "Every model is scored on the same held-out texts, with 95% intervals. Macro F1 weighs "

@@ -71,7 +71,7 @@ class ClassifyOrLabel(ClassifyTask, Delegates):
         frame, guesses = data.tables["files"], data.guesses
         if not (label := guesses["label_column"]):
             return data
-        is_guess = are_guesses(frame)
+        is_guess = are_guesses(frame, frame[str(label)])
         labels = frame[str(label)].mask(is_guess, "")[frame[str(guesses["text_column"])] != ""]
         columns = {name: guesses[name] for name in ("text_column", "label_column")}
         settings = self.settings.model_copy(update=columns)

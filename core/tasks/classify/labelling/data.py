@@ -12,7 +12,14 @@ from core.files.table import Table
 from core.tasks.classify.label_sets import NO_LABEL
 from core.tasks.classify.labelling.answers import Action, Answers
 from core.tasks.classify.labelling.audit import Audit
-from core.tasks.classify.labelling.reading import Columns, choose_columns, read_answers, rows_of
+from core.tasks.classify.labelling.reading import (
+    LABELLED_BY,
+    Columns,
+    choose_columns,
+    read_answers,
+    rows_of,
+)
+from core.tasks.classify.labelling.typed import edits_in, understood
 from core.tasks.classify.options import LABELS, ClassifySettings
 from core.tasks.classify.reading.columns import read_texts
 from core.tasks.classify.reading.labels import MOST_CLASSES
@@ -57,11 +64,14 @@ def distinct_texts(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["key"] != ""].drop_duplicates("key")
 
 
+def _labels_in_file(rows: pd.DataFrame) -> dict[str, str]:
+    labelled = rows[(rows["key"] != "") & (rows["label"] != "")]
+    return dict(zip(labelled["key"].tolist(), labelled["label"].tolist(), strict=True))
+
+
 def answers_about(rows: pd.DataFrame, settings: ClassifySettings, done: list[Action]) -> Answers:
     """Replay the actions, and keep what they say of the texts that these rows have."""
-    labelled = rows[(rows["key"] != "") & (rows["label"] != "")]
-    in_file = dict(zip(labelled["key"].tolist(), labelled["label"].tolist(), strict=True))
-    answers = Answers.replay(_tidied(settings.classes.items()), in_file, done)
+    answers = Answers.replay(_tidied(settings.classes.items()), _labels_in_file(rows), done)
     keys = set(rows["key"].tolist())
     answers.labels = {key: labels for key, labels in answers.labels.items() if key in keys}
     answers.skipped &= keys
@@ -96,9 +106,14 @@ def collect(inputs: Inputs, settings: ClassifySettings) -> Collected:
         raise InputError(table.name, f"“{columns.text}” has no texts", "Check the columns.")
     if lost := len({key for action in actions for key in action.labels} - set(rows["key"])):
         notices.warnings.append(f"No row has the text of {counted(lost, 'earlier answer')}.")
-    if inputs[LABELS]:
-        labels = read_answers(inputs[LABELS], table, rows["key"], columns, notices)
+    if LABELLED_BY in table.columns:
         answers = answers_about(rows, settings, actions)
+        if edits := edits_in(_labels_in_file(rows), actions, answers, notices):
+            actions.append(Action(labels=edits))
+    if inputs[LABELS]:
+        typed = read_answers(inputs[LABELS], table, rows["key"], columns, notices)
+        answers = answers_about(rows, settings, actions)
+        labels = understood(typed, answers, notices)
         actions.append(Audit(rows, settings.seed).action_for(labels, answers, notices))
     answers = answers_about(rows, settings, actions)
     return Collected(table, columns, rows, actions, answers, notices)

@@ -9,7 +9,7 @@ from core.files.applied import Applied
 from core.files.table import Table
 from core.tasks.classify.label_sets import NO_LABEL
 from core.tasks.classify.labelling.answers import Answers
-from core.tasks.classify.labelling.reading import BY_MODEL, BY_PERSON, LABELLED_BY, Columns
+from core.tasks.classify.labelling.reading import BY_MODEL, BY_PERSON, GUESS, LABELLED_BY, Columns
 from core.tasks.classify.review.queue import LABEL
 
 
@@ -33,6 +33,7 @@ def labelled(
         else:
             rows.append(("", "", np.nan))
     found = pd.DataFrame(rows, columns=[LABEL, LABELLED_BY, "confidence"])
+    found[GUESS] = found[LABEL].where(found[LABELLED_BY] == BY_MODEL, "")
     return with_labels(table, columns, dict(found.items()), keys)
 
 

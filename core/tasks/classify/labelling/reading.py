@@ -15,10 +15,13 @@ from core.tasks.classify.labelling.answers import Answers
 from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading import columns as usual
 from core.tasks.classify.reading.columns import read_texts, texts_of
+from core.tasks.classify.reading.label_columns import cells_from_ticks
+from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.review.corrections import text_key
 from core.tasks.classify.review.queue import LABEL
 
 LABELLED_BY, BY_PERSON, BY_MODEL = "labelled_by", "person", "model"  # In a labelled file.
+GUESS = "model_guess"  # It shows which of the model's labels someone has changed since.
 
 _LABEL = ColumnRole("label labels class category target sentiment intent topic team tag type")
 
@@ -27,6 +30,7 @@ class Columns(NamedTuple):
     text: str
     label: str | None
     extras: Sequence[str]
+    ticks: Sequence[str] = ()  # A column for each label, in place of one label column.
 
     def read_in(self, table: Table) -> list[str]:
         """List the columns that the model reads."""
@@ -46,17 +50,18 @@ def choose_columns(table: Table, settings: ClassifySettings, known: Answers) -> 
         others = [column for column in free if column != text]
         if settings.classes:
             label = _column_of_classes(table, others, known)
+        elif (found := _usual_columns(table, settings)) and found.ticks:
+            return Columns(text, None, settings.extra_columns, found.ticks)
         else:
-            label = _usual_label(table, settings) or next(iter(_LABEL.named(others)), None)
+            label = found.label if found else next(iter(_LABEL.named(others)), None)
     return Columns(text, label, settings.extra_columns)
 
 
-def _usual_label(table: Table, settings: ClassifySettings) -> str | None:
-    """Return the column that a comparison of classifiers would take, if its labels repeat."""
+def _usual_columns(table: Table, settings: ClassifySettings) -> usual.Columns | None:
+    """Return the columns that a comparison of classifiers would take, if their labels repeat."""
     with suppress(InputError):
-        if label := usual.choose_columns(table, settings).label:
-            cells = table.frame[label][table.frame[label] != ""]
-            return None if cells.is_unique else label
+        cells = (found := usual.choose_columns(table, settings)).label_cells(table)
+        return None if cells[cells != ""].is_unique else found
     return None
 
 
@@ -71,21 +76,28 @@ def _column_of_classes(table: Table, free: list[str], known: Answers) -> str | N
     named, plain = _LABEL.named(free), table.find(LABEL)
     if plain in free and (share_of_classes(plain) or not table.frame[plain].any()):
         return plain
-    others = (column for column in dict.fromkeys([*named, *free]) if column != "predicted")
+    others = (
+        column for column in dict.fromkeys([*named, *free]) if column not in ("predicted", GUESS)
+    )
     return next((column for column in others if share_of_classes(column) > 0.5), None)
 
 
-def are_guesses(frame: pd.DataFrame) -> pd.Series:
-    """Mask the rows of a labelled file whose label is a model's, and so is not to be learnt."""
-    return frame.get(LABELLED_BY, pd.Series("", frame.index)) == BY_MODEL
+def are_guesses(frame: pd.DataFrame, labels: pd.Series) -> pd.Series:
+    """Mask the rows of a labelled file whose label is still a model's, and so not to be learnt."""
+    is_marked = frame.get(LABELLED_BY, pd.Series("", frame.index)) == BY_MODEL
+    return is_marked & (
+        frame.get(GUESS, labels).map(normalise_label) == labels.map(normalise_label)
+    )
 
 
 def rows_of(table: Table, columns: Columns) -> pd.DataFrame:
     texts = list(map(str, texts_of(table, columns.text, columns.extras)))
     labels = [""] * len(texts)
     if columns.label:
-        cells = table.frame[columns.label].mask(are_guesses(table.frame), "")
+        cells = (own := table.frame[columns.label]).mask(are_guesses(table.frame, own), "")
         labels = [" ".join(cell.split()) for cell in cells.tolist()]
+    elif columns.ticks:
+        labels = cells_from_ticks(table, columns.ticks).tolist()
     keys = [text and text_key(text) for text in texts]
     return pd.DataFrame({"key": keys, "text": texts, "label": labels}, dtype="str")
 
@@ -97,7 +109,8 @@ def read_answers(
     labels: dict[str, str] = {}
     for path in paths:
         filled = read_texts([path], FileSettings())
-        cells = _label_cells(filled, columns).mask(are_guesses(filled.frame), "").tolist()
+        typed = _label_cells(filled, columns)
+        cells = typed.mask(are_guesses(filled.frame, typed), "").tolist()
         found = zip(_keys_of(filled, table, keys, columns), cells, strict=True)
         given = [(key, " ".join(cell.split())) for key, cell in found if cell]
         if not (own := {key: label for key, label in given if key}):

@@ -38,23 +38,26 @@ class LabellingTask(Task[ClassifySettings, LabellingData, ClassifierOptions, Cla
             data.test["text"].tolist(),
             Tokenizer(self.settings.tokenizer),
         )
-        if not data.answers.for_audit:
-            context.notes.append(
-                "Its accuracy on these texts is unknown until some of the queue is labelled."
-            )
-        return spec.load().fit(training, options, context)
+        model = spec.load().fit(training, options, context)
+        unknown = "Its accuracy on these texts is unknown until some of the queue is labelled."
+        context.notes.append(str(_audited(model, data) or unknown))
+        return model
 
     def evaluate(self, model: Classifier, data: LabellingData) -> Evaluation:
-        metrics, test_metrics = {}, {}
-        if truth := data.answers.for_audit:
-            guesses = _guesses(model, [data.texts[key] for key in truth])
-            metrics = Accuracy.of(list(truth.values()), guesses).metrics()
+        metrics = accuracy.metrics() if (accuracy := _audited(model, data)) else {}
+        test_metrics = {}
         if len(test := data.test):
             labels = [*data.answers.classes, NO_LABEL]
             cells = test["label"].tolist(), _guesses(model, test["text"].tolist())
             true, given = (indicators(own, labels, are_sets=False) for own in cells)
             test_metrics = Scores(true, given, np.asarray(test["key"]), OneClass(labels)).metrics()
         return Evaluation(metrics, test_metrics)
+
+
+def _audited(model: Classifier, data: LabellingData) -> Accuracy | None:
+    if not (truth := data.answers.for_audit):
+        return None
+    return Accuracy.of(list(truth.values()), _guesses(model, [data.texts[key] for key in truth]))
 
 
 def _guesses(model: Classifier, texts: list[str]) -> list[str]:

@@ -15,6 +15,8 @@ _QUALIFIED = re.compile(
     r"^[^,]+, ?(others?|misc\w*|general|unspecified|nec|sonstige\w*|autres?|otr[oa]s?)\.?$", re.I
 )
 _AND = " + "
+_HIDDEN = "\0"  # Stands for a comma that parts nothing.
+_FEWEST_MIXED, _LEAST_MIXED_SHARE = 5, 0.01
 
 
 def normalise_label(label: str) -> str:
@@ -30,7 +32,10 @@ def classes_of(cells: Counter[str], several: str | None, notices: Notices) -> di
     usual = _usual_spellings(((p, cells[cell]) for cell in cells for p in parts[cell]), notices)
     classes = {cell: list(dict.fromkeys(usual[p] for p in parts[cell])) for cell in cells}
     if mixed:
-        _report_several(mixed, sum(cells[cell] for cell in mixed), several, notices)
+        rows = sum(cells[cell] for cell in mixed if len(classes[cell]) > 1)
+        if not several and 0 < rows < min(_FEWEST_MIXED, _LEAST_MIXED_SHARE * cells.total()):
+            several = "first"  # A stray cell or two should not change what all the answers are.
+        _report_several(mixed, rows, several, notices)
     if several == "first":
         return {cell: names[:1] for cell, names in classes.items()}
     if several == "leave-out":
@@ -53,13 +58,24 @@ def split_multi_label(cells: Collection[str]) -> dict[str, list[str]]:
             c: parts for c in plain if len(parts := _split(c, _STRONG_MARKS)) > 1 or parts != [c]
         }
     else:
-        unqualified = [cell for cell in plain if not _QUALIFIED.search(cell)]
-        found = _parted_by(",，", unqualified, alone, needs_both=True)
-        for cell in unqualified:
-            joined = _split(cell, ",，/&+", " and ")
-            if len(joined) > 1 and alone.issuperset(map(normalise_label, joined)):
-                found[cell] = joined
+        found = _parted_by_commas(plain, alone)
     return {cell: parts for cell, parts in (found | lists).items() if parts}
+
+
+def _parted_by_commas(cells: Collection[str], alone: set[str]) -> dict[str, list[str]]:
+    """Split lists such as “a, b” and “a and b”, but no name such as “Hardware, other” in them."""
+    names = sorted(filter(_QUALIFIED.search, cells), key=len, reverse=True)
+    pattern = "|".join(rf"(?<![^,\s]){re.escape(name)}(?![^,])" for name in names) or "(?!)"
+    hidden = {
+        re.sub(pattern, lambda n: n[0].replace(",", _HIDDEN), c, flags=re.I): c for c in cells
+    }
+    alone = alone | set(map(normalise_label, hidden))
+    found = _parted_by(",，", hidden, alone, needs_both=True)
+    for cell in hidden:
+        joined = _split(cell, ",，/&+", " and ")
+        if len(joined) > 1 and alone.issuperset(map(normalise_label, joined)):
+            found[cell] = joined
+    return {hidden[c]: [p.replace(_HIDDEN, ",") for p in parts] for c, parts in found.items()}
 
 
 def _parted_by(

@@ -12,7 +12,7 @@ from core.files.write import free_name, table_format, write_table, write_workboo
 from core.tasks.classify.label_sets import NO_LABEL
 from core.tasks.classify.model import Classifier
 from core.tasks.classify.options import ClassifySettings
-from core.tasks.classify.reading.columns import texts_of
+from core.tasks.classify.reading.columns import Columns, texts_of
 from core.tasks.classify.review.corrections import text_key
 
 LABEL = "label"
@@ -22,10 +22,10 @@ _MOST_LETTERS_IN_A_LIST = 255  # Excel's limit for a drop-down list.
 
 def least_sure(frame: pd.DataFrame, settings: ClassifySettings, model: Classifier) -> pd.DataFrame:
     """Return a training file's unlabelled rows, each text once, the model's most doubtful first."""
-    if not settings.label_column:
-        return frame[:0]
-    texts = pd.Series(texts_of(Table("", frame), str(settings.text_column), settings.extra_columns))
-    is_labelled = frame[settings.label_column].to_numpy() != ""
+    table = Table("", frame)
+    columns = Columns(str(settings.text_column), settings.label_column, settings.label_columns)
+    texts = pd.Series(texts_of(table, columns.text, settings.extra_columns))
+    is_labelled = columns.label_cells(table).to_numpy() != ""
     keys = texts.map(text_key)
     texts = texts[(texts != "") & ~keys.isin(keys[is_labelled]) & ~keys.duplicated()]
     logits = model.predict(texts.tolist()).logits

@@ -123,7 +123,13 @@ def test_the_workbook_comes_back_whole_with_guesses_told_apart(train, tmp_path):
     run.export(tmp_path / "out.xlsx", format="labelled")
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
     header, *rows = book.worksheets[0].iter_rows()
-    assert [cell.value for cell in header] == ["text", "label", "labelled_by", "confidence"]
+    assert [cell.value for cell in header] == [
+        "text",
+        "label",
+        "labelled_by",
+        "confidence",
+        "model_guess",
+    ]
     (own,) = (row for row in rows if row[2].value == "person")
     assert (own[0].value, own[1].value, own[1].data_type) == (card.text, "=2+2", "s")
     assert book["Notes"]["A1"].value == "=1+1"
@@ -184,7 +190,7 @@ def test_with_no_network_it_reads_by_words_and_says_so(train, monkeypatch):
     monkeypatch.setattr(hub, "_fetch", offline)
     monkeypatch.setattr(encoders, "encoder", encoders.Encoder)
     run = train(options={"classes": CLASSES})
-    assert "words alone, because the encoder could not be downloaded" in run.manifest["notes"][-1]
+    assert "words alone, because the encoder could not be downloaded" in run.manifest["notes"][-2]
     assert run.ask("plum grape")[0][0] == "fruit"
     with pytest.raises(InputError, match="could not be downloaded"):
         train(options={"classes": CLASSES, "reads_by": "english"})
@@ -205,3 +211,40 @@ def test_german_names_find_german_texts_and_vectors_are_kept(train, tmp_path, mo
     monkeypatch.delattr(encoders.Encoder, "sentence_vectors")
     frame = exported(train(file, {}, from_run=run.folder), tmp_path, "labelled")
     assert (frame["label"] == frame["text"].map(truth)).mean() > 0.9
+
+
+def test_slips_and_doubts_in_a_queue_become_no_classes(train, tmp_path):
+    queue = exported(first := train(), tmp_path, "queue")[:6]
+    queue["label"] = ["frut", "None", "?", "fruit; tools", "BIRDS", "stones"]
+    queue.to_csv(path := tmp_path / "filled.csv", index=False)
+    run = train(options={}, from_run=first.folder, labels=path)
+    back = exported(run, tmp_path, "labelled").set_index("text").loc[queue["text"]]
+    assert back["labelled_by"].tolist() == ["person"] * 2 + ["model"] * 2 + ["person"] * 2
+    assert back["label"].iloc[[0, 1, 4, 5]].tolist() == ["fruit", "(none)", "birds", "stones"]
+    assert run.manifest["counts"]["classes"] == 4
+    assert "Read “frut” as “fruit”." in run.manifest["warnings"]
+    assert any("of 1 text drawn at random" in note for note in run.manifest["notes"])
+
+
+def test_edits_in_a_labelled_file_are_learnt_but_undo_no_later_answer(train, tmp_path):
+    def by_people(run):
+        back = exported(run, tmp_path, "labelled")
+        return back[back["labelled_by"] == "person"].set_index("text")["label"].to_dict()
+
+    def other(label):
+        return "birds" if label == "fruit" else "fruit"
+
+    results = (first := train())._open().results()
+    cards = results.next_cards(2)
+    for card in cards:
+        results.answer(card.key, "tools")
+    back = exported(first, tmp_path, "labelled").set_index("text")
+    results.answer(cards[1].key, "birds")
+    guessed = back.index[back["labelled_by"] == "model"][0]
+    edits = {cards[0].text: "fruit", guessed: other(back["label"][guessed])}
+    back.loc[list(edits), "label"] = list(edits.values())
+    back.to_csv(path := tmp_path / "edited.csv")
+
+    again = train(path, {}, from_run=first.folder)
+    assert by_people(again) == edits | {cards[1].text: "birds"}
+    assert any("a label that you changed later" in said for said in again.manifest["warnings"])
