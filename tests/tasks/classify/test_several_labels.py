@@ -28,7 +28,9 @@ def in_columns(rows, yes="1", no="0"):
     return [(text, *(yes if name in topics else no for name in NAMES)) for text, topics in rows]
 
 
-@pytest.mark.parametrize("ticks", [("1", "0"), ("x", ""), ("TRUE", "FALSE"), ("1.0", "0.0")])
+@pytest.mark.parametrize(
+    "ticks", [("1", "0"), ("x", ""), ("TRUE", "FALSE"), ("1.0", "0.0"), ("1E+00", "0E+00")]
+)
 def test_a_column_for_each_label_reads_as_a_cell_of_them_does(tmp_path, ticks):
     rows = mixed_rows(60)
     by_cell = read(tmp_path, in_cells(rows))
@@ -47,7 +49,7 @@ def test_a_row_of_zeros_has_no_label_and_a_row_of_blanks_is_unlabelled(tmp_path)
 def test_a_cell_that_is_no_tick_is_refused_by_its_row(tmp_path):
     rows = [*in_columns(mixed_rows(20)), ("hello", "maybe", 0, 0)]
     with pytest.raises(InputError, match="row 22 has “maybe” under “birds”"):
-        read(tmp_path, rows, ("text", *NAMES), label_columns=NAMES)
+        read(tmp_path, rows, ("text", *NAMES))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Labels that are given as a column for each, with a 1 or a tick where it applies."""
 
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -11,11 +12,20 @@ from core.tasks.classify.reading.labels import normalise_label
 
 _YES = frozenset("1 true yes y x ✓ ✔ wahr ja oui vrai sí si sim verdadero".split())
 _NO = frozenset({"", *"0 false no n - falsch nein non faux não falso".split()})
+_STRAY = 0.05  # Of a column's cells.
 
 
 def are_ticks(cells: pd.Series) -> bool:
-    values = set(map(normalise_label, cells.unique()))
-    return values <= _YES | _NO and not values.isdisjoint(_YES)
+    """A stray word does not count against a column, so that it is refused and not passed over."""
+    sizes = cells.value_counts()
+    values = sizes.index.astype(str).map(_plain)
+    others = ~values.isin(_YES | _NO)
+    is_a_count = values[others].str.fullmatch(r"\d+").any()
+    return values.isin(_YES).any() and not is_a_count and sizes[others].sum() <= _STRAY * len(cells)
+
+
+def _plain(cell: str) -> str:
+    return re.sub(r"^([01])(\.0*)?e\+0+$", r"\1", normalise_label(cell))
 
 
 def cells_from_ticks(table: Table, columns: Sequence[str]) -> pd.Series:
@@ -23,7 +33,7 @@ def cells_from_ticks(table: Table, columns: Sequence[str]) -> pd.Series:
 
     A row of blanks is unlabelled, unless the file has no other way to say that a label is absent.
     """
-    cells = table.frame[list(columns)].map(normalise_label)
+    cells = table.frame[list(columns)].map(_plain)
     for name, column in cells.items():
         if len(odd := column[~column.isin(_YES | _NO)]):
             cause = f"row {odd.index[0]} has “{table.frame[name].loc[odd.index[0]]}” under “{name}”"
@@ -39,12 +49,12 @@ def ticks_with(
 ) -> dict[str, list[str]]:
     """Return the columns with some rows' labels changed, ticked as the file ticks them."""
     used = pd.Series(frame[list(columns)].to_numpy().ravel()).value_counts().index
-    yes, no = (next((c for c in used if normalise_label(c) in said), "") for said in (_YES, _NO))
+    yes, no = (next((c for c in used if _plain(c) in said), "") for said in (_YES, _NO))
     changed = {name: frame[name].tolist() for name in columns}
     for row, cell in changes.items():
         for name, cells in changed.items():
             applies = _label_of(name) in labels_in(cell)
-            if applies != (normalise_label(cells[row]) in _YES):
+            if applies != (_plain(cells[row]) in _YES):
                 cells[row] = yes if applies else no
     return changed
 
