@@ -19,7 +19,15 @@ from core.tasks.classify.decoders import Decoder, SeveralLabels
 from core.tasks.classify.encoder_defaults import encoder_defaults
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.ngrams import hash_words
-from core.tasks.classify.label_sets import NO_LABEL, as_mask, indicators, joined, labels_in, strata
+from core.tasks.classify.label_sets import (
+    NO_LABEL,
+    as_mask,
+    indicators,
+    joined,
+    labels_in,
+    rating_of,
+    strata,
+)
 from core.tasks.classify.metrics import Scores, ranking_metric
 from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading import columns, labels
@@ -212,6 +220,10 @@ def _rows_of(
         rows["body"] = table.frame[chosen.text].to_numpy()
     has_text = rows["text"] != ""
     has_label = (rows["label"] != "") & ~rows["label"].str.fullmatch(_SPREADSHEET_ERROR)
+    cells = set(rows["label"][has_label])
+    blanks = {cell for cell in cells if labels.normalise_label(cell) in labels.NOT_GIVEN}
+    if len(cells - blanks) > 2 and None not in map(rating_of, cells - blanks):
+        has_label &= ~rows["label"].isin(blanks)  # Among ratings, they can be no class.
     for name, lacking in (("text", ~has_text), ("label", has_text & ~has_label)):
         if lacking.any():
             left_out = counted(int(lacking.sum()), "row")

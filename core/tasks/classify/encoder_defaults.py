@@ -15,5 +15,5 @@ def encoder_defaults(size: int, decoder: Decoder, preset: str) -> dict[str, Json
         return {"layers": max(layers, 8)}
     if decoder.kind == OneClass.kind and len(decoder.labels) >= MANY_CLASSES:
         # Its six layers were trained to tell near subjects apart, and so also tell a stranger.
-        return {"english": "minilm", "layers": max(layers, 6)}
+        return {"english": "minilm", "likeness": "subject", "layers": max(layers, 6)}
     return {"layers": layers}

@@ -345,6 +345,9 @@ class EncoderOptions(ClassifierOptions):
     english: Literal["e5", "minilm"] = Field(
         "e5", description="What auto takes for English. MiniLM is better among many classes."
     )
+    likeness: Literal["everything", "subject"] = Field(
+        "everything", description="By what a new text is judged to be unlike those of training."
+    )
     layers: int = Field(12, ge=1, le=12, description="The most layers to run.")
     pieces: Pieces = 256
     cost: Cost = 0.002

@@ -8,7 +8,7 @@ import pandas as pd
 _FEWEST = 30  # Right answers, from which to tell what is usual.
 MANY_CLASSES = 10
 _GIVEN_UP = 0.01  # The share of its right answers that a model loses where strangers are likely.
-_DEVIATIONS, _LEAST_DEVIATION = 3.5, 0.02
+_DEVIATIONS, _LEAST_DEVIATION = 3, 0.02
 _FEWEST_IN_A_CATCH_ALL, _UNFAMILIAR = 5, 0.05
 
 

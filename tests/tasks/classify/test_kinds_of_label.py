@@ -3,8 +3,10 @@
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import core
 from core.errors import InputError
 from core.runs.request import Request
 from core.tasks.classify.decoders import Rating
@@ -72,6 +74,19 @@ def test_many_classes_get_the_encoder_that_tells_subjects_apart(tmp_path):
     for count, english in ((9, None), (10, "minilm")):
         data = read(tmp_path, [(f"text{n}", f"class {'abcdefghij'[n % count]}") for n in range(50)])
         assert data.option_defaults["encoder"].get("english") == english
+
+
+def test_ratings_stay_ratings_beside_cells_with_none_and_after_a_queue(tmp_path):
+    blanks = [(f"unrated {text}", "n/a" if n < 6 else "") for n, (text, _) in enumerate(reviews())]
+    run = trained(tmp_path, reviews(count=100) + blanks, (), ("text", "rating"), preset="quick")
+    run.export(queue := tmp_path / "queue.csv", format="queue")
+    pd.read_csv(queue)[:20].assign(label=3).to_csv(queue, index=False)
+    again = core.train(
+        "classify", tmp_path / "t.csv", labels=queue, from_run=run.folder, out=tmp_path / "again"
+    )
+    for each, texts in ((run, 100), (again, 120)):
+        results = each._open().results()
+        assert (results.measure, len(results.rows)) == ("mean_error", texts)
 
 
 def test_the_rating_given_is_the_median_and_not_the_likeliest():

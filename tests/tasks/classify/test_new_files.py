@@ -4,10 +4,12 @@ import datetime
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import log_softmax
 
 from core.errors import Notices
+from core.samples.catalogue import SAMPLES
 from core.tasks.classify.features.familiarity import familiarity, familiarity_arrays
 from core.tasks.classify.label_sets import as_mask
 from core.tasks.classify.new_files.quantification import Quantifier
@@ -71,9 +73,22 @@ def test_familiarity_is_about_the_subject_and_not_the_wording():
         )
 
     y = np.arange(300) % 5
-    arrays = familiarity_arrays(vectors(y), as_mask(y, 5))
+    arrays = familiarity_arrays(vectors(y), as_mask(y, 5), "subject")
     known, strange = (familiarity(vectors(classes), arrays) for classes in (y, np.full(100, 5)))
     assert np.quantile(strange, 0.9) < np.quantile(known, 0.05)
+
+
+@pytest.mark.slow
+@pytest.mark.download
+@pytest.mark.data
+def test_with_few_classes_the_encoder_refuses_texts_of_another_kind(tmp_path, public_data):
+    tickets = pd.read_csv(SAMPLES["tickets"].fetch().files[0]).sample(frac=1, random_state=0)
+    run = trained(tmp_path, tickets[["text", "team"]][:400].to_numpy(), "encoder", tune="none")
+    news = pd.read_csv(public_data / "classification/ag-news-7600/all.csv")["text"][:40]
+    new = written(tmp_path, zip([*news, *tickets["text"][400:]]), ("text",), "new.csv")
+    is_refused = run.apply(new)["predicted"] == ""
+    assert is_refused[:40].mean() > 0.7
+    assert is_refused[40:].mean() < 0.02
 
 
 @pytest.mark.parametrize("are_sets", [False, True])

@@ -1,4 +1,9 @@
-"""How like the training texts a new text is, by its nearest ones (Sun et al. 2022)."""
+"""How like the training texts a new text is, by its nearest ones (Sun et al. 2022).
+
+Nearness is measured in one of two ways. By `subject`, the ways in which texts vary within a class,
+such as their wording, count for little; that takes many classes to learn. By `everything`, it is
+the distance between the standardised vectors.
+"""
 
 from collections.abc import Mapping
 
@@ -7,14 +12,14 @@ import numpy as np
 from core.maths.neighbours import unit
 from core.maths.pca import Pca
 
-_DIMENSIONS, _NEIGHBOURS, _MOST_KEPT = 128, 3, 20_000
+_DIMENSIONS, _NEIGHBOURS = 128, 3
+_MOST_KEPT, _MOST_KEPT_WHOLE = 20_000, 3_000
 _SHRINKAGE = 0.3  # Of the mean variance.
 _TEXTS_AT_ONCE = 1_000
 
 
-def familiarity_arrays(x: np.ndarray, has_label: np.ndarray) -> dict[str, np.ndarray]:
-    """Return the training texts' vectors, in a space where the ways that texts vary within a class,
-    such as their wording, count for little. `has_label` is a (texts, labels) mask."""
+def familiarity_arrays(x: np.ndarray, has_label: np.ndarray, by: str) -> dict[str, np.ndarray]:
+    """Return what is kept of the training texts' vectors. `has_label` is a (texts, labels) mask."""
     x, design = x[:_MOST_KEPT], has_label[:_MOST_KEPT].astype(np.float32)
     mean, deviation = x.mean(axis=0), x.std(axis=0) + 1e-6
     z = (x - mean) / deviation
@@ -22,24 +27,27 @@ def familiarity_arrays(x: np.ndarray, has_label: np.ndarray) -> dict[str, np.nda
     variances, axes = np.linalg.eigh(within.T @ within / len(z))
     whitening = axes / np.sqrt(variances.clip(0) + _SHRINKAGE * variances.mean() + 1e-6)
     axes = whitening @ Pca.fit(z @ whitening, _DIMENSIONS).axes
-    projection = (axes / deviation[:, None]).astype(np.float32)
-    return {
-        "centre": mean,
-        "projection": projection,
-        "familiar": unit((x - mean) @ projection).astype(np.float16),
-    }
+    arrays = {"centre": mean, "projection": (axes / deviation[:, None]).astype(np.float32)}
+    if by == "subject":
+        return arrays | {"familiar": by_subject(x, arrays).astype(np.float16)}
+    return arrays | {"familiar": z[:_MOST_KEPT_WHOLE].astype(np.float16), "deviation": deviation}
 
 
 def by_subject(x: np.ndarray, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Return unit vectors in that space."""
+    """Return unit vectors that are near if their texts have one subject."""
     return unit((x - arrays["centre"]) @ arrays["projection"])
 
 
 def familiarity(x: np.ndarray, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Return each vector's mean cosine with its nearest few training texts."""
+    """Return each vector's mean likeness to its nearest few training texts, which is at most 1."""
     known = arrays["familiar"].astype(np.float32)
-    units, count = by_subject(x, arrays), min(_NEIGHBOURS, len(known))
-    blocks = np.array_split(units, len(units) // _TEXTS_AT_ONCE + 1)
-    return np.concatenate(
-        [np.partition(b @ known.T, -count)[:, -count:].mean(axis=1) for b in blocks]
-    )
+    count, found = min(_NEIGHBOURS, len(known)), []
+    for block in np.array_split(x, len(x) // _TEXTS_AT_ONCE + 1):
+        if "deviation" in arrays:
+            z = (block - arrays["centre"]) / arrays["deviation"]
+            squares = (z**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * z @ known.T
+            likeness = 1 - np.sqrt(squares.clip(0) / z.shape[1])
+        else:
+            likeness = by_subject(block, arrays) @ known.T
+        found.append(np.partition(likeness, -count)[:, -count:].mean(axis=1))
+    return np.concatenate(found)

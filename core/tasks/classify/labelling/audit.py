@@ -56,6 +56,7 @@ class Accuracy:
     low: float  # The 95% interval's ends.
     high: float
     texts: int
+    undecided: int  # Texts whose class was split, and whose guess is one of its parts.
 
     @classmethod
     def of(cls, truth: Sequence[tuple[str, ...]], guesses: Sequence[str]) -> Self:
@@ -65,12 +66,17 @@ class Accuracy:
         surely = sum(labels == (guess,) for labels, guess in pairs) / count
         perhaps = sum(guess in labels for labels, guess in pairs) / count
         low, high = wilson_interval(surely, count)[0], wilson_interval(perhaps, count)[1]
-        return cls((surely + perhaps) / 2, low, high, count)
+        return cls((surely + perhaps) / 2, low, high, count, round((perhaps - surely) * count))
 
     def metrics(self) -> dict[str, float]:
         return {"accuracy": self.value, "accuracy_low": self.low, "accuracy_high": self.high}
 
     def __str__(self) -> str:
+        if self.undecided:
+            return (
+                f"The model is likely right on {self.low:.0%} to {self.high:.0%} of the texts. The "
+                "range is wide until those of a class that was split are answered again."
+            )
         return (
             f"The model is right on {self.value:.0%} of {counted(self.texts, 'text')} drawn at "
             f"random and never trained on, so on all it is likely right on {self.low:.0%} to "

@@ -12,6 +12,7 @@ from core.errors import InputError, Notices, OutputWarning
 from core.files.write import free_name
 from core.tasks.classify.catalogue.few_labels import SELF_TRAINING
 from core.tasks.classify.data import ClassifyData
+from core.tasks.classify.label_sets import rating_of
 from core.tasks.classify.labelling import exports
 from core.tasks.classify.labelling.answers import Action
 from core.tasks.classify.labelling.data import (
@@ -25,7 +26,8 @@ from core.tasks.classify.labelling.data import (
 from core.tasks.classify.labelling.reading import LABELLED_BY, are_guesses
 from core.tasks.classify.labelling.task import LabellingTask
 from core.tasks.classify.options import LABELS, ClassifySettings
-from core.tasks.classify.reading.labels import normalise_label, split_multi_label
+from core.tasks.classify.reading.kinds import RATING
+from core.tasks.classify.reading.labels import NOT_GIVEN, normalise_label, split_multi_label
 from core.tasks.classify.review.queue import LABEL
 from core.tasks.classify.task import ClassifyTask
 from core.tasks.contract import Data, Delegates, Inputs, Task
@@ -50,7 +52,8 @@ class ClassifyOrLabel(ClassifyTask, Delegates):
             return self._read_plain(inputs, may_learn and not inputs[VALID])
         found = collect(inputs, settings)
         labels = found.rows["label"][found.rows["key"] != ""]
-        if may_learn and ((labels == "").any() if settings.classes else _are_few(labels)):
+        is_for_the_loop = _are_few(labels) and not _are_ratings(found, settings)
+        if may_learn and ((labels == "").any() if settings.classes else is_for_the_loop):
             return labelling_data(found, inputs, settings)
         return self._read_answered(found, inputs) if has_answers else super().read(inputs)
 
@@ -122,6 +125,12 @@ def _are_few(labels: pd.Series) -> bool:
     classes = set(map(normalise_label, given.unique()))
     is_little = len(given) < max(_ENOUGH, _ENOUGH_IN_A_CLASS * len(classes))
     return is_little and not split_multi_label(set(given))
+
+
+def _are_ratings(found: Collected, settings: ClassifySettings) -> bool:
+    values = list(map(rating_of, set(found.answers.classes) - NOT_GIVEN))
+    is_said = settings.ordered == "yes" or RATING.fits(found.columns.label or "")
+    return None not in values and settings.ordered != "no" and (is_said or len(values) >= 5)
 
 
 def _suit_the_loop(data: ClassifyData, settings: ClassifySettings) -> bool:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from core.errors import InputError, Notices, counted
+from core.errors import InputError, Notices, counted, some_of, unknown_choice
 from core.files.applied import to_stored
 from core.files.table import Table
 from core.tasks.classify.label_sets import NO_LABEL
@@ -22,7 +22,7 @@ from core.tasks.classify.labelling.reading import (
 from core.tasks.classify.labelling.typed import edits_in, understood
 from core.tasks.classify.options import LABELS, ClassifySettings
 from core.tasks.classify.reading.columns import read_texts
-from core.tasks.classify.reading.labels import MOST_CLASSES
+from core.tasks.classify.reading.labels import MOST_CLASSES, NOT_GIVEN, normalise_label
 from core.tasks.contract import Data, Inputs
 from core.tasks.results import SOURCES
 from core.tasks.spec import TEST, VALID, Need
@@ -102,6 +102,9 @@ def collect(inputs: Inputs, settings: ClassifySettings) -> Collected:
     table, actions = read_texts(inputs.files, settings), inputs.earlier_journal.read(Action)
     columns = choose_columns(table, settings, Answers.replay(settings.classes, {}, actions))
     rows, notices = rows_of(table, columns), Notices(list(table.notes))
+    if settings.classes:
+        blanks = NOT_GIVEN - set(map(normalise_label, settings.classes))
+        rows["label"] = rows["label"].mask(rows["label"].map(normalise_label).isin(blanks), "")
     if not rows["key"].any():
         raise InputError(table.name, f"“{columns.text}” has no texts", "Check the columns.")
     if lost := len({key for action in actions for key in action.labels} - set(rows["key"])):
@@ -113,16 +116,19 @@ def collect(inputs: Inputs, settings: ClassifySettings) -> Collected:
     if inputs[LABELS]:
         typed = read_answers(inputs[LABELS], table, rows["key"], columns, notices)
         answers = answers_about(rows, settings, actions)
-        labels = understood(typed, answers, notices)
+        labels = understood(typed, actions, answers, notices)
         actions.append(Audit(rows, settings.seed).action_for(labels, answers, notices))
     answers = answers_about(rows, settings, actions)
     return Collected(table, columns, rows, actions, answers, notices)
 
 
 def labelling_data(found: Collected, inputs: Inputs, settings: ClassifySettings) -> LabellingData:
-    table, columns, answers, notices = found.table, found.columns, found.answers, found.notices
-    if not answers.classes:
+    table, columns, notices = found.table, found.columns, found.notices
+    if not found.answers.classes:
         raise no_labels(table)
+    found = _renamed(found, settings)
+    answers = found.answers
+    _warn_of_other_labels(found, settings)
     if inputs[VALID]:
         cause = "there is only one model for few labels, and so nothing to choose by it"
         raise InputError("--valid", cause, "Give it as a test file.")
@@ -163,6 +169,43 @@ def labelling_data(found: Collected, inputs: Inputs, settings: ClassifySettings)
         test=test,
         tables=tables,
     )
+
+
+def _renamed(found: Collected, settings: ClassifySettings) -> Collected:
+    """Make the setting `rename` in the journal. What an earlier run renamed is there already."""
+    done = {normalise_label(name) for action in found.actions for name in action.old}
+    for name, new in settings.rename.items():
+        classes = found.answers.classes
+        if not (old := found.answers.find(name)):
+            if normalise_label(name) not in done:
+                found.notices.warnings.append(str(unknown_choice("rename", "class", name, classes)))
+        elif old != (new := new.strip()):
+            about = classes.get(found.answers.find(new) or old, "")
+            actions = [*found.actions, Action(old=[old], new={new: about} if new else {})]
+            answers = answers_about(found.rows, settings, actions)
+            found = replace(found, actions=actions, answers=answers)
+    return found
+
+
+def _warn_of_other_labels(found: Collected, settings: ClassifySettings) -> None:
+    """Say where the file's labels and the named classes disagree."""
+    if not settings.classes:
+        return
+    named, frame, warnings = (
+        Answers(dict(settings.classes)),
+        found.table.frame,
+        found.notices.warnings,
+    )
+    cells = filter(None, found.rows["label"].unique())
+    if others := [f"“{c}”" for c in cells if not named.find(c) and found.answers.find(c)]:
+        warnings.append(f"The file's labels add to the named classes: {some_of(others)}.")
+    is_guessed = not (found.columns.label or settings.label_column)
+    for column in frame.columns.drop(found.columns.text) if is_guessed else ():
+        if any(map(named.find, frame[column].value_counts().index[:100])):
+            warnings.append(
+                f"Most of “{column}” is not the named classes, so it is not learnt from. If it "
+                "holds labels, choose it (label_column=NAME)."
+            )
 
 
 def _read_test(

@@ -9,7 +9,14 @@ from core.files.applied import Applied
 from core.files.table import Table
 from core.tasks.classify.label_sets import NO_LABEL
 from core.tasks.classify.labelling.answers import Answers
-from core.tasks.classify.labelling.reading import BY_MODEL, BY_PERSON, GUESS, LABELLED_BY, Columns
+from core.tasks.classify.labelling.reading import (
+    BY_MODEL,
+    BY_PERSON,
+    GUESS,
+    LABELLED_BY,
+    Columns,
+    confidence_column,
+)
 from core.tasks.classify.review.queue import LABEL
 
 
@@ -45,8 +52,10 @@ def with_labels(
     if columns.label:
         own = table.frame[columns.label].to_numpy()
         replaced[columns.label] = np.where(list(map(bool, keys)), added.pop(LABEL), own)
-        for name in set(added) & set(table.columns) if LABELLED_BY in table.columns else ():
-            replaced[name] = added.pop(name).astype("str").fillna("").to_numpy(object)
+        for name in list(added) if LABELLED_BY in table.columns else ():
+            column = confidence_column(table.frame) if name == "confidence" else table.find(name)
+            if column:
+                replaced[column] = added.pop(name).astype("str").fillna("").to_numpy(object)
     return Applied.of(table, added, replaced)
 
 

@@ -90,6 +90,12 @@ def are_guesses(frame: pd.DataFrame, labels: pd.Series) -> pd.Series:
     )
 
 
+def confidence_column(frame: pd.DataFrame) -> str | None:
+    """Find a labelled file's confidences, which have a number if the user's file had the name."""
+    after = frame.columns[frame.columns.get_indexer(pd.Index([LABELLED_BY]))[0] + 1 :]
+    return next((c for c in after if c.startswith("confidence") and LABELLED_BY in frame), None)
+
+
 def rows_of(table: Table, columns: Columns) -> pd.DataFrame:
     texts = list(map(str, texts_of(table, columns.text, columns.extras)))
     labels = [""] * len(texts)

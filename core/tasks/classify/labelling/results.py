@@ -29,7 +29,13 @@ from core.tasks.classify.labelling.audit import Accuracy, advice
 from core.tasks.classify.labelling.data import NAME_THE_CLASSES, LabellingData, checked_classes
 from core.tasks.classify.labelling.loop import Loop, loop_of
 from core.tasks.classify.labelling.model import SelfTraining, Supervision
-from core.tasks.classify.labelling.reading import GUESS, LABELLED_BY, Columns, read_answers
+from core.tasks.classify.labelling.reading import (
+    GUESS,
+    LABELLED_BY,
+    Columns,
+    confidence_column,
+    read_answers,
+)
 from core.tasks.classify.labelling.shading import HOW_SHADED, shade
 from core.tasks.classify.model import Classifier, Explanation
 from core.tasks.classify.new_files.dashboard import Dashboard
@@ -399,7 +405,9 @@ class LabellingResults(
             rows = [loop.first_rows[loop.numbers[key]] for key in keys]
             own = self._file.iloc[rows]
             if LABELLED_BY in own:  # An earlier export's guesses would sway whoever labels.
-                own = own.drop(columns=[LABELLED_BY, "confidence", GUESS], errors="ignore")
+                own = own.drop(
+                    columns=[LABELLED_BY, confidence_column(own), GUESS], errors="ignore"
+                )
             write_queue(own, self._columns.label, loop.answers().classes, to)
         elif file_format in (None, "labelled"):
             self.labelled().write(to)

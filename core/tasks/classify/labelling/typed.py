@@ -15,7 +15,9 @@ _LIKENESS = 0.88  # One slip in a name of five letters or more.
 _MOST_SLIPS = 2  # A spelling that is used more often is meant.
 
 
-def understood(labels: Mapping[str, str], answers: Answers, notices: Notices) -> dict[str, str]:
+def understood(
+    labels: Mapping[str, str], actions: Sequence[Action], answers: Answers, notices: Notices
+) -> dict[str, str]:
     """Mend slips, and leave out what names no one class, so that neither becomes a class."""
     names = {normalise_label(name): name for name in answers.classes}
     may_be_several = bool(split_multi_label(answers.classes))
@@ -24,6 +26,8 @@ def understood(labels: Mapping[str, str], answers: Answers, notices: Notices) ->
         plain = normalise_label(cell)
         if answers.find(cell):
             return cell
+        if successors := _successors(cell, actions):  # The queue went out before a change.
+            return answers.find(successors[0]) or "" if len(successors) == 1 else ""
         if plain in _NONE:
             return NO_LABEL
         if not cell.strip("?!. "):
@@ -42,7 +46,21 @@ def understood(labels: Mapping[str, str], answers: Answers, notices: Notices) ->
         notices.warnings.append(
             f"An answer is one class, so the texts with {some_of(unclear)} stay in the queue."
         )
-    return {key: meanings[cell] for key, cell in labels.items() if meanings[cell]}
+    found = {key: meanings[cell] for key, cell in labels.items() if meanings[cell]}
+    earlier = {key: answers.labels[key] for key in found if key in answers.labels}
+    if overruled := sum(answers.find(found[key]) not in own for key, own in earlier.items()):
+        notices.warnings.append(f"The file's answers replace {counted(overruled, 'earlier one')}.")
+    return found
+
+
+def _successors(name: str, actions: Sequence[Action]) -> list[str]:
+    """Follow a class through its renamings, mergers and splits, if it has had any."""
+    names = [name]
+    for action in actions:
+        old = set(map(normalise_label, action.old))
+        after = (action.new if normalise_label(own) in old else [own] for own in names)
+        names = list(dict.fromkeys(own for parts in after for own in parts))
+    return names if names != [name] else []
 
 
 def edits_in(

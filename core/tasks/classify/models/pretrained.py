@@ -63,7 +63,8 @@ class FrozenEncoder(EncoderClassifier, EmbeddingClassifier):
         weights, bias = linear_head(x, data.y, self.options.cost)
         self.arrays |= {"weights": weights, "bias": bias}
         if data.is_final:
-            self.arrays |= familiarity_arrays(x, as_mask(data.y, len(self.labels)))
+            has_label = as_mask(data.y, len(self.labels))
+            self.arrays |= familiarity_arrays(x, has_label, self.options.likeness)
 
     def decision_function(self, texts: Sequence[str]) -> np.ndarray:
         return self._head(self.embed(texts))

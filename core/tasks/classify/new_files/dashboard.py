@@ -46,11 +46,13 @@ class Dashboard:
         sizes = Counter(
             label for cell in trained_on for label in (labels_in(cell) if are_sets else [cell])
         )
-        self.labels = list(dict.fromkeys([*dict(sizes.most_common()), *held_out.labels]))
+        cells = filter(None, self.rows["predicted"].unique())
+        given = [label for cell in cells for label in (labels_in(cell) if are_sets else [cell])]
+        self.labels = list(dict.fromkeys([*dict(sizes.most_common()), *held_out.labels, *given]))
         self._before = np.array([sizes[label] for label in self.labels]) / max(len(trained_on), 1)
         self._trained_on = len(trained_on)
-        truth, given = (self._mask(held_out.rows[column]) for column in ("label", "predicted"))
-        self._quantifier = Quantifier(truth, given, are_sets=are_sets)
+        masks = (self._mask(held_out.rows[column]) for column in ("label", "predicted"))
+        self._quantifier = Quantifier(*masks, are_sets=are_sets)
 
     def _mask(self, cells: pd.Series) -> np.ndarray:
         return indicators(cells.tolist(), self.labels, are_sets=self._are_sets)
@@ -139,7 +141,8 @@ class Dashboard:
                 sections.append(("Over time", "The corrected shares in each period.", table))
         except InputError as doubt:
             sections.append(("Over time", str(doubt), None))
-        fit_none = f"{len(self.unlabelled):,} texts fit no class. These groups of them are alike."
+        fit_none = f"{len(self.unlabelled):,} texts fit no class."
+        fit_none += " These groups of them are alike." * bool(len(self.new_classes()))
         sections.append(("What is new", fit_none, self.new_classes()))
         sections.append(
             ("Rows to check", "The least sure come first.", self.to_check().head(_MOST_TO_CHECK))

@@ -18,6 +18,7 @@ from core.tasks.classify.reading.label_columns import are_ticks, cells_from_tick
 from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.reading.line_files import table_of_lines
 
+_APPLIED = "predicted", "confidence", "needs_review", "possible_class"
 _PLAIN_LABEL = ColumnRole("label labels")
 _LABEL = ColumnRole(
     "label labels class category target sentiment intent topic team tag type tags categories topics"
@@ -69,7 +70,9 @@ def choose_columns(table: Table, settings: ClassifySettings) -> Columns:
     taken = [table.column(name) for name in chosen if name]
     free = [column for column in table.columns if column not in (label, *ticks, *taken)]
     text = guess_text_column(table, settings.text_column, free)
-    free = [column for column in free if column != text]
+    # What `apply` added are guesses, and a score on them would only measure agreement.
+    added = _APPLIED if {"predicted", "confidence"} <= set(table.columns) else ()
+    free = [column for column in free if column not in (text, *added)]
     if not (label or ticks):
         ticked = [column for column in free if are_ticks(table.frame[column])]
         others = _plausible_labels(table, [column for column in free if column not in ticked])

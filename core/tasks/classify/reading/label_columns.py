@@ -21,7 +21,8 @@ def are_ticks(cells: pd.Series) -> bool:
     values = sizes.index.astype(str).map(_plain)
     others = ~values.isin(_YES | _NO)
     is_a_count = values[others].str.fullmatch(r"\d+").any()
-    return values.isin(_YES).any() and not is_a_count and sizes[others].sum() <= _STRAY * len(cells)
+    are_strays = not is_a_count and sizes[others].sum() <= _STRAY * len(cells)
+    return bool(are_strays and values.isin(_YES).any())
 
 
 def _plain(cell: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from core.errors import InputError, Notices, counted, some_of, unknown_choice
 
 MOST_CLASSES = 500
+NOT_GIVEN = frozenset({"-", "–", "—", "?", "n/a"})  # What people type in place of a blank.
 _RARE = 5
 _STRONG_MARKS = ";|\n、；"
 _NUMBERS = re.compile(r"[\[(]?[-\d.]+(,\d{3})+|[\[(][-\d., ]+[\])]")  # 1,000 or [0, 5)

@@ -25,7 +25,12 @@ def headline(run: StoredRun, results: LabellingResults) -> list[Figure]:
         f"of {counted(tally.texts, 'text')} labelled{skipped}",
         "the model guesses the rest",
     )
-    if accuracy and accuracy.texts >= _FEWEST_FOR_A_SCORE:
+    if accuracy and accuracy.undecided:
+        wanted = (
+            f"since the split, {counted(accuracy.undecided, 'random text')} must be asked again"
+        )
+        score = Figure(f"{accuracy.low:.0%}–{accuracy.high:.0%}", "right", wanted)
+    elif accuracy and accuracy.texts >= _FEWEST_FOR_A_SCORE:
         score = Figure(
             f"{accuracy.value:.0%}",
             f"right, likely {accuracy.low:.0%} to {accuracy.high:.0%}",

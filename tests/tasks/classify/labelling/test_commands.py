@@ -248,3 +248,32 @@ def test_edits_in_a_labelled_file_are_learnt_but_undo_no_later_answer(train, tmp
     again = train(path, {}, from_run=first.folder)
     assert by_people(again) == edits | {cards[1].text: "birds"}
     assert any("a label that you changed later" in said for said in again.manifest["warnings"])
+
+
+def test_a_queue_that_went_out_before_a_change_of_classes_follows_it(train, tmp_path):
+    queue = exported(first := train(), tmp_path, "queue")[:3]
+    queue.assign(label=["fruit", "tools", "birds"]).to_csv(path := tmp_path / "filled.csv")
+    renamed = train(options={"rename": "fruit=food"}, from_run=first.folder)
+    renamed._open().results().split_class("tools", {"saws": "", "hammers": ""})
+    run = train(options={}, from_run=renamed.folder, labels=path)
+    sizes = run._open().results().classes().set_index("label")["labelled"].to_dict()
+    assert sizes == {"food": 1, "saws": 0, "hammers": 0, "birds": 1}
+    assert not any("rename" in said for said in run.manifest["warnings"])
+
+
+def test_the_users_own_confidences_outlast_two_rounds_and_dashes_are_no_labels(train, tmp_path):
+    rows = [("text", "label", "confidence"), *((text, "-", "high") for text in TRUTH)]
+    rows[1] = (rows[1][0], TRUTH[rows[1][0]], "high")
+    path = fixtures.write_csv(tmp_path / "own.csv", rows)
+    for name in ("once.csv", "twice.csv"):
+        train(path).export(path := tmp_path / name, format="labelled")
+    back = pd.read_csv(path)
+    assert (set(back["confidence"]), set(back["label"])) == ({"high"}, set(CLASSES))
+    assert back["confidence (2)"].notna().sum() == len(back) - 1
+    assert len(back.columns) == 6
+
+
+def test_what_apply_wrote_is_not_taken_for_labels(run, train, tmp_path):
+    run.apply(unlabelled_file(tmp_path), to=(path := tmp_path / "applied.csv"))
+    with pytest.raises(InputError, match="name the classes"):
+        train(path, {"preset": "quick"})
