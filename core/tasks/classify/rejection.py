@@ -50,7 +50,8 @@ def fit_rejection(
     if not are_broad and (typical < np.quantile(usual, _UNFAMILIAR)).any():
         return Rejection(_lowest(usual, _GIVEN_UP))
     low, middle = np.quantile(usual, [0.16, 0.5])  # One deviation apart, if they are normal.
-    return Rejection(float(min(middle - _DEVIATIONS * (middle - low), _lowest(usual, 0.002))))
+    at_most = np.sort(usual)[max(1, len(usual) // 500)]  # One odd text must not set the threshold.
+    return Rejection(float(min(middle - _DEVIATIONS * (middle - low), at_most)))
 
 
 def _lowest(values: np.ndarray, share: float) -> float:
