@@ -56,8 +56,8 @@ def view(run: StoredRun, results: TopicResults) -> None:
     results.topic_count_scores.head()  # wrong: union-attr
 
 
-task_page(TOPICS, TopicResults, summary=view, tabs={}, take_away=view)
-task_page(CLASSIFY, ClassifyResults, summary=view, tabs={}, take_away=view)  # wrong: arg-type
+task_page(TOPICS, TopicResults, headline=lambda *_: [], tabs={}, take_away=view)
+task_page(CLASSIFY, ClassifyResults, headline=lambda *_: [], tabs={}, take_away=view)  # wrong: arg-type
 """
 
 

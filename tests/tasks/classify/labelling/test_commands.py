@@ -207,7 +207,7 @@ def test_german_names_find_german_texts_and_vectors_are_kept(train, tmp_path, mo
     truth = {f"{t} {end}": name for name, own in things.items() for t in own for end in endings}
     file = saved(pd.DataFrame({"text": list(truth)}), tmp_path / "de.csv")
     run = train(file, {"classes": list(things)})
-    assert "multilingual" in run.manifest["notes"][-1]
+    assert "multilingual" in run.manifest["notes"][-2]
     monkeypatch.delattr(encoders.Encoder, "sentence_vectors")
     frame = exported(train(file, {}, from_run=run.folder), tmp_path, "labelled")
     assert (frame["label"] == frame["text"].map(truth)).mean() > 0.9
