@@ -22,6 +22,7 @@ from core.tasks.topics.models.plsa import Lda
 from core.tasks.topics.options import LdaOptions, TopicOptions
 from core.tasks.topics.results import TopicResults
 from core.tasks.topics.task import TopicTask
+from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
 
 
@@ -56,8 +57,12 @@ def view(run: StoredRun, results: TopicResults) -> None:
     results.topic_count_scores.head()  # wrong: union-attr
 
 
-task_page(TOPICS, TopicResults, headline=lambda *_: [], tabs={}, take_away=view)
-task_page(CLASSIFY, ClassifyResults, headline=lambda *_: [], tabs={}, take_away=view)  # wrong: arg-type
+def headline(run: StoredRun, results: object) -> list[Figure]:
+    return []
+
+
+task_page(TOPICS, TopicResults, headline=headline, tabs={}, take_away=view)
+task_page(CLASSIFY, ClassifyResults, headline=headline, tabs={}, take_away=view)  # wrong: arg-type
 """
 
 
