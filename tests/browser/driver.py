@@ -114,6 +114,10 @@ class Visitor:
         self.settle()
 
     def upload(self, path, number=0):
+        # Boxes load one by one, so for a moment a later one may be the first on the page.
+        expect(self.page.get_by_test_id("stFileUploader").first).to_be_attached()
+        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
+        self.settle()
         self.page.locator("input[type=file]").nth(number).set_input_files(path)
         self.settle()
 

@@ -74,8 +74,9 @@ def test_requirements_alone_serve_two_browsers_their_own_runs(environment, clone
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_wordbench_works_from_another_folder(
-    source, environment, clone, visit, tmp_path
+    source, environment, clone, visit, tmp_path, monkeypatch
 ):
+    monkeypatch.setenv("WORDBENCH_CACHE", str(tmp_path / "cache"))  # With no sample in it yet.
     target = f"git+{clone.as_uri()}"
     if source == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", clone)

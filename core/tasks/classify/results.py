@@ -205,6 +205,10 @@ class ClassifyResults(
             note = _UNFAMILIAR
         return Answer([(model.labels[n], float(probabilities[n])) for n in order], note)
 
+    def recognises(self, text: str) -> bool:
+        """Return whether the model knows any of a text's words, and so has an opinion of it."""
+        return bool(np.isfinite(self.model.predict([text]).familiarity[0]))
+
     def labels_given(self, text: str) -> list[str]:
         """Return what the model answers if it must: one label, or of several, perhaps none."""
         (given,) = self.model.decoder.decide(self.model.predict([text]).logits)

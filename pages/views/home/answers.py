@@ -71,7 +71,8 @@ def _judgement(run: StoredRun) -> Address:
     example = "The parcel came a week late and I was charged twice for it"
     typed, rows = inputs.line("A sentence to classify", "text", example, **_AS_TYPED), []
     for results in run.results_as(ClassifyResults).of_every_model() if typed else ():
-        if results.key != BASELINE and not (answer := results.ask(typed)).note:
+        if results.key != BASELINE and results.recognises(typed):
+            answer = results.ask(typed)
             label, share = str(answer.rows[0][0]), float(answer.rows[0][1])
             name = f'<span class="wb-muted">{escape(results.spec.title)}</span>'
             words = text.shaded(results.model.explain(typed, label))
