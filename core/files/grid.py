@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from core.errors import InputError
 from core.files import kinds, structured
 from core.files.delimited import split_rows
+from core.files.feeds import feed_rows
 from core.files.header import NumberedRows, Row
 from core.files.source import Source, check_row_count
 from core.files.workbook.cells import Display
@@ -47,6 +48,8 @@ def read_grid(source: Source, settings: FileSettings, notes: list[str]) -> Grid:
         return _of_workbook(source, settings, notes)
     if source.kind == "parquet":
         return Grid("parquet", *structured.parquet_rows(source))
+    if source.kind == "feed" or source.suffix in (".xml", ".rss", ".atom"):
+        return Grid("feed", *feed_rows(source))
     text = source.text(settings.encoding, notes)
     if kinds.PAGE_START.match(text):
         raise InputError(source.name, *_NOT_A_TABLE)

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Literal
 
-TableKind = Literal["delimited", "json", "parquet", "workbook"]
+TableKind = Literal["delimited", "json", "parquet", "workbook", "feed"]
 DocumentKind = Literal["pdf", "word", "markdown", "html"]
 Kind = Literal[TableKind, DocumentKind, "text", "vectors", "other document", "archive"]
 
@@ -21,12 +21,13 @@ SUFFIXES: dict[Kind, frozenset[str]] = {
     "other document": frozenset({".doc", ".rtf", ".odt", ".epub", ".pages", ".pptx"}),
     "archive": frozenset({".zip", ".tar"}),
 }
-TABLES: tuple[Kind, ...] = ("delimited", "json", "parquet", "workbook")
+TABLES: tuple[Kind, ...] = ("delimited", "json", "parquet", "workbook", "feed")
 DOCUMENTS: tuple[Kind, ...] = ("pdf", "word", "markdown", "html")
 
 ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # XLS, DOC, and any Office file that has a password.
 PAGE_START = re.compile(r"\s*(<!doctype|<html|<\?xml|<table|%PDF)", re.IGNORECASE)
+_FEED = re.compile(rb"<(rss|feed)\b[^>]*base\.google\.com/ns/")
 MISTAKEN_FOR_VECTORS = {
     rb"\x80[\x02-\x05]": "a Python pickle, which could run code if it were opened",
     ZIP: "a ZIP or a PyTorch checkpoint",
@@ -46,6 +47,8 @@ def suffix_of(name: str, data: bytes) -> str:
 def kind_of(suffix: str, data: bytes) -> Kind:
     """Return the kind that the ending names, unless the bytes show another."""
     named: Kind = next((kind for kind in SUFFIXES if suffix in SUFFIXES[kind]), "text")
+    if _FEED.search(data[:4000].replace(b"\0", b"")):
+        return "feed"
     if named in TABLES:  # Exports are often misnamed: a workbook as .csv, or CSV as .xls.
         return "workbook" if is_workbook(data) else "delimited" if named == "workbook" else named
     if data.startswith(b"%PDF-"):

@@ -119,7 +119,8 @@ def parse_table(source: Source, settings: FileSettings, *, keeps_totals: bool = 
         source, grid.kind, places, header_row, blank, grid.sheet, settings.encoding, grid.separator
     )
     frame = cleaned(written, is_delimited=grid.kind == "delimited")
-    return Table(source.name, frame, tuple(notes), bool(names), origin, written)
+    kept = None if grid.kind == "feed" else origin  # A feed has no place for a new column.
+    return Table(source.name, frame, tuple(notes), bool(names), kept, written)
 
 
 def every_sheet(source: Source) -> list[Table]:

@@ -11,10 +11,10 @@ from typing import Literal, Self
 from icu4py.breakers import SentenceBreaker, WordBreaker
 
 # Scripts that put no spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _NEEDLESS_SPACE = re.compile(
     rf" (?=[.,;:!?%)\]}}”»…])(?!(?i:\.net))|(?<=[(\[{{“«$£€]) "
-    rf"|(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"
+    rf"|(?<=[{UNSPACED}]) (?=[{UNSPACED}])"
 )
 _QUOTATION = re.compile(r'" ([^"]+) "')
 _SPACED_HYPHEN = re.compile(r"(?<=\w) - (?=\w)")
