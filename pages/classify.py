@@ -1,7 +1,6 @@
 """The classifiers' page."""
 
 from core.tasks.classify.catalogue import CLASSIFY
-from core.tasks.classify.labelling.results import SELF_TRAINING
 from core.tasks.classify.results import ClassifyResults
 from pages.views.classify.answers import headline
 from pages.views.classify.classes import class_choices
@@ -19,5 +18,5 @@ task_page(
     headline=headline,
     tabs=TABS,
     take_away=take_away,
-    by_model={SELF_TRAINING: LABELLING},
+    others=[LABELLING],
 )

@@ -5,17 +5,21 @@ import streamlit as st
 
 from core.errors import counted
 from core.runs.run import StoredRun
-from core.tasks.match.catalogue import MATCH, SELF_TAUGHT
+from core.tasks.match.catalogue import MATCH, PRODUCTS, SELF_TAUGHT
+from core.tasks.match.product_results import ProductResults
 from core.tasks.match.results import MatchResults
 from pages.views.match import review
 from pages.views.match.filled_in import upload_decisions
 from pages.views.match.pair_card import legend, verdict_card
 from pages.views.match.piles import SCORE, card_with_buttons, piles
+from pages.views.match.prices import prices
+from pages.views.match.product_review import review_products
+from pages.views.match.products import product_headline
 from pages.widgets import downloads, inputs, scores, tables, text
 from pages.widgets.maps.controls import show_map
 from pages.widgets.run_choice import NEW
 from pages.widgets.scores import Figure
-from pages.widgets.task_page import task_page
+from pages.widgets.task_page import Layout, task_page
 
 _LONGEST = 1000
 
@@ -90,16 +94,38 @@ def look_up(run: StoredRun, results: MatchResults) -> None:
         text.notes([answer.note or "Ranked by the rare runs of letters that they share with it."])
 
 
+def lessons(run: StoredRun, results: MatchResults) -> None:
+    if (learnt := results.lessons()) is None:
+        st.caption("The self-taught model says what it has learnt. Train again with it to see.")
+        return
+    for topic, lesson in learnt.to_numpy():
+        text.paragraph(lesson, f"{topic}:")
+
+
+def _next_month(run: StoredRun) -> None:
+    st.button(
+        "Match next month's tables",
+        icon=":material/event_repeat:",
+        help="Starts a run on new tables that keeps this one's settings and decisions, and lists "
+        "what is new, gone and repriced.",
+        on_click=lambda: st.query_params.from_dict({"run": NEW, "from": run.id}),
+    )
+
+
+def take_products_away(run: StoredRun, results: ProductResults) -> None:
+    with st.container(horizontal=True):
+        downloads.export_button(run, results, "Price table (XLSX)", "prices.xlsx", PRODUCTS)
+        downloads.export_button(run, results, "Offers (CSV)", "offers.csv", PRODUCTS)
+        _next_month(run)
+
+
 def take_away(run: StoredRun, results: MatchResults) -> None:
     with st.container(horizontal=True):
-        downloads.export_button(run, results, "Workbook (XLSX)", "matches.xlsx")
-        downloads.export_button(run, results, "Pairs (CSV)", "matches.csv")
-        st.button(
-            "Match next month's tables",
-            icon=":material/event_repeat:",
-            help="Starts a run on new tables that keeps this one's settings and decisions.",
-            on_click=lambda: st.query_params.from_dict({"run": NEW, "from": run.id}),
-        )
+        downloads.export_button(run, results, "Workbook (XLSX)", "matches.xlsx", "xlsx")
+        downloads.export_button(run, results, "Pairs (CSV)", "matches.csv", "csv")
+        if results.has_prices:
+            downloads.export_button(run, results, "Price table (XLSX)", "prices.xlsx", PRODUCTS)
+        _next_month(run)
     with st.expander("Upload a filled-in workbook"):
         upload_decisions(run, results)
     with st.expander("Use this model on other files, without training"):
@@ -115,10 +141,27 @@ task_page(
         "Matches": piles,
         "Review": review.review,
         "Audit": review.audit_matches,
+        "Prices": prices,
         "Map": record_map,
         "Try a pair": try_pair,
         "Look up": look_up,
+        "What was learnt": lessons,
         "Models": models,
     },
     take_away=take_away,
+    others=[
+        Layout(
+            ProductResults,
+            product_headline,
+            {
+                "Prices": prices,
+                "Review": review_products,
+                "Audit": review.audit_matches,
+                "What was learnt": lessons,
+                "Map": record_map,
+                "Look up": look_up,
+            },
+            take_products_away,
+        )
+    ],
 )

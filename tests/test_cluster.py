@@ -15,11 +15,14 @@ import pytest
 from distributed import Client
 
 import core
+from benchmarks.match import market
 from core.compute import parallel
 from core.errors import InputError
 from core.runs.analyses import AnalysisJob
 from core.runs.run import StoredRun
 from core.tasks.match.features import blocking, comparison
+from core.tasks.match.grouping import terms
+from core.tasks.match.grouping.merging import Grouping
 from core.tasks.results import Analysis
 from tests import fixtures
 from tests.ports import free_port
@@ -134,6 +137,20 @@ def test_matching_blocks_give_what_they_do_here(cluster, tmp_path, monkeypatch):
         found = matched()
     np.testing.assert_array_equal(found[0], pairs)
     pd.testing.assert_frame_equal(found[1], features)
+
+
+def test_offers_are_grouped_as_they_are_here(cluster, tmp_path, monkeypatch):
+    market.offers(300, 5, 3).drop(columns="product").to_csv(tmp_path / "offers.csv", index=False)
+
+    def grouped():
+        return Grouping.of(fixtures.read("match", tmp_path / "offers.csv").tables, 0).groups
+
+    here, before = grouped(), sum(cluster.pieces_done().values())
+    monkeypatch.setattr(terms, "_OFFERS_AT_ONCE", 100)
+    monkeypatch.setattr(blocking, "_ROWS_AT_ONCE", 100)
+    with parallel.use_cluster(cluster.address, threads=1):
+        np.testing.assert_array_equal(grouped(), here)
+    assert sum(cluster.pieces_done().values()) > before + 9
 
 
 def test_losing_a_worker_loses_no_result(cluster):

@@ -1,4 +1,4 @@
-from benchmarks.match import labelled, offers, relations, review, scale, unlabelled
+from benchmarks.match import labelled, offers, relations, review, scale, sellers, unlabelled
 from benchmarks.measure import run_parts
 
 PARTS = {
@@ -6,6 +6,9 @@ PARTS = {
     "unlabelled": unlabelled.main,
     "relations": relations.main,
     "offers": offers.main,
+    "sellers": sellers.accuracy,
+    "million": sellers.million,
+    "cluster": sellers.on_a_cluster,
     "review": review.main,
     "scale": scale.main,
 }

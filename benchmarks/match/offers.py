@@ -1,4 +1,4 @@
-"""Pairwise F1 with no labels, where a product has many offers."""
+"""Pairwise F1 with no labels, where a product has many offers and no sellers are named."""
 
 from pathlib import Path
 
@@ -6,18 +6,12 @@ from benchmarks.match.catalogues import matches_of, precision_recall_f1, read, s
 from benchmarks.match.labelled import percentages
 from benchmarks.measure import print_header, print_row, train
 
-TUNED_ON = ["Mobile Phones", "Dishwashers", "CPUs"]  # The defaults were chosen on these.
-
 
 def main(scratch: Path) -> None:
     offers = read("pricerunner", "offers.csv").merge(read("pricerunner", "clusters.csv"))
-    others = offers[~offers["category"].isin(TUNED_ON)]
     fridges = offers[offers["category"] == "Fridge Freezers"]
     is_first = ~fridges["cluster"].duplicated()
     shapes = {
-        "pricerunner": [offers],
-        "Its seven other categories": [others],
-        "Fridge freezers": [fridges],
         "Fridge freezers, without the shops": [fridges.drop(columns="shop")],
         "Fridge freezers, dealt into two tables": [fridges[::2], fridges[1::2]],
         "Fridge freezers, one offer of each against the rest": [

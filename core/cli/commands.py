@@ -204,6 +204,7 @@ def export(
             help="methods, for any run. For vectors: word2vec, word2vec-binary, glove, fasttext, "
             "projector, projector-words, neighbours, scores, stability or shifts. "
             "For classifiers: suspects, corrected, queue or labelled. "
+            "For matching: products. "
             "For search: trec, qrels or judgements. For topics: shares.",
         ),
     ] = None,

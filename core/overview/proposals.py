@@ -18,6 +18,7 @@ from core.overview.reading import Part
 from core.overview.sampling import some_rows
 from core.runs.request import Request
 from core.tasks.contract import Inputs
+from core.tasks.match.reading.sellers import seller_column
 from core.tasks.tag.spans import OUTSIDE
 from core.tasks.translate.options import TranslationSettings
 
@@ -137,18 +138,22 @@ class _Proposer:
         if any(part.shape != "table" for part in self.parts):
             return
         tables = [(p, d) for p, d in zip(self.parts, self.described, strict=True) if d.texts]
-        if not 1 <= len(tables) <= 2:
+        if not tables:
             return
         titles = []
         for part, described in tables:
             if not (title := signs.title_column(part.table, described, is_alone=len(tables) == 1)):
                 return
             titles.append(part.table.frame[title].tolist())
-        if len(tables) == 2 and not signs.share_words(*titles):
+        if len(tables) > 1 and not any(signs.share_words(titles[0], t) for t in titles[1:]):
             return
         names = " and ".join(f"“{described.name}”" for _, described in tables)
         reason = f"Find the records that {names} have in common"
-        if len(tables) == 1:
+        if len(tables) > 2:
+            reason = f"Group the offers of {len(tables)} sellers into one price table"
+        elif len(tables) == 1 and (seller := seller_column(tables[0][0].table, None)):
+            reason = f"Group the offers of the sellers in “{seller}” into products"
+        elif len(tables) == 1:
             reason = f"Find the duplicates among the {counted(len(titles[0]), 'row')}, by “{title}”"
         # A table that has no words, only ids, can be nothing but known pairs.
         wordy = {part.given for part, _ in tables}

@@ -8,7 +8,7 @@ from __future__ import annotations
 import logging
 import pkgutil
 import threading
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +47,7 @@ class FolderStore:
 
     def results(self, key: str, settings: Mapping[str, object] | None = None) -> Results:
         task = task_spec(self.manifest.task)
-        kind: type[Results] = pkgutil.resolve_name(task.model(key).results or task.results)
+        kind: Callable[..., Results] = pkgutil.resolve_name(task.model(key).results or task.results)
         values = self.manifest.settings if settings is None else settings
         return kind(self, task, key, task.settings.parse(values))
 

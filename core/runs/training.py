@@ -24,7 +24,7 @@ from core.runs.progress import ProgressWriter
 from core.runs.ranking import best_model
 from core.runs.request import Request
 from core.runs.run import StoredRun
-from core.tasks.contract import ComparesModels, Delegates, Diagnoses, Refits, SharesWork
+from core.tasks.contract import ComparesModels, Delegates, Diagnoses, LooksBack, Refits, SharesWork
 from core.tasks.spec import ModelSpec
 
 
@@ -80,7 +80,10 @@ class _Training:
 
     def _store_data(self, started: float) -> None:
         Journal(self.folder / JOURNAL).append(self.data.journal)
-        sizes = store.save(self.folder / store.SHARED_TABLES, self.task.tables(self.data))
+        tables, earlier = dict(self.task.tables(self.data)), self.request.earlier_run
+        if isinstance(self.task, LooksBack) and earlier and StoredRun(earlier).manifest.models:
+            tables |= self.task.tables_from(StoredRun(earlier).results(), self.data)
+        sizes = store.save(self.folder / store.SHARED_TABLES, tables)
         with editing(self.folder) as manifest:
             self._describe(manifest)
             manifest.files |= sizes

@@ -213,6 +213,16 @@ SAMPLES = {
         turn=4,
         without_torch=("self-taught", "magellan"),
     ),
+    "market": Sample(
+        "match",
+        "A shop and three rivals",
+        "Four sellers' model-written lists of groceries and housewares, with their prices.",
+        lambda: Inputs((_OWN / "offers.csv",)),
+        {"ours": "Our shop"},
+        is_offline=True,
+        turn=11,
+        without_torch=("products",),
+    ),
     "abt-buy": Sample(
         "match",
         "Abt-Buy",

@@ -155,6 +155,12 @@ class SharesWork(ABC, Generic[SettingsT, DataT, OptionsT, ModelT]):
         """Start on a model early, if there is a cluster to do that on."""
 
 
+class LooksBack(ABC, Generic[DataT]):
+    @abstractmethod
+    def tables_from(self, earlier: Results, data: DataT) -> Mapping[str, pd.DataFrame]:
+        """Return what a run stores of the one that it continues, to tell what has changed."""
+
+
 class ComparesModels(ABC, Generic[DataT]):
     @abstractmethod
     def compare(self, valid: Metrics, test: Metrics, data: DataT) -> tuple[Metrics, Metrics]:

@@ -33,6 +33,8 @@ class Need(StrEnum):
     UNLABELLED = "unlabelled texts, and classes that are named or have a few examples"
     SHORT_TEXTS = "short texts, and few enough for a pretrained model to read in minutes"
     MANY_LABELS = "enough held-out labels to tell models apart"
+    SELLERS = "several sellers' offers, with no labels or rules for pairs"
+    PAIRS = "two catalogues, or one table to match pair by pair"
     JUDGED_QUERIES = "at least five queries with a relevant document"
     LINKS = "links between the documents"
     FEW_PASSAGES = "few enough passages for a pretrained model to read in minutes"
@@ -61,7 +63,7 @@ class ModelSpec(Generic[OptionsT_co, ModelT_co]):
     how_it_works: str  # Markdown with LaTeX
     options: type[OptionsT_co]
     implementation: str  # "module:Class"
-    results: str = ""  # "module:Class" of its Results, if they are not those of its task.
+    results: str = ""  # "module:name" of what opens its Results, if they are not its task's.
     needs: frozenset[Need] = frozenset()
     abilities: frozenset[Ability] = frozenset({Ability.LEARNS})
     recommended: bool = True
@@ -120,6 +122,7 @@ class TwoFiles:
     titles: tuple[str, str]
     hints: tuple[str | None, str | None]
     if_only_one: tuple[str, str] | None = None  # A message, and a box to tick before going on.
+    has_many_seconds: bool = False  # Whether the second box takes several files.
 
 
 @dataclass(frozen=True, kw_only=True)

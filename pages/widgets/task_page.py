@@ -1,6 +1,6 @@
 """How every task's page reads: data → train → the answer → explore → take away."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -50,7 +50,7 @@ def task_page(
     take_away: View[ResultsT],
     before_training: Choices | None = None,
     before_preview: Opening | None = None,
-    by_model: Mapping[str, Layout[Any]] | None = None,  # For models with results of their own.
+    others: Sequence[Layout[Any]] = (),  # For models with results of their own.
 ) -> None:
     workspace = shell.workspace()
     with st.container(horizontal=True, vertical_alignment="center", key="top"):
@@ -68,9 +68,9 @@ def task_page(
                 run_status.status(run)
                 if run.manifest.models:
                     with under_title:
-                        key = _choose_model(run)
-                    layout = (by_model or {}).get(key, Layout(kind, headline, tabs, take_away))
-                    _results(run, run.results_as(layout.kind, key), layout)
+                        results = run.results(_choose_model(run))
+                    layouts = *others, Layout(kind, headline, tabs, take_away)
+                    _results(run, results, next(o for o in layouts if isinstance(results, o.kind)))
     with st.expander(
         "How it works", icon=":material/school:", key="how", on_change="rerun"
     ) as fold:

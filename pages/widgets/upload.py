@@ -146,12 +146,10 @@ def _uploads(task: TaskSpec, workspace: Workspace) -> ChosenInputs | None:
     prominent = [role for role in task.file_roles if role.is_prominent]
     if pair := task.two_files:
         with st.grid(2 + len(prominent), min_column_width=260):
-            first, second = (
-                uploaded(workspace, title, f"{task.key}-{side}", hint, many=False, chosen=one)
-                for side, title, hint, one in zip(
-                    _SIDES, pair.titles, pair.hints, (asked[:1], asked[1:2]), strict=True
-                )
-            )
+            keys, many = [f"{task.key}-{side}" for side in _SIDES], pair.has_many_seconds
+            (ours, theirs), hints = pair.titles, pair.hints
+            first = uploaded(workspace, ours, keys[0], hints[0], many=False, chosen=asked[:1])
+            second = uploaded(workspace, theirs, keys[1], hints[1], many=many, chosen=asked[1:])
             files, by_role = first + second, boxes(prominent)
     else:
         files = uploaded(workspace, task.files_help, f"{task.key}-files", chosen=asked)

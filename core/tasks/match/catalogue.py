@@ -8,7 +8,7 @@ from core.tasks.spec import TEST, VALID, Ability, Metric, ModelSpec, Need, TaskS
 if TYPE_CHECKING:
     from core.tasks.match.model import MatchModel
 
-BASELINE, SELF_TAUGHT = "magellan", "self-taught"
+BASELINE, SELF_TAUGHT, PRODUCTS = "magellan", "self-taught", "products"
 F1 = Metric("f1", "F1")
 _LABELS, _MANY_LABELS = frozenset({Need.LABELS}), frozenset({Need.MANY_LABELS})
 _READS_WORDS = frozenset({Ability.LEARNS, Ability.EMBEDS, Ability.STARTS_FROM_VECTORS})
@@ -16,8 +16,8 @@ _READS_WORDS = frozenset({Ability.LEARNS, Ability.EMBEDS, Ability.STARTS_FROM_VE
 MATCH: "TaskSpec[options.MatchSettings, options.MatchOptions, MatchModel]" = TaskSpec(
     key="match",
     title="Product matching",
-    summary="Find the same products in two catalogues, or the duplicates in one.",
-    files_help="Give two tables of products, or one to find duplicates in.",
+    summary="Find the same products in sellers' catalogues, and compare their prices.",
+    files_help="Give a table for each seller, or one with a column of sellers or duplicates.",
     scores_help=(
         "Precision is the share of claimed matches that are real, recall the share of real matches "
         "that were found, and F1 balances the two. Gain is how far a model's F1 is above that of "
@@ -26,13 +26,14 @@ MATCH: "TaskSpec[options.MatchSettings, options.MatchOptions, MatchModel]" = Tas
         "slightly high; a test file gives unbiased ones. Without labels nothing can be scored."
     ),
     two_files=TwoFiles(
-        ("Your catalogue", "The other catalogue"),
-        (None, "Not needed to find the duplicates in one table."),
+        ("Your catalogue", "The other catalogues"),
+        (None, "A file for each seller. Not needed if your table has a column of sellers."),
         (
-            "That is one catalogue. Add the other to match them, "
-            "or look for duplicates in this one.",
+            "That is one table. Add others to match them with it, or go on with this one "
+            "to find its duplicates, or to group the offers of the sellers in it.",
             "Find duplicates in this table",
         ),
+        has_many_seconds=True,
     ),
     file_roles=(options.KNOWN_PAIRS, VALID, TEST),
     has_annotations=True,
@@ -78,7 +79,34 @@ $$\ell(A, B) = b + \tfrac{1}{2}\,\overline{z} + 10\,\overline{\cos} - 12\,[\text
             options=options.MatchOptions,
             implementation="core.tasks.match.models.self_taught:SelfTaught",
             abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS}),
+            recommended_with=frozenset({Need.PAIRS}),
             units_per_second=500,
+        ),
+        ModelSpec(
+            key=PRODUCTS,
+            title="Product groups",
+            summary="Groups many sellers' offers into products and families. Needs no labels.",
+            paper="Sokal and Michener 1958; Fellegi and Sunter 1969",
+            how_it_works=r"""
+A group of offers is known by the share $p_t$ of them that have each term: a word, a code, a size or
+a seller. Groups merge, from the likeliest pair down, while the log odds that they are one product,
+
+$$z(A, B) = w \cdot x(A, B), \qquad
+x_{\cos} = \frac{\sum_t v_t^2\, p_t\, q_t}{\sqrt{\sum_t v_t^2\, p_t \sum_t v_t^2\, q_t}}$$
+
+stay above the threshold. The other features $x$ say what rare terms the two share, and which codes,
+sizes, words, prices and sellers conflict. Whole groups are compared, so no chain can form.
+
+It then learns from its own groups, and groups the offers anew. A term weighs
+$v_t = \mathrm{idf}_t \cdot a_t$, where $a_t$ is how often a product's offers agree on it. Two words
+part variants if they are what differs between two offers of one seller, and seldom meet in one
+product. Your decisions join those counts, and $w$ is fitted to them.
+""",
+            options=options.MatchOptions,
+            implementation="core.tasks.match.models.products:ProductGrouper",
+            results="core.tasks.match.product_results:open_results",
+            recommended_with=frozenset({Need.SELLERS}),
+            units_per_second=300,
         ),
         ModelSpec(
             key="boosted-trees",

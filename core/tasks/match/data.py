@@ -8,20 +8,26 @@ import pandas as pd
 
 from core.data.splits import hold_out_by_content, shuffle_key
 from core.errors import InputError, Notices, counted
+from core.files.table import Table
 from core.tasks.contract import Data, Inputs
 from core.tasks.match.features.blocking import candidates_of
 from core.tasks.match.features.prior import obvious_matches
 from core.tasks.match.features.profiling import has_many_offers
+from core.tasks.match.grouping.verdicts import Verdict
 from core.tasks.match.labels.decisions import FROM_FILES, current_decisions
 from core.tasks.match.labels.gathering import gather_decisions
 from core.tasks.match.labels.pairs import PairFile, Pairs
-from core.tasks.match.options import MatchSettings
+from core.tasks.match.labels.products import ProductDecision, pair_verdicts, placed
+from core.tasks.match.options import MatchSettings, Rules
+from core.tasks.match.reading.price_settings import check_price_settings
 from core.tasks.match.reading.schema import align_schemas, header_entries, read_products
-from core.tasks.match.records.tables import Tables, find_pairs, pair_keys, rows_of
+from core.tasks.match.records.offers import offers_of
+from core.tasks.match.records.tables import SELLER, Tables, find_pairs, pair_keys, rows_of
 from core.tasks.spec import TEST, Need
 
 _FEWEST_MATCHES = 4
 _MANY_HELD_OUT_PAIRS, _MANY_HELD_OUT_MATCHES = 60, 10
+_OFFERS_FOR_A_RECORD = 2  # Grouping takes this much less memory than comparing pairs does.
 _PARTS = {
     "train": "training pairs",
     "reviewed": "decisions",
@@ -37,6 +43,8 @@ class MatchData(Data):
     reviewed: pd.DataFrame  # A reviewer's decisions, which override every model.
     given: dict[str, Pairs]  # By part, as the user labelled them.
     only_matches: frozenset[str]  # The parts that came from a file with no non-matches.
+    verdicts: list[Verdict]  # A reviewer's decisions, as they bear on groups of offers.
+    stacked: list[Table]  # The files that were made one table, if any.
 
     @cached_property
     def train(self) -> Pairs:
@@ -118,23 +126,46 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
     has_many = size_of("valid") >= _MANY_HELD_OUT_PAIRS
     has_many &= given["valid"].is_match.sum() >= _MANY_HELD_OUT_MATCHES
     met_needs = {Need.LABELS: can_learn, Need.MANY_LABELS: can_learn and has_many}
+    has_rules = any(dict(settings)[name] for name in Rules.model_fields)
+    has_rules |= settings.relation != "auto"
+    is_market = tables.has_sellers and not (len(labels) or len(given["valid"]) or has_rules)
+    met_needs |= {Need.SELLERS: is_market, Need.PAIRS: not is_market}
+    on_products = inputs.earlier_journal.read(ProductDecision)
+    verdicts = placed(on_products, offers := offers_of(tables))
+    if lost := sum(not len(verdict.ours) for verdict in verdicts):
+        gone = f"{counted(lost, 'earlier decision')} cannot be placed, as the offers are gone."
+        notices.warnings.append(gone)
+    check_price_settings(offers, settings, notices)
     counts = {f"{side} records": int((~r.is_blank).sum()) for side, r in tables.sides.items()}
+    size = size_of("train") + sum(counts.values()) // 2
+    if is_market:
+        counts = {"offers": counts["left records"], "sellers": len(offers.sellers)}
+        size //= _OFFERS_FOR_A_RECORD
     if tables.blank_count:
         counts["rows set aside"] = tables.blank_count
     return MatchData(
-        size=size_of("train") + sum(counts.values()) // 2,
+        size=size,
         met_needs=frozenset(need for need, is_met in met_needs.items() if is_met),
         counts=counts | {_PARTS[part]: len(pairs) for part, pairs in given.items() if len(pairs)},
         notices=notices,
-        previews={f"{s.title()} table": r.original.head(50) for s, r in tables.sides.items()},
+        previews=_previews(tables),
         guesses=guesses,
-        journal=[*header_entries(read, settings, inputs.earlier_journal), *decisions],
+        journal=[*header_entries(read, settings, inputs.earlier_journal), *decisions, *on_products],
         tables=tables,
         settings=settings,
         reviewed=reviewed,
         given=given,
         only_matches=frozenset(only_matches),
+        verdicts=pair_verdicts(reviewed, tables) + verdicts,
+        stacked=read if len(read) > 2 else [],
     )
+
+
+def _previews(tables: Tables) -> dict[str, pd.DataFrame]:
+    if not tables.has_sellers:
+        return {f"{s.title()} table": r.original.head(50) for s, r in tables.sides.items()}
+    turn = tables.left.fields.groupby(SELLER).cumcount()
+    return {"Offers": tables.left.original.loc[turn.sort_values(kind="stable").index[:50]]}
 
 
 def _contents(tables: Tables, pairs: Pairs) -> list[str]:

@@ -87,6 +87,18 @@ class MatchSettings(Rules, Settings):
     right_encoding: str | None = Field(None, description=_ENCODING.format("second"))
     right_sheet: str | None = Field(None, description="The second table's sheet; found by default.")
     right_header_row: int | None = Field(None, ge=0, description=_HEADER_ROW.format("second"))
+    seller_column: str | None = column_choice(
+        "In one table of several sellers' offers, the sellers' names, or none.", may_be_none=True
+    )
+    ours: str | None = Field(
+        None, description="The seller whose prices are ranked. By default, the first table's."
+    )
+    currency: str | None = Field(
+        None, description="The currency of the prices that name none, such as EUR."
+    )
+    repeats: Literal["auto", "yes", "no"] = Field(
+        "auto", description="Whether a seller may list a product twice. auto estimates it for each."
+    )
     ignore: str | None = Field(None, description="Columns not to compare, with commas between.")
     relation: Literal["auto", Relation] = Field(
         "auto", description="In one-to-many, a record of the first table may have many partners."

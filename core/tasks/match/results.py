@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import JsonValue
 from rapidfuzz.fuzz import token_sort_ratio
+from scipy.special import logit
 
 from core.data.journal import SettingsChange, ThresholdChange
 from core.errors import InputError, Notices, counted
@@ -16,7 +17,7 @@ from core.files.applied import Applied
 from core.files.table import Table
 from core.maps.points import BY_SPELLING, Points
 from core.model import Context
-from core.tasks.match.catalogue import SELF_TAUGHT
+from core.tasks.match.catalogue import PRODUCTS, SELF_TAUGHT
 from core.tasks.match.features.blocking import index_of
 from core.tasks.match.features.reasons import (
     MarkedPair,
@@ -34,22 +35,31 @@ from core.tasks.match.labels.decisions import (
 )
 from core.tasks.match.labels.gathering import exported_sheets, read_workbook
 from core.tasks.match.labels.pairs import PairFile, Pairs
+from core.tasks.match.market.changes import CHANGES, changes, listing
+from core.tasks.match.market.prices import STANDINGS, Prices
+from core.tasks.match.market.products import Products
+from core.tasks.match.market.report import price_sections
+from core.tasks.match.market.workbook import offer_table, write_products
 from core.tasks.match.model import MatchModel, PairExplainer, RecordEmbedder
 from core.tasks.match.models.self_taught import SelfTaught
 from core.tasks.match.options import MatchOptions, MatchSettings, Policy, Rules
 from core.tasks.match.reading import schema
 from core.tasks.match.records.barcodes import read_barcode
-from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.currencies import currency_named
+from core.tasks.match.records.offers import offers_of
+from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.tables import SIDES, Records, Tables, find_pairs, rows_of
 from core.tasks.match.resolution.groups import group_table
 from core.tasks.match.resolution.scoring import scored_candidates, scored_pairs
 from core.tasks.match.review import exports, mapping
+from core.tasks.match.review.lessons import score_parts
 from core.tasks.match.review.linkage import Linkage
 from core.tasks.match.review.reviewer import Audit, Pair, Reviewer, audit, review_queue
 from core.tasks.match.review.typed import Verdict, judge
 from core.tasks.results import (
     Answer,
     Mappable,
+    OptionalTable,
     Results,
     Retrainable,
     Section,
@@ -60,11 +70,14 @@ from core.tasks.results import (
 from core.tasks.spec import Ability
 
 __all__ = [
+    "CHANGES",
+    "STANDINGS",
     "MarkedWord",
     "MatchResults",
     "Origin",
     "Pair",
     "Policy",
+    "Prices",
     "Reviewer",
     "Verdict",
     "exported_sheets",
@@ -85,6 +98,9 @@ class MatchResults(
     test_pairs = StoredTable("test")  # As the validation pairs
     _policy = StoredTable("policy")  # One row, with the fields of `Policy`
     _sides = StoredTable("sides")  # `side`, `file`, `title_column`, `candidates`
+    _files = OptionalTable("files")  # The `name` of each, if more than two were made one table
+    _lessons = OptionalTable("lessons")
+    before = OptionalTable()  # The offers of the run that this one continues, if they differed
 
     @property
     def tables(self) -> Tables:
@@ -94,6 +110,39 @@ class MatchResults(
     def linkage(self) -> Linkage:
         """The verdicts, by the policy and the decisions that the journal has now."""
         return _linkage(self, self.journal.size)
+
+    @property
+    def products(self) -> Products:
+        return self._products_of(self.linkage)
+
+    def _products_of(self, linkage: Linkage) -> Products:
+        return Products.of_pairs(linkage)
+
+    @property
+    def prices(self) -> Prices:
+        """The price table, by the decisions and the settings that the journal has now."""
+        return _prices(self, self.journal.size)
+
+    @property
+    def has_prices(self) -> bool:
+        """Whether there are several sellers, and prices to compare."""
+        offers = offers_of(self.tables)
+        return len(offers.sellers) > 1 and bool((offers.field("price") != "").any())
+
+    @property
+    def changes(self) -> pd.DataFrame | None:
+        """The offers that are new, gone or repriced since the run that this one continues."""
+        return None if self.before is None else _changes(self, self.journal.size)
+
+    def change_prices(self, **values: JsonValue) -> None:
+        """Save whose prices are ours, or the currency of those that name none."""
+        self.journal.append([SettingsChange(values=values)])
+
+    def _priced(self, products: Products, is_first_ours: bool) -> Prices:
+        chosen = MatchSettings.parse(self.settings.model_dump() | self.journal.settings())
+        first = products.offers.sellers[0] if is_first_ours else None
+        ours = products.offers.seller_named(chosen.ours or "") or first
+        return Prices(products, ours, currency_named(chosen.currency or "") or None)
 
     @property
     def trained_policy(self) -> Policy:
@@ -141,6 +190,23 @@ class MatchResults(
         model = self.of(SELF_TAUGHT).model if is_trained else None
         return judge((first, second), self.tables, model if isinstance(model, SelfTaught) else None)
 
+    def lessons(self) -> pd.DataFrame | None:
+        """Return a row for each `topic` on which the run has learnt a `lesson`."""
+        keys = (key for key in (self.key, SELF_TAUGHT) if key in set(self.leaderboard()["model"]))
+        return next((found for key in keys if (found := self.of(key)._lessons) is not None), None)
+
+    def score_parts(self, pairs: pd.DataFrame) -> list[dict[str, float]]:
+        """Take each pair's log odds apart, if they are those of the self-taught model."""
+        if self.key != SELF_TAUGHT or not isinstance(model := self.model, SelfTaught):
+            return [{}] * len(pairs)
+        parts = score_parts(model, self.tables, rows_of(pairs))
+        rest = "Its whole group" if model.in_clusters else "Its rivals"
+        rest += ", and your decisions" * (model.correction is not None)
+        scores = pairs["score"].to_numpy()
+        is_plain = (scores > 0) & (scores < 1)  # Otherwise a rule or a person has set it.
+        parts[rest] = np.where(is_plain, logit(scores) - parts.sum(axis=1), 0)
+        return [{str(name): value for name, value in row.items()} for _, row in parts.iterrows()]
+
     def example_pair(self) -> pd.DataFrame:
         """Pick a match to show first: a sure one, of middling likeness in its titles."""
         matched = self.linkage.matched.head(_EXAMPLES)
@@ -176,6 +242,9 @@ class MatchResults(
         """Rebuild the tables and the test pairs. The labels and decisions are in the journal."""
         sides, test = self.tables.sides.values(), self.test_pairs
         files = {"files": [(records.name, records.original.to_parquet()) for records in sides]}
+        if (given := self._files) is not None:
+            tables = (self._store.table(self.key, f"file-{n}").to_parquet() for n in given.index)
+            files["files"] = list(zip(given["name"], tables, strict=True))
         if len(test):
             ids = {f"{s}_id": self.tables.both[n].ids[test[s]] for n, s in enumerate(SIDES)}
             pairs = pd.DataFrame(ids).assign(label=test["label"])
@@ -204,10 +273,15 @@ class MatchResults(
             return self._with_verdicts(PairFile(files, known, schema.settings_of("left", settings)))
         tables, _ = schema.align_schemas(given, schema.reusable_settings(given, settings), notices)
         notices.warnings += unplaced_warnings(self.linkage.decisions, tables)
-        linkage = replace(self.linkage, tables=tables, scored=scored_candidates(self.model, tables))
+        linkage = self._linkage_of(tables)
+        if len(given) > 2:
+            return Applied(offer_table(self._priced(self._products_of(linkage), True)))
         listed = exports.with_ids(linkage.worth_listing(), tables)
         found = Applied.with_summary(given[0], exports.best_matches(linkage), listed)
         return found.row_for_row() if settings.best_only else found
+
+    def _linkage_of(self, tables: Tables) -> Linkage:
+        return replace(self.linkage, tables=tables, scored=scored_candidates(self.model, tables))
 
     def _with_verdicts(self, pairs: PairFile) -> Applied:
         if pairs.unknown_ids():
@@ -219,13 +293,15 @@ class MatchResults(
         return Applied.of(pairs.table, dict(verdicts.drop(columns=named)))
 
     def export(self, to: Path, file_format: str | None) -> None:
-        if (file_format or to.suffix).lower().lstrip(".") == "xlsx":
+        if file_format == PRODUCTS or (not file_format and self._files is not None):
+            write_products(self.prices, self.changes, to)
+        elif (file_format or to.suffix).lower().lstrip(".") == "xlsx":
             exports.export_workbook(self.linkage, to)
         else:
             exports.write_pairs(self.linkage, to, file_format)
 
     def report(self) -> list[Section]:
-        sections = []
+        sections = price_sections(self.prices, self.changes) if self.has_prices else []
         for name, pile in self.linkage.piles().items():
             text = f"{counted(len(pile), 'row')}, by {self.key}. The first:"
             sections.append(Section(name, text, self.with_titles(pile.head(_REPORTED_PAIRS))))
@@ -312,3 +388,18 @@ def _linkage(results: MatchResults, journal_size: int) -> Linkage:
             values["threshold"] = threshold.value
     policy, decisions = Policy.parse(values), journal.read(Decision)
     return Linkage(results.tables, results._scores, results._validation, policy, decisions, journal)
+
+
+@lru_cache(maxsize=2)
+def _prices(results: MatchResults, journal_size: int) -> Prices:
+    is_first_ours = results._files is not None or not results.tables.is_single
+    return results._priced(results.products, is_first_ours)
+
+
+@lru_cache(maxsize=2)
+def _changes(results: MatchResults, journal_size: int) -> pd.DataFrame:
+    assert results.before is not None
+    products = results.prices.products
+    found = changes(results.before, listing(products.offers))
+    numbers = products.number_of.reindex(found.index).astype("Int64")
+    return found.assign(product=numbers.array).reset_index(drop=True)

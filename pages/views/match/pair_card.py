@@ -6,6 +6,7 @@ import pandas as pd
 
 from core.runs.run import StoredRun
 from core.tasks.match.results import MarkedWord, MatchResults, Verdict
+from pages.views.match.score_parts import score_parts
 
 _MOST_COLUMNS, _LONGEST_CELL = 12, 320
 _VERDICTS = {True: "The same product", None: "Hard to say", False: "Different products"}
@@ -18,15 +19,23 @@ def cards(run: StoredRun, results: MatchResults, pairs: pd.DataFrame) -> list[st
         return []
     key = results.explaining_model(run.manifest.models)
     drawn = []
-    for pair, marked in zip(pairs.to_dict("records"), results.explain(pairs, key), strict=True):
+    explained = pairs.to_dict("records"), results.explain(pairs, key), results.score_parts(pairs)
+    for pair, marked, parts in zip(*explained, strict=True):
         sides = zip(results.tables.both, (pair["left"], pair["right"]), marked, strict=True)
         records = "".join(_side(r.name, r.original.iloc[row], words) for r, row, words in sides)
         why = f"<strong>Score {pair['score']:.2f}.</strong> {escape(pair['reason'])}"
         drawn.append(
             f'<p class="wb-text wb-why">{why}</p>'
-            f'<div class="wb-pair">{records}</div>{legend(run, key)}'
+            f'<div class="wb-pair">{records}</div>{legend(run, key)}{_taken_apart(parts)}'
         )
     return drawn
+
+
+def _taken_apart(parts: dict[str, float]) -> str:
+    if not parts:
+        return ""
+    summary = "<summary>How the score adds up</summary>"
+    return f'<details class="wb-taken-apart">{summary}{score_parts(parts)}</details>'
 
 
 def verdict_card(verdict: Verdict) -> str:

@@ -95,7 +95,7 @@ def _ask(run: StoredRun, results: MatchResults, queue: pd.DataFrame, reviewer: R
     with st.container(horizontal=True, vertical_alignment="center"):
         heading = "Are these the same product?" if keys else "No pair is left to look at."
         st.subheader(heading, anchor=False, width="stretch")
-        _learn_button(run, results)
+        learn_button(run, results, has_decisions=not linkage.reviewed.empty)
     # There is always a line here, so that the buttons do not move under the pointer.
     text.paragraph("" if reviewer.message else "Each answer is saved at once.", reviewer.message)
     with st.container(), st.spinner("Comparing the words…"):
@@ -133,8 +133,8 @@ def _unplaced(results: MatchResults) -> None:
             tables.show(lost, "Decisions that cannot be placed")
 
 
-def _learn_button(run: StoredRun, results: MatchResults) -> None:
+def learn_button(run: StoredRun, results: MatchResults, *, has_decisions: bool) -> None:
     hint = "Your decisions count already. This trains a new run that learns from them as well."
-    is_off = results.linkage.reviewed.empty
+    is_off = not has_decisions
     if st.button("Learn from my decisions", icon=":material/school:", help=hint, disabled=is_off):
         train_again(run, results, ", with decisions")

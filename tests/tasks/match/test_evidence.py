@@ -5,7 +5,7 @@ from core.tasks.match.features.alignment import FOUND, align
 from core.tasks.match.features.blocking import candidates_of
 from core.tasks.match.features.comparison import compare_pairs
 from core.tasks.match.features.reasons import reasons
-from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.quantities import compare_sizes, read_quantities
 from tests.tasks.match.tables import tables_of, titled
 

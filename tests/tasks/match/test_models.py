@@ -16,8 +16,8 @@ from core.runs.run import StoredRun
 from core.tasks.match.features.blocking import candidates_of
 from core.tasks.match.features.comparison import compare_candidates
 from core.tasks.match.features.rivals import Beliefs, DegreePrior, margins
+from core.tasks.match.grouping.agglomerative import agglomerate
 from core.tasks.match.metrics import best_f1
-from core.tasks.match.models.agglomerative import agglomerate
 from core.tasks.match.models.logistic import LogisticModel
 from core.tasks.match.models.magellan import LEARNERS
 from core.tasks.match.models.nemo import ALIGNMENT

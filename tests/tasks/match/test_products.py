@@ -5,7 +5,7 @@ import pytest
 
 from core.tasks.match.features.comparison import compare_pairs
 from core.tasks.match.features.reasons import reasons
-from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.parsing import parse_records
 from tests import fixtures
 from tests.tasks.match.tables import files_of, matches_of, tables_of, titled, trained_on
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.tasks.match.records.products import Products, parse_records
+from core.tasks.match.records.parsing import ParsedRecords, parse_records
 from core.tasks.match.records.tables import Tables, once_per_tables
 from core.tasks.match.records.words import number_in
 
@@ -30,7 +30,7 @@ def align(tables: Tables, pairs: np.ndarray) -> tuple[Aligned, Aligned]:
 
     parsed, spellings = parse_records(tables), Spellings(*_spellings_of(tables))
 
-    def one_way(ours: Products, theirs: Products, rows: np.ndarray) -> Aligned:
+    def one_way(ours: ParsedRecords, theirs: ParsedRecords, rows: np.ndarray) -> Aligned:
         rows = np.array(rows, np.int64, order="C")
         pair, word, in_name, counterpart = align_lists(spellings, ours.names, theirs.names, rows)
         in_details = align_lists(spellings, ours.names, theirs.details, rows)[2]

@@ -10,7 +10,7 @@ from sparse_dot_topn import sp_matmul_topn
 
 from core.compute import parallel
 from core.compute.device import all_cores
-from core.tasks.match.records.products import Products, WordLists, parse_records
+from core.tasks.match.records.parsing import ParsedRecords, WordLists, parse_records
 from core.tasks.match.records.tables import Tables, in_blocks, once_per_tables, pair_keys
 from core.tasks.match.records.words import Kind, words_of
 
@@ -21,7 +21,7 @@ _POSTINGS = 20_000  # Read for one record at most, so that time grows linearly w
 _MOST_SHARING_A_KEY = 8  # A code that more records of one table have names a family.
 _ROWS_AT_ONCE = 2_000
 
-_Search = tuple[sparse.csr_array, sparse.csr_array, sparse.csr_matrix, int]
+_Search = tuple[sparse.csr_array, sparse.csr_array, sparse.csr_matrix, int, int]
 
 
 class NgramIndex:
@@ -29,8 +29,8 @@ class NgramIndex:
 
     def __init__(self, tables: Tables) -> None:
         parsed = parse_records(tables)
-        spelt = _hashed_ngrams(parsed.words, [True] * len(parsed.words))
-        codes_spelt = _hashed_ngrams(parsed.words, parsed.kinds == Kind.CODE)
+        spelt = hashed_ngrams(parsed.words, [True] * len(parsed.words))
+        codes_spelt = hashed_ngrams(parsed.words, parsed.kinds == Kind.CODE)
         named = [side.names.matrix(len(parsed.words)) @ spelt for side in parsed.sides]
         described = [side.details.matrix(len(parsed.words)) @ codes_spelt for side in parsed.sides]
 
@@ -48,7 +48,7 @@ class NgramIndex:
     def vector(self, text: str) -> sparse.csr_array:
         words = sorted({word.plain for word in words_of(text)})
         everything = sparse.csr_array(np.ones((1, len(words)), np.float32))
-        return self._tfidf(everything @ _hashed_ngrams(words, [True] * len(words)))
+        return self._tfidf(everything @ hashed_ngrams(words, [True] * len(words)))
 
     def cosines(self, pairs: np.ndarray) -> np.ndarray:
         return row_products(self.left, self.right, pairs).clip(max=1)
@@ -67,18 +67,18 @@ def candidates_of(tables: Tables) -> np.ndarray:
     index, count = index_of(tables), tables.candidates_each
     found = [_sharing_a_key(tables)]
     if tables.is_single:
-        found += [_copies(tables), _nearest(index.left, index.left, count + 1)]
+        found += [_copies(tables), nearest(index.left, index.left, count + 1)]
         pairs = np.sort(np.vstack(found), axis=1)
         pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     else:
         few = min(count, _REVERSE_CANDIDATES)
         counts = (count, few) if len(tables.left) <= len(tables.right) else (few, count)
-        found.append(_nearest(index.left, index.right, counts[0]))
-        pairs = np.vstack([*found, _nearest(index.right, index.left, counts[1])[:, ::-1]])
+        found.append(nearest(index.left, index.right, counts[0]))
+        pairs = np.vstack([*found, nearest(index.right, index.left, counts[1])[:, ::-1]])
     return pairs[np.unique(pair_keys(pairs), return_index=True)[1]]
 
 
-def _hashed_ngrams(words: Sequence[str], is_spelt: Sequence[bool] | np.ndarray) -> sparse.csr_array:
+def hashed_ngrams(words: Sequence[str], is_spelt: Sequence[bool] | np.ndarray) -> sparse.csr_array:
     """Return a (words, buckets) matrix of each word and, where `is_spelt`, its n-grams."""
 
     def hashed(word: str, spelt: bool) -> list[int]:
@@ -103,18 +103,20 @@ def row_products(left: sparse.csr_array, right: sparse.csr_array, pairs: np.ndar
     return np.concatenate(products).astype(float)
 
 
-def _nearest(queries: sparse.csr_array, records: sparse.csr_array, count: int) -> np.ndarray:
+def nearest(
+    queries: sparse.csr_array, records: sparse.csr_array, count: int, budget: int = _POSTINGS
+) -> np.ndarray:
     """Shortlist records by each query's rarer n-grams, and then rank them by all n-grams."""
     postings = sparse.csr_matrix(records.T)  # sparse_dot_topn takes no csr_array.
     firsts = range(0, queries.shape[0], _ROWS_AT_ONCE)
-    search = queries, records, postings, count
+    search = queries, records, postings, count, budget
     return np.vstack(list(parallel.map_in_order(_nearest_in_block, search, firsts)))
 
 
 def _nearest_in_block(search: _Search, first: int) -> np.ndarray:
-    queries, records, postings, count = search
+    queries, records, postings, count, budget = search
     queries = queries[first : first + _ROWS_AT_ONCE]
-    rarer = sparse.csr_matrix(_within_budget(queries, np.diff(postings.indptr)))
+    rarer = sparse.csr_matrix(_within_budget(queries, np.diff(postings.indptr), budget))
     top = sp_matmul_topn(rarer, postings, 2 * count, n_threads=all_cores())
     pairs = np.stack(top.nonzero(), axis=1).astype(np.int64)
     pairs = pairs[np.lexsort([-row_products(queries, records, pairs).clip(max=1), pairs[:, 0]])]
@@ -122,13 +124,13 @@ def _nearest_in_block(search: _Search, first: int) -> np.ndarray:
     return pairs[ranks < count] + np.array([first, 0])
 
 
-def _within_budget(queries: sparse.csr_array, lengths: np.ndarray) -> sparse.csr_array:
+def _within_budget(queries: sparse.csr_array, lengths: np.ndarray, budget: int) -> sparse.csr_array:
     rows = np.repeat(np.arange(queries.shape[0]), np.diff(queries.indptr))
     order = np.lexsort([queries.indices, lengths[queries.indices], rows])
     cost = lengths[queries.indices[order]].astype(np.int64)
     spent = np.cumsum(cost) - cost
     kept = queries.copy()
-    kept.data[order[spent - spent[queries.indptr[rows]] > _POSTINGS]] = 0
+    kept.data[order[spent - spent[queries.indptr[rows]] > budget]] = 0
     kept.eliminate_zeros()
     return kept
 
@@ -143,7 +145,7 @@ def _copies(tables: Tables) -> np.ndarray:
 def _sharing_a_key(tables: Tables) -> np.ndarray:
     parsed = parse_records(tables)
 
-    def keys(products: Products) -> pd.DataFrame:
+    def keys(products: ParsedRecords) -> pd.DataFrame:
         rows = np.arange(len(products.barcodes))
         names = products.names
         codes = pd.DataFrame({"row": np.repeat(rows, np.diff(names.starts)), "key": -1 - names.ids})

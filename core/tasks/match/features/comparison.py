@@ -10,7 +10,7 @@ from scipy import sparse
 from core.compute import parallel
 from core.tasks.match.features.alignment import FOUND, Aligned, align
 from core.tasks.match.features.blocking import candidates_of, index_of
-from core.tasks.match.records.products import ParsedTables, parse_records
+from core.tasks.match.records.parsing import ParsedTables, parse_records
 from core.tasks.match.records.quantities import SizeComparison, compare_sizes
 from core.tasks.match.records.tables import VARIANT, Tables, in_blocks, once_per_tables
 from core.tasks.match.records.words import Kind, plain_text

@@ -8,7 +8,7 @@ import numpy as np
 from core.tasks.match.features.alignment import FOUND, Aligned, align
 from core.tasks.match.features.comparison import compare_words, sign_conflict
 from core.tasks.match.model import WeightedWords
-from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.quantities import compare_sizes, is_multipack
 from core.tasks.match.records.tables import Tables
 from core.tasks.match.records.words import Kind

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from core.tasks.match.records.products import WordLists
+from core.tasks.match.records.parsing import WordLists
 from core.tasks.match.records.words import Kind
 
 _WORD, _NUMBER, _CODE = map(int, Kind)
@@ -13,6 +13,8 @@ _LONGEST_RUN = 4  # Of words that the other record writes as one: "ps lx 350 h".
 
 
 class Spellings(NamedTuple):
+    """Word n is `letters[starts[n] : starts[n + 1]]`."""
+
     letters: np.ndarray
     starts: np.ndarray
     kinds: np.ndarray
@@ -46,7 +48,7 @@ def align_lists(
                     for place in range(at, at + run):
                         similarity[place], counterpart[place] = 1, j
                 elif similarity[at] < 1 and (same_start or kinds[x] or kinds[y]):
-                    alike = _similarity(letters, starts, kinds, numbers, x, y)
+                    alike = similarity_of(letters, starts, kinds, numbers, x, y)
                     if alike > similarity[at]:
                         similarity[at], counterpart[at] = alike, j
         first += len(a)
@@ -70,7 +72,7 @@ def _run_spelling(
 
 
 @njit(cache=True)
-def _similarity(
+def similarity_of(
     letters: np.ndarray, starts: np.ndarray, kinds: np.ndarray, numbers: np.ndarray, x: int, y: int
 ) -> float:
     """Score two different words. A near miss counts little for codes, and nothing for numbers."""

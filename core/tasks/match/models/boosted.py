@@ -19,7 +19,7 @@ from core.tasks.match.model import MatchModel
 from core.tasks.match.models.logistic import LogisticModel
 from core.tasks.match.models.self_taught import SelfTaught, base_model_of
 from core.tasks.match.options import BoostedOptions
-from core.tasks.match.records.products import ParsedTables, Products, parse_records
+from core.tasks.match.records.parsing import ParsedRecords, ParsedTables, parse_records
 from core.tasks.match.records.tables import Records, Tables, in_blocks, once_per_tables
 from core.tasks.match.records.words import Kind, plain_text
 
@@ -175,7 +175,7 @@ def _of_words(parsed: ParsedTables, n: int, side: Aligned, rows: np.ndarray) -> 
 def _strings_of(tables: Tables) -> list[dict[str, np.ndarray]]:
     parsed = parse_records(tables)
 
-    def of_side(records: Records, products: Products) -> dict[str, np.ndarray]:
+    def of_side(records: Records, products: ParsedRecords) -> dict[str, np.ndarray]:
         def joined(texts: list[str]) -> list[str]:
             return [plain_text(text[:_LONGEST]).replace(" ", "") for text in texts]
 

@@ -15,9 +15,9 @@ from scipy.special import logit
 from core.tasks.match.features.blocking import candidates_of, row_products, unit_rows
 from core.tasks.match.features.comparison import SAME, plain_cells
 from core.tasks.match.features.profiling import partners_of
-from core.tasks.match.models.agglomerative import Dendrogram, Links, agglomerate, membership
+from core.tasks.match.grouping.agglomerative import Dendrogram, Links, agglomerate, membership
 from core.tasks.match.models.logistic import LogisticModel
-from core.tasks.match.records.products import WordLists, parse_records
+from core.tasks.match.records.parsing import WordLists, parse_records
 from core.tasks.match.records.tables import Tables, once_per_tables
 from core.tasks.match.records.words import Kind
 
@@ -73,7 +73,7 @@ class Clustering:
 
             # Only a barcode gives log odds of 20, and it needs no words to agree.
             values = np.where(logits > 20, logits, logits.clip(max=_LARGEST_LOGIT))
-            edges = node_of[_as_nodes(tables, pairs)]
+            edges = node_of[tables.numbered_together(pairs)]
             return agglomerate(len(node_of), edges, values, level_of, lowest)
 
         clusters = dendrogram(importance, 0).clusters(0)
@@ -83,7 +83,7 @@ class Clustering:
     def logits_of(self, pairs: np.ndarray, alone: np.ndarray) -> np.ndarray:
         """Return the level at which each pair joins one cluster. The pairs that never do are
         ranked, below all others, by the logits that they have alone."""
-        levels = self.dendrogram.levels(self.node_of[_as_nodes(self.tables, pairs)])
+        levels = self.dendrogram.levels(self.node_of[self.tables.numbered_together(pairs)])
         apart = _LOWEST - np.logaddexp(0, -_OF_LOGITS * alone)
         return np.where(levels > -np.inf, levels.clip(max=_COPY), apart)
 
@@ -99,10 +99,6 @@ class Clustering:
             return pairs[pairs[:, 0] < pairs[:, 1]]
         left = len(self.tables.left)
         return np.asarray(pairs[(pairs[:, 0] < left) & (pairs[:, 1] >= left)] - [0, left])
-
-
-def _as_nodes(tables: Tables, pairs: np.ndarray) -> np.ndarray:
-    return np.asarray(pairs + np.array([0, 0 if tables.is_single else len(tables.left)]))
 
 
 @once_per_tables

@@ -12,7 +12,7 @@ from core.model import State
 from core.tasks.match.features.comparison import Comparisons, compare_pairs
 from core.tasks.match.features.prior import PRIOR_BIAS, PRIOR_WEIGHTS, catalogue_weights
 from core.tasks.match.features.profiling import column_signals
-from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.tables import Tables
 
 _FEWEST_RECORDS = 3  # That have a word, for it to get a weight of its own.

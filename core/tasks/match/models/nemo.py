@@ -23,7 +23,7 @@ from core.tasks.match.models.logistic import LogisticModel
 from core.tasks.match.models.neural import NeuralMatcher, PairNetwork
 from core.tasks.match.models.self_taught import base_model_of
 from core.tasks.match.options import NemoOptions
-from core.tasks.match.records.products import Products, parse_records
+from core.tasks.match.records.parsing import ParsedRecords, parse_records
 from core.tasks.match.records.tables import Tables
 from core.tasks.match.records.words import Kind
 
@@ -140,7 +140,7 @@ class _Examples:
 def _sequences(tables: Tables, pairs: np.ndarray) -> tuple[_Sequences, _Sequences]:
     parsed = parse_records(tables)
 
-    def of_side(side: Aligned, products: Products, rows: np.ndarray) -> _Sequences:
+    def of_side(side: Aligned, products: ParsedRecords, rows: np.ndarray) -> _Sequences:
         starts = np.searchsorted(side.pair, np.arange(len(pairs) + 1))
         kinds, place = parsed.kinds[side.word], np.arange(len(side.pair)) - starts[side.pair]
         alignment = [side.in_name, side.best, side.best == 1, side.best >= FOUND]

@@ -17,13 +17,15 @@ from core.tasks.match.features.comparison import compare_candidates, compare_pai
 from core.tasks.match.features.prior import are_copies, are_offers_of_one_code
 from core.tasks.match.features.profiling import column_signals, has_many_offers, sides_with_several
 from core.tasks.match.features.rivals import Beliefs, DegreePrior, DegreePriors
+from core.tasks.match.features.traits import SUREST, Traits, other_claims
 from core.tasks.match.labels.pairs import Pairs
 from core.tasks.match.metrics import best_f1
 from core.tasks.match.model import MatchModel, PairExplainer, WeightedWords
 from core.tasks.match.models.clustering import Clustering
+from core.tasks.match.models.correction import Correction
 from core.tasks.match.models.logistic import LogisticModel
 from core.tasks.match.options import EXCLUSIVE_SIDES, MatchOptions
-from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.tables import SHARED, Tables, find_pairs, once_per_tables
 
 _ROUNDS = 10
@@ -39,6 +41,7 @@ _ONE_CODE_LOGIT = 1.0  # A match, but one to review.
 _HOPELESS_LOGIT = -7
 _MOST_PAIRS = 150_000  # That one round learns from.
 _FEWEST_TO_VALIDATE = 8  # Held-out matches.
+_FEWEST_TO_CORRECT = 10  # Decisions.
 _CLEAR_GAIN = 0.01  # In F1.
 _NAMED_ERRORS = 3
 
@@ -53,6 +56,7 @@ class SelfTaught(MatchModel, PairExplainer):
     most_further: np.ndarray  # For each side.
     in_clusters: bool = False  # Pairs are scored by their clusters, and have no rivals.
     keeps_duplicates: bool = True  # Rivals cannot lower the score of copies, or of one code.
+    correction: Correction | None = None  # What a reviewer's decisions add to all that.
     threshold = 0.4
 
     @classmethod
@@ -80,6 +84,9 @@ class SelfTaught(MatchModel, PairExplainer):
         if can_validate:
             f1 = [best_f1(each.score(tables, valid.rows), valid.is_match) for each in models]
             model = models[np.argmax(f1)] if max(f1) > f1[0] + _CLEAR_GAIN else model
+        are_all_reviewed = not len(data.given["train"]) and len(labelled) >= _FEWEST_TO_CORRECT
+        if are_all_reviewed and not (tables.is_single or model.in_clusters):
+            model = model.corrected(tables, labelled)
         context.notes += [*_column_notes(tables), *model.estimates(tables)]
         return model
 
@@ -91,7 +98,23 @@ class SelfTaught(MatchModel, PairExplainer):
         if self.keeps_duplicates and tables.is_single:
             least = np.where(are_offers_of_one_code(tables, pairs), _ONE_CODE_LOGIT, -np.inf)
             logits = np.maximum(logits, np.where(are_copies(tables, pairs), alone, least))
+        if self.correction:
+            logits = logits + self.correction.logits(tables, self._traits(tables, pairs, logits))
         return np.asarray(expit(logits))
+
+    def corrected(self, tables: Tables, decided: Pairs) -> Self:
+        """Return this model with a correction for what it still gets wrong of the decisions."""
+        beliefs, alone = self.beliefs(tables), self.logistic.pair_logits(tables, decided.rows)
+        likely = np.flatnonzero(beliefs.logits > SUREST[0])[:_MOST_PAIRS]
+        usual = self._traits(tables, beliefs.candidates[likely], beliefs.logits[likely])
+        traits = self._traits(tables, decided.rows, beliefs.logits_of(decided.rows, alone))
+        scaling = (usual if len(likely) else traits).scaling()
+        return replace(self, correction=Correction.fit(tables, traits, decided.is_match, scaling))
+
+    def _traits(self, tables: Tables, pairs: np.ndarray, logits: np.ndarray) -> Traits:
+        beliefs = self.beliefs(tables)
+        claims = other_claims(beliefs.candidates, beliefs.probabilities, pairs, logits)
+        return Traits.of(tables, pairs, logits, claims)
 
     def estimates(self, tables: Tables) -> list[str]:
         """Return sentences on how much the tables overlap."""
@@ -137,14 +160,17 @@ class SelfTaught(MatchModel, PairExplainer):
     def state(self) -> State:
         flags = np.array([self.in_clusters, self.keeps_duplicates], np.int64)
         arrays = {"habits": np.array(self.priors), "most_further": self.most_further, "ways": flags}
-        return self.logistic.state("weights") | State(arrays)
+        correction = self.correction.state() if self.correction else State()
+        return self.logistic.state("weights") | State(arrays) | correction
 
     @classmethod
     def restore(cls, state: State, options: MatchOptions) -> Self:
         logistic, arrays = LogisticModel.restore(state, "weights"), state.arrays
         left, right = (DegreePrior(*side) for side in arrays["habits"].tolist())
         in_clusters, keeps_duplicates = map(bool, arrays.get("ways", (False, False)))
-        return cls(logistic, (left, right), arrays["most_further"], in_clusters, keeps_duplicates)
+        correction = Correction.restore(state) if "correction" in arrays else None
+        ways = in_clusters, keeps_duplicates, correction
+        return cls(logistic, (left, right), arrays["most_further"], *ways)
 
 
 def unsupervised_model(tables: Tables) -> SelfTaught:

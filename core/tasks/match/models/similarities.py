@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz import distance, process
 
 from core.files.numbers import read_numbers
-from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.quantities import read_quantities
 from core.tasks.match.records.tables import Tables, once_per_tables
 from core.tasks.match.records.words import COLOURS, Kind, plain_text

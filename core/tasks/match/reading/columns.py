@@ -15,7 +15,8 @@ from core.tasks.match.records.barcodes import has_check_digit
 
 ROLES = ("id", "title", "description", "brand", "code", "barcode", "price", "sale_price")
 
-_PRICE_NAMES = "price cost unitprice rrp msrp preis prix precio prezzo prijs tarif"
+_PRICE_NAMES = """price cost unitprice rrp msrp preis prix precio prezzo prijs tarif preço cena цена
+τιμή 价格 価格"""
 _PRICE = ColumnRole(_PRICE_NAMES, words=f"{_PRICE_NAMES} *preis *price")
 _SALE = ColumnRole(
     words="""sale sales saleprice special offer promo promotion promotional discount discounted deal
@@ -35,16 +36,18 @@ _ID = ColumnRole(
 )
 _ID_FIRST = ColumnRole(words="id", words_in=first_word)
 _TITLE = ColumnRole(
-    "title name productname product item bezeichnung titel nom nombre",
+    """title name productname product item bezeichnung titel nom nombre titre título titolo nome
+    naam nazwa produkt produit producto prodotto название наименование τίτλος 商品名 商品名称""",
     unless="""category subcategory department group type class collection supplier seller store shop
-    option option1 option2 option3 colour color size file image seo meta""",
+    attribute attribut option option1 option2 option3 colour color size file image seo meta""",
     test=has_words,
 )
 _DESCRIPTION = ColumnRole(
     "longdescription description details desc bodyhtml text features beschreibung"
 )
 _BRAND = ColumnRole(
-    "brand brandname manufacturer make maker mfr vendor marke hersteller marque marca"
+    """brand brands brandname manufacturer make maker mfr vendor marke hersteller marque marca
+    marken marques marcas merk marka бренд 品牌 ブランド"""
 )
 _CODE = ColumnRole(
     """model modelno modelnumber modelcode mpn partno partnumber mfrpart mfrpartno
@@ -57,23 +60,34 @@ _BARCODE = ColumnRole(
     suggested_by=lambda cells: _are_barcodes([cell for cell in cells.head(500) if cell]),
     shares=ROLES,
 )
+CATEGORY = ColumnRole(
+    """category categories producttype productcategory googleproductcategory department kategorie
+    kategorien catégorie catégories categoría categorías categoria categorie kategoria категория
+    κατηγορία 分类 カテゴリ type""",
+    test=lambda cells: any(cells) and not cells.isin(["simple", "variation"]).any(),
+)
+CURRENCY = ColumnRole("currency currencycode währung devise moneda valuta waluta валюта 货币 通貨")
 _NOT_ID = ColumnRole(" ".join(role.names for role in (_TITLE, _DESCRIPTION, _BRAND, _PRICE)))
 
 
-def guess_roles(table: Table, chosen: Mapping[str, str | None], notices: Notices) -> dict[str, str]:
-    """Return a column for each role. What the user chose stands, and "none" leaves a role empty."""
+def guess_roles(
+    table: Table, chosen: Mapping[str, str | None], notices: Notices, seller: str | None = None
+) -> dict[str, str]:
+    """Return a column for each role. What the user chose stands, and "none" leaves a role empty.
+    With a column of sellers, ids need only differ within each seller."""
     in_turn = {
         "barcode": replace(_BARCODE, choose=partial(_guess_barcode, notices)),
         "code": _CODE,
-        "id": replace(_ID, choose=partial(_guess_id, notices)),
+        "id": replace(_ID, choose=partial(_guess_id, notices, seller)),
         "brand": _BRAND,
         "price": replace(_PRICE, choose=_guess_price),
         "title": _TITLE,
         "description": _DESCRIPTION,
     }
     filled = [column for column in table.columns if (table.frame[column] != "").any()]
+    filled = [column for column in filled if column != seller]
     roles = guess_columns(table, in_turn, chosen, filled)
-    if "id" in roles and (fault := _fault_as_id(table, roles["id"])):
+    if "id" in roles and (fault := _fault_as_id(table, roles["id"], seller)):
         raise InputError(table.name, fault, "Correct it, or choose another id column or none.")
 
     # One who chose the price's column meant that column alone.
@@ -96,25 +110,26 @@ def guess_roles(table: Table, chosen: Mapping[str, str | None], notices: Notices
     return {role: roles[role] for role in ROLES if role in roles}
 
 
-def _guess_id(notices: Notices, table: Table, columns: list[str]) -> str | None:
+def _guess_id(notices: Notices, seller: str | None, table: Table, columns: list[str]) -> str | None:
     named = _ID.find(table, columns) + _ID_FIRST.named(columns)
-    if usable := [column for column in named if not _fault_as_id(table, column)]:
+    if usable := [column for column in named if not _fault_as_id(table, column, seller)]:
         return usable[0]
     if named:
-        fault = _fault_as_id(table, named[0])
+        fault = _fault_as_id(table, named[0], seller)
         notices.warnings.append(f"{table.name}: {fault}, so row numbers serve as ids.")
         return None
     first = table.columns[0]
     is_code = table.frame[first].str.fullmatch(r"\S*\d\S*").all()
     is_free = first in columns and len(columns) > 1 and not _NOT_ID.fits(first)
-    return first if is_code and is_free and not _fault_as_id(table, first) else None
+    return first if is_code and is_free and not _fault_as_id(table, first, seller) else None
 
 
-def _fault_as_id(table: Table, column: str) -> str | None:
+def _fault_as_id(table: Table, column: str, seller: str | None) -> str | None:
     values = table.frame[column]
     if (values == "").mean() > 0.2:
         return f"“{column}” is empty in {(values == '').sum():,} rows"
-    if (repeated := values[values.duplicated() & (values != "")]).size:
+    is_repeat = table.frame.duplicated([column, seller] if seller else column)
+    if (repeated := values[is_repeat & (values != "")]).size:
         return f"“{column}” repeats “{repeated.iloc[0]}” in row {repeated.index[0]}"
     return None
 

@@ -13,13 +13,12 @@ from core.files.header import name_words
 from core.files.table import Table
 from core.tasks.match.features.blocking import unit_rows
 from core.tasks.match.features.profiling import FEWEST_MATCHES, SIGNIFICANT, z_score
-from core.tasks.match.records.products import WordLists
+from core.tasks.match.reading.shops import PARENT
+from core.tasks.match.records.parsing import WordLists
 from core.tasks.match.records.tables import VARIANT, Records, Tables
 from core.tasks.match.records.words import plain_text
 
-_FAMILY = ColumnRole(
-    "handle urlhandle handleid parent parentsku parentid itemgroupid", is_exact=True
-)
+_FAMILY = ColumnRole(f"handle urlhandle handleid {PARENT.names} itemgroupid", is_exact=True)
 _PICTURE = ColumnRole(words="image images img picture pictures photo photos media bild")
 _MOST_OPTIONS = 3  # That tell a product's variants apart within one table.
 _SAMPLED = 1_000

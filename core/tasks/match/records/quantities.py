@@ -2,62 +2,77 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple
 
-_TOLERANCE = 0.03  # 12 inches are sold as 30 cm.
+from core.text.tokenizer import UNSPACED
+
+TOLERANCE = 0.03  # 12 inches are sold as 30 cm.
+PACK = "pack size"
+_WRITTEN_WHOLE = ("weight", "volume", "power", "charge", "rotation", "brightness")
 
 # What is measured → the units' spellings → their size. An ounce may be a weight or a volume.
 _UNITS: dict[str, dict[str, float]] = {
     "weight": {
-        "mg": 0.001,
-        "g gr gram gramm": 1,
-        "kg kilo kilogram": 1000,
+        "mg мг 毫克": 0.001,
+        "g gr gram gramm gramme grammi gramo grama г гр γρ 克 グラム": 1,
+        "kg kilo kilogram kilogramm кг κιλά κιλα 千克 公斤": 1000,
         "oz ounce": 28.35,
         "lb pound": 453.6,
     },
     "volume": {
-        "ml millilitre milliliter": 1,
+        "ml millilitre milliliter мл 毫升": 1,
         "cl": 10,
-        "l lt ltr litre liter": 1000,
+        "dl": 100,
+        "l lt ltr litre liter litro litri litr litry л λίτρα λιτρα 升 リットル": 1000,
         "oz ounce floz": 29.57,
         "pint": 473.2,
         "qt quart": 946.4,
         "gal gallon": 3785,
     },
     "length": {
-        "mm": 1,
-        "cm": 10,
-        "m metre meter": 1000,
-        'in inch inche " ” ″': 25.4,
+        "mm мм 毫米": 1,
+        "cm см 厘米": 10,
+        "m metre meter mètre metro metri м": 1000,
+        'in inch inche " ” ″ zoll pouce pulgada pollici polegada cali 英寸 インチ': 25.4,
         "ft foot feet": 304.8,
         "yd yard": 914.4,
     },
-    "storage": {"mb": 0.001, "gb": 1, "tb": 1000},
-    "power": {"w watt": 1, "kw": 1000},
+    "storage": {"mb mo мб": 0.001, "gb go гб": 1, "tb (?-i:To) тб": 1000},
+    "power": {"w watt вт 瓦": 1, "kw квт": 1000},
     "voltage": {"v volt": 1},
-    "charge": {"mah": 1, "ah": 1000},
+    "charge": {"mah мач": 1, "ah": 1000},
     "current": {"amp ampere": 1},
     "frequency": {"hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9},
     "resolution": {"mp megapixel": 1},
     "rotation": {"rpm": 1},
     "brightness": {"lm lumen": 1},
-    "pack size": {"pack pk pck ct count pc piece pce stk stück er": 1, "dozen": 12},
+    PACK: {
+        """pack pk pck ct count pc piece pce stk stck stück stueck er erpack erset pièce unité pieza
+        unidade ud pezzi pz stuk szt sztuk sztuki шт τεμ τμχ 個入り 個入 個 个装 个 本入り 本入 本
+        枚入り 枚入 枚 瓶装 瓶 罐装 罐 件装 只装 支装""": 1,
+        "dozen": 12,
+    },
     "users": {"user seat": 1},
 }
-_READINGS = [
-    (unit, measure, size)
-    for measure, sizes in _UNITS.items()
-    for spellings, size in sizes.items()
-    for unit in spellings.split()
-]
+_READINGS: dict[str, list[tuple[str, float]]] = {}  # By unit: what it may measure, and its size.
+for _measure, _sizes in _UNITS.items():
+    for _spellings, _size in _sizes.items():
+        for _unit in _spellings.replace("(?-i:To)", "to").split():
+            _READINGS.setdefault(_unit, []).append((_measure, _size))
 
+_LETTER = rf"[^\W{UNSPACED}]"  # Or a digit. A script without spaces may touch a size.
 _AMOUNT = r"\d{1,3}(?:,\d{3})+|\d+(?:[.,]\d+)?|\.\d+"
-_UNIT = "|".join(unit for unit, _, _ in _READINGS).replace("floz", r"fl\.?\s?oz")
+_UNIT = "|".join(unit for sizes in _UNITS.values() for unit in " ".join(sizes).split())
+_UNIT = _UNIT.replace("floz", r"fl\.?\s?oz").replace("er|erpack|erset", r"er[\s-]?(?:pack|set)|er")
+_PACK_OF = """(?:pack|case|box|set|pk|lot|paquete|caja|confezione|conf\\.|zestaw|embalagem)
+    \\s?(?:(?:of|de|da|di|van|mit)\\s)?"""
 _QUANTITY = re.compile(
-    rf"""(?<![\w.,/])(?<!\w-)(?:
-        (?:(?P<times>\d{{1,3}})\s?[x×]\s?)?(?P<amount>{_AMOUNT})[\s-]?(?P<unit>{_UNIT})s?
-        | (?:pack|case|box|set|pk)\s?(?:of\s)?(?P<count>\d{{1,4}})(?![.,]\d|\s?(?:{_UNIT})\b)
-    )(?!\w|-\d|(?<=in)\s1\b)  # Not the start of a code, and not "3 in 1".
+    rf"""(?<!{_LETTER})(?<![.,/])(?<!\w-)(?:
+        (?:(?P<times>\d{{1,3}})\s?[x×х*]\s?)?(?P<amount>{_AMOUNT})[\s-]?(?P<unit>{_UNIT})s?
+        (?:\s?[x×х*]\s?(?P<times_after>\d{{1,2}})(?![\d.,]|\s?[x×]|\s?(?:{_UNIT})\b))?
+        | {_PACK_OF}(?P<count>\d{{1,4}})(?![.,]\d|\s?[x×]\s?\d|\s?(?:{_UNIT})\b)
+    )(?:(?<=[{UNSPACED}])|(?!{_LETTER}|-\d|(?<=in)\s1\b))  # Not a code's start, and not "3 in 1".
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -104,23 +119,39 @@ def with_decimals(text: str) -> str:
 
 
 def read_quantities(text: str) -> tuple[Quantity, ...]:
-    found = []
-    for match in _QUANTITY.finditer(with_decimals(text)):
-        if match["count"]:
-            found.append(Quantity("pack size", count := int(match["count"]), count, match[0]))
-            continue
-        unit, amount = re.sub(r"[.\s]", "", match["unit"].lower()), _amount(match["amount"])
-        for measure, size in (reading[1:] for reading in _READINGS if reading[0] == unit):
-            found.append(Quantity(measure, size * amount, amount, match[0]))
-            if match["times"]:  # 6 x 330 ml is a pack, and 4 x 6 in are two sides.
-                times = int(match["times"])
-                other, each = (measure, size) if measure == "length" else ("pack size", 1)
-                found.append(Quantity(other, each * times, times, match[0]))
-    return tuple(dict.fromkeys(found))
+    found = map(_quantities_in, _QUANTITY.finditer(with_decimals(text)))
+    return tuple(dict.fromkeys(quantity for each in found for quantity in each))
+
+
+def split_at_quantities(text: str) -> Iterator[tuple[str, list[Quantity]]]:
+    """Cut a text into pieces, each with the quantities that it states, if it is a size."""
+    text, end = with_decimals(text), 0
+    for match in _QUANTITY.finditer(text):
+        yield text[end : match.start()], []
+        yield match[0], _quantities_in(match)
+        end = match.end()
+    yield text[end:], []
+
+
+def _quantities_in(match: re.Match[str]) -> list[Quantity]:
+    if match["count"]:
+        return [Quantity(PACK, count := int(match["count"]), count, match[0])]
+    unit, found = re.sub(r"[.\s-]", "", match["unit"].lower()), []
+    for measure, size in _READINGS.get(unit, []):
+        amount = _amount(match["amount"])
+        if measure in _WRITTEN_WHOLE and re.fullmatch(r"[1-9]\d?[.,]\d{3}", match["amount"]):
+            # 1.500 g and 1,500 g are 1500 g, but 1,500 kg is a kilo and a half.
+            amount = int(re.sub(r"\D", "", match["amount"])) / (1 if size <= 1 else 1000)
+        found.append(Quantity(measure, size * amount, amount, match[0]))
+        if times := int(match["times"] or match["times_after"] or 0):
+            # 6 x 330 ml is a pack, and 4 x 6 in are two sides.
+            other, each = (measure, size) if measure == "length" else (PACK, 1)
+            found.append(Quantity(other, each * times, times, match[0]))
+    return found
 
 
 def is_multipack(quantities: tuple[Quantity, ...]) -> bool:
-    return any(quantity.measure == "pack size" and quantity.size > 1 for quantity in quantities)
+    return any(quantity.measure == PACK and quantity.size > 1 for quantity in quantities)
 
 
 def compare_sizes(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> SizeComparison:
@@ -144,7 +175,7 @@ def _of_other_measures(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...])
 
 
 def _are_equal(a: Quantity, b: Quantity) -> bool:
-    tolerance = 0 if a.measure in ("pack size", "users") else _TOLERANCE
+    tolerance = 0 if a.measure in (PACK, "users") else TOLERANCE
     return a.measure == b.measure and abs(a.size - b.size) <= tolerance * max(a.size, b.size)
 
 

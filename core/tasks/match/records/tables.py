@@ -12,6 +12,7 @@ SIDES = ("left", "right")
 VARIANT = "variant "  # The prefix of a field such as a size or a colour.
 SHARED = "column "  # The prefix of any other field that both tables have.
 FAMILY = "family"  # The field that ties a product's variants together, such as Shopify's handle.
+SELLER = "seller"  # The field that makes one table a list of several sellers' offers.
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ class Records:
     original: pd.DataFrame  # As the user gave it.
     fields: pd.DataFrame  # `id`, the other roles, variants and shared columns.
     title_column: str = "title"  # Of `original`.
+    used_columns: frozenset[str] = frozenset()  # Those of `original` that play a role.
 
     def __len__(self) -> int:
         return len(self.fields)
@@ -62,7 +64,15 @@ class Records:
     @cached_property
     def headlines(self) -> list[str]:
         """A headline is a record's title, followed by what its brand, code and variants add."""
-        rows = zip(*map(self.field, ["title", *self._beside_title]), strict=True)
+        return self._titles_with(self._beside_title)
+
+    @property
+    def full_titles(self) -> list[str]:
+        """A full title is followed by what tells its variant from the others."""
+        return self._titles_with(self.fields_named(VARIANT))
+
+    def _titles_with(self, names: list[str]) -> list[str]:
+        rows = zip(*map(self.field, ["title", *names]), strict=True)
         return [
             " ".join([title, *(c for c in cells if c and not _mentions(title, c))]).strip()
             for title, *cells in rows
@@ -103,6 +113,10 @@ class Tables:
         return self.left is self.right
 
     @property
+    def has_sellers(self) -> bool:
+        return SELLER in self.left.fields
+
+    @property
     def sides(self) -> dict[str, Records]:
         return {"left": self.left} if self.is_single else {"left": self.left, "right": self.right}
 
@@ -121,6 +135,10 @@ class Tables:
     @property
     def shared_fields(self) -> list[str]:
         return self.left.fields_named(SHARED)
+
+    def numbered_together(self, pairs: np.ndarray) -> np.ndarray:
+        """Number the pairs' records through both tables, the left one's first."""
+        return np.asarray(pairs + np.array([0, 0 if self.is_single else len(self.left)]))
 
     def are_variants(self, pairs: np.ndarray) -> np.ndarray:
         """Return a mask of the pairs that their one table lists as two variants of a product."""

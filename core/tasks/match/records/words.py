@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.text.tokenizer import Tokenizer
+from core.text.tokenizer import UNSPACED, Tokenizer
 
 _TOKENIZER = Tokenizer(punctuation=False, signs=False)  # `signed_words` reads the signs.
 _SIGNED = re.compile(r"(?<!\w)([a-z]\w*)(\++(?!\w)|\+{2,}|(?<!\w\w)#)", re.IGNORECASE)
@@ -14,7 +14,8 @@ _PARTS = re.compile(r"(?:[^/|;,()\[\]+&]|(?<=\d),(?=\d))+[/|;,()\[\]+&]*")
 _HYPHENATED = re.compile(r"[^-–]+[-–]*")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _DROPPED_PUNCTUATION = re.compile(r"[^a-z\d.]|(?<!\d)\.|\.(?!\d)|\.0+(?![\d.])")
-_LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_ACCENTS = re.compile(r"(?<=[a-zα-ω])[\u0300-\u036f]+")  # Greek drops them in capitals.
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _NUMBER = re.compile(
     r"v?(\d{1,4}(?:\.\d+)*)(?:[a-z]{1,2}|[a-z]{0,2}[aeiou][a-z]*|[kmg]hz|[mg]bps)?"
 )
@@ -69,6 +70,10 @@ def number_in(plain: str) -> str:
 
 @lru_cache(maxsize=1 << 18)
 def _split(piece: str) -> tuple[Word, ...]:
+    if not piece.isascii() and _UNSPACED_RUN.search(piece):  # A code may stand within a run.
+        pieces = _UNSPACED_RUN.sub(r" \g<0> ", unicodedata.normalize("NFKC", piece)).split()
+        if pieces != [piece]:
+            return tuple(word for part in pieces for word in _split(part))
     words: list[Word] = []
     for part in _PARTS.findall(piece):
         is_code = any(map(str.isdigit, part))
@@ -80,7 +85,7 @@ def _split(piece: str) -> tuple[Word, ...]:
 def _plain_words(shown: str) -> list[Word]:
     folded = shown.casefold()
     if not folded.isascii():
-        folded = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", re.sub("[™®©]", "", folded)))
+        folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", re.sub("[™®©]", "", folded)))
         if any(letter.isalpha() and not letter.isascii() for letter in folded):
             tokens = _TOKENIZER.split_piece(folded)
             if len(tokens) > 1 and "-" not in shown:  # A script with no spaces.

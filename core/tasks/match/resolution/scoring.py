@@ -10,7 +10,7 @@ from core.tasks.match.features.reasons import reasons
 from core.tasks.match.features.rivals import margins, symmetric
 from core.tasks.match.model import MatchModel
 from core.tasks.match.models.self_taught import SelfTaught, unsupervised_clusterer
-from core.tasks.match.records.products import parse_records
+from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.quantities import is_multipack
 from core.tasks.match.records.tables import FAMILY, Tables, find_pairs, pair_keys, rows_of
 from core.tasks.match.resolution.resolver import LOWEST_SCORE

@@ -10,6 +10,7 @@ from core.tasks.match.labels.gathering import AS_EXPORTED, DECISION
 from core.tasks.match.records.tables import SIDES, Tables
 from core.tasks.match.resolution.groups import group_table
 from core.tasks.match.review.linkage import Linkage
+from core.tasks.match.review.reviewer import review_queue
 
 _ALONE = "No record is like it, apart from any that were rejected."
 _FIRST = ["left_id", "right_id", "score", "is_match", "needs_review"]
@@ -77,7 +78,10 @@ def export_workbook(linkage: Linkage, to: Path) -> None:
         groups = group_table(linkage.pairs, tables.left)
         members = tables.left.original.iloc[groups.pop("row")].reset_index(drop=True)
         sheets["Groups"] = _moved_first(with_columns(members, dict(groups)), [*groups.columns])
-    for name, pile in (("Matches", linkage.matched), ("Review", linkage.to_review)):
+    for name, pile in (
+        ("Matches", linkage.matched),
+        ("Review", review_queue(linkage).query("needs_review == 1")),
+    ):
         sheets[name] = _moved_first(with_records(pile, tables), _FIRST)
     for side in tables.sides:
         sheets[linkage.title("Unmatched", side)] = _unmatched_sheet(linkage, side)

@@ -19,15 +19,17 @@ Pair = tuple[int, int]
 
 
 def review_queue(linkage: Linkage, skipped: Collection[Pair] = ()) -> pd.DataFrame:
-    """Return the review pile, and then the other undecided pairs, nearest the threshold first. A
-    record's further pairs wait, since the answer to its first often settles them."""
+    """Return the review pile, and then the other undecided pairs. Those that teach most come first,
+    and then those nearest the threshold. There a record's further pairs wait, since the answer to
+    its first often settles them."""
     pairs = linkage.pairs[linkage.pairs["decision"].isna()]
     pairs = pairs[(pairs["score"] >= LOWEST_SCORE) | (pairs["needs_review"] == 1)]
     pairs = pairs[~_is_among(pairs, skipped)]
     pairs = pairs.assign(distance=(logit(pairs["score"]) - logit(linkage.policy.threshold)).abs())
     pairs = pairs.sort_values(["needs_review", "distance"], ascending=[False, True], kind="stable")
     is_repeat = np.any([pairs[side].duplicated() for side in SIDES], axis=0)
-    return pairs.iloc[np.lexsort([is_repeat, 1 - pairs["needs_review"]])]
+    turns = pairs["turn"].fillna(np.inf) if "turn" in pairs else np.zeros(len(pairs))
+    return pairs.iloc[np.lexsort([is_repeat, turns, 1 - pairs["needs_review"]])]
 
 
 class Audit(NamedTuple):

@@ -44,7 +44,7 @@ class WordLists(NamedTuple):
 
 
 @dataclass(eq=False)
-class Products:
+class ParsedRecords:
     """These are one table's records, parsed."""
 
     headlines: list[str]  # Without a price that had strayed into one.
@@ -72,7 +72,7 @@ class ParsedTables:
     kinds: np.ndarray
     records_with: np.ndarray  # How many headlines have each word.
     rarity: np.ndarray  # Inverse document frequency, from 0 to 1.
-    sides: list[Products]  # One, if a table is de-duplicated.
+    sides: list[ParsedRecords]  # One, if a table is de-duplicated.
 
     def __post_init__(self) -> None:
         self.left, self.right = self.both = self.sides[0], self.sides[-1]
@@ -122,7 +122,7 @@ def parse_records(tables: Tables) -> ParsedTables:
 
 def _read(
     records: Records, barcodes: np.ndarray, ids: dict[str, int], known_brands: set[str]
-) -> Products:
+) -> ParsedRecords:
     def numbered(texts: Iterable[str], most: int) -> WordLists:
         lists = (_first_words(text, most) for text in texts)
         return WordLists.of(
@@ -137,7 +137,7 @@ def _read(
         _brand_word(cell) or (opening if (opening := _brand_word(headline)) in known_brands else "")
         for cell, headline in zip(records.field("brand"), headlines, strict=True)
     ]
-    return Products(
+    return ParsedRecords(
         headlines=headlines,
         names=names,
         details=numbered(records.details, _DETAIL_WORDS),

@@ -1,0 +1,16 @@
+"""Checking the settings that a price table follows, before anything is trained."""
+
+from core.errors import InputError, Notices, some_of
+from core.tasks.match.options import MatchSettings
+from core.tasks.match.records.currencies import currency_named
+from core.tasks.match.records.offers import Offers
+
+
+def check_price_settings(offers: Offers, settings: MatchSettings, notices: Notices) -> None:
+    if settings.currency and not currency_named(settings.currency):
+        remedy = "Give its three letters, such as EUR."
+        raise InputError(f"currency={settings.currency}", "it is not a known currency", remedy)
+    if settings.ours and offers.seller_named(settings.ours) is None:
+        # Only a warning: the name may be that of last month's file.
+        known = some_of(f"“{name}”" for name in offers.sellers)
+        notices.warnings.append(f"No seller is called “{settings.ours}”. They are {known}.")

@@ -1,0 +1,65 @@
+"""The currency of each price, from its own cell, a column of currencies or its seller's habit."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+# A sign that several currencies use, such as $ or kr, stays as it is unless the data names one.
+_SIGNS = {
+    "EUR": "€ euro euros",
+    "GBP": "£",
+    "USD": "us$",
+    "CAD": "ca$ c$",
+    "AUD": "au$ a$",
+    "NZD": "nz$",
+    "BRL": "r$",
+    "PLN": "zł zl",
+    "CZK": "kč kc",
+    "HUF": "ft",
+    "RON": "lei",
+    "CHF": "fr sfr",
+    "RUB": "₽ руб р",
+    "UAH": "₴ грн",
+    "TRY": "₺ tl",
+    "INR": "₹ rs",
+    "KRW": "₩ 원",
+    "JPY": "円",
+    "CNY": "元 rmb",
+    "THB": "฿ บาท",
+}
+_SHARED_SIGNS = {"$": "USD CAD AUD NZD MXN SGD HKD", "kr": "SEK NOK DKK ISK", "¥": "JPY CNY"}
+_BY_SIGN = {sign: code for code, signs in _SIGNS.items() for sign in signs.split()}
+_BY_SIGN |= {sign: sign for sign in _SHARED_SIGNS} | {"￥": "¥"}
+KNOWN = {*_SIGNS, *" ".join(_SHARED_SIGNS.values()).split()}
+
+
+def currency_named(text: str) -> str:
+    """Return the code of the currency that a sign or a code stands for, or else an empty string."""
+    sign = re.sub(r"[\d\s.,'()\[\]−:-]", "", text)
+    is_a_code = re.fullmatch(r"[A-Z]{3}", sign) or sign.upper() in KNOWN
+    return _BY_SIGN.get(sign.casefold(), sign.upper() if is_a_code else "")
+
+
+def currency_in_heading(name: str) -> str:
+    """Return the currency of a column called "Price (EUR)" or "Preis €", if it names one."""
+    found = (currency_named(word) for word in re.findall(r"[^\W_]+\$?|[^\w\s()]", name)[1:])
+    return next((code for code in found if code in KNOWN or code in _SHARED_SIGNS), "")
+
+
+def currencies_of(prices: pd.Series, stated: pd.Series, seller_of: np.ndarray) -> pd.Series:
+    """Return each price's currency, or an empty string where its seller gives no sign of one."""
+
+    def named(cells: pd.Series) -> pd.Series:
+        places, signs = pd.factorize(cells.str.replace(r"[\d.,]", "", regex=True))
+        return pd.Series(np.array(list(map(currency_named, signs)), object)[places], dtype="str")
+
+    in_cell, in_column = named(prices), named(stated)
+    is_vague = in_cell.isin(["", *_SHARED_SIGNS]) & (in_column != "")
+    found = in_cell.mask(is_vague, in_column)
+    for sign, codes in _SHARED_SIGNS.items():
+        if len(meant := set(found.unique()) & set(codes.split())) == 1:
+            found = found.replace(sign, meant.pop())
+    by_seller = found.mask(found == "").groupby(seller_of)
+    only = by_seller.transform("first").where(by_seller.transform("nunique") == 1, "")
+    return found.mask(found == "", only)
