@@ -19,7 +19,7 @@ from core.tasks.match.labels.gathering import gather_decisions
 from core.tasks.match.labels.pairs import PairFile, Pairs
 from core.tasks.match.labels.products import ProductDecision, pair_verdicts, placed
 from core.tasks.match.options import MatchSettings, Rules
-from core.tasks.match.reading.price_settings import check_price_settings
+from core.tasks.match.reading.prices import check_price_settings
 from core.tasks.match.reading.schema import align_schemas, header_entries, read_products
 from core.tasks.match.records.offers import offers_of
 from core.tasks.match.records.tables import SELLER, Tables, find_pairs, pair_keys, rows_of

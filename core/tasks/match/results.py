@@ -192,8 +192,9 @@ class MatchResults(
 
     def lessons(self) -> pd.DataFrame | None:
         """Return a row for each `topic` on which the run has learnt a `lesson`."""
-        keys = (key for key in (self.key, SELF_TAUGHT) if key in set(self.leaderboard()["model"]))
-        return next((found for key in keys if (found := self.of(key)._lessons) is not None), None)
+        if self._lessons is None and SELF_TAUGHT in set(self.leaderboard()["model"]):
+            return self.of(SELF_TAUGHT)._lessons
+        return self._lessons
 
     def score_parts(self, pairs: pd.DataFrame) -> list[dict[str, float]]:
         """Take each pair's log odds apart, if they are those of the self-taught model."""

@@ -132,3 +132,11 @@ def test_a_shopify_export_matches_its_reworded_copy_and_no_sibling(
         assert variants[row].casefold() in title.casefold()
     assert (listing.groupby("product")["id"].nunique() == 1).all()
     assert (listing["product"].value_counts() == 1 + copies).all()
+
+
+def test_an_unreadable_price_is_named_and_an_unknown_currency_stays_its_own(tmp_path):
+    rows = [("a", "saw", "5 to 7", "EUR"), ("b", "saw", "6", "Dinar"), ("a", "axe", "n/a", "EUR")]
+    file = fixtures.write_csv(tmp_path / "x.csv", [("seller", "title", "price", "currency"), *rows])
+    said = ["x.csv: 1 price cannot be read as one amount: “5 to 7”."]
+    assert fixtures.read("match", file).notices.warnings == said
+    assert [row[-1] for row in offers_in(file)] == ["EUR", "DINAR", "EUR"]

@@ -53,9 +53,8 @@ class Traits:
                 f"{side} rivals": np.log1p(others),
             }
             words.append(records.names.matrix(len(parsed.words))[rows])
-        weighed = (
-            sparse.csr_array(m * (0.2 + parsed.rarity)) for m in (*words, compared.differing)
-        )
+        recurs = parsed.records_with > 2  # A word of one pair alone teaches nothing of others.
+        weighed = (sparse.csr_array(mask * recurs) for mask in (*words, compared.differing))
         dense = pd.concat([pd.DataFrame(habits, dtype=float), compared.features], axis=1)
         return cls(dense, sparse.hstack(list(map(unit_rows, weighed)), format="csr"), len(habits))
 

@@ -43,7 +43,7 @@ _WORD, _NUMBER, _CODE, _SIZE, _VALUE, _BARCODE, _SELLER = map(int, Role)
 _SHARED, _CONFLICTS, _COUNTERPARTS, _MISSED = 0, 9, 11, 13  # Where each step's features start.
 _LEAST_SHARE = 0.2  # Of a group's offers that have a term, for a counterpart to be sought.
 _MOST_TERMS, _MOST_SELLERS = 64, 20
-_ALIKE = 0.6
+_ALIKE, _MOST_ODDS = 0.6, 100
 
 
 class _Spare(NamedTuple):
@@ -190,7 +190,7 @@ def _counterparts(
                 spare.shares[0, i] = -abs(spare.shares[0, i])
                 spare.shares[1, j] = -abs(spare.shares[1, j])
             elif swaps or prior >= 1:
-                odds = min(swaps + prior, 20) / (_count(statistics.together, x, y) + 0.2)
+                odds = min((swaps + prior) / (_count(statistics.together, x, y) + 0.2), _MOST_ODDS)
                 found[1] = max(found[1], (both * log1p(odds)) ** 2)
 
 

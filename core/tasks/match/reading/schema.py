@@ -19,11 +19,12 @@ from core.files.table import Table, parse_table
 from core.options import FileSettings
 from core.tasks.match.options import MatchSettings
 from core.tasks.match.reading.columns import CATEGORY, CURRENCY, ROLES, current_prices, guess_roles
+from core.tasks.match.reading.prices import check_prices
 from core.tasks.match.reading.sellers import STACKED, seller_column, stacked, with_one_spelling
 from core.tasks.match.reading.shops import attribute_columns, with_parents
 from core.tasks.match.reading.variants import family_column, picture_rows, without_noisy_variants
 from core.tasks.match.records.currencies import currency_in_heading
-from core.tasks.match.records.offers import OFFER_ID
+from core.tasks.match.records.offers import OFFER_ID, Offers
 from core.tasks.match.records.tables import FAMILY, SELLER, SHARED, SIDES, VARIANT, Records, Tables
 
 _VARIANT = ColumnRole(
@@ -178,6 +179,7 @@ def _sides(
     for number, (table, found) in enumerate(zip(tables, roles, strict=True)):
         columns = _columns(table, found, ignored) | {SHARED + n: table.column(n) for n in shared}
         sides.append(records := _records(table, columns, aside[number].to_numpy()))
+        check_prices(Offers(Tables(records, records)), notices)
         rows = {
             "with only a picture": pictures[number].sum(),
             "whose variants are listed instead": (parents[number] & ~pictures[number]).sum(),

@@ -55,6 +55,8 @@ def currencies_of(prices: pd.Series, stated: pd.Series, seller_of: np.ndarray) -
         return pd.Series(np.array(list(map(currency_named, signs)), object)[places], dtype="str")
 
     in_cell, in_column = named(prices), named(stated)
+    is_unknown = (in_column == "") & stated.str.fullmatch(r"[^\W\d][^\d/]*")
+    in_column = in_column.mask(is_unknown, stated.str.upper())  # It is still no other currency.
     is_vague = in_cell.isin(["", *_SHARED_SIGNS]) & (in_column != "")
     found = in_cell.mask(is_vague, in_column)
     for sign, codes in _SHARED_SIGNS.items():

@@ -1,9 +1,20 @@
-"""Checking the settings that a price table follows, before anything is trained."""
+"""Checking the prices, and the settings that a price table follows, before anything is trained."""
 
-from core.errors import InputError, Notices, some_of
+import numpy as np
+
+from core.errors import InputError, Notices, counted, some_of
 from core.tasks.match.options import MatchSettings
 from core.tasks.match.records.currencies import currency_named
 from core.tasks.match.records.offers import Offers
+
+
+def check_prices(offers: Offers, notices: Notices) -> None:
+    cells = offers.field("price")
+    has_amount = cells.str.contains("[1-9]") & np.isnan(offers.prices)
+    if has_amount.any():
+        examples = some_of(f"“{cell}”" for cell in cells[has_amount].unique())
+        count, where = counted(int(has_amount.sum()), "price"), offers.tables.left.name
+        notices.warnings.append(f"{where}: {count} cannot be read as one amount: {examples}.")
 
 
 def check_price_settings(offers: Offers, settings: MatchSettings, notices: Notices) -> None:
