@@ -16,6 +16,7 @@ _AMOUNT = re.compile(
     r"(?P<digits>\d[\d.,' ]*\d|[.,]?\d+)(?P<exponent>[eE][-+]?\d{1,3})?(?:[.,]-)?"
     r" ?(?:[^\W\d]{1,3}\.?|[^\w\s().,\-−])? ?(?P<close>[)\-])?"
 )
+_DIGITS = re.compile(r"(?<![^\W\d])\d+(?:[.,']\d+| \d{3}(?!\d))*(?![^\W\d])")
 
 
 def read_numbers(cells: Iterable[str]) -> np.ndarray:
@@ -24,6 +25,23 @@ def read_numbers(cells: Iterable[str]) -> np.ndarray:
     marks = [_decimal_mark(amount["digits"]) if amount else None for amount in amounts]
     usual_mark = "," if marks.count(",") > marks.count(".") else "."
     return np.array(list(map(_value, amounts, [mark or usual_mark for mark in marks])), float)
+
+
+def read_prices(cells: Iterable[str]) -> np.ndarray:
+    """Read prices as shops write them, such as `1.199,-` and `117,00 €* incl. 19% VAT`. Where no
+    cell shows a decimal mark, `1.199` is over a thousand, since few prices have three decimals."""
+    amounts = [_only_amount(cell) for cell in cells]
+    if decimal_mark(digits for cell in amounts for digits in _DIGITS.findall(cell)) is None:
+        amounts = [re.sub(r"(?<=\d)[.,](?=\d{3}(?![\deE]))", "", cell) for cell in amounts]
+    return read_numbers(amounts)
+
+
+def _only_amount(cell: str) -> str:
+    cell = unicodedata.normalize("NFKC", cell).strip()
+    if _AMOUNT.fullmatch(cell):
+        return cell
+    found = _DIGITS.findall(re.sub(r"[\d.,]+ ?%", "", cell))
+    return found[0] if len(found) == 1 else ""
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

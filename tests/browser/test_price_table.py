@@ -94,7 +94,7 @@ def test_sellers_names_and_titles_stay_text_in_every_view(user, tmp_path):
     user.finish()
     user.pick("We are", fixtures.HOSTILE[0])
     views = [(view, "radio") for view in ("Where we stand", "Only they sell", "Families")]
-    for view in [*views, ("Review",), ("Audit",), ("What was learnt",)]:
+    for view in [*views, ("Review",), ("Audit",), ("What was learnt",), ("Map",)]:
         user.choose(*view)
         expect(
             user.page.get_by_test_id("stMain").locator("img, a[href*='127.0.0.1:9']")

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.data.columns import NONE
 from core.data.splits import hold_out_by_content, shuffle_key
 from core.errors import InputError, Notices, counted
 from core.files.table import Table
@@ -135,7 +136,17 @@ def read_data(inputs: Inputs, settings: MatchSettings) -> MatchData:
     if lost := sum(not len(verdict.ours) for verdict in verdicts):
         gone = f"{counted(lost, 'earlier decision')} cannot be placed, as the offers are gone."
         notices.warnings.append(gone)
+    if on_products and not is_market:
+        whole = counted(len(on_products), "decision")
+        notices.warnings.append(
+            f"The {whole} on whole products will count again with more sellers."
+        )
     check_price_settings(offers, settings, notices)
+    if len(read) > 2 and not offers.seller_named(settings.ours or ""):
+        if len(inputs.files) == len(read) and settings.ours != NONE:
+            guesses["ours"] = offers.sellers[0]
+        else:  # In a folder, the first file is only the first in the alphabet.
+            notices.notes.append("To have your prices ranked, set ours to your seller's name.")
     counts = {f"{side} records": int((~r.is_blank).sum()) for side, r in tables.sides.items()}
     size = size_of("train") + sum(counts.values()) // 2
     if is_market:

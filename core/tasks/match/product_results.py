@@ -87,6 +87,8 @@ class ProductResults(MatchResults):
         return linkage.review.products
 
     def _linkage_of(self, tables: Tables) -> Linkage:
+        if not tables.is_single:
+            return super()._linkage_of(tables)
         model = self.model
         assert isinstance(model, ProductGrouper)
         return self._linkage_with(tables, model.tables(tables))

@@ -1,7 +1,6 @@
 """A finished matcher's verdicts, and what a user can ask, decide and change about them."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from pydantic import JsonValue
 from rapidfuzz.fuzz import token_sort_ratio
 from scipy.special import logit
 
+from core.data.columns import NONE
 from core.data.journal import SettingsChange, ThresholdChange
 from core.errors import InputError, Notices, counted
 from core.files.applied import Applied
@@ -138,7 +138,7 @@ class MatchResults(
         """Save whose prices are ours, or the currency of those that name none."""
         self.journal.append([SettingsChange(values=values)])
 
-    def _priced(self, products: Products, is_first_ours: bool) -> Prices:
+    def _priced(self, products: Products, *, is_first_ours: bool) -> Prices:
         chosen = MatchSettings.parse(self.settings.model_dump() | self.journal.settings())
         first = products.offers.sellers[0] if is_first_ours else None
         ours = products.offers.seller_named(chosen.ours or "") or first
@@ -243,14 +243,16 @@ class MatchResults(
         """Rebuild the tables and the test pairs. The labels and decisions are in the journal."""
         sides, test = self.tables.sides.values(), self.test_pairs
         files = {"files": [(records.name, records.original.to_parquet()) for records in sides]}
+        settings: dict[str, JsonValue] = {}
         if (given := self._files) is not None:
             tables = (self._store.table(self.key, f"file-{n}").to_parquet() for n in given.index)
             files["files"] = list(zip(given["name"], tables, strict=True))
+            settings["ours"] = self.prices.ours or NONE
         if len(test):
             ids = {f"{s}_id": self.tables.both[n].ids[test[s]] for n, s in enumerate(SIDES)}
             pairs = pd.DataFrame(ids).assign(label=test["label"])
             files["test"] = [(self._store.file_name("test"), pairs.to_parquet())]
-        return TrainingFiles(files)
+        return TrainingFiles(files, settings)
 
     def ask(self, text: str) -> Answer:
         """Search by barcode and n-grams, since a bare text has no columns for a model to weigh."""
@@ -276,13 +278,18 @@ class MatchResults(
         notices.warnings += unplaced_warnings(self.linkage.decisions, tables)
         linkage = self._linkage_of(tables)
         if len(given) > 2:
-            return Applied(offer_table(self._priced(self._products_of(linkage), True)))
+            return Applied(
+                offer_table(self._priced(self._products_of(linkage), is_first_ours=True))
+            )
         listed = exports.with_ids(linkage.worth_listing(), tables)
         found = Applied.with_summary(given[0], exports.best_matches(linkage), listed)
         return found.row_for_row() if settings.best_only else found
 
     def _linkage_of(self, tables: Tables) -> Linkage:
-        return replace(self.linkage, tables=tables, scored=scored_candidates(self.model, tables))
+        scored, known = scored_candidates(self.model, tables), self.linkage
+        return Linkage(
+            tables, scored, known.validation, known.policy, known.decisions, self.journal
+        )
 
     def _with_verdicts(self, pairs: PairFile) -> Applied:
         if pairs.unknown_ids():
@@ -393,8 +400,7 @@ def _linkage(results: MatchResults, journal_size: int) -> Linkage:
 
 @lru_cache(maxsize=2)
 def _prices(results: MatchResults, journal_size: int) -> Prices:
-    is_first_ours = results._files is not None or not results.tables.is_single
-    return results._priced(results.products, is_first_ours)
+    return results._priced(results.products, is_first_ours=not results.tables.is_single)
 
 
 @lru_cache(maxsize=2)

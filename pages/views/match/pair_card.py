@@ -22,7 +22,9 @@ def cards(run: StoredRun, results: MatchResults, pairs: pd.DataFrame) -> list[st
     explained = pairs.to_dict("records"), results.explain(pairs, key), results.score_parts(pairs)
     for pair, marked, parts in zip(*explained, strict=True):
         sides = zip(results.tables.both, (pair["left"], pair["right"]), marked, strict=True)
-        records = "".join(_side(r.name, r.original.iloc[row], words) for r, row, words in sides)
+        records = "".join(
+            _side(r.source_of(row), r.original.iloc[row], words) for r, row, words in sides
+        )
         why = f"<strong>Score {pair['score']:.2f}.</strong> {escape(pair['reason'])}"
         drawn.append(
             f'<p class="wb-text wb-why">{why}</p>'

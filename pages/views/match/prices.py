@@ -30,7 +30,6 @@ def prices(run: StoredRun, results: MatchResults) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = [*views, *["Changes"] * (results.changes is not None)]
         name = inputs.buttons("Show", "show", names, label_visibility="collapsed")
-        st.space("stretch")
         _choices(run, results, found)
     if results.changes is not None and name == "Changes":
         _changes(results.changes)
@@ -50,7 +49,10 @@ def _choices(run: StoredRun, results: MatchResults, found: Prices) -> None:
     sellers, hint = found.products.offers.sellers, "Choose your shop"
     st.selectbox("We are", sellers, None, placeholder=hint, width=220, **saved("ours", found.ours))
     if choices := found.possible_currencies:
-        label, state = "Unmarked prices are in", saved("currency", found.currency)
+        label, state = (
+            "Unmarked prices are in",
+            saved("currency", found.currency or found.unmarked_currency),
+        )
         st.selectbox(label, choices, None, placeholder="Not stated", width=190, **state)
 
 
@@ -63,6 +65,8 @@ def _price_table(found: Prices) -> None:
     first = ["title", "our_price", "our_rank", "cheapest", "cheapest_seller"]
     sellers = [name for name in wide.columns[1:] if name not in table and name != found.ours]
     sellers = [name for name in sellers if wide[name].notna().any()]
+    titled = zip(wide["brand"].str.casefold(), wide["title"].str.casefold(), strict=True)
+    first = ["brand"] * any(brand not in title for brand, title in titled) + first
     _show(wide, [*first, "currency", *sellers], "The price table", len(table), own=sellers)
     if found.ours:
         st.caption("Rank 1 is the cheapest. Sellers with the same price share a rank.")

@@ -150,3 +150,25 @@ def test_verdicts_are_obeyed_in_turn():
     # These were decided on other groups than the present ones.
     assert after(("merge", [0, 1, 3], [5])) == [0, 0, 0, 0, 4, 0]
     assert after(("confirm", [0, 1, 5], [2])) == [0, 0, 2, 3, 3, 0]
+
+
+def test_neighbouring_models_sizes_and_colours_stay_apart_in_a_small_file(tmp_path):
+    ranges = [
+        ("Apple iPhone 15 128GB", "Apple iPhone 15 Pro 128GB", "Apple iPhone 14 128GB"),
+        ("Samsung Galaxy S24 128GB", "Samsung Galaxy S24+ 128GB", "Samsung Galaxy S23 128GB"),
+        ("Heron Trefoil Hoodie M", "Heron Trefoil Hoodie S", "Heron Trefoil Hoodie XXL"),
+        ("Crow Espresso EC685 Black", "Crow Espresso EC685 Red", "Crow Espresso EC685 Silver"),
+    ]
+    rows = [row for titles in ranges for row in zip("abc", titles, strict=True)]
+    rows += [("d", "Galaxy S24 Plus 128 GB Samsung"), ("d", "Crow Espresso EC685 schwarz")]
+    groups = [group for group in groups_of(of_offers(tmp_path, rows)) if len(group) > 1]
+    assert groups == [{"10", "14"}, {"5", "13"}]
+
+
+def test_a_rare_second_listing_is_in_doubt(tmp_path):
+    rows = [("a", "Crow drill GS-1215"), ("b", "Crow drill GS1215"), ("b", "Crow drill GS1215 NEU")]
+    rows += [(seller, f"{bird} {bird[::-1]}") for seller in "ab" for bird in ("gull", "swan")]
+    results = of_offers(tmp_path, rows, repeats="no")
+    assert {"3"} in groups_of(results)
+    assert results.review.queue["is_doubtful"].sum() == 1
+    assert [offer.row for offer in results.review.card(0).neighbour] == [2]

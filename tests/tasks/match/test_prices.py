@@ -7,6 +7,7 @@ import pytest
 import core
 from tests import fixtures
 from tests.tasks.match.sellers import of_offers, seller_files, trained
+from tests.tasks.match.tables import files_of, named
 
 SAW, HOSE = "Crow pruning saw ZQ-5500", "Gull garden hose GH-2000"
 
@@ -147,3 +148,60 @@ def test_a_run_groups_other_files_without_training(results, tmp_path):
         {"9"},
         {"10", "g3"},
     ]
+
+
+def test_one_countrys_dollar_is_not_anothers(tmp_path):
+    offers = [("a", SAW, "$99"), ("b", SAW, "$95"), ("c", SAW, "130 CAD")]
+    assert of_offers(tmp_path, offers, ours="a").prices.table["prices_compared"].tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("packs", "amounts", "unit"),
+    [
+        (["10 pcs 55 g", "30 pcs 165 g"], [0.055, 0.165], "kg"),
+        (["60 l 20 pcs", "60 l 40 pcs"], [20, 40], "piece"),
+        (["40 tabs", "80 tabs"], [40, 80], "piece"),
+        (["330 ml", "6 x 330 ml"], [0.33, 1.98], "l"),
+        (["1,5 l", "6er Pack 0,33 l"], [1.5, 1.98], "l"),
+    ],
+)
+def test_a_packs_amount_is_read_beside_its_variants(tmp_path, packs, amounts, unit):
+    offers = [("a", f"Robin Oro Classic {pack}", "5") for pack in packs] + [("b", SAW, "9")]
+    found = of_offers(tmp_path, offers).prices.families
+    assert rows(found, "amount", "unit") == [[amount, unit] for amount in amounts]
+
+
+def test_sellers_with_the_same_titles_keep_their_prices_and_decisions_under_new_names(tmp_path):
+    def files(*names):
+        prices = {"ours": "20", "north": "21", "south": "25"}
+        lists = ([("title", "price"), (SAW, prices[name.split("-")[0]])] for name in names)
+        return list(map(fixtures.write_csv, (tmp_path / f"{name}.csv" for name in names), lists))
+
+    trained(tmp_path, files("ours", "north", "south")).decide("split", 1)
+    later = files("ours-april", "south-april", "north-april")
+    april = trained(tmp_path, later, from_run=tmp_path / "run-0")
+    assert april.changes.empty
+    assert april.products.number_of.tolist() == [1, 1, 2]
+
+
+def test_nobody_in_a_folder_is_taken_for_us(tmp_path):
+    (folder := tmp_path / "lists").mkdir()
+    seller_files(folder)
+    assert trained(tmp_path, [folder]).prices.ours is None
+    assert trained(tmp_path, [folder], options={"ours": "ours.csv"}).prices.ours == "ours"
+
+
+def test_two_tables_sizes_that_conflict_are_one_product_only_by_a_decision(tmp_path):
+    ours, theirs = ([SAW, f"Swan chisel {size} mm"] for size in (12, 18))
+    files = files_of(tmp_path, *named(ours, theirs))
+    results = trained(tmp_path, files)
+    assert results.linkage.to_review["is_match"].iloc[0] == 1
+    assert len(results.products.table) == 3
+    results.linkage.record(1, 1, True)
+    assert len(results.products.table) == 2
+
+
+def test_a_run_on_many_sellers_has_a_map_and_matches_two_tables(results, tmp_path):
+    assert len(results.points().order) == 15
+    pairs = core.open_run(results.journal.path.parent).apply(seller_files(tmp_path)[::2])
+    assert pairs.query("is_match == 1")["right_id"].sort_values().tolist() == ["g1", "g2", "g3"]

@@ -140,3 +140,42 @@ def test_an_unreadable_price_is_named_and_an_unknown_currency_stays_its_own(tmp_
     said = ["x.csv: 1 price cannot be read as one amount: “5 to 7”."]
     assert fixtures.read("match", file).notices.warnings == said
     assert [row[-1] for row in offers_in(file)] == ["EUR", "DINAR", "EUR"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "prices", "currency"),
+    [
+        (["98,-", "1.199,-"], [98, 1199], ""),
+        (["98 €", "1.199 €"], [98, 1199], "EUR"),
+        (["0.98", "1.199"], [0.98, 1.199], ""),
+        (["117,00 €*", "1.100,00 € inkl. 19% MwSt."], [117, 1100], "EUR"),
+        (["£80 inc VAT", "from £1,080.50"], [80, 1080.5], "GBP"),
+        (["80,00 TTC", "1 080,50 TTC"], [80, 1080.5], ""),
+    ],
+)
+def test_prices_are_read_as_shops_write_them(tmp_path, cells, prices, currency):
+    file = fixtures.write_csv(
+        tmp_path / "x.csv", [("title", "price"), *zip("ab", cells, strict=True)]
+    )
+    assert [row[3:] for row in offers_in(file)] == [[price, currency] for price in prices]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"EK-Preis": "5", "VK-Preis": "9"},
+        {"Prix HT": "7,50", "Prix TTC": "9"},
+        {"Cena netto": "7", "Cena brutto": "9"},
+        {"Cena promocyjna": "9", "Cena": "12"},
+        {"Datum, an dem Angebotspreis beginnt": "", "Angebotspreis": "9", "Regulärer Preis": "12"},
+        {
+            "price": "9",
+            "sale_price": "5",
+            "sale_price_effective_date": "2020-01-01T00:00Z/2020-01-09",
+        },
+        {"price": "12", "sale_price": "9", "sale_price_effective_date": "2020-01-01/2999-01-01"},
+    ],
+)
+def test_the_price_is_what_a_customer_pays_today(tmp_path, columns):
+    rows = [("title", *columns), ("saw", *columns.values()), ("axe", *columns.values())]
+    assert [row[3] for row in offers_in(fixtures.write_csv(tmp_path / "x.csv", rows))] == [9, 9]

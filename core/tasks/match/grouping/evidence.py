@@ -13,7 +13,7 @@ from scipy import sparse
 
 from core.tasks.match.features.spelling import Spellings, similarity_of
 from core.tasks.match.grouping.statistics import ONCE, Statistics, TermPairs
-from core.tasks.match.grouping.terms import Role, Terms
+from core.tasks.match.grouping.terms import EDITION, Role, Terms
 
 FEATURES = (
     "bias",
@@ -29,6 +29,8 @@ FEATURES = (
     "columns conflict",
     "alike code",
     "variant words",
+    "like swap",  # Of two terms with one shape.
+    "spare edition",
     "words conflict",  # Each side has one that the other lacks.
     "numbers conflict",
     "codes conflict",
@@ -40,7 +42,8 @@ FEATURES = (
 NAMED = 0.4  # A shared term this rare and this agreed on names a product.
 
 _WORD, _NUMBER, _CODE, _SIZE, _VALUE, _BARCODE, _SELLER = map(int, Role)
-_SHARED, _CONFLICTS, _COUNTERPARTS, _MISSED = 0, 9, 11, 13  # Where each step's features start.
+# Where each step's features start.
+_SHARED, _CONFLICTS, _COUNTERPARTS, _SHAPES, _MISSED = 0, 9, 11, 13, 15
 _LEAST_SHARE = 0.2  # Of a group's offers that have a term, for a counterpart to be sought.
 _MOST_TERMS, _MOST_SELLERS = 64, 20
 _ALIKE, _MOST_ODDS = 0.6, 100
@@ -69,7 +72,12 @@ def evidence(
     shares = counts.data / np.repeat(sizes, np.diff(counts.indptr))
     profiles = counts.indptr.astype(np.int64), counts.indices.astype(np.int64), shares
     found = _compare(
-        profiles, sizes, pairs, Spellings(*terms.spellings), terms.attribute_of, statistics
+        profiles,
+        sizes,
+        pairs,
+        Spellings(*terms.spellings),
+        (terms.attribute_of, terms.shapes),
+        statistics,
     )
     means = pd.Series(prices[members.indices]).groupby(members.tocoo().row).mean().to_numpy()
     gaps = np.abs(means[pairs[:, 0]] - means[pairs[:, 1]])
@@ -83,10 +91,11 @@ def _compare(
     sizes: np.ndarray,
     pairs: np.ndarray,
     spellings: Spellings,
-    attribute_of: np.ndarray,
+    kinds: tuple[np.ndarray, np.ndarray],
     statistics: Statistics,
 ) -> np.ndarray:
     found, roles = np.zeros((len(pairs), len(FEATURES)), np.float32), spellings.kinds
+    attribute_of, shapes = kinds
     shape = 2, _MOST_TERMS
     spare = _Spare(np.zeros(shape, np.int64), np.zeros(shape), np.zeros(2, np.int64))
     for n in range(len(pairs)):
@@ -94,6 +103,7 @@ def _compare(
         _shared(profiles, a, b, roles, statistics, spare, found[n, _SHARED:])
         _conflicts(spare, roles, attribute_of, statistics.conflict, found[n, _CONFLICTS:])
         _counterparts(spare, spellings, statistics, found[n, _COUNTERPARTS:])
+        _shapes(spare, shapes, roles, found[n, _SHAPES:])
         _missed(spare, (sizes[a], sizes[b]), roles, statistics, found[n, _MISSED:])
     return found
 
@@ -194,7 +204,28 @@ def _counterparts(
                 found[1] = max(found[1], (both * log1p(odds)) ** 2)
 
 
-@njit(inline="always")
+@njit(cache=True)
+def _shapes(spare: _Spare, shapes: np.ndarray, roles: np.ndarray, found: np.ndarray) -> None:
+    """Find a term that stands where the other side has its like, and an edition on one side. A
+    swap of numbers says the less, the more numbers there are to differ in."""
+    numbers_a = numbers_b = 0
+    for side in range(2):
+        for i in range(spare.counts[side]):
+            t, share = spare.terms[side, i], spare.shares[side, i]
+            numbers_a += side == 0 and roles[t] == _NUMBER
+            numbers_b += side == 1 and roles[t] == _NUMBER
+            if shapes[t] == EDITION:
+                found[1] = max(found[1], share**4)
+    for i in range(spare.counts[0]):
+        x = spare.terms[0, i]
+        for j in range(spare.counts[1] if shapes[x] > EDITION else 0):
+            if shapes[x] == shapes[spare.terms[1, j]]:
+                both = max(spare.shares[0, i], 0) * max(spare.shares[1, j], 0)
+                others = numbers_a * numbers_b if roles[x] == _NUMBER else 1
+                found[0] = max(found[0], both**2 / others)
+
+
+@njit(cache=True)
 def _missed(
     spare: _Spare,
     sizes: tuple[float, float],

@@ -11,7 +11,7 @@ from core.tasks.match.grouping.agglomerative import Links, agglomerate, membersh
 from core.tasks.match.grouping.candidates import siblings
 from core.tasks.match.grouping.evidence import FEATURES
 from core.tasks.match.grouping.merging import Grouping
-from core.tasks.match.grouping.terms import Role
+from core.tasks.match.grouping.terms import EDITION, Role
 from core.tasks.match.records.offers import Offers
 
 _LEAST_COSINE, _AKIN = 0.75, 0.25
@@ -39,6 +39,7 @@ def may_be_variants(evidence: np.ndarray) -> np.ndarray:
     """Mask the pairs of products that share a name or a model, and differ in a size or a word."""
     found = pd.DataFrame(evidence, columns=FEATURES)
     vary = found[["variant words", "sizes conflict"]].max(axis=1) > 1
+    vary |= found["like swap"] > 0.5
     are_akin = found[["rarest shared", "alike code"]].max(axis=1) > _AKIN
     return np.asarray(vary & are_akin & (found["columns conflict"] < 1))
 
@@ -49,7 +50,7 @@ def families(
     """Return each offer's family, named by its first offer. `links` pair the products that may be
     variants, and these join if they are alike in all but sizes and the variants' words."""
     terms, statistics = grouping.scorer.terms, grouping.scorer.statistics
-    is_kept = terms.roles < Role.SIZE
+    is_kept = (terms.roles < Role.SIZE) & ((terms.roles > Role.WORD) | (terms.shapes <= EDITION))
     is_kept[variants[["one", "other"]].to_numpy()] = is_kept[statistics.parting >= 1] = False
     codes = zip(terms.names, terms.roles == Role.CODE, strict=True)
     models = pd.factorize(pd.Series([_MODEL.sub("", n) if code else n for n, code in codes]))[0]

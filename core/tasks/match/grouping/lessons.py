@@ -29,6 +29,8 @@ _MEANINGS = {
     "words conflict": "a telling word on each side",
     "spare word": "a telling word that only one side has",
     "variant words": "two words that part variants",
+    "like swap": "a number, a code or a size swapped for its like",
+    "spare edition": "a word such as “pro” on one side",
     "sizes conflict": "two different sizes",
     "columns conflict": "a difference in another column",
     "same seller": "one seller in both",
@@ -71,12 +73,15 @@ def _of_words(grouping: Grouping, variants: pd.DataFrame) -> Iterator[tuple[str,
     conflicts = found.first()[found.size() > 1]
     names = pd.Series([name.removeprefix(SHARED) for name in terms.attributes])[conflicts.index]
     yield "A difference here makes another product", ", ".join(names[conflicts > _FIRM])
-    yield "Offers of one product often differ here", ", ".join(names[conflicts < _LOOSE])
+    is_loose = (conflicts < _LOOSE) & ~pd.Series(terms.attributes).str.startswith(SHARED)[
+        names.index
+    ]
+    yield "Offers of one product often differ here", ", ".join(names[is_loose])
 
 
 def _of_sellers(grouping: Grouping, offers: Offers) -> Iterator[tuple[str, str]]:
     sellers = np.array(offers.sellers, object)
-    twice = some_of(sellers[grouping.repeats]) if grouping.repeats.any() else "None of them"
+    twice = some_of(sellers[grouping.repeats]) if grouping.repeats.any() else "none"
     yield "Sellers who list a product more than once", twice
 
     is_code = (grouping.scorer.terms.roles == Role.CODE).astype("f4")

@@ -11,7 +11,7 @@ from core.tasks.match.records.offers import Offers
 
 _DIFFERENCES = [
     *(f"{name} conflict" for name in ("codes", "numbers", "words", "sizes")),
-    *("spare code", "variant words"),
+    *("spare code", "variant words", "like swap", "spare edition"),
 ]
 _SLIGHT, _OBVIOUS = 0.25, 1.5  # A difference, and log odds.
 _REWORDED = 0.7  # The share of two offers' terms that both have.

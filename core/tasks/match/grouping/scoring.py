@@ -36,8 +36,18 @@ PARTS: dict[str, dict[str, float]] = {
         "codes conflict": -1.25,
         "spare code": -0.5,
     },
-    "Sizes and numbers": {"sizes conflict": -0.4, "numbers conflict": -1.5, "spare number": -0.25},
-    "Differing words": {"variant words": -0.6, "words conflict": -1.25, "spare word": -1.5},
+    "Sizes and numbers": {
+        "sizes conflict": -0.4,
+        "like swap": -7,
+        "numbers conflict": -1.5,
+        "spare number": -0.25,
+    },
+    "Differing words": {
+        "variant words": -0.6,
+        "spare edition": -6,
+        "words conflict": -1.25,
+        "spare word": -1.5,
+    },
     "Barcode and columns": {"same barcode": 25, "columns conflict": -1},
     "Price": {"price gap": -1},
     "Same seller": {"same seller": -1},
@@ -46,6 +56,7 @@ PRIOR = np.array([w[name] for name in FEATURES for w in PARTS.values() if name i
 
 _IN_PART = np.array([[name in part for part in PARTS.values()] for name in FEATURES], np.float32)
 _PAIRS_AT_ONCE = 5_000, 200_000  # At least, and at most.
+_RARE_REPEAT = -4.0  # Log odds.
 _PENALTY = 4.0  # L2, towards the prior.
 
 
@@ -100,3 +111,11 @@ class Scorer:
             return cross_entropy + penalty @ drift**2 / 2, (expit(z) - y) @ x + penalty * drift
 
         return replace(self, weights=minimize(loss, PRIOR, jac=True, method="L-BFGS-B").x)
+
+
+def link_logits(parts: pd.DataFrame) -> np.ndarray:
+    """Add up the parts of links between groups. Two that only a shared seller keeps apart stay in
+    doubt, since even a seller who seldom repeats may have done so."""
+    logits = parts[list(PARTS)].to_numpy(float).sum(axis=1)
+    if_repeated = logits - parts["Same seller"].to_numpy() + _RARE_REPEAT
+    return np.asarray(np.maximum(logits, if_repeated.clip(max=-0.5)))

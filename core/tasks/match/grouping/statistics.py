@@ -10,6 +10,7 @@ from scipy import sparse
 from core.tasks.match.features.blocking import unit_rows
 from core.tasks.match.grouping.agglomerative import membership
 from core.tasks.match.grouping.terms import COPY, Role, Terms, terms_in
+from core.tasks.match.grouping.vocabulary import COLOURS
 from core.tasks.match.records.offers import Offers
 from core.tasks.match.records.tables import in_blocks
 
@@ -60,7 +61,7 @@ class Swaps:
     """Swaps are the terms in which two offers differ that are known to be different products."""
 
     counts: sparse.csr_array  # (terms, terms)
-    is_option: np.ndarray  # (terms,): it stands in a column of sizes, colours or the like.
+    is_option: np.ndarray  # (terms,): it is a colour, or stands in a column of options.
 
     @classmethod
     def of(cls, terms: Terms, offers: Offers, apart: np.ndarray) -> Self:
@@ -80,7 +81,7 @@ class Swaps:
         firm = sparse.csr_array(counts * (counts >= _FIRM))
         counts += (firm / (firm.sum(axis=1) + 1)) @ firm
         options = {w.plain for cell in offers.options.unique() for w in terms_in(cell)}
-        return cls(sparse.csr_array(counts), pd.Index(terms.names).isin(options))
+        return cls(sparse.csr_array(counts), pd.Index(terms.names).isin(options | COLOURS))
 
 
 def estimate(terms: Terms, swaps: Swaps, groups: np.ndarray, repeats: np.ndarray) -> Statistics:

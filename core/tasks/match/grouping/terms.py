@@ -13,6 +13,13 @@ import pandas as pd
 from scipy import sparse
 
 from core.compute import parallel
+from core.tasks.match.grouping.vocabulary import (
+    AFTER_A_MODEL,
+    EDITIONS,
+    EXTRA,
+    GARMENT_SIZES,
+    SYNONYMS,
+)
 from core.tasks.match.records.offers import Offers, offers_of
 from core.tasks.match.records.parsing import WordLists
 from core.tasks.match.records.quantities import PACK, TOLERANCE, split_at_quantities
@@ -20,21 +27,14 @@ from core.tasks.match.records.tables import SHARED, Tables, once_per_tables
 from core.tasks.match.records.words import Kind, Word, number_in, signed_words, words_of
 
 COPY, _BARCODE, _SELLER = "copy", "barcode", "seller"  # Attributes, besides the measures.
+EDITION = 1
 IMPLIED = 0.5  # What a term counts for that an offer only implies, as KX100GB does KX100.
 
 _LONGEST_HEADLINE, _MOST_WORDS, _LONGEST_WORD = 600, 48, 40
 _LONGEST_RUN, _LONGEST_PREFIX, _SHORTEST_STEM = 5, 4, 4
 _OFFERS_AT_ONCE, _SHORT_LIST = 25_000, 50
 _MAY_BE_A_CODE = re.compile(r"[^\s/,;()]*\d[^\s/,;()]*")
-_SIZES = {
-    "small": "s",
-    "medium": "m",
-    "large": "l",
-    "xsmall": "xs",
-    "xlarge": "xl",
-    "xxlarge": "xxl",
-}
-_EXTRA = re.compile(r"(?:\bextra[ -]|(?:\b|(?<=\bx))x-)(?=small|large)", re.IGNORECASE)
+_AS_EDITION = "^"  # This marks the term of a word such as "pro" that follows a model's number.
 _SINGLE = f"{PACK}=1"
 
 
@@ -66,6 +66,22 @@ class Terms:
         return stated
 
     @cached_property
+    def shapes(self) -> np.ndarray:
+        """This is the same for terms that take one another's place: S23 and S24, 14 and 15, or S
+        and XL. It is `EDITION` for a word such as "pro", and 0 for any other word."""
+        ids = {"": 0, "edition": EDITION}
+
+        def shape(name: str, role: int) -> str:
+            if role == Role.WORD:
+                return "edition" if name[0] == _AS_EDITION else "size" * (name in GARMENT_SIZES)
+            if role == Role.NUMBER:
+                return re.sub(r"[\d.]+", "0", name)
+            return re.sub(r"\d", "0", name) if role == Role.CODE else ""
+
+        shapes = map(shape, self.names, self.roles.tolist())
+        return np.array([ids.setdefault(shape, len(ids)) for shape in shapes])
+
+    @cached_property
     def spellings(self) -> tuple[np.ndarray, ...]:
         """These are the fields of `Spellings`. Only words, numbers and codes have letters."""
         is_spelt, numbers = (self.roles < Role.SIZE).tolist(), {"": 0}
@@ -87,8 +103,11 @@ def terms_in(headline: str) -> Iterator[Word]:
             stated = [f"{size.measure.replace(' ', '_')}={size.size:.4g}" for size in sizes]
             yield Word(piece, " ".join([*stated, *(f"~{size.number:g}" for size in sizes)]))
         else:
-            for shown, plain in words_of(_EXTRA.sub("x", piece)):
-                yield Word(shown, (signed.get(plain) or _SIZES.get(plain, plain)).casefold())
+            for shown, plain in words_of(EXTRA.sub("x", piece)):
+                name = signed.get(plain, plain).casefold()
+                if len(plain) > 1:  # S24+ is the S24 Plus, but A+ is a grade and C++ a language.
+                    name = name.replace("+", " plus")
+                yield Word(shown, SYNONYMS.get(name, name))
 
 
 @once_per_tables
@@ -139,13 +158,13 @@ def _in_parallel(work: parallel.Work, shared: object, texts: Sequence[str]) -> I
 def _plain_texts(_: None, headlines: Sequence[str]) -> list[str]:
     lists = (list(terms_in(headline))[:_MOST_WORDS] for headline in headlines)
     return [
-        " ".join(w.plain if "=" in w.plain else w.plain[:_LONGEST_WORD] for w in words)
+        " ".join(w.plain if " " in w.plain else w.plain[:_LONGEST_WORD] for w in words)
         for words in lists
     ]
 
 
 def _with_runs_joined(spelt: set[str], texts: Sequence[str]) -> list[str]:
-    """Join each run of words that spells another offer's code, as "kx 100 b" does."""
+    """Join the words that spell another offer's code, as "kx 100 b" do, and mark editions."""
 
     def joined(words: list[str]) -> Iterator[str]:
         start = 0
@@ -159,7 +178,10 @@ def _with_runs_joined(spelt: set[str], texts: Sequence[str]) -> list[str]:
             yield "".join(words[start:end])
             start = end
 
-    return [" ".join(joined(text.split())) for text in texts]
+    def with_edition(found: re.Match[str]) -> str:
+        return f"{found[0]} {_AS_EDITION}{found[1]}"
+
+    return [AFTER_A_MODEL.sub(with_edition, " ".join(joined(text.split()))) for text in texts]
 
 
 def _codes_among(codes: frozenset[str], descriptions: Sequence[str]) -> list[str]:
@@ -224,12 +246,14 @@ def _canonical(names: list[str], frequencies: np.ndarray) -> sparse.csr_array:
 
 
 def _implications(ids: dict[str, int], codes: frozenset[str]) -> sparse.csr_array:
-    """Return a (terms, terms) mask of what a term implies: a size its bare number, and a code each
-    shorter one within it."""
+    """Return a (terms, terms) mask of what a term implies: a size its bare number, "pro" the
+    edition, and a code each shorter one within it."""
 
     def implied(name: str) -> list[int]:
         if name.startswith("~"):
             return [ids[name[1:]]] if name[1:] in ids else []
+        if name in EDITIONS:
+            return [ids[_AS_EDITION + name]] if _AS_EDITION + name in ids else []
         if name not in codes:
             return []
         cuts = [n for n in range(1, len(name)) if not name[n - 1 : n + 1].isdigit()]

@@ -11,6 +11,7 @@ from core.data.journal import Annotation
 from core.tasks.match.grouping.verdicts import Action, Verdict
 from core.tasks.match.labels.decisions import is_reworded
 from core.tasks.match.records.offers import Offers
+from core.tasks.match.records.sellers import renamed
 from core.tasks.match.records.tables import Tables, rows_of
 
 
@@ -48,18 +49,20 @@ def placed(decisions: Sequence[ProductDecision], offers: Offers) -> list[Verdict
     keys = {key for decision in decisions for side in decision.subject for key in side}
     if not keys:
         return []
-    _, ids, titles = map(list, zip(*keys, strict=True))
+    were, ids, titles = map(list, zip(*keys, strict=True))
     near = np.flatnonzero(offers.titles.isin(titles) | offers.ids.isin(ids))
     by_title, by_id = defaultdict(list), defaultdict(list)
     for row, key in zip(near.tolist(), _keys(offers, near), strict=True):
         by_title[key.title].append((row, key))
         by_id[key.id].append((row, key))
-    sellers = set(offers.sellers)
+    sellers = {name: name for name in offers.sellers} | renamed(set(were), offers.sellers)
+    known = {sellers[name] for name in set(were) if name in sellers}
 
     def row_of(old: OfferKey) -> int:
         def of_its_seller(found: list[tuple[int, OfferKey]]) -> list[tuple[int, OfferKey]]:
-            # Next month's file may have another name, and so its seller has.
-            return [f for f in found if f[1].seller == old.seller or old.seller not in sellers]
+            if old.seller in sellers:
+                return [f for f in found if f[1].seller == sellers[old.seller]]
+            return [f for f in found if f[1].seller not in known]  # Its file may have any name now.
 
         titled, numbered = of_its_seller(by_title[old.title]), of_its_seller(by_id[old.id])
         reworded = [f for f in numbered if is_reworded(old.title, f[1].title)]

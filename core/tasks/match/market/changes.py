@@ -5,10 +5,11 @@ import pandas as pd
 
 from core.tasks.match.labels.decisions import is_reworded
 from core.tasks.match.records.offers import Offers
+from core.tasks.match.records.sellers import renamed
 
 NEW, GONE, REPRICED = CHANGES = "new", "gone", "repriced"
 
-_SAME_SELLER = 0.3  # The share of a renamed seller's titles that it must have had before.
+_SAME_SELLER = 0.4  # The share of a renamed seller's offers that it must have had before.
 
 
 def listing(offers: Offers) -> pd.DataFrame:
@@ -42,18 +43,22 @@ def changes(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
 
 
 def _renamed_sellers(before: pd.DataFrame, now: pd.DataFrame) -> dict[str, str]:
-    """Pair the sellers that are gone with new ones, as "march" is with "april", by their titles."""
-    old = before[~before["seller"].isin(now["seller"].unique())][["seller", "title"]]
-    new = now[~now["seller"].isin(before["seller"].unique())][["seller", "title"]]
-    shared = old.drop_duplicates().merge(new.drop_duplicates(), on="title")
+    """Pair the sellers that are gone with new ones by their names, or else by having the same
+    offers at the same prices. Titles alone will not do, since rivals copy the maker's."""
+    found = renamed(before["seller"].unique().tolist(), now["seller"].unique().tolist())
+    old = before[~before["seller"].isin([*now["seller"].unique(), *found])]
+    new = now[~now["seller"].isin([*before["seller"].unique(), *found.values()])]
+    keys = ["title", "price"]
+    shared = old.drop_duplicates(["seller", *keys]).merge(
+        new.drop_duplicates(["seller", *keys]), on=keys
+    )
     counts = shared.value_counts(["seller_x", "seller_y"]).reset_index()
     sizes = [side["seller"].value_counts() for side in (old, new)]
     smaller = np.minimum(counts["seller_x"].map(sizes[0]), counts["seller_y"].map(sizes[1]))
-    renamed: dict[str, str] = {}
     for was, now_is, _ in counts[counts["count"] >= _SAME_SELLER * smaller].to_numpy():
-        if was not in renamed and now_is not in renamed.values():
-            renamed[was] = now_is
-    return renamed
+        if was not in found and now_is not in found.values():
+            found[was] = now_is
+    return found
 
 
 def _same_offers(before: pd.DataFrame, now: pd.DataFrame) -> pd.Series:

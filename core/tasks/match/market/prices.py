@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,13 @@ class Prices:
     @property
     def currencies(self) -> list[str]:
         return list(self._lowest["currency"].value_counts().index)
+
+    @property
+    def unmarked_currency(self) -> str | None:
+        """This is the currency that prices without one are taken to have, if any."""
+        is_unmarked = self.listing["price"].notna() & (self.products.offers.currencies == "")
+        taken = self.listing["currency"][is_unmarked].unique()
+        return taken[0] or None if len(taken) == 1 else None
 
     @property
     def possible_currencies(self) -> list[str]:
@@ -132,8 +140,8 @@ class Prices:
         for a litre, a kilogram or a piece."""
         table = self.table.dropna(subset="family").sort_values("family", kind="stable")
         rows = self.products.table["row"][table.index]
-        amounts = [_amount(self.products.offers.headlines[row]) for row in rows]
-        sizes = pd.DataFrame(amounts, table.index, ["amount", "unit"]).astype({"amount": float})
+        packs = [_pack(self.products.offers.headlines[row]) for row in rows]
+        sizes = _amounts(pd.DataFrame(packs, table.index, _Pack._fields), table["family"])
         kinds = sizes.groupby([table["family"], sizes["unit"]])["amount"].transform("nunique")
         sizes = sizes.where(kinds > 1)
         ours = ["our_price"] * (self.ours is not None)
@@ -189,11 +197,40 @@ def _our_place(ours: pd.DataFrame, rivals: pd.DataFrame) -> dict[str, pd.Series]
     }
 
 
-def _amount(headline: str) -> tuple[float, str]:
-    """Return how much a pack holds in all, and the unit."""
+class _Pack(NamedTuple):
+    pieces: float
+    contents: float  # NaN if none are stated.
+    unit: str
+    is_each: bool  # The contents are surely those of one piece, as in 6 x 330 ml.
+
+
+def _pack(headline: str) -> _Pack:
     quantities = read_quantities(headline)
-    pieces = max((q.size for q in quantities if q.measure == PACK), default=1) or 1
+    pack = next((q for q in quantities if q.measure == PACK and q.size), None)
     contents = next((q for q in quantities if q.measure in _UNITS and q.size), None)
     if contents is None:
-        return pieces, "piece"
-    return round(pieces * contents.size / 1000, 6), _UNITS[contents.measure]
+        return _Pack(pack.size if pack else 1, np.nan, "piece", False)
+    is_each = pack is not None and pack.shown == contents.shown
+    return _Pack(pack.size if pack else 1, contents.size / 1000, _UNITS[contents.measure], is_each)
+
+
+def _amounts(packs: pd.DataFrame, family: pd.Series) -> pd.DataFrame:
+    """Return the `amount` that each pack holds in all, and its `unit`.
+
+    In "20 pcs 60 l", the litres may be those of each piece, of all, or no contents at all. So a
+    family that differs only in pieces is priced by the piece, and contents that grow with the
+    pieces are totals.
+    """
+    packs = packs.astype({"pieces": float, "contents": float, "is_each": bool})
+    by_family, each = packs.groupby(family), (packs["contents"] / packs["pieces"]).groupby(family)
+    is_counted = (by_family["contents"].transform("nunique") < 2) & ~by_family["is_each"].transform(
+        "any"
+    )
+    is_counted |= packs["contents"].isna()
+    is_total = (each.transform("max") < 1.2 * each.transform("min")) & ~packs["is_each"]
+    amounts = (packs["contents"] * packs["pieces"].mask(is_total, 1)).mask(
+        is_counted, packs["pieces"]
+    )
+    return pd.DataFrame(
+        {"amount": amounts.round(6), "unit": packs["unit"].mask(is_counted, "piece")}
+    )

@@ -25,9 +25,12 @@ class Products:
 
     @classmethod
     def of_pairs(cls, linkage: Linkage) -> Self:
-        """Return the products that matched pairs make, in the families that an export lists."""
+        """Return the products that matched pairs make, in the families that an export lists. A pair
+        whose sizes or barcodes conflict counts only once a person has said yes to it."""
         tables, offers = linkage.tables, offers_of(linkage.tables)
-        pairs = rows_of(linkage.pairs[linkage.pairs["is_match"] == 1])
+        matches = linkage.pairs[linkage.pairs["is_match"] == 1]
+        conflicts = matches[["quantities_conflict", "barcodes_conflict"]].any(axis=1)
+        pairs = rows_of(matches[~conflicts | (matches["decision"] == 1)])
         pairs = tables.numbered_together(pairs)
         graph = sparse.coo_array((np.ones(len(pairs)), pairs.T), (len(offers), len(offers)))
         groups = connected_components(graph, directed=False)[1]

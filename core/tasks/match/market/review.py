@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from core.tasks.match.grouping.scoring import PARTS
+from core.tasks.match.grouping.scoring import PARTS, link_logits
 from core.tasks.match.grouping.terms import terms_in
 from core.tasks.match.grouping.verdicts import Verdict, obeying
 from core.tasks.match.market.products import Products
@@ -63,7 +63,8 @@ class ProductReview:
         is_settled = np.bincount(groups)[groups] == 1
         is_settled |= self.members[next(iter(PARTS))].isna().to_numpy()
         for verdict in self.verdicts:
-            is_settled[verdict.ours] |= verdict.action == "confirm"
+            is_settled[verdict.ours] |= verdict.action != "split"
+            is_settled[verdict.theirs] |= verdict.action == "merge"
         return np.where(is_settled, 1, expit(self._fits))
 
     @cached_property
@@ -71,7 +72,7 @@ class ProductReview:
         """These are the links that no verdict has settled, the likeliest first. `one` and `other`
         are their groups now."""
         groups, links = self.products.groups, self.links
-        links = links.assign(score=expit(links[list(PARTS)].to_numpy(float).sum(axis=1)))
+        links = links.assign(score=expit(link_logits(links)))
         ends = np.sort(groups[links[["left", "right"]].to_numpy(int)], axis=1)
         links = links.assign(one=ends[:, 0], other=ends[:, 1])[ends[:, 0] != ends[:, 1]]
         apart = [

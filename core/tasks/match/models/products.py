@@ -16,7 +16,7 @@ from core.tasks.match.grouping.evidence import FEATURES
 from core.tasks.match.grouping.families import families, may_be_variants, variant_terms
 from core.tasks.match.grouping.lessons import lessons
 from core.tasks.match.grouping.merging import Grouping
-from core.tasks.match.grouping.scoring import PARTS
+from core.tasks.match.grouping.scoring import PARTS, link_logits
 from core.tasks.match.model import MatchModel
 from core.tasks.match.options import MatchOptions
 from core.tasks.match.records.offers import offers_of
@@ -70,9 +70,9 @@ class ProductGrouper(MatchModel):
         for pairs in in_blocks(distinct(grouping.groups[grouping.edges]), 200_000):
             found = scorer.evidence(members, pairs)
             varying.append(pairs[may_be_variants(found)])
-            is_near = found @ scorer.weights > _LOWEST_LINK
+            is_near = link_logits(parts := scorer.parts(found)) > _LOWEST_LINK
             left, right = pairs[is_near].T
-            links.append(scorer.parts(found[is_near]).assign(left=left, right=right))
+            links.append(parts[is_near].assign(left=left, right=right))
         variants, names = variant_terms(grouping, offers), scorer.terms.names
         words = np.unique(variants[["one", "other"]].to_numpy())
         return {

@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.data.columns import ColumnRole, first_word, guess_columns, guess_text_column, has_words
 from core.errors import InputError, Notices, counted
-from core.files.numbers import read_numbers
+from core.files.numbers import read_prices
 from core.files.table import Table
 from core.tasks.match.records.barcodes import has_check_digit
 
@@ -21,12 +21,13 @@ _PRICE = ColumnRole(_PRICE_NAMES, words=f"{_PRICE_NAMES} *preis *price")
 _SALE = ColumnRole(
     words="""sale sales saleprice special offer promo promotion promotional discount discounted deal
     reduced clearance angebotspreis aktionspreis sonderpreis soldé promotionnel rebajado oferta
-    scontato"""
+    scontato promocyjna actieprijs"""
 )
 _CURRENT = ColumnRole(words="our your now current new final unser notre nuestro")
 _NOT_PAID = ColumnRole(  # Such a column is no price that a customer pays for the product.
     words="""cost purchase buy buying wholesale trade shipping delivery tax net excl per unit member
-    min date start starts end ends from to effective einkaufspreis"""
+    min date start starts end ends from to effective einkaufspreis ek netto ht achat zakupu
+    datum data fecha beginnt endet début fin"""
 )
 _IRREGULAR = ColumnRole(words=f"{_SALE.words} {_NOT_PAID.words}")
 _ID = ColumnRole(
@@ -153,10 +154,10 @@ def _are_barcodes(cells: list[str]) -> bool:
 
 def _guess_price(table: Table, columns: list[str]) -> str | None:
     """Find the first column that is named as a price and is not mostly empty beside the others. A
-    sale price is taken only where there is no regular one."""
+    sale price or a cost is taken only where there is no regular one."""
     named = [column for column in _PRICE.named(columns) if is_numeric(table, column)]
     regular = [column for column in named if not _IRREGULAR.fits(column)]
-    if regular and _SALE.fits(named[0]):
+    if regular and _IRREGULAR.fits(named[0]):
         named = regular
     filled = {column: (table.frame[column] != "").sum() for column in named}
     return next((column for column in named if 2 * filled[column] > max(filled.values())), None)
@@ -166,9 +167,9 @@ def _guess_sale_price(table: Table, price: str, columns: list[str]) -> str | Non
     """Find a column that is named as a sale price, or a sparse and lower one like "Our price"."""
     if _IRREGULAR.fits(price):
         return None
-    regular = read_numbers(table.frame[price])
+    regular = read_prices(table.frame[price])
     for column in _PRICE.named(columns):
-        cells, amounts = table.frame[column], read_numbers(table.frame[column])
+        cells, amounts = table.frame[column], read_prices(table.frame[column])
         if _NOT_PAID.fits(column):
             continue
         if _SALE.fits(column) and (is_numeric(table, column) or (cells == "").all()):
@@ -182,9 +183,9 @@ def _guess_sale_price(table: Table, price: str, columns: list[str]) -> str | Non
 
 def current_prices(regular: pd.Series, sale: pd.Series) -> pd.Series:
     """Return the sale price where there is one. Exports write 0 or a dash where there is none."""
-    return sale.where(read_numbers(sale) > 0, regular)
+    return sale.where(read_prices(sale) > 0, regular)
 
 
 def is_numeric(table: Table, column: str) -> bool:
     cells = [cell for cell in table.frame[column] if any(map(str.isdigit, cell))][:500]
-    return bool(cells) and float(np.isfinite(read_numbers(cells)).mean()) >= 0.5
+    return bool(cells) and float(np.isfinite(read_prices(cells)).mean()) >= 0.5

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.data.columns import NONE
 from core.errors import InputError, Notices, counted, some_of
 from core.tasks.match.options import MatchSettings
 from core.tasks.match.records.currencies import currency_named
@@ -21,7 +22,7 @@ def check_price_settings(offers: Offers, settings: MatchSettings, notices: Notic
     if settings.currency and not currency_named(settings.currency):
         remedy = "Give its three letters, such as EUR."
         raise InputError(f"currency={settings.currency}", "it is not a known currency", remedy)
-    if settings.ours and offers.seller_named(settings.ours) is None:
+    if settings.ours and settings.ours != NONE and not offers.seller_named(settings.ours):
         # Only a warning: the name may be that of last month's file.
         known = some_of(f"“{name}”" for name in offers.sellers)
         notices.warnings.append(f"No seller is called “{settings.ours}”. They are {known}.")

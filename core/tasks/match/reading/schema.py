@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +22,7 @@ from core.tasks.match.options import MatchSettings
 from core.tasks.match.reading.columns import CATEGORY, CURRENCY, ROLES, current_prices, guess_roles
 from core.tasks.match.reading.prices import check_prices
 from core.tasks.match.reading.sellers import STACKED, seller_column, stacked, with_one_spelling
-from core.tasks.match.reading.shops import attribute_columns, with_parents
+from core.tasks.match.reading.shops import attribute_columns, with_parents, without_expired_sales
 from core.tasks.match.reading.variants import family_column, picture_rows, without_noisy_variants
 from core.tasks.match.records.currencies import currency_in_heading
 from core.tasks.match.records.offers import OFFER_ID, Offers
@@ -148,6 +149,7 @@ def _sides(
     tables: list[Table], settings: MatchSettings, notices: Notices, guesses: dict[str, str]
 ) -> list[Records]:
     roles: list[dict[str, str]] = []
+    tables = [without_expired_sales(table, date.today()) for table in tables]
     tables, parents = map(list, zip(*map(with_parents, tables), strict=True))
     pictures = [picture_rows(table) for table in tables]
     aside = [a | b for a, b in zip(pictures, parents, strict=True)]

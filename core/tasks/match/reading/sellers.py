@@ -10,7 +10,8 @@ from core.files.header import name_words
 from core.files.source import check_row_count
 from core.files.table import Table
 from core.files.write import free_name
-from core.tasks.match.records.offers import Offers, names_of_files
+from core.tasks.match.records.offers import Offers
+from core.tasks.match.records.sellers import names_of_files
 from core.tasks.match.records.tables import FAMILY, SELLER, Records, Tables
 
 # A role's column in the stacked table.
@@ -71,7 +72,7 @@ def stacked(sides: Sequence[Records]) -> Table:
         frames.append(pd.DataFrame(own, dtype="str")[~records.is_blank])
     check_row_count(sides[0].name, sum(map(len, frames)))
     frame = pd.concat(frames, ignore_index=True).fillna("")
-    return Table(f"{len(sides)} files", frame.loc[:, (frame != "").any()].set_axis(frame.index + 1))
+    return Table("The offers", frame.loc[:, (frame != "").any()].set_axis(frame.index + 1))
 
 
 def _name_sellers(cells: pd.Series) -> bool:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-# A sign that several currencies use, such as $ or kr, stays as it is unless the data names one.
+# A sign that several currencies use, such as $ or kr, is a currency of its own.
 _SIGNS = {
     "EUR": "€ euro euros",
     "GBP": "£",
@@ -32,13 +32,17 @@ _SHARED_SIGNS = {"$": "USD CAD AUD NZD MXN SGD HKD", "kr": "SEK NOK DKK ISK", "�
 _BY_SIGN = {sign: code for code, signs in _SIGNS.items() for sign in signs.split()}
 _BY_SIGN |= {sign: sign for sign in _SHARED_SIGNS} | {"￥": "¥"}
 KNOWN = {*_SIGNS, *" ".join(_SHARED_SIGNS.values()).split()}
+_WORDS = re.compile(r"[^\W\d_]+\$?|[^\w\s]")
+_TAXES = "VAT", "TTC", "TVA", "IVA", "BTW", "UVP", "RRP"
 
 
 def currency_named(text: str) -> str:
-    """Return the code of the currency that a sign or a code stands for, or else an empty string."""
+    """Return the currency whose sign or code is in a text, or else an empty string."""
     sign = re.sub(r"[\d\s.,'()\[\]−:-]", "", text)
-    is_a_code = re.fullmatch(r"[A-Z]{3}", sign) or sign.upper() in KNOWN
-    return _BY_SIGN.get(sign.casefold(), sign.upper() if is_a_code else "")
+    for word in (sign, *_WORDS.findall(text)):
+        if word.casefold() in _BY_SIGN or word.upper() in KNOWN:
+            return _BY_SIGN.get(word.casefold(), word.upper())
+    return sign if re.fullmatch(r"[A-Z]{3}", sign) and sign not in _TAXES else ""
 
 
 def currency_in_heading(name: str) -> str:
@@ -59,9 +63,11 @@ def currencies_of(prices: pd.Series, stated: pd.Series, seller_of: np.ndarray) -
     in_column = in_column.mask(is_unknown, stated.str.upper())  # It is still no other currency.
     is_vague = in_cell.isin(["", *_SHARED_SIGNS]) & (in_column != "")
     found = in_cell.mask(is_vague, in_column)
-    for sign, codes in _SHARED_SIGNS.items():
-        if len(meant := set(found.unique()) & set(codes.split())) == 1:
-            found = found.replace(sign, meant.pop())
+    if (
+        "USD" in (codes := set(found.unique()))
+        and len(codes & set(_SHARED_SIGNS["$"].split())) == 1
+    ):
+        found = found.replace("$", "USD")  # Others write their own dollar's name.
     by_seller = found.mask(found == "").groupby(seller_of)
     only = by_seller.transform("first").where(by_seller.transform("nunique") == 1, "")
     return found.mask(found == "", only)

@@ -7,9 +7,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from core.files.numbers import read_numbers
+from core.files.numbers import read_prices
 from core.tasks.match.records.barcodes import barcodes_of
 from core.tasks.match.records.currencies import currencies_of
+from core.tasks.match.records.sellers import names_of_files, renamed
 from core.tasks.match.records.tables import FAMILY, SELLER, VARIANT, Tables, once_per_tables
 from core.tasks.match.records.words import plain_text
 
@@ -48,9 +49,10 @@ class Offers:
         return self._sellers[1].tolist()
 
     def seller_named(self, name: str) -> str | None:
-        """Find a seller in any letter case, or by the name of its file."""
+        """Find a seller in any letter case, by its file's name, or by its name of last month."""
         spellings = name.strip().casefold(), name.rpartition(".")[0].casefold()
-        return next((seller for seller in self.sellers if seller.casefold() in spellings), None)
+        found = (seller for seller in self.sellers if seller.casefold() in spellings)
+        return next(found, renamed([name], self.sellers).get(name))
 
     @cached_property
     def seller_names(self) -> pd.Series:
@@ -89,7 +91,7 @@ class Offers:
         prices = np.full(len(self), np.nan)
         cells = self.field("price")
         for rows in cells.groupby(self.seller_of).indices.values():
-            prices[rows] = read_numbers(cells.iloc[rows])
+            prices[rows] = read_prices(cells.iloc[rows])
         return np.where(prices > 0, prices, np.nan)  # Exports write 0 for "unknown".
 
     @cached_property
@@ -127,12 +129,3 @@ class Offers:
 
 
 offers_of = once_per_tables(Offers)
-
-
-def names_of_files(files: list[str]) -> list[str]:
-    """Name a seller for each file: without its ending and its folder, unless two would be alike."""
-    stems = [name.rpartition(".")[0] or name for name in files]
-    for names in ([stem.rpartition("/")[2] for stem in stems], stems, files):
-        if len(set(names)) == len(names):
-            return names
-    return [f"{stem} ({number})" for number, stem in enumerate(stems, 1)]

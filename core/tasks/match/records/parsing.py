@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.files.numbers import read_numbers
+from core.files.numbers import read_prices
 from core.tasks.match.records.barcodes import barcodes_of
 from core.tasks.match.records.quantities import Quantity, read_quantities, with_decimals
 from core.tasks.match.records.tables import Records, Tables, once_per_tables
@@ -169,5 +169,5 @@ def _with_prices_taken_out(records: Records) -> tuple[list[str], np.ndarray]:
         if found := _MARKED_PRICE.search(titles[row]) or (is_usual and closing[row]):
             cells[row] = found[0]
             headlines[row] = headlines[row][: found.start()] + headlines[row][found.end() :]
-    prices = read_numbers(cells)
+    prices = read_prices(cells)
     return headlines, np.where(prices > 0, prices, np.nan)  # Exports write 0 for "unknown".

@@ -49,6 +49,7 @@ _UNITS: dict[str, dict[str, float]] = {
     "brightness": {"lm lumen": 1},
     PACK: {
         """pack pk pck ct count pc piece pce stk stck stück stueck er erpack erset pièce unité pieza
+        tabs capsule kapseln pads rolls rollen rouleaux sachet beutel
         unidade ud pezzi pz stuk szt sztuk sztuki шт τεμ τμχ 個入り 個入 個 个装 个 本入り 本入 本
         枚入り 枚入 枚 瓶装 瓶 罐装 罐 件装 只装 支装""": 1,
         "dozen": 12,

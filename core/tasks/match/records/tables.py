@@ -55,6 +55,10 @@ class Records:
     def _beside_title(self) -> list[str]:
         return ["brand", "code", *self.fields_named(VARIANT)]
 
+    def source_of(self, row: int) -> str:
+        """Name a record's seller, or else its file."""
+        return str(self.fields[SELLER].iloc[row]) if SELLER in self.fields else self.name
+
     def fields_named(self, prefix: str) -> list[str]:
         return [str(name) for name in self.fields if str(name).startswith(prefix)]
 

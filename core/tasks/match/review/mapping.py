@@ -41,7 +41,7 @@ def points(linkage: Linkage, bases: tuple[str, ...]) -> Points:
 def _with_closest(order: np.ndarray, linkage: Linkage) -> np.ndarray:
     """Follow each left record with its best-scoring partner, so that a sample keeps its pairs."""
     first_right = _first_right_point(linkage.tables)
-    best = linkage.scored.sort_values("score", kind="stable").drop_duplicates("left", keep="last")
+    best = linkage.pairs.sort_values("score", kind="stable").drop_duplicates("left", keep="last")
     partner = np.arange(linkage.tables.record_count)
     partner[best["left"]] = best["right"] + first_right
     paired = pd.unique(np.stack([order, partner[order]], axis=1).ravel())
