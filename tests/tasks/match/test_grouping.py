@@ -39,7 +39,8 @@ def sizes_in(headline):
             ],
         ),
         ({"pack_size=6", "volume=330"}, ["6 x 330 ml", "6×0,33 l", "330ml x 6", "33 cl, 6 uds"]),
-        (set(), ["2 to 4 players", "3 in 1", "KX-100W"]),
+        (set(), ["2 to 4 players", "3 in 1", "KX-100W", "12 mo warranty"]),
+        ({"length=101.6", "length=152.4"}, ["4-inch x 6-inch", "4 x 6 in"]),
     ],
 )
 def test_a_size_is_one_term_in_any_language(expected, spellings):

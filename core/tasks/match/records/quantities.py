@@ -12,6 +12,7 @@ PACK = "pack size"
 _WRITTEN_WHOLE = ("weight", "volume", "power", "charge", "rotation", "brightness")
 
 # What is measured → the units' spellings → their size. An ounce may be a weight or a volume.
+# French Mo and To keep their capitals, unlike "12 mo" and "2 to 4".
 _UNITS: dict[str, dict[str, float]] = {
     "weight": {
         "mg мг 毫克": 0.001,
@@ -33,12 +34,12 @@ _UNITS: dict[str, dict[str, float]] = {
     "length": {
         "mm мм 毫米": 1,
         "cm см 厘米": 10,
-        "m metre meter mètre metro metri м": 1000,
+        "m metre meter mètre metri м": 1000,
         'in inch inche " ” ″ zoll pouce pulgada pollici polegada cali 英寸 インチ': 25.4,
         "ft foot feet": 304.8,
         "yd yard": 914.4,
     },
-    "storage": {"mb mo мб": 0.001, "gb go гб": 1, "tb (?-i:To) тб": 1000},
+    "storage": {"mb (?-i:Mo) мб": 0.001, "gb go гб": 1, "tb (?-i:To) тб": 1000},
     "power": {"w watt вт 瓦": 1, "kw квт": 1000},
     "voltage": {"v volt": 1},
     "charge": {"mah мач": 1, "ah": 1000},
@@ -59,20 +60,25 @@ _UNITS: dict[str, dict[str, float]] = {
 _READINGS: dict[str, list[tuple[str, float]]] = {}  # By unit: what it may measure, and its size.
 for _measure, _sizes in _UNITS.items():
     for _spellings, _size in _sizes.items():
-        for _unit in _spellings.replace("(?-i:To)", "to").split():
+        for _unit in re.sub(r"\(\?-i:|\)", "", _spellings).lower().split():
             _READINGS.setdefault(_unit, []).append((_measure, _size))
 
 _LETTER = rf"[^\W{UNSPACED}]"  # Or a digit. A script without spaces may touch a size.
 _AMOUNT = r"\d{1,3}(?:,\d{3})+|\d+(?:[.,]\d+)?|\.\d+"
 _UNIT = "|".join(unit for sizes in _UNITS.values() for unit in " ".join(sizes).split())
 _UNIT = _UNIT.replace("floz", r"fl\.?\s?oz").replace("er|erpack|erset", r"er[\s-]?(?:pack|set)|er")
+_CONTENTS = "|".join(" ".join([*_UNITS["weight"], *_UNITS["volume"]]).split())
 _PACK_OF = """(?:pack|case|box|set|pk|lot|paquete|caja|confezione|conf\\.|zestaw|embalagem)
     \\s?(?:(?:of|de|da|di|van|mit)\\s)?"""
 _QUANTITY = re.compile(
     rf"""(?<!{_LETTER})(?<![.,/])(?<!\w-)(?:
-        (?:(?P<times>\d{{1,3}})\s?[x×х*]\s?)?(?P<amount>{_AMOUNT})[\s-]?(?P<unit>{_UNIT})s?
-        (?:\s?[x×х*]\s?(?P<times_after>\d{{1,2}})(?![\d.,]|\s?[x×]|\s?(?:{_UNIT})\b))?
-        | {_PACK_OF}(?P<count>\d{{1,4}})(?![.,]\d|\s?[x×]\s?\d|\s?(?:{_UNIT})\b)
+        (?:(?P<times>\d{{1,3}})\s?[x×х*]\s?)?(?P<amount>{_AMOUNT})[\s-]?(?:
+            (?P<contents>{_CONTENTS})\s?[x×х*]\s?(?P<times_after>\d{{1,2}})
+            (?![\d.,]|\s?[x×]|\s?(?:{_UNIT})\b)
+            | (?P<unit>{_UNIT})s?
+        )
+        | {_PACK_OF}(?P<count>\d{{1,4}})
+        (?![.,]\d|\s?[x×]\s?[\d.,]+\s?(?:{_CONTENTS})\b|\s?(?:{_UNIT})\b)
     )(?:(?<=[{UNSPACED}])|(?!{_LETTER}|-\d|(?<=in)\s1\b))  # Not a code's start, and not "3 in 1".
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -137,10 +143,10 @@ def split_at_quantities(text: str) -> Iterator[tuple[str, list[Quantity]]]:
 def _quantities_in(match: re.Match[str]) -> list[Quantity]:
     if match["count"]:
         return [Quantity(PACK, count := int(match["count"]), count, match[0])]
-    unit, found = re.sub(r"[.\s-]", "", match["unit"].lower()), []
+    unit, found = re.sub(r"[.\s-]", "", (match["unit"] or match["contents"]).lower()), []
     for measure, size in _READINGS.get(unit, []):
         amount = _amount(match["amount"])
-        if measure in _WRITTEN_WHOLE and re.fullmatch(r"[1-9]\d?[.,]\d{3}", match["amount"]):
+        if measure in _WRITTEN_WHOLE and re.fullmatch(r"[1-9]\d?[.,]\d\d0", match["amount"]):
             # 1.500 g and 1,500 g are 1500 g, but 1,500 kg is a kilo and a half.
             amount = int(re.sub(r"\D", "", match["amount"])) / (1 if size <= 1 else 1000)
         found.append(Quantity(measure, size * amount, amount, match[0]))
