@@ -37,8 +37,11 @@ class Prices:
         if len(marked := set(currencies.unique()) - {""}) != 1:
             return listing.assign(currency=currencies)
         usual = listing["price"].mask(is_unmarked).groupby(listing["product"]).transform("median")
-        ratios = (listing["price"] / usual)[is_unmarked].groupby(listing["seller"]).median()
-        unlike = ratios.index[(ratios > _LIKELY_THE_SAME) | (ratios < 1 / _LIKELY_THE_SAME)]
+        ratios = (listing["price"] / usual)[is_unmarked].dropna()
+        alike = (
+            ratios.between(1 / _LIKELY_THE_SAME, _LIKELY_THE_SAME).groupby(listing["seller"]).mean()
+        )
+        unlike = alike.index[alike < 1 / 3]
         is_alike = is_unmarked & ~listing["seller"].isin(unlike)
         return listing.assign(currency=currencies.mask(is_alike, marked.pop()))
 
