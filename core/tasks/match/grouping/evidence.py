@@ -12,34 +12,9 @@ from numba import njit
 from scipy import sparse
 
 from core.tasks.match.features.spelling import Spellings, similarity_of
+from core.tasks.match.grouping.features import FEATURES, NAMED
 from core.tasks.match.grouping.statistics import ONCE, Statistics, TermPairs
 from core.tasks.match.grouping.terms import EDITION, Role, Terms
-
-FEATURES = (
-    "bias",
-    "cosine",
-    "rarest shared",
-    "shared rarity",
-    "both named",  # Each has a rare term, so a lack of shared ones speaks against them.
-    "has code",
-    "same barcode",
-    "same seller",
-    "sellers",  # The log of the larger group's number of them.
-    "sizes conflict",
-    "columns conflict",
-    "alike code",
-    "variant words",
-    "like swap",  # Of two terms with one shape.
-    "spare edition",
-    "words conflict",  # Each side has one that the other lacks.
-    "numbers conflict",
-    "codes conflict",
-    "spare word",  # Either side has one that the other lacks.
-    "spare number",
-    "spare code",
-    "price gap",
-)
-NAMED = 0.4  # A shared term this rare and this agreed on names a product.
 
 _WORD, _NUMBER, _CODE, _SIZE, _VALUE, _BARCODE, _SELLER = map(int, Role)
 # Where each step's features start.

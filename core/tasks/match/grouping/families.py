@@ -9,7 +9,7 @@ from scipy import sparse
 from core.tasks.match.features.blocking import row_products, unit_rows
 from core.tasks.match.grouping.agglomerative import Links, agglomerate, membership
 from core.tasks.match.grouping.candidates import siblings
-from core.tasks.match.grouping.evidence import FEATURES
+from core.tasks.match.grouping.features import FEATURES
 from core.tasks.match.grouping.merging import Grouping
 from core.tasks.match.grouping.terms import EDITION, Role
 from core.tasks.match.records.offers import Offers

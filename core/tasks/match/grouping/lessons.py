@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import counted, some_of
-from core.tasks.match.grouping.evidence import FEATURES
+from core.tasks.match.grouping.features import FEATURES
 from core.tasks.match.grouping.merging import Grouping
 from core.tasks.match.grouping.scoring import PRIOR
 from core.tasks.match.grouping.statistics import price_levels

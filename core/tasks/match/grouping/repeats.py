@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.tasks.match.features.blocking import row_products
 from core.tasks.match.grouping.agglomerative import membership
-from core.tasks.match.grouping.evidence import FEATURES, NAMED
+from core.tasks.match.grouping.features import FEATURES, NAMED
 from core.tasks.match.grouping.scoring import Scorer
 from core.tasks.match.records.offers import Offers
 

@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from core.compute.device import all_cores
 from core.tasks.match.grouping.agglomerative import membership
-from core.tasks.match.grouping.evidence import FEATURES, evidence
+from core.tasks.match.grouping.features import FEATURES
 from core.tasks.match.grouping.statistics import Statistics
 from core.tasks.match.grouping.terms import Terms
 from core.tasks.match.grouping.verdicts import Verdict
@@ -76,6 +76,8 @@ class Scorer:
         return np.concatenate([found @ self.weights for found in self._blocks(members, pairs)])
 
     def _blocks(self, members: sparse.csr_array, pairs: np.ndarray) -> Iterator[np.ndarray]:
+        from core.tasks.match.grouping.evidence import evidence
+
         work = partial(evidence, self.terms, self.statistics, self.prices, members)
         size = np.clip(len(pairs) // all_cores() + 1, *_PAIRS_AT_ONCE)
         with ThreadPoolExecutor(all_cores()) as pool:

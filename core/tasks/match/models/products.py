@@ -12,8 +12,8 @@ from core.model import Context, State, Step
 from core.tasks.match.data import MatchData
 from core.tasks.match.grouping.agglomerative import membership
 from core.tasks.match.grouping.candidates import distinct
-from core.tasks.match.grouping.evidence import FEATURES
 from core.tasks.match.grouping.families import families, may_be_variants, variant_terms
+from core.tasks.match.grouping.features import FEATURES
 from core.tasks.match.grouping.lessons import lessons
 from core.tasks.match.grouping.merging import Grouping
 from core.tasks.match.grouping.scoring import PARTS, link_logits
