@@ -123,7 +123,7 @@ def _choose_model(run: StoredRun) -> str:
     shown: str = st.session_state[address.key("model", manifest.on_page, titles)]
     # The menu is made anew when the best model changes, or the browser's old value would come back
     # as if it had been chosen.
-    key = f"model-{run.id}-{shown}-{manifest.best}"
+    key = f"model-{run.id}-{titles[shown]}-{manifest.best}"
 
     def keep() -> None:
         address.change("model", chosen := st.session_state[key])

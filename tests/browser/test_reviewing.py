@@ -125,6 +125,6 @@ def test_one_catalogue_alone_is_searched_for_duplicates_only_when_asked(user, tm
     user.open("match")
     user.upload(fixtures.product_files(tmp_path)[1], 1)
     expect(user.button("Train")).to_have_count(0, timeout=3000)
-    user.see("That is one catalogue")
+    user.see("That is one table")
     user.unfold("Find duplicates in this table")
     expect(user.button("Train")).to_be_visible()
