@@ -35,18 +35,17 @@ from core.tasks.match.labels.decisions import (
 )
 from core.tasks.match.labels.gathering import exported_sheets, read_workbook
 from core.tasks.match.labels.pairs import PairFile, Pairs
-from core.tasks.match.market.changes import CHANGES, changes, listing
+from core.tasks.match.market.changes import CHANGES
 from core.tasks.match.market.prices import STANDINGS, Prices
 from core.tasks.match.market.products import Products
 from core.tasks.match.market.report import price_sections
+from core.tasks.match.market.results import MarketResults
 from core.tasks.match.market.workbook import offer_table, write_products
-from core.tasks.match.model import MatchModel, PairExplainer, RecordEmbedder
+from core.tasks.match.model import PairExplainer, RecordEmbedder
 from core.tasks.match.models.self_taught import SelfTaught
-from core.tasks.match.options import MatchOptions, MatchSettings, Policy, Rules
+from core.tasks.match.options import Policy, Rules
 from core.tasks.match.reading import schema
 from core.tasks.match.records.barcodes import read_barcode
-from core.tasks.match.records.currencies import currency_named
-from core.tasks.match.records.offers import offers_of
 from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.tables import SIDES, Records, Tables, find_pairs, rows_of
 from core.tasks.match.resolution.groups import group_table
@@ -60,7 +59,6 @@ from core.tasks.results import (
     Answer,
     Mappable,
     OptionalTable,
-    Results,
     Retrainable,
     Section,
     StoredTable,
@@ -90,9 +88,7 @@ _LEAST_F1 = 0.5  # Below this it makes more than two mistakes for each match tha
 _FEWEST_MATCHES = 3
 
 
-class MatchResults(
-    Results[MatchSettings, MatchOptions, MatchModel], Mappable, Retrainable, Summarisable
-):
+class MatchResults(MarketResults, Mappable, Retrainable, Summarisable):
     _scores = StoredTable("scores")  # Rows `left` and `right`, `score`, conflicts, prices, `reason`
     _validation = StoredTable("validation")  # As the scores, with `label` and no `reason`
     test_pairs = StoredTable("test")  # As the validation pairs
@@ -100,7 +96,6 @@ class MatchResults(
     _sides = StoredTable("sides")  # `side`, `file`, `title_column`, `candidates`
     _files = OptionalTable("files")  # The `name` of each, if more than two were made one table
     _lessons = OptionalTable("lessons")
-    before = OptionalTable()  # The offers of the run that this one continues, if they differed
 
     @property
     def tables(self) -> Tables:
@@ -117,32 +112,6 @@ class MatchResults(
 
     def _products_of(self, linkage: Linkage) -> Products:
         return Products.of_pairs(linkage)
-
-    @property
-    def prices(self) -> Prices:
-        """The price table, by the decisions and the settings that the journal has now."""
-        return _prices(self, self.journal.size)
-
-    @property
-    def has_prices(self) -> bool:
-        """Whether there are several sellers, and prices to compare."""
-        offers = offers_of(self.tables)
-        return len(offers.sellers) > 1 and bool((offers.field("price") != "").any())
-
-    @property
-    def changes(self) -> pd.DataFrame | None:
-        """The offers that are new, gone or repriced since the run that this one continues."""
-        return None if self.before is None else _changes(self, self.journal.size)
-
-    def change_prices(self, **values: JsonValue) -> None:
-        """Save whose prices are ours, or the currency of those that name none."""
-        self.journal.append([SettingsChange(values=values)])
-
-    def _priced(self, products: Products, *, is_first_ours: bool) -> Prices:
-        chosen = MatchSettings.parse(self.settings.model_dump() | self.journal.settings())
-        first = products.offers.sellers[0] if is_first_ours else None
-        ours = products.offers.seller_named(chosen.ours or "") or first
-        return Prices(products, ours, currency_named(chosen.currency or "") or None)
 
     @property
     def trained_policy(self) -> Policy:
@@ -396,17 +365,3 @@ def _linkage(results: MatchResults, journal_size: int) -> Linkage:
             values["threshold"] = threshold.value
     policy, decisions = Policy.parse(values), journal.read(Decision)
     return Linkage(results.tables, results._scores, results._validation, policy, decisions, journal)
-
-
-@lru_cache(maxsize=2)
-def _prices(results: MatchResults, journal_size: int) -> Prices:
-    return results._priced(results.products, is_first_ours=not results.tables.is_single)
-
-
-@lru_cache(maxsize=2)
-def _changes(results: MatchResults, journal_size: int) -> pd.DataFrame:
-    assert results.before is not None
-    products = results.prices.products
-    found = changes(results.before, listing(products.offers))
-    numbers = products.number_of.reindex(found.index).astype("Int64")
-    return found.assign(product=numbers.array).reset_index(drop=True)
