@@ -55,7 +55,7 @@ def on_a_cluster(scratch: Path) -> None:
     with LocalCluster(n_workers=2, threads_per_worker=1, scheduler_port=0, **local) as cluster:
         os.environ["WORDBENCH_SCHEDULER"] = cluster.scheduler_address
         try:
-            _group("100,000, on Dask", market.offers(10**5, 200, 8, seed=7), scratch / "dask")
+            _group("1,000,000, on Dask", market.offers(10**6, 200, 8, seed=7), scratch / "dask")
         finally:
             del os.environ["WORDBENCH_SCHEDULER"]
 
