@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
+import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.errors import Notices
+from core.errors import InputError, Notices
+from core.files import frames
 from core.runs.progress import Progress
 from core.runs.request import Request
 from core.runs.run import StoredRun
@@ -19,8 +20,7 @@ from core.tasks.contract import Inputs
 if TYPE_CHECKING:
     import pandas as pd
 
-AnyPath = str | os.PathLike[str]
-Paths = AnyPath | Iterable[AnyPath]
+    from core.files.frames import AnyPath, Given
 
 
 class Run:
@@ -41,6 +41,9 @@ class Run:
 
     def ask(self, text: str, *, model: str | None = None) -> list[tuple[str | float, ...]]:
         """Return the rows that `wordbench ask` prints."""
+        if not isinstance(text, str):
+            remedy = "Give one string. For a list or a data frame, use apply."
+            raise InputError("The question", f"it is of the type {type(text).__name__}", remedy)
         results = self._open().results(model)
         answer = results.ask(text)
         for warning in filter(None, [results.unfit(), answer.note]):
@@ -49,26 +52,48 @@ class Run:
 
     def apply(
         self,
-        files: Paths,
+        files: Given,
         *,
         to: AnyPath | None = None,
         model: str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
-        """Put the model to work on whole files, and write the result if `to` is given."""
-        run, notices = self._open(), Notices()
-        files = _paths(files)
-        if to is not None:
-            run.check_output(Path(to), files)
-        applied = run.apply(files, notices, model, options)
+        """Put the model to work on whole files, a data frame or a list of strings, and write the
+        result if `to` is given."""
+        run, notices, parts = self._open(), Notices(), frames.parts_of(files, "The input")
+        with tempfile.TemporaryDirectory() as scratch:
+            paths = frames.as_files(parts, "files", Path(scratch))
+            if to is not None:
+                run.check_output(Path(to), paths)
+            applied = run.apply(paths, notices, model, options)
         for warning in filter(None, [run.results(model).unfit(), *notices.warnings]):
             warnings.warn(warning, stacklevel=2)
         if to is not None:
             run.results(model).write_applied(applied, Path(to))
+        if len(parts) == 1 and not isinstance(parts[0], Path):
+            return frames.given_back(parts[0], applied)
         return applied.frame
 
+    def table(
+        self,
+        name: str,
+        words: str | None = None,
+        *,
+        to: AnyPath | None = None,
+        model: str | None = None,
+        **choices: Any,
+    ) -> pd.DataFrame:
+        """Return a table such as "keyness" or "concordance", as `wordbench table` does. Its
+        `attrs` hold its title, a summary in words, and its method."""
+        run, values = self._open(), {"words": words, **choices}
+        section = run.section(name, values, model, None if to is None else Path(to))
+        assert section.table is not None
+        table = section.table.copy()
+        table.attrs = {"title": section.title, "summary": section.text, "method": section.method}
+        return table
+
     def export(self, to: AnyPath, *, model: str | None = None, format: str | None = None) -> None:
-        """Write the run's own result, its report (.html) or the whole run (.zip)."""
+        """Write the run's own result, its report (.html), or the run or one model (.zip)."""
         self._open().export(Path(to), model, format)
 
     def resume(self, *, progress: Callable[[str, float], None] | None = None) -> None:
@@ -89,15 +114,15 @@ def open_run(folder: AnyPath) -> Run:
 
 def train(
     task: str,
-    files: Paths,
+    files: Given,
     *,
     out: AnyPath,
     models: str | Iterable[str] = (),
-    valid: Paths = (),
-    test: Paths = (),
-    labels: Paths = (),
-    queries: Paths = (),
-    links: Paths = (),
+    valid: Given = (),
+    test: Given = (),
+    labels: Given = (),
+    queries: Given = (),
+    links: Given = (),
     vectors: AnyPath | None = None,
     from_run: AnyPath | None = None,
     options: Mapping[str, Any] | None = None,
@@ -105,20 +130,27 @@ def train(
 ) -> Run:
     """Train into the new folder `out`, and return when that is done.
 
-    `options` takes what `--set` does. `progress` is told the stage and the share done.
-    Bad input raises InputError; a job that dies raises RuntimeError.
+    Wherever a file goes, so does a data frame or a list of strings. A classifier's `labels` may be
+    one for each string. `options` takes what `--set` does. `progress` is told the stage and
+    the share done. Bad input raises InputError; a job that dies raises RuntimeError.
     """
+    parts = {"files": frames.parts_of(files, "The input")}
+    if task == "classify" and (labelled := frames.with_labels(parts["files"], labels)):
+        parts["files"], labels = labelled, ()
     roles = {"valid": valid, "test": test, "labels": labels, "queries": queries, "links": links}
-    request = Request(
-        task=task,
-        inputs=Inputs(_paths(files), **{role: _paths(paths) for role, paths in roles.items()}),
-        models=(models,) if isinstance(models, str) else tuple(models),
-        values=dict(options or {}),
-        vectors=None if vectors is None else Path(vectors),
-    )
-    if from_run is not None:
-        request = request.continuing(Path(from_run))
-    train_now(request, Path(out), _watcher(progress))
+    parts |= {role: frames.parts_of(given, f"{role}=") for role, given in roles.items()}
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = {role: frames.as_files(own, role, Path(scratch)) for role, own in parts.items()}
+        request = Request(
+            task=task,
+            inputs=Inputs(**paths),
+            models=(models,) if isinstance(models, str) else tuple(models),
+            values=dict(options or {}),
+            vectors=None if vectors is None else Path(vectors),
+        )
+        if from_run is not None:
+            request = request.continuing(Path(from_run))
+        train_now(request, Path(out), _watcher(progress), Path(scratch))
     _raise_if_failed(Path(out))
     return Run(out)
 
@@ -149,7 +181,3 @@ def models(task: str | None = None) -> list[dict[str, Any]]:
         for spec in ([task_spec(task)] if task else TASKS.values())
         for model in spec.models
     ]
-
-
-def _paths(given: Paths) -> tuple[Path, ...]:
-    return tuple(map(Path, [given] if isinstance(given, str | os.PathLike) else given))

@@ -11,6 +11,7 @@ LESSONS = {
     "Skip-gram": arithmetic.skipgram_step,
     "Convolution": sentences.convolution,
     "Gates": sentences.gates,
+    "Letters": sentences.letters,
     "Attention": sentences.attention,
     "Depth": training.depth,
     "GAN": training.gan,

@@ -1,21 +1,27 @@
 """The language models' page."""
 
-import re
-
 import streamlit as st
 
+from core.corpus.question import Question
 from core.options import MOST_EPOCHS
 from core.runs.run import StoredRun
+from core.runs.tables import keep_for_report
 from core.tasks.lm.catalogue import LM
-from core.tasks.lm.results import LENGTH, LONG_SPAN, LanguageResults, Sampling
-from pages.widgets import charts, downloads, inputs, scores, tables, text
+from core.tasks.lm.results import (
+    HOW_NEIGHBOURS_DIFFER,
+    LENGTH,
+    LONG_SPAN,
+    STRINGS,
+    LanguageResults,
+    Sampling,
+    strings_in,
+)
+from pages.widgets import charts, downloads, inputs, letters, scores, tables, text
 from pages.widgets.retraining import train_again
 from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
 
 _MOST_BITS = 16
-_STRINGS = "while, richard, computer-aided, misinformed, loooooook"
-_MOST_STRINGS = 12
 
 
 def headline(run: StoredRun, results: LanguageResults) -> list[Figure]:
@@ -69,27 +75,26 @@ def continuation(run: StoredRun, results: LanguageResults) -> None:
     )
 
 
-def _strings() -> list[str]:
-    typed = inputs.line("Any strings", "strings", _STRINGS, max_chars=500)
-    return list(dict.fromkeys(filter(None, re.split(r"[,\s]+", typed))))[:_MOST_STRINGS]
+def _strings(results: LanguageResults, table: str) -> list[str]:
+    if strings := strings_in(
+        typed := inputs.line("Any strings", "strings", STRINGS, max_chars=500)
+    ):
+        keep_for_report(results, table, Question(words=typed))
+    return strings
 
 
 def neighbours(run: StoredRun, results: LanguageResults) -> None:
     if not results.with_word_vectors():
         st.caption("This needs a model with word vectors, which the run's have not.")
         return
-    if strings := _strings():
+    if strings := _strings(results, "neighbours"):
         with st.spinner("Reading their letters…"):
             table = results.neighbours(strings)
         table.insert(0, "Vectors of", table.index.where(~table.index.duplicated(), ""))
         tables.show(
             table, "Each string's neighbours under each model", has_titles=True, most_height=900
         )
-    st.caption(
-        "A word model has no vector for a word outside its vocabulary, but a character model "
-        "builds one for any string. Before the highway layers, neighbours are spelt alike. After "
-        "them, they tend to be used alike."
-    )
+    st.caption(HOW_NEIGHBOURS_DIFFER)
 
 
 def filters_and_gates(run: StoredRun, results: LanguageResults) -> None:
@@ -108,10 +113,23 @@ def filters_and_gates(run: StoredRun, results: LanguageResults) -> None:
             st.subheader("The highway's gates", anchor=False)
             if not results.options.number("highways"):
                 st.caption("It has no highway layer.")
-            elif strings := _strings():
+            elif strings := _strings(results, "gates"):
                 axis = "Gate: 0 carries through, 1 transforms"
                 figure = charts.distributions(results.gates(strings), axis)
                 charts.show(figure, "The gates for each string", "gates")
+
+
+def follow_a_word(run: StoredRun, results: LanguageResults) -> None:
+    if not results.is_character_aware:
+        st.caption("Choose a character-aware model to see inside it.")
+        return
+    label, opening = "Some words, of which the last is followed", results.samples.iloc[1]["prompt"]
+    with text.refusals_shown(), st.spinner("Looking inside…"):
+        letters.follow(results.trace(inputs.line(label, "follow", opening, max_chars=300)))
+    if results.has_gains:
+        letters.gains(results.gain_section())
+    else:
+        st.caption("Train it beside word-lstm, to see what it gains by how rare a word is.")
 
 
 def surprise(run: StoredRun, results: LanguageResults) -> None:
@@ -129,6 +147,7 @@ def surprise(run: StoredRun, results: LanguageResults) -> None:
 def take_away(run: StoredRun, results: LanguageResults) -> None:
     hint = "Each line, or row of a table, gets its number of tokens and its log probability."
     downloads.apply_to_upload(run, results, "Score a file", hint, "scored")
+    downloads.methods_paragraph(run, results)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if results.with_word_vectors():
             downloads.export_button(run, results, "Word vectors (word2vec text)", "vectors.txt")
@@ -149,6 +168,7 @@ task_page(
         "Surprise": surprise,
         "Neighbours": neighbours,
         "Filters and gates": filters_and_gates,
+        "Follow a word": follow_a_word,
         "Models": scores.leaderboard,
     },
     take_away=take_away,

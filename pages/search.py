@@ -7,6 +7,8 @@ from core.runs.run import StoredRun
 from core.tasks.search.catalogue import NDCG, SEARCH
 from core.tasks.search.results import SearchResults
 from pages.views.search import answers, comparison, hits
+from pages.widgets.corpus.concordance import concordance
+from pages.widgets.corpus.links import CONCORDANCE
 from pages.widgets.downloads import apply_to_upload, export_button
 from pages.widgets.maps.controls import show_map
 from pages.widgets.scores import Figure
@@ -55,6 +57,7 @@ task_page(
         "Search": hits.side_by_side,
         "Ask": answers.ask,
         "Map": show_map,
+        CONCORDANCE: concordance,
         "Models": comparison.compare,
         "Learned weights": comparison.weights,
         "Terms or meaning": comparison.terms_or_meaning,

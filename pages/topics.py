@@ -1,5 +1,7 @@
 """The topics page."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.errors import counted
@@ -8,7 +10,11 @@ from core.tasks.topics.catalogue import TOPICS
 from core.tasks.topics.results import TopicResults
 from pages.views.topics.cards import topics
 from pages.views.topics.count import how_many
+from pages.views.topics.over_time import over_time
 from pages.widgets import analyses, charts, downloads, inputs, scores, text
+from pages.widgets.corpus.concordance import concordance
+from pages.widgets.corpus.keyness import EACH_GROUP, TWO_SIDES, keyness
+from pages.widgets.corpus.links import CONCORDANCE
 from pages.widgets.maps.controls import show_map
 from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
@@ -83,7 +89,10 @@ task_page(
     tabs={
         "Topics": topics,
         "Map": show_map,
+        "Over time": over_time,
         "By column": by_column,
+        "Words": partial(keyness, views=(EACH_GROUP, TWO_SIDES)),
+        CONCORDANCE: concordance,
         "How many": how_many,
         "Try a text": try_a_text,
         "Models": scores.leaderboard,

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from core.errors import counted
-from core.runs.report import methods
 from core.runs.run import StoredRun
 from core.tasks.vectors.catalogue import VECTORS
 from core.tasks.vectors.results import VectorResults
 from pages.views.vectors import comparison, directions, neighbours, two_corpora
 from pages.widgets import downloads
+from pages.widgets.corpus.concordance import concordance
+from pages.widgets.corpus.links import CONCORDANCE, link
 from pages.widgets.maps.controls import show_map
 from pages.widgets.scores import Figure
 from pages.widgets.task_page import task_page
@@ -58,15 +59,19 @@ def headline(run: StoredRun, results: VectorResults) -> list[Figure]:
 
 def word_map(run: StoredRun, results: VectorResults) -> None:
     search = "Find a word and its neighbours", results.rows_near
-    show_map(run, results, search=search, advice="Zoom in to see the words.")
+
+    def offer_uses(row: int) -> None:
+        word = results.points().texts.iloc[row]
+        st.html(f"<p>{link(word, shown=f'Every use of “{word}”')}</p>")
+
+    show_map(run, results, search=search, advice="Zoom in to see the words.", on_click=offer_uses)
 
 
 def take_away(run: StoredRun, results: VectorResults) -> None:
     with st.container(horizontal=True):
         for label, (ending, file_format) in _EXPORTS.items():
             downloads.export_button(run, results, label, ending, file_format)
-    with st.expander("A methods paragraph"):
-        st.code(methods(run.manifest, results.spec), language=None, wrap_lines=True)
+    downloads.methods_paragraph(run, results)
 
 
 task_page(
@@ -79,6 +84,7 @@ task_page(
         "Map": word_map,
         "Axis": directions.axis,
         "Two corpora": two_corpora.two_corpora,
+        CONCORDANCE: concordance,
         "Models": comparison.models,
     },
     take_away=take_away,

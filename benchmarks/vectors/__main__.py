@@ -8,8 +8,6 @@ PARTS = {
     "engines": word2vec.engines,
     "methods": methods.every_method,
     "scale": methods.ten_times_the_corpus,
-    "shifts": methods.shifts,
-    "small-shifts": methods.small_shifts,
 }
 
 run_parts(PARTS)

@@ -193,6 +193,52 @@ def _output_warnings_printed() -> Iterator[None]:
 
 
 @app.command()
+def table(
+    run: RunFolder,
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME",
+            help="For a run that holds texts: keyness, groups, concordance, trend, collocates, "
+            "neighbours, changes or moved. For topics, also over-time. For a language model: "
+            "neighbours, filters, gates or gains.",
+        ),
+    ],
+    words: Annotated[
+        str | None, typer.Argument(metavar="[WORDS]", help="A word, a phrase or a pattern.")
+    ] = None,
+    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="It gives the groups.")] = None,
+    first: Annotated[
+        list[str] | None, typer.Option(metavar="GROUP", help="The first side, or a filter.")
+    ] = None,
+    second: Annotated[
+        list[str] | None, typer.Option(metavar="GROUP", help="The rest by default.")
+    ] = None,
+    periods: Annotated[
+        str | None, typer.Option(help="year, decade, 25 years, or eras as in “War: 1939-1945”.")
+    ] = None,
+    sort: Annotated[str | None, typer.Option(help="document, left, match or right.")] = None,
+    terms: Annotated[str | None, typer.Option(help="all, words or phrases.")] = None,
+    function_words: Annotated[bool, typer.Option(help="List words such as “the” too.")] = False,
+    model: OneModel = None,
+    to: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="A table, or .html for its chart too.")
+    ] = None,
+) -> None:
+    """Print or write a table about a run's words, such as a concordance."""
+    choices = {"by": by, "first": first, "second": second, "periods": periods, "sort": sort}
+    values = {"words": words, "terms": terms, "function_words": function_words, **choices}
+    with _output_warnings_printed():
+        section = StoredRun(run).section(name, values, model, to)
+    terminal.notices([f"{section.title}. {section.text}"], [])
+    if to is None and section.table is not None:
+        print(
+            terminal.printable(section.table.to_csv(sep="\t", index=False, float_format="%.4g")),
+            end="",
+        )
+
+
+@app.command()
 def export(
     run: RunFolder,
     to: Output,

@@ -86,6 +86,9 @@ class TrainingDisplay:
 
 
 def scores(manifest: Manifest) -> None:
+    if not task_spec(manifest.task).metrics:
+        print("Ask it with `wordbench table`, or write its report with `wordbench export`.")
+        return
     shown = [
         (f"{prefix}{metric.title}", metric, source)
         for prefix, source in (("", manifest.metrics), ("Test: ", manifest.test_metrics))

@@ -73,6 +73,11 @@ class Journal:
         """The number of bytes grows with every change, so a cache can tell that it is stale."""
         return self.path.stat().st_size if self.path and self.path.exists() else 0
 
+    def annotated_size(self) -> int:
+        """Return the size without the questions that pages have noted, which change no result."""
+        lines = self.path.read_bytes().splitlines() if self.path and self.size else []
+        return sum(len(line) for line in lines if not line.startswith(b'{"kind": "asked"'))
+
     def read(self, kind: type[EntryT]) -> list[EntryT]:
         """Return the entries of one kind that have not been undone, the oldest first."""
         return [line.entry for line in self._lines(kind) if line.undone_at is None]

@@ -8,6 +8,8 @@ import jinja2
 import pandas as pd
 
 from core.files.atomic import write_text
+from core.files.drawing import draw
+from core.files.sections import Section
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,13 @@ def write_report(
     title: str,
     subtitle: str,
     warnings: Sequence[str],
-    sections: Sequence[tuple[str, str, pd.DataFrame | None]],
+    sections: Sequence[Section],
     curves: Sequence[Curve],
 ) -> None:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("core.files", "."), autoescape=True, trim_blocks=True
     )
-    environment.filters["cell"] = _cell
+    environment.filters |= {"cell": _cell, "drawn": draw}
     page = environment.get_template("report.html").render(
         title=title, subtitle=subtitle, warnings=warnings, sections=sections, curves=curves
     )
@@ -48,4 +50,6 @@ def _cell(value: str | float) -> str:
         return value
     if pd.isna(value):
         return ""
+    if 0 < abs(value) < 0.001:
+        return f"{value:.1e}"
     return f"{value:,.0f}" if value == int(value) else f"{value:,.3f}"

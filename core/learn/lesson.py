@@ -15,6 +15,7 @@ TRAINED_LESSONS = {
     "readers": "core.learn.readers:train_lesson",
     "entailment": "core.learn.entailment:train_lesson",
     "depth": "core.learn.depth:train_lesson",
+    "letters": "core.learn.letters:train_lesson",
     "gan": "core.learn.gan:train_lesson",
 }
 

@@ -9,7 +9,7 @@ import math
 _Z = 1.96
 
 
-def wilson_interval(share: float, count: int) -> tuple[float, float]:
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
     """Return the 95% interval for a share of `count` trials (Wilson 1927)."""
     if count == 0:
         return 0.0, 1.0

@@ -25,7 +25,7 @@ from core.tasks.translate.options import TranslationSettings
 _ROLE_WORDS = {"test": {"test"}, "valid": {"valid", "validation", "val", "dev"}}
 _MOST_LABELS = 3
 # The fewest words from which each task gives something worth looking at.
-_FEWEST_WORDS = {"search": 200, "topics": 1500, "lm": 5000, "vectors": 30_000}
+_FEWEST_WORDS = {"search": 200, "corpus": 1500, "topics": 1500, "lm": 5000, "vectors": 30_000}
 _FEWEST_TO_LABEL = 30
 _FEWEST_NAMES = 200  # From a list of single words, a model can learn to spell more.
 _LARGE_BYTES, _LARGE_CHARACTERS, _EXCERPT_CHARACTERS = 2_000_000, 1_000_000, 400_000
@@ -86,11 +86,11 @@ class _Proposer:
         else:
             yield from (classifiers := list(self._classifiers()))
             if shapes == {"prose"}:
-                yield from self._of_text(["vectors", "lm", "topics", "search"])
+                yield from self._of_text(["vectors", "lm", "topics", "search", "corpus"])
             elif "documents" in shapes:
-                yield from self._of_text(["search", "topics", "vectors", "lm"])
+                yield from self._of_text(["search", "topics", "corpus", "vectors", "lm"])
             elif "labelled lines" not in shapes:  # Other tasks would take the labels for words.
-                yield from self._of_text(["topics", "search", "vectors", "lm"])
+                yield from self._of_text(["topics", "corpus", "search", "vectors", "lm"])
                 yield from () if classifiers else self._labelling()
 
     def _proposal(
@@ -212,6 +212,12 @@ class _Proposer:
             "search": f"Search {these} by words or by meaning",
             "topics": f"See what {these} {'are' if count > 1 else 'is'} about"
             + f", and how that changes with “{dated}”" * bool(dated),
+            "corpus": f"Find every use of a word in {these}"
+            + (
+                f", and how words change with “{dated}”"
+                if dated
+                else ", and what sets groups apart" * (count > 1)
+            ),
             "vectors": f"Map the words that are used alike in {where}",
             "lm": f"Learn to write more in the manner of {where}",
         }

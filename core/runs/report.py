@@ -1,16 +1,18 @@
 """A run's report: the sections that every run has, round those of its task."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from core.compute.device import DEVICE_NAMES
 from core.files.report import Curve, write_report
+from core.files.sections import Section
 from core.options import MOST_EPOCHS
 from core.runs.manifest import Manifest
-from core.tasks.results import Results, Section
+from core.runs.tables import reported_tables
+from core.tasks.results import Results
 from core.tasks.spec import ModelSpec
 
 
@@ -25,10 +27,10 @@ def write_run_report(manifest: Manifest, results: Results, to: Path) -> None:
     if manifest.tuned:
         options["chosen by tuning"] = [_listed(manifest.tuned.get(k, {})) for k in manifest.models]
     sections = [
-        Section("Scores", spec.scores_help, results.leaderboard()),
-        *results.report(),
+        *[Section("Scores", spec.scores_help, results.leaderboard())] * bool(spec.metrics),
+        *(own := [*reported_tables(results), *results.report()]),
         Section("Data", " ".join([f"{counts}.", *manifest.notes]), inputs),
-        Section("Method", methods(manifest, results.spec), options),
+        Section("Method", _methods(manifest, results.spec, own), options),
     ]
     curves = []
     for key in manifest.models:
@@ -41,13 +43,27 @@ def write_run_report(manifest: Manifest, results: Results, to: Path) -> None:
         title=manifest.name,
         subtitle=f"{spec.title}. Trained on {device}, {manifest.created:%Y-%m-%d %H:%M} UTC.",
         warnings=[*filter(None, [manifest.unfit, manifest.error]), *manifest.other_warnings],
-        sections=[(section.title, section.text, section.table) for section in sections],
+        sections=sections,
         curves=curves,
     )
 
 
-def methods(manifest: Manifest, spec: ModelSpec) -> str:
-    """Write a paragraph for a paper, with all that someone needs to repeat the run."""
+def write_section(manifest: Manifest, results: Results, section: Section, to: Path) -> None:
+    """Write one table whole, with its chart and its method."""
+    sections = [section, Section("Method", _methods(manifest, results.spec, [section]))]
+    subtitle = results.task.title
+    write_report(
+        to, title=manifest.name, subtitle=subtitle, warnings=[], sections=sections, curves=[]
+    )
+
+
+def methods(manifest: Manifest, results: Results) -> str:
+    """Write a paragraph for a paper, with all that someone needs to repeat the report."""
+    return _methods(manifest, results.spec, [*reported_tables(results), *results.report()])
+
+
+def _methods(manifest: Manifest, spec: ModelSpec, sections: Sequence[Section]) -> str:
+    tests = dict.fromkeys(section.method for section in sections if section.method)
     hashes = sorted(file.sha256 for file in manifest.inputs if file.role == "files")
     if len(hashes) == 1:
         identity = f"SHA-256 {hashes[0]}"
@@ -68,7 +84,9 @@ def methods(manifest: Manifest, spec: ModelSpec) -> str:
         f"We used Wordbench's {spec.key} model ({source}) "
         f"with {options}, on {DEVICE_NAMES.get(manifest.device, manifest.device)}. "
         f"{tuning}The data: {counts}; {identity}. Settings: {_listed(settings)}. "
-        + " ".join([*manifest.origins, *pretrained, f"Versions: {_listed(manifest.versions)}."])
+        + " ".join(
+            [*tests, *manifest.origins, *pretrained, f"Versions: {_listed(manifest.versions)}."]
+        )
     )
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from core.errors import InputError, Notices, unknown_choice
 from core.files.atomic import write_text
+from core.files.sections import Section
 from core.runs.jobs import Job
 from core.runs.manifest import MANIFEST, Manifest, cut_short, editing, leaves_folder, read_manifest
 from core.runs.ranking import with_current_scores
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 ResultsT = TypeVar("ResultsT", bound=Results)
 
+_PAGES = ".html", ".htm"
 _NUMBERED_COLUMN = re.compile(r"column \d+")  # It says nothing about another file's columns.
 
 
@@ -129,7 +131,7 @@ class StoredRun:
         is_next_queue = (self.manifest.task, file_format) == ("classify", "queue")
         self.check_output(to, spent_role="labels" * is_next_queue)
         suffix = to.suffix.lower()
-        is_page = suffix in {".html", ".htm"}
+        is_page = suffix in _PAGES
         if is_page and file_format not in (None, "html"):
             cause = f"a page holds the report, not the format “{file_format}”"
             raise InputError(to.name, cause, "Give it another ending, or leave the format out.")
@@ -140,13 +142,36 @@ class StoredRun:
         elif file_format == "methods":
             from core.runs.report import methods
 
-            write_text(to, methods(self.manifest, self.results(model).spec) + "\n")
+            write_text(to, methods(self.manifest, self.results(model)) + "\n")
         elif suffix == ".zip":
             from core.runs.archive import pack
 
             pack(self.folder, self.manifest, to)
         else:
             self.results(model).export(to, file_format)
+
+    def section(
+        self, name: str, values: Mapping[str, object], model: str | None, to: Path | None
+    ) -> Section:
+        """Answer for a named table, and write it if `to` is given. A value of None is left open."""
+        from core.runs.tables import named_table
+
+        chosen = {field: value for field, value in values.items() if value is not None}
+        section = named_table(self.results(model), name, chosen)
+        if to is not None:
+            self.write_section(section, to, model)
+        return section
+
+    def write_section(self, section: Section, to: Path, model: str | None = None) -> None:
+        """Write a named table, or to a page, that table with its chart and its method."""
+        from core.files.write import write_table
+        from core.runs.report import write_section
+
+        self.check_output(to)
+        if to.suffix.lower() in _PAGES:
+            write_section(self.manifest, self.results(model), section, to)
+        elif section.table is not None:
+            write_table(section.table, to)
 
     def rename(self, name: str) -> None:
         with editing(self.folder) as manifest:

@@ -9,15 +9,18 @@ from core.config import config
 from core.data.journal import JOURNAL, Journal
 from core.errors import InputError
 from core.files.atomic import writing
-from core.runs.jobs import Job
+from core.runs.jobs import Job, JobExit
 from core.runs.manifest import Manifest, editing, read_manifest, write_manifest
 from core.runs.progress import Progress
 from core.runs.queue import training_queue
 from core.runs.request import Request
 from core.runs.run import StoredRun
+from core.tasks.contract import Inputs
 from core.tasks.results import Continuable
 
 Watch = Callable[[Progress], None]
+
+_TABLES = ".tables"  # Among the jobs' folders.
 
 
 def enqueue(request: Request, folder: Path, name: str) -> None:
@@ -27,8 +30,9 @@ def enqueue(request: Request, folder: Path, name: str) -> None:
     training_queue.submit(job, lambda: _prepare(job, request, name))
 
 
-def train_now(request: Request, folder: Path, watch: Watch) -> None:
-    """Train and wait. A refusal before any model has finished leaves the disk as it was."""
+def train_now(request: Request, folder: Path, watch: Watch, scratch: Path | None = None) -> None:
+    """Train and wait. A refusal before any model has finished leaves the disk as it was. Inputs
+    that lie in `scratch` move into the run until it is done, so that it can be resumed."""
     config()  # Refuses a setting that cannot be read, before there is a folder.
     request.check()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -41,8 +45,8 @@ def train_now(request: Request, folder: Path, watch: Watch) -> None:
     created = [path for path in (folder, *folder.parents) if not path.exists()]
 
     job = Job(folder)
-    _prepare(job, request, folder.name)
-    if not (refusal := job.run(watch).refusal):
+    _prepare(job, request, folder.name, scratch)
+    if not (refusal := _run(job, watch).refusal):
         return
     if not read_manifest(folder).models:
         shutil.rmtree(folder)
@@ -61,15 +65,22 @@ def enqueue_again(run: StoredRun) -> None:
 def resume_now(run: StoredRun, watch: Watch) -> None:
     config()
     _reopen(job := Job(run.folder.resolve()))
-    if refusal := job.run(watch).refusal:
+    if refusal := _run(job, watch).refusal:
         raise InputError(*refusal)
 
 
-def _prepare(job: Job, request: Request, name: str) -> None:
+def _run(job: Job, watch: Watch) -> JobExit:
+    if (ending := job.run(watch)).status == "done":
+        shutil.rmtree(job.folder.parent / _TABLES, ignore_errors=True)
+    return ending
+
+
+def _prepare(job: Job, request: Request, name: str, scratch: Path | None = None) -> None:
     chosen = list(request.models or request.earlier_models)
     manifest = Manifest(name=name, task=request.task, chosen=chosen, given=request.given())
     try:
-        job.prepare(_with_its_own_journal(request.with_absolute_paths(), job))
+        request = _with_its_own_tables(request.with_absolute_paths(), job, scratch)
+        job.prepare(_with_its_own_journal(request, job))
         write_manifest(job.run_folder, manifest)
     except InputError:
         job.release()
@@ -77,6 +88,18 @@ def _prepare(job: Job, request: Request, name: str) -> None:
         with suppress(OSError):
             job.run_folder.rmdir()
         raise
+
+
+def _with_its_own_tables(request: Request, job: Job, scratch: Path | None) -> Request:
+    def moved(path: Path) -> Path:
+        if path.parent != scratch:
+            return path
+        with writing(path.name):
+            (kept := job.folder.parent / _TABLES).mkdir(parents=True, exist_ok=True)
+            return Path(shutil.move(path, kept))
+
+    roles = {role: list(map(moved, paths)) for role, paths in request.inputs.by_role().items()}
+    return request.model_copy(update={"inputs": Inputs(**roles)})
 
 
 def _with_its_own_journal(request: Request, job: Job) -> Request:

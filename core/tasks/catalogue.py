@@ -2,6 +2,7 @@
 
 from core.errors import unknown_choice
 from core.tasks.classify.catalogue import CLASSIFY
+from core.tasks.corpus.catalogue import CORPUS
 from core.tasks.lm.catalogue import LM
 from core.tasks.match.catalogue import MATCH
 from core.tasks.search.catalogue import SEARCH
@@ -11,7 +12,7 @@ from core.tasks.topics.catalogue import TOPICS
 from core.tasks.translate.catalogue import TRANSLATE
 from core.tasks.vectors.catalogue import VECTORS
 
-_ALL: tuple[TaskSpec, ...] = (VECTORS, LM, CLASSIFY, MATCH, SEARCH, TOPICS, TAG, TRANSLATE)
+_ALL: tuple[TaskSpec, ...] = (VECTORS, CORPUS, LM, CLASSIFY, MATCH, SEARCH, TOPICS, TAG, TRANSLATE)
 TASKS = {task.key: task for task in _ALL}
 
 

@@ -6,14 +6,15 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
+from core.corpus.corpus import Corpus
 from core.data.collection.documents import COLUMN_SETTINGS, Collection
 from core.files.applied import from_stored, to_stored
 from core.files.table import Table
 from core.files.write import free_name
+from core.tasks.corpora import TextResults
 from core.tasks.results import (
     SOURCES,
     OptionalTable,
-    Results,
     Retrainable,
     StoredTable,
     TrainingFiles,
@@ -29,7 +30,7 @@ def source_tables(tables: Sequence[Table]) -> dict[str, pd.DataFrame]:
     return {SOURCES: pd.concat(kept)} if kept and len(kept) == len(tables) else {}
 
 
-class DocumentResults(Results[SettingsT_co, OptionsT_co, ModelT_co], Retrainable):
+class DocumentResults(TextResults[SettingsT_co, OptionsT_co, ModelT_co], Retrainable):
     _passages = StoredTable("files")
     _details = StoredTable("details")
     _detail_ids = StoredTable("ids")
@@ -38,6 +39,9 @@ class DocumentResults(Results[SettingsT_co, OptionsT_co, ModelT_co], Retrainable
     @property
     def collection(self) -> Collection:
         return _collection(self)
+
+    def _read_corpus(self) -> Corpus:
+        return Corpus.of_collection(self.collection, dict(self.settings))
 
     def source_table(self) -> Table | None:
         """Return the user's table, if the run's documents were the rows of just one."""

@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Protocol, Self
 
 from pydantic import BaseModel, JsonValue
 
+from core.corpus.question import Question
 from core.data.journal import Entry, Journal
 from core.errors import Notices
+from core.files.sections import Section
 from core.model import Context
 from core.tasks.spec import ModelSpec, ModelT_co, OptionsT_co, SettingsT_co, TaskSpec
 
@@ -94,15 +96,6 @@ class Answer:
         return "\n".join("\t".join(map(printed, row)) for row in self.rows)
 
 
-@dataclass(frozen=True)
-class Section:
-    """A section is one part of a run's report."""
-
-    title: str
-    text: str
-    table: pd.DataFrame | None = None
-
-
 class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
     """Results answer questions about one model of a run. They are hashable, to key a cache."""
 
@@ -152,6 +145,10 @@ class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
         """Return the results of another model in the same run."""
         return type(self)(self._store, self.task, key, self.settings)
 
+    def of_first_model(self) -> Self:
+        """Return the same results for all the run's models, to key a cache of what they share."""
+        return self.of(min(self._store.leaderboard()["model"]))
+
     def of_every_model(self) -> list[Self]:
         """Return the results of all the run's models, the best first."""
         return [self.of(key) for key in self.leaderboard()["model"]]
@@ -174,6 +171,17 @@ class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
     @abstractmethod
     def unfit(self) -> str | None:
         """Say why the model is not fit to use and what to try, if its scores show that."""
+
+    def named_tables(self) -> dict[str, Callable[[Question], Section]]:
+        """Return, by name, the tables that a user can ask for with `wordbench table`."""
+        return {}
+
+    def default_question(self, table: str) -> Question:
+        return Question()
+
+    def usual_questions(self) -> dict[str, Question]:
+        """Return the named tables that the report holds unasked, each with its question."""
+        return {}
 
     def warnings(self) -> list[str]:
         """Return warnings about the whole run. The best model is asked once, after training."""

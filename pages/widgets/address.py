@@ -62,8 +62,10 @@ def key(
 
 
 def change(name: str, value: Value) -> None:
-    """Set a widget's value from a callback."""
-    st.session_state[_key(name)] = value
+    """Set a widget's value from a callback, even if its tab has not been open yet."""
+    place: _Place = st.session_state["place"]
+    st.session_state[_key(name)] = place.values[name] = value
+    place.defaults.setdefault(name, None)
 
 
 def _key(name: str) -> str:

@@ -68,6 +68,11 @@ def safe(labels: Sequence[str]) -> list[str]:
     return [escape(str(label), quote=False) for label in labels]
 
 
+def line_style(number: int) -> tuple[str, str]:
+    """Return a colour and a dash, so that no line is told apart by its colour alone."""
+    return _COLOURS[number % len(_COLOURS)], _SERIES[number % len(_SERIES)][1]
+
+
 def loss_curves(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
     """Plot each table's `loss` and `validation_loss` against `done`."""
     figure = go.Figure()
@@ -102,7 +107,8 @@ def distributions(values: Mapping[str, np.ndarray], title: str) -> go.Figure:
 
 def on_an_axis(places: pd.Series, title: str) -> go.Figure:
     colours = np.where(places > 0, BLUE, ORANGE)
-    bars = go.Bar(x=places, y=safe(list(places.index)), orientation="h", marker_color=colours)
+    words = list(places.index)
+    bars = go.Bar(x=places, y=safe(words), customdata=words, orientation="h", marker_color=colours)
     figure = go.Figure(bars).update_xaxes(title=safe([title])[0])
     return figure.update_yaxes(type="category", dtick=1)
 
@@ -122,8 +128,9 @@ def line(x: pd.Series, y: pd.Series, x_title: str, y_title: str) -> go.Figure:
 
 def lines(table: pd.DataFrame, x_title: str, y_title: str, mode: str = "lines") -> go.Figure:
     """Draw a line for each column, along the index."""
-    figure, styles = go.Figure(), zip(cycle(_COLOURS), cycle(dash for _, dash in _SERIES))
-    for name, (colour, dash) in zip(table.columns, styles, strict=False):
+    figure = go.Figure()
+    for number, name in enumerate(table.columns):
+        colour, dash = line_style(number)
         style = {"name": safe([name])[0], "mode": mode, "line": {"color": colour, "dash": dash}}
         figure.add_scatter(x=table.index, y=table[name], **style)
     return figure.update_xaxes(title=x_title).update_yaxes(title=y_title)
@@ -179,7 +186,7 @@ def arrows(
     figure.add_scatter(
         x=positions[:, 0], y=positions[:, 1], text=safe(labels), hoverinfo="text", cliponaxis=False,
         mode="markers+text", textposition="top center", textfont={"size": 16},
-        marker={"size": 10, "color": BLUE},
+        marker={"size": 10, "color": BLUE}, customdata=list(labels),
     )  # fmt: skip
     for start, end in links:
         (ax, ay), (x, y) = positions[start].tolist(), positions[end].tolist()

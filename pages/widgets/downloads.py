@@ -13,6 +13,7 @@ from core.files.applied import Applied
 from core.files.table import column_names
 from core.options import FileSettings
 from core.runs.bounded import watched, within_limits
+from core.runs.report import methods
 from core.runs.run import StoredRun, apply_with_notices, write_applied
 from core.tasks.results import Results
 from pages.widgets import shell, text
@@ -60,6 +61,13 @@ def export_button(
 def zip_button(run: StoredRun, label: str = "Whole run (ZIP)") -> None:
     hint = "To keep, or to open again on the Runs page. It contains your data."
     download(label, f"{file_stem(run)}-run.zip", run.export, f"{run.id}-zip", hint)
+
+
+def methods_paragraph(run: StoredRun, results: Results) -> None:
+    with st.expander("A methods paragraph", key="methods", on_change="rerun") as fold:
+        if fold.open:
+            with st.spinner("Writing…"):
+                st.code(methods(run.manifest, results), language=None, wrap_lines=True)
 
 
 def apply_to_upload(

@@ -22,6 +22,7 @@ os.environ.update(BRIEF_SPINNING | os.environ)
 ICONS = {
     "home": ":material/home:",
     "vectors": ":material/scatter_plot:",
+    "corpus": ":material/menu_book:",
     "lm": ":material/auto_stories:",
     "classify": ":material/label:",
     "match": ":material/compare_arrows:",

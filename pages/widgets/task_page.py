@@ -24,6 +24,7 @@ from pages.widgets import (
     text,
     visitors,
 )
+from pages.widgets.corpus import links
 from pages.widgets.labels import field_label, value_label
 from pages.widgets.new_run import Choices, Opening, new_run
 from pages.widgets.run_choice import NEW
@@ -94,6 +95,8 @@ def _results(run: StoredRun, results: ResultsT, layout: Layout[ResultsT]) -> Non
         if results.key != run.manifest.best and not run.manifest.is_active:
             run_status.say_if_unfit(results)
         scores.headline(layout.headline(run, results))
+    if links.CONCORDANCE in layout.tabs:
+        links.listen()
     views: dict[str, View[ResultsT]] = {**layout.tabs, "Training": _training_details}
     panes = st.tabs(
         list(views), key=address.key("view", next(iter(views)), views), on_change="rerun"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 
@@ -113,11 +113,11 @@ def shaded(words: Sequence[tuple[str, float]], largest: float | None = None, gap
     return f'<p class="wb-text{" unspaced" * (not gap)}">{gap.join(spans)}</p>'
 
 
-def bar(label: str, share: float, shown: str) -> str:
+def bar(label: str, share: float, shown: str, as_html: Callable[[str], str] = escape) -> str:
     """HTML for a label and its value, on a bar as long as `share`."""
     end = f"{100 * min(max(share, 0), 1):.0f}%"
     fill = f"linear-gradient(to right, rgba({_BLUE}, 0.35) {end}, #8881 {end})"
-    cells = f"<span>{escape(label)}</span><span>{escape(shown)}</span>"
+    cells = f"<span>{as_html(label)}</span><span>{escape(shown)}</span>"
     return f'<div class="wb-bar" style="background: {fill}">{cells}</div>'
 
 
@@ -136,8 +136,10 @@ def chance(label: str, probability: float) -> str:
     return bar(label, probability, f"{min(probability, 0.99):.0%}")
 
 
-def cosine_bars(neighbours: Iterable[tuple[str, float]]) -> None:
-    if bars := [bar(word, cosine, f"{cosine:.2f}") for word, cosine in neighbours]:
+def cosine_bars(
+    neighbours: Iterable[tuple[str, float]], as_html: Callable[[str], str] = escape
+) -> None:
+    if bars := [bar(word, cosine, f"{cosine:.2f}", as_html) for word, cosine in neighbours]:
         st.html("".join(bars))
 
 

@@ -96,3 +96,12 @@ def mcnemar_p(is_right: np.ndarray, other_is_right: np.ndarray, groups: np.ndarr
     leads = np.bincount(groups, is_right.astype(float) - other_is_right)
     wins, losses = int((leads > 0).sum()), int((leads < 0).sum())
     return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+
+
+def how_compared(metric: str) -> str:
+    """Name the test that `Scores.p_against` makes, for the methods paragraph."""
+    test = f"a paired bootstrap of {metric}, with {_RESAMPLES:,} resamples"
+    test = "McNemar's test" if metric == "accuracy" else test
+    return (
+        f"Each model was compared with the best on the held-out texts by {test}, at the 5% level."
+    )

@@ -8,8 +8,11 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
+from core.corpus.corpus import Corpus
+from core.corpus.question import Question
 from core.errors import InputError, Notices, unknown_choice
 from core.files.applied import Applied, from_stored
+from core.files.sections import Section
 from core.files.table import Table
 from core.files.write import TABLE_FORMATS, free_name, write_table
 from core.maps.points import Points
@@ -19,8 +22,8 @@ from core.tasks.classify.catalogue import ENCODER
 from core.tasks.classify.data import ClassifyData
 from core.tasks.classify.decoders import DECODERS, Decoder, OneClass, SeveralLabels
 from core.tasks.classify.fitness import why_unfit
-from core.tasks.classify.label_sets import NO_LABEL, joined, labels_in
-from core.tasks.classify.metrics import ranking_metric
+from core.tasks.classify.label_sets import NO_LABEL, SEPARATOR, joined, labels_in
+from core.tasks.classify.metrics import how_compared, ranking_metric
 from core.tasks.classify.model import Classifier
 from core.tasks.classify.new_files.dashboard import HOW_CORRECTED, Dashboard
 from core.tasks.classify.new_files.labelling import label_texts
@@ -31,6 +34,7 @@ from core.tasks.classify.review.corrections import text_key
 from core.tasks.classify.review.earlier import EarlierRun, comparison
 from core.tasks.classify.review.labels import LabelReview, with_corrections
 from core.tasks.classify.review.queue import least_sure, write_queue
+from core.tasks.corpora import TextResults
 from core.tasks.results import (
     SOURCES,
     Answer,
@@ -38,9 +42,7 @@ from core.tasks.results import (
     KeepsItsSplit,
     Mappable,
     OptionalTable,
-    Results,
     Retrainable,
-    Section,
     StoredTable,
     TrainingFiles,
 )
@@ -64,7 +66,7 @@ _UNRECOGNISED = "The model knows none of this text's words, so it has no opinion
 
 
 class ClassifyResults(
-    Results[ClassifySettings, ClassifierOptions, Classifier],
+    TextResults[ClassifySettings, ClassifierOptions, Classifier],
     Mappable,
     Retrainable,
     Continuable,
@@ -170,12 +172,25 @@ class ClassifyResults(
         are_sets = isinstance(self._kind, SeveralLabels)
         return LabelReview(self.rows, self.journal, self._training_file, self.settings, are_sets)
 
-    def points(self) -> Points:
-        rows, held_out = self._rows, self.predictions
-        settings = self.settings
+    def _details(self) -> pd.DataFrame:
+        """Return each row's other cells in the user's table."""
+        rows, settings = self._rows, self.settings
         used = [str(settings.text_column), str(settings.label_column), *settings.label_columns]
         details = self._training_file.drop(columns=used, errors="ignore")
-        details = details.reindex(rows["source_row"], fill_value="").set_axis(rows.index)
+        return details.reindex(rows["source_row"], fill_value="").set_axis(rows.index)
+
+    def _read_corpus(self) -> Corpus:
+        return Corpus.of_rows(self._rows["text"], self._details())
+
+    def _with_own_columns(self, corpus: Corpus) -> Corpus:
+        separator = SEPARATOR * isinstance(self._kind, SeveralLabels)
+        return corpus.with_columns({"label": self._rows["label"]}, separator)
+
+    def usual_questions(self) -> dict[str, Question]:
+        return {"groups": self.default_question("groups")}
+
+    def points(self) -> Points:
+        rows, held_out, details = self._rows, self.predictions, self._details()
         table = pd.concat([rows["text"].rename(free_name("Text", details)), details], axis=1)
         outcomes = held_out.outcomes().reindex(rows.index, fill_value="")
         added: dict[str, pd.Series] = {"Label": rows["label"]}
@@ -265,6 +280,10 @@ class ClassifyResults(
             Section("Confusion matrix", "Off the diagonal are the mistakes.", matrix.reset_index()),
             Section("Confidence", str(cutoff), held_out.reliability()),
         ]
+        if lead := self.describe_lead():
+            sections.insert(
+                0, Section("The best model's lead", lead, method=how_compared(self.measure))
+            )
         if earlier := self.against_earlier_run():
             sections.insert(0, Section("Beside the earlier run", earlier))
         if (suspects := self.suspects()) is not None:

@@ -12,8 +12,11 @@ from core.text.stream import END_ID, TokenStream
 from core.text.vocabulary import UNKNOWN, Vocabulary
 
 
-def metrics_of(model: LanguageModel, stream: TokenStream, data: LanguageData) -> dict[str, float]:
-    logs, vocabulary = model.log_probabilities(stream), data.vocabulary
+def metrics_of(
+    model: LanguageModel, stream: TokenStream, logs: np.ndarray, data: LanguageData
+) -> dict[str, float]:
+    """Score the model by the log-probabilities that it gave a stream's tokens."""
+    vocabulary = data.vocabulary
     nats_to_bits = 1 / np.log(2) / letter_counts(stream).sum()
     metrics = {BITS.key: float(-logs.sum() * nats_to_bits)}
     if Need.REPEATED_WORDS not in data.met_needs:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from core.model import State
+from core.tasks.lm.tracing import Trace
 from core.text.stream import TokenStream
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
 
@@ -102,3 +103,7 @@ class CharacterAware(ABC):
     @abstractmethod
     def gates(self, words: list[str]) -> np.ndarray:
         """Return the (highways, words, features) gates: 0 carries a feature, and 1 replaces it."""
+
+    @abstractmethod
+    def trace(self, tokens: list[str]) -> Trace:
+        """Follow the last of some tokens through the network."""

@@ -1,5 +1,7 @@
 """What a finished language model writes, how it scores a text, and what it has learned of words."""
 
+import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -8,24 +10,34 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from core.corpus.question import Question
 from core.data.text_rows import read_rows
 from core.errors import InputError, Notices
 from core.files.applied import Applied
+from core.files.sections import Section
 from core.files.vectors import write_vectors
+from core.files.write import free_name
 from core.model import HasWordVectors
 from core.tasks.lm.catalogue import BITS, PERPLEXITY, UNIGRAM_BITS, UNIGRAM_PERPLEXITY
 from core.tasks.lm.copying import LONG_SPAN, copied
 from core.tasks.lm.data import detokenize, tokenizer_of
 from core.tasks.lm.metrics import Speller
 from core.tasks.lm.model import LENGTH, CharacterAware, HasNeighbours, LanguageModel, Sampling
-from core.tasks.lm.options import CharLstmOptions, LanguageOptions, LanguageSettings, NeuralOptions
+from core.tasks.lm.options import (
+    CharLstmOptions,
+    LanguageOptions,
+    LanguageSettings,
+    NeuralOptions,
+    WordLstmOptions,
+)
+from core.tasks.lm.rarity import gain_section, gains
 from core.tasks.lm.spelling import letter_counts
+from core.tasks.lm.tracing import Trace
 from core.tasks.results import (
     Answer,
     OptionalTable,
     Results,
     Retrainable,
-    Section,
     StoredTable,
     TrainingFiles,
 )
@@ -37,13 +49,21 @@ from core.text.vocabulary import END
 
 __all__ = ["LENGTH", "LONG_SPAN", "LanguageResults", "Sampling"]
 
-_LONGEST_PROMPT = 500
+STRINGS = "while, richard, computer-aided, misinformed, loooooook"
+HOW_NEIGHBOURS_DIFFER = (
+    "A word model has no vector for a word outside its vocabulary, but a character model builds "
+    "one for any string. Before the highway layers, neighbours are spelt alike. After them, they "
+    "tend to be used alike."
+)
+
+_LONGEST_PROMPT, _MOST_STRINGS = 500, 12
 # A network starts as the unigram, so one that has learnt next to nothing is a little below it.
 _MOST_OF_PERPLEXITY, _MOST_OF_BITS = 0.9, 0.97
 
 
 class LanguageResults(Results[LanguageSettings, LanguageOptions, LanguageModel], Retrainable):
     samples = StoredTable()  # `temperature`, `prompt` and `continuation`
+    _held_out = OptionalTable("held_out")  # See `held_out_table`.
     _texts = StoredTable("files")  # `file`, and the texts under their column's name
     _tokens = StoredTable("tokens")  # The `id` of each training token: a row of `_spellings`.
     _spellings = StoredTable("spellings")  # `spelling`
@@ -131,8 +151,7 @@ class LanguageResults(Results[LanguageSettings, LanguageOptions, LanguageModel],
     def export(self, to: Path, file_format: str | None) -> None:
         """Write this model's word vectors or, if it has none, those of the best model that has."""
         if not (candidates := self.with_word_vectors()):
-            remedy = "Train char-lstm, word-lstm or bengio."
-            raise InputError(self.key, "it has no word vectors", remedy)
+            raise _no_vectors(self.key)
         model = (self if self in candidates else candidates[0]).model
         assert isinstance(model, HasWordVectors)
         write_vectors(model.word_vectors(), to, file_format)
@@ -154,6 +173,83 @@ class LanguageResults(Results[LanguageSettings, LanguageOptions, LanguageModel],
             for number, layer in enumerate(self.model.gates(strings), 1)
             for string, gates in zip(strings, layer, strict=True)
         }
+
+    def trace(self, text: str) -> Trace:
+        """Follow a text's last word through a model that reads letters with filters."""
+        if not (tokens := self._tokenizer(text)[-_LONGEST_PROMPT:]):
+            raise InputError("The words", "there are none", "Give a word, after any others.")
+        assert isinstance(self.model, CharacterAware)
+        return self.model.trace(tokens)
+
+    def named_tables(self) -> dict[str, Callable[[Question], Section]]:
+        return {
+            "neighbours": self._neighbour_section,
+            "filters": lambda question: self._by_letters()._filter_section(),
+            "gates": lambda question: self._by_letters()._gate_section(question),
+            "gains": lambda question: self._by_letters().gain_section(),
+        }
+
+    def default_question(self, table: str) -> Question:
+        return Question(words=STRINGS)
+
+    def usual_questions(self) -> dict[str, Question]:
+        names = ["neighbours"] * bool(self.with_word_vectors())
+        if any(other.is_character_aware for other in self.of_every_model()):
+            names += ["filters", "gates", *["gains"] * bool(self._word_models())]
+        return dict.fromkeys(names, Question(words=STRINGS))
+
+    def _by_letters(self) -> "LanguageResults":
+        """Return these results if their model is character-aware, or else the best such model's."""
+        for results in (self, *self.of_every_model()):
+            if results.is_character_aware:
+                return results
+        raise InputError("This run", "it has no character-aware model", "Train char-lstm.")
+
+    def _word_models(self) -> list["LanguageResults"]:
+        """List the models that read whole words and kept their scores, a word LSTM first."""
+        others = (r for r in self.of_every_model() if r._held_out is not None)
+        found = (r for r in others if PERPLEXITY.key in r.metrics and not r.is_character_aware)
+        return sorted(found, key=lambda results: not isinstance(results.options, WordLstmOptions))
+
+    def _neighbour_section(self, question: Question) -> Section:
+        if not self.with_word_vectors():
+            raise _no_vectors(self.key)
+        table = self.neighbours(strings_in(question.words))
+        table = table.reset_index(names=free_name("vectors of", table.columns))
+        return Section("Neighbours", HOW_NEIGHBOURS_DIFFER, table)
+
+    def _filter_section(self) -> Section:
+        text = f"What each filter of {self.key} responds to most. ‹ and › mark a word's ends."
+        return Section("Filters", text, self.filter_ngrams()[::-1].reset_index(drop=True))
+
+    def _gate_section(self, question: Question) -> Section:
+        gates = self.gates(strings_in(question.words))
+        rows = [
+            (name, g.mean(), *np.quantile(g, [0, 0.25, 0.5, 0.75, 1])) for name, g in gates.items()
+        ]
+        columns = [
+            "string",
+            "mean",
+            "lowest",
+            "lower_quartile",
+            "median",
+            "upper_quartile",
+            "highest",
+        ]
+        text = "A highway's gate at 0 carries a filter's response through, and at 1 transforms it."
+        return Section("Gates", text, pd.DataFrame(rows, columns=columns))
+
+    @property
+    def has_gains(self) -> bool:
+        return self._held_out is not None and bool(self._word_models())
+
+    def gain_section(self) -> Section:
+        """Set this character-aware model against the run's word model, by a word's rarity."""
+        if self._held_out is None or not (others := self._word_models()):
+            remedy = "Train char-lstm and word-lstm together."
+            raise InputError("This run", "it has no word model's scores to compare", remedy)
+        assert others[0]._held_out is not None
+        return gain_section(gains(self._held_out, others[0]._held_out), others[0].key)
 
     def can_train_further(self) -> bool:
         return any(isinstance(other.options, NeuralOptions) for other in self.of_every_model())
@@ -185,6 +281,14 @@ class LanguageResults(Results[LanguageSettings, LanguageOptions, LanguageModel],
             f"{self.key} is not fit to use: it predicts held-out text {how} than the unigram, "
             f"which guesses by frequency alone ({figures}). {remedy}."
         )
+
+
+def strings_in(typed: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, re.split(r"[,\s]+", typed))))[:_MOST_STRINGS]
+
+
+def _no_vectors(key: str) -> InputError:
+    return InputError(key, "it has no word vectors", "Train char-lstm, word-lstm or bengio.")
 
 
 @lru_cache(maxsize=2)

@@ -9,6 +9,7 @@ from core.tasks.lm.data import LanguageData, detokenize, read_data
 from core.tasks.lm.metrics import metrics_of
 from core.tasks.lm.model import LENGTH, LanguageModel, Sampling
 from core.tasks.lm.options import LanguageOptions, LanguageSettings, NeuralOptions, WordOptions
+from core.tasks.lm.rarity import held_out_table
 from core.tasks.spec import ModelSpec
 from core.tasks.tokenizers import TOKENIZER, tokenizer_table
 from core.text.vocabulary import END
@@ -57,5 +58,8 @@ class LanguageTask(
             text = detokenize(tokens, data.tokenizer).rstrip()
             rows.append((t, data.tokenizer.join(prompt), text))
         samples = pd.DataFrame(rows, columns=["temperature", "prompt", "continuation"])
-        test_metrics = metrics_of(model, data.test, data) if data.test else {}
-        return Evaluation(metrics_of(model, data.valid, data), test_metrics, {"samples": samples})
+        logs, test, test_metrics = model.log_probabilities(data.valid), data.test, {}
+        if test:
+            test_metrics = metrics_of(model, test, model.log_probabilities(test), data)
+        tables = {"samples": samples, "held_out": held_out_table(logs, data.valid, data.train)}
+        return Evaluation(metrics_of(model, data.valid, logs, data), test_metrics, tables)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.data.journal import Line
 from core.errors import counted
+from core.files.sections import Section
 from core.tasks.match.grouping.verdicts import Action, Verdict
 from core.tasks.match.labels.decisions import Decision
 from core.tasks.match.labels.products import ProductDecision, pair_verdicts, placed
@@ -22,7 +23,7 @@ from core.tasks.match.records.offers import offers_of
 from core.tasks.match.records.tables import Tables
 from core.tasks.match.results import MatchResults
 from core.tasks.match.review.linkage import Linkage
-from core.tasks.results import Section, Store
+from core.tasks.results import Store
 from core.tasks.spec import TaskSpec
 
 __all__ = ["Action", "Card", "ProductResults", "ShownOffer"]

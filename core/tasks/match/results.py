@@ -14,6 +14,7 @@ from core.data.columns import NONE
 from core.data.journal import SettingsChange, ThresholdChange
 from core.errors import InputError, Notices, counted
 from core.files.applied import Applied
+from core.files.sections import Section
 from core.files.table import Table
 from core.maps.points import BY_SPELLING, Points
 from core.model import Context
@@ -60,7 +61,6 @@ from core.tasks.results import (
     Mappable,
     OptionalTable,
     Retrainable,
-    Section,
     StoredTable,
     Summarisable,
     TrainingFiles,

@@ -16,6 +16,7 @@ from core.data.collection.terms import Analyzer
 from core.errors import Notices, unknown_choice
 from core.files.applied import Applied
 from core.files.atomic import write_text
+from core.files.sections import Section
 from core.files.source import open_sources
 from core.files.write import write_table
 from core.maps.points import BY_MEANING, BY_WORDS, Points
@@ -33,7 +34,6 @@ from core.tasks.results import (
     Metrics,
     OptionalTable,
     Rescorable,
-    Section,
     StoredTable,
     Summarisable,
 )

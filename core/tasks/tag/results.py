@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notices
+from core.files.sections import Section
 from core.files.source import Source, open_sources
 from core.files.write import write_table
-from core.tasks.results import Answer, OptionalTable, Results, Section, StoredTable
+from core.tasks.results import Answer, OptionalTable, Results, StoredTable
 from core.tasks.tag.catalogue import ACCURACY, SPAN_F1
 from core.tasks.tag.formats.new_files import holds_tokens, read_new_texts, read_new_tokens
 from core.tasks.tag.formats.writing import Tagged, TaggedFile, conllu_field, conllu_note

@@ -2,25 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 from pydantic import JsonValue
 
+from core.corpus.corpus import Corpus
+from core.corpus.groups import dated_columns
+from core.corpus.question import Question
 from core.data.collection.documents import Collection
 from core.data.columns import NONE
 from core.data.groups import MOST_GROUPS, groups_of
 from core.errors import InputError, Notices, counted, unknown_choice
 from core.files.applied import Applied
+from core.files.sections import Section
 from core.files.table import Table
 from core.files.write import with_columns, write_table
 from core.maps.points import Points
 from core.model import Context
 from core.tasks.contract import Inputs
 from core.tasks.documents import DocumentResults
-from core.tasks.results import Answer, Mappable, OptionalTable, Section, StoredTable, TrainingFiles
+from core.tasks.results import Answer, Mappable, OptionalTable, StoredTable, TrainingFiles
 from core.tasks.topics.catalogue import COHERENCE
 from core.tasks.topics.classes import describe, document_table
 from core.tasks.topics.data import read_documents
@@ -29,6 +33,7 @@ from core.tasks.topics.metrics import TOP_WORDS, largest_topics, spread, topic_s
 from core.tasks.topics.model import TopicModel
 from core.tasks.topics.names import TopicName, assign_names
 from core.tasks.topics.options import TopicOptions, TopicSettings
+from core.tasks.topics.over_time import over_time
 
 NO_TOPIC = "no topic"
 
@@ -177,6 +182,23 @@ class TopicResults(DocumentResults[TopicSettings, TopicOptions, TopicModel], Map
         table = groups.mean()
         table.insert(0, "documents", groups.size(), allow_duplicates=True)
         return table.set_axis(table.index.astype(str)).rename_axis(column)
+
+    def _with_own_columns(self, corpus: Corpus) -> Corpus:
+        shares, lengths = self.passage_shares()
+        totals = np.add.reduceat(shares * lengths[:, None], self.collection.starts)
+        names = np.array([*self.names(), NO_TOPIC], object)
+        return corpus.with_columns({"topic": names[largest_topics(totals)]})
+
+    def named_tables(self) -> dict[str, Callable[[Question], Section]]:
+        def by_period(question: Question) -> Section:
+            return over_time(self.reader(question), self.names(), self.passage_shares()[0])
+
+        return {"over-time": by_period} | super().named_tables()
+
+    def usual_questions(self) -> dict[str, Question]:
+        return (
+            {"over-time": self.default_question("over-time")} if dated_columns(self.corpus) else {}
+        )
 
     def unfit(self) -> str | None:
         opening = f"The topics of {self.key} are not fit to use"

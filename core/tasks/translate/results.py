@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import Notices
+from core.files.sections import Section
 from core.files.write import write_table
-from core.tasks.results import Answer, Results, Retrainable, Section, StoredTable, TrainingFiles
+from core.tasks.results import Answer, Results, Retrainable, StoredTable, TrainingFiles
 from core.tasks.translate.applying import Translated, translate_files, warnings_about
 from core.tasks.translate.catalogue import BLEU, CHRF, EXACT_MATCH, REINFORCE
 from core.tasks.translate.metrics import chrf_score

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from typing import IO
 
 import numpy as np
@@ -42,18 +42,12 @@ def tokenizer_of(settings: VectorSettings) -> Tokenizer:
     return Tokenizer(settings.tokenizer, settings.lowercase, punctuation=False)
 
 
-def tokenize_parts(
-    parts: Sequence[Sequence[str]], tokenizer: Tokenizer, phrases: bool
-) -> list[TokenStream]:
-    """Tokenize parts of a stored corpus again, with the same ids and phrases in all of them."""
+def tokenize_again(texts: Sequence[str], tokenizer: Tokenizer, phrases: bool) -> TokenStream:
+    """Tokenize a stored corpus as it was in training."""
     index = {END: END_ID}
-    blocks = [list(id_blocks(texts, tokenizer, index)) for texts in parts]
-    text_counts = [sum(int((ids == END_ID).sum()) for ids in part) for part in blocks]
-    tokens = TokenFile(chain.from_iterable(blocks), index)
+    tokens = TokenFile(id_blocks(texts, tokenizer, index), index)
     tokens = with_phrases(tokens) if phrases else tokens
-    ids = tokens.read(0, len(tokens))
-    cuts = np.append(0, np.flatnonzero(ids == END_ID) + 1)[np.cumsum(text_counts)]
-    return [TokenStream(tokens.spellings, part) for part in np.split(ids, cuts[:-1])]
+    return TokenStream(tokens.spellings, tokens.read(0, len(tokens)))
 
 
 def read_data(inputs: Inputs, settings: VectorSettings) -> VectorData:

@@ -1,5 +1,6 @@
 """A finished model's word vectors: neighbours, maps, analyses and exports."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -8,33 +9,35 @@ import numpy as np
 import pandas as pd
 
 from core.compute.device import threads_for
+from core.corpus.corpus import Corpus
+from core.corpus.groups import Sides
+from core.corpus.reader import moved_section, moved_table
 from core.data.text_rows import read_rows
 from core.errors import InputError, Notices, counted, some_of
 from core.files.applied import Applied
 from core.files.atomic import replacing
+from core.files.sections import Section
 from core.files.vectors import write_vectors
 from core.files.write import table_format, write_table
 from core.maps.points import Points
-from core.model import Context
+from core.model import Context, Step
 from core.pretrained import wordnet
+from core.tasks.corpora import TextResults
 from core.tasks.results import (
-    Analysable,
     Analysis,
     Answer,
     Mappable,
     OptionalTable,
-    Results,
-    Section,
     StoredTable,
 )
 from core.tasks.tokenizers import TOKENIZER, stored_tokenizer
 from core.tasks.vectors import landmarks
 from core.tasks.vectors.analyses import stability
-from core.tasks.vectors.analyses.shifts import FEWEST_USES, how_ranked, shift_table
+from core.tasks.vectors.analyses.documents import corpus_of
 from core.tasks.vectors.analyses.stability import RESAMPLES
 from core.tasks.vectors.analyses.two_corpora import CorpusPair, TwoCorpora
 from core.tasks.vectors.concordance import Quote, concordance
-from core.tasks.vectors.data import tokenize_parts, tokenizer_of
+from core.tasks.vectors.data import tokenize_again, tokenizer_of
 from core.tasks.vectors.directions import Analogy, Directions
 from core.tasks.vectors.metrics import ANALOGY_WORDS, score_questions, why_unfit
 from core.tasks.vectors.model import WordVectorModel
@@ -44,11 +47,15 @@ from core.tasks.vectors.questions import Questions, read_questions
 from core.text.tokenizer import Tokenizer
 
 # Pages take these from here, as they import no other module of the task.
-__all__ = ["FEWEST_USES", "RESAMPLES", "Analogy", "parse_pairs", "parse_words", "read_questions"]
+__all__ = ["RESAMPLES", "Analogy", "parse_pairs", "parse_words", "read_questions"]
 
 RARE = 20  # The neighbours of a word with fewer uses cannot be trusted.
 # These are the kinds of analysis. Only older runs hold shifts that were ranked by cosine distance.
-_LAYERS, _STABILITY, _SHIFTS, _OLDER_SHIFTS = "layers", "stability", "context-shifts", "shifts"
+_LAYERS, _STABILITY, _SHIFTS, _OLDER_SHIFTS = "layers", "stability", "two-corpora", "shifts"
+_HOW_OLDER_WERE_RANKED = (
+    "Cosine distances between two parts of the corpus, after alignment, beside those that parts "
+    "drawn at random give. Both are by skip-gram at its defaults."
+)
 
 
 class Neighbours(NamedTuple):
@@ -67,7 +74,7 @@ class Neighbours(NamedTuple):
         return senses, [word for word, _ in self.nearest if word.replace("_", " ") in synonyms]
 
 
-class VectorResults(Results[VectorSettings, VectorOptions, WordVectorModel], Mappable, Analysable):
+class VectorResults(TextResults[VectorSettings, VectorOptions, WordVectorModel], Mappable):
     analogy_sections = StoredTable("analogies")  # `section`, `questions`, `asked` and `right`
     _texts = StoredTable("texts")  # `file`, `input`, `group` and `text`
     _tokenizer_table = OptionalTable(TOKENIZER)  # `flag`
@@ -152,11 +159,17 @@ class VectorResults(Results[VectorSettings, VectorOptions, WordVectorModel], Map
         choices = [sorted(pair.first), sorted(pair.second), [pair.by]]
         return Analysis(model=self._best.key, kind=_SHIFTS, choices=choices)
 
-    def older_shifts(self, pair: CorpusPair) -> pd.DataFrame | None:
+    def older_shifts(self, pair: CorpusPair) -> Section | None:
         """Return the ranking by cosine distance, if an older version stored one for the pair."""
         key, sides = self._best.key, self.shift_analysis(pair).choices[:2]
         name = Analysis(model=key, kind=_OLDER_SHIFTS, choices=sides).name
-        return self._store.table(key, name) if self._store.has_table(key, name) else None
+        is_stored = self._store.has_table(key, name)
+        return _older_section(self._store.table(key, name)) if is_stored else None
+
+    def _read_corpus(self) -> Corpus:
+        if self._texts.empty:
+            raise InputError("These vectors", "they came without a corpus", "Train on texts.")
+        return corpus_of(self._texts, self.two_corpora().partitions, self.settings.seed)
 
     def analyse(self, analysis: Analysis, context: Context) -> pd.DataFrame:
         if analysis.kind == _LAYERS:
@@ -165,6 +178,8 @@ class VectorResults(Results[VectorSettings, VectorOptions, WordVectorModel], Map
             return time_output_layers(context)
         if analysis.kind == _STABILITY:
             return self._stability(context)
+        if analysis.kind != _SHIFTS:
+            return super().analyse(analysis, context)
         first, second, (by,) = analysis.choices
         return self._shifts(CorpusPair(first=first, second=second, by=by), context)
 
@@ -173,7 +188,7 @@ class VectorResults(Results[VectorSettings, VectorOptions, WordVectorModel], Map
             cause = "it was not trained on this run's texts"
             raise InputError(self.key, cause, "Choose a model that was.")
         texts = self._texts["text"].tolist()
-        (corpus,) = tokenize_parts([texts], self._tokenizer, self.settings.phrases)
+        corpus = tokenize_again(texts, self._tokenizer, self.settings.phrases)
         bootstrap = stability.Bootstrap(self.spec.load(), self.options, corpus)
         return stability.stability_table(self.model, bootstrap, context)
 
@@ -181,10 +196,10 @@ class VectorResults(Results[VectorSettings, VectorOptions, WordVectorModel], Map
         if not (pair.first and pair.second):
             remedy = "Give each at least one part, on the run's page."
             raise InputError("The two corpora", "one of them is empty", remedy)
-        sides = [self._texts["text"][mask].tolist() for mask in self.two_corpora().masks(pair)]
-        corpora = tokenize_parts(sides, self._tokenizer, self.settings.phrases)
-        table = shift_table(corpora, context)
-        return table.assign(first=some_of(pair.first, 12), second=some_of(pair.second, 12))
+        corpus, groups = self.corpus, (tuple(pair.first), tuple(pair.second))
+        masks = np.stack([corpus.documents[pair.by].isin(parts) for parts in groups])
+        sides = Sides(corpus, groups, masks, (some_of(pair.first, 12), some_of(pair.second, 12)))
+        return moved_table(sides, lambda done: context.report(Step(done)))
 
     def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
         rows = read_rows(files, self.settings, notices)
@@ -229,12 +244,13 @@ class VectorResults(Results[VectorSettings, VectorOptions, WordVectorModel], Map
             if "cosine_in_model" not in table:  # An older run's table has no mean.
                 table = table.rename(columns={"cosine": "cosine_in_model"})
             shown = table[table["word"].isin(examples[:5])]
-            sections.append(Section("Stability", stability.HOW_MEASURED, shown))
+            sections.append(
+                Section("Stability", stability.HOW_MEASURED, shown, method=stability.METHOD)
+            )
         for kind, key in product((_SHIFTS, _OLDER_SHIFTS), self.leaderboard()["model"]):
             for table in self._store.analyses(key, kind):
-                first, second = table.pop("first")[0], table.pop("second")[0]
-                text = f"The first corpus is {first}, and the second {second}. {how_ranked(table)}"
-                sections.append(Section("Words that moved", text, table.head(30)))
+                section = moved_section(table) if kind == _SHIFTS else _older_section(table)
+                sections.append(replace(section, table=table.head(30)))
         nearest = (self.model.neighbours([Term(1, word)], 8) for word in examples)
         listed = [", ".join(word for word, _ in found) for found in nearest]
         neighbours = pd.DataFrame({"word": examples, "neighbours": listed})
@@ -245,3 +261,8 @@ class VectorResults(Results[VectorSettings, VectorOptions, WordVectorModel], Map
         asked = f"Asked where all four words are among the first {ANALOGY_WORDS:,}."
         analogies = Section("Analogies", asked, self.analogy_sections)
         return [*sections, Section("Neighbours", similar, neighbours), analogies]
+
+
+def _older_section(table: pd.DataFrame) -> Section:
+    sides = f"The first corpus is {table['first'][0]}, and the second {table['second'][0]}."
+    return Section("Words that moved", f"{sides} {_HOW_OLDER_WERE_RANKED}", table)

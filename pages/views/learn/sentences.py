@@ -8,6 +8,7 @@ from core.learn.lesson import TrainedLesson, sentence_words
 from core.runs.lessons import LessonRequest
 from pages.views.learn.waiting import taught
 from pages.widgets import charts, text
+from pages.widgets.letters import follow, gains
 
 _OPINION = "the food was awful but the staff was not rude"
 _CELLS = {
@@ -119,6 +120,20 @@ def gates() -> None:
     charts.show(charts.heat_map(table), "The verdict after each word", "praise", 110)
     accuracy = lesson.tables["accuracy"][cell.lower()][0]
     st.caption(f"The {cell} is right on {accuracy:.1%} of unseen opinions.")
+
+
+def letters() -> None:
+    st.markdown(
+        "A character-aware model has no table of word vectors: it builds each from the letters "
+        "(Kim et al. 2016). This one learnt from 300 news stories. Try a word that it never saw."
+    )
+    if (lesson := taught(LessonRequest(kind="letters"))) is None:
+        return
+    from core.learn.letters import gain_section, trace
+
+    label, example = "Some words, of which the last is followed", "the rebels were surrendering"
+    follow(trace(lesson, st.text_input(label, example, max_chars=300)))
+    gains(gain_section(lesson.tables["gains"], "a word model of the same size"))
 
 
 def attention() -> None:

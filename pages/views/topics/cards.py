@@ -9,6 +9,7 @@ from core.runs.run import StoredRun
 from core.tasks.topics.results import TopicResults
 from pages.views.topics import classes
 from pages.widgets import text
+from pages.widgets.corpus.links import link
 
 _ON_A_PAGE = 12
 _TYPICAL = 5
@@ -69,7 +70,7 @@ def _outliers(results: TopicResults) -> None:
 
 
 def _words(listed: str) -> str:
-    words = [escape(word) for word in listed.split(", ")]
+    words = [link(word) for word in listed.split(", ")]
     rest = f" · {', '.join(words[5:])}" if words[5:] else ""
     return f"<p><strong>{', '.join(words[:5])}</strong>{rest}</p>"
 

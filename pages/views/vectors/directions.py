@@ -5,6 +5,7 @@ import streamlit as st
 from core.runs.run import StoredRun
 from core.tasks.vectors.results import VectorResults, parse_pairs, parse_words
 from pages.widgets import analyses, charts, inputs, tables, text
+from pages.widgets.corpus.links import link
 
 _MOST_WORDS = 200
 _BOXES = {"a": "This word", "b": "is to", "c": "as this word is to what?"}
@@ -33,10 +34,10 @@ def analogies(run: StoredRun, results: VectorResults) -> None:
     if query and all(query) and (found := results.directions.analogy(query, multiply, keep_terms)):
         answers, picture = st.columns([1, 2])
         with answers:
-            text.cosine_bars(found.answers)
+            text.cosine_bars(found.answers, link)
         with picture:
             figure = charts.arrows(found.positions, found.words, found.arrows)
-            charts.show(figure, "The analogy's words, joined by arrows", key="analogy")
+            charts.show(figure, "The analogy's words, joined by arrows", key="words-analogy")
     st.caption(
         "The nearest word is often one of the query's own, which is why tests leave those out. The "
         "arrows are parallel where the analogy holds. That takes millions of words of text: for a "
@@ -63,7 +64,7 @@ def axis(run: StoredRun, results: VectorResults) -> None:
     if pairs := parse_pairs(typed):
         places = results.directions.axis(pairs, parse_words(placed)[:_MOST_WORDS])
         figure = charts.on_an_axis(places, f"← {pairs[0][0]}      {pairs[0][1]} →")
-        charts.show(figure, "The words along the axis", "axis", 140 + 22 * len(places))
+        charts.show(figure, "The words along the axis", "words-axis", 140 + 22 * len(places))
         table = places.rename_axis("word").reset_index(name="cosine")
         analyses.table_button(run, table, "This table", "axis")
     st.caption(

@@ -6,6 +6,7 @@ from core.runs.run import StoredRun
 from core.tasks.vectors.results import RARE, RESAMPLES, Neighbours, VectorResults
 from pages.views.vectors.shared import quoted
 from pages.widgets import analyses, inputs, text
+from pages.widgets.corpus.links import link
 
 _MOST_SENSES = 8
 
@@ -57,7 +58,7 @@ def _row(results: VectorResults, word: str, cosine: float, stability: list[str])
     passages, uses = list(map(quoted, results.concordance(word, 10))), results.uses(word)
     more = f"<details><summary>More passages</summary>{''.join(passages[2:])}</details>"
     used = f"used {uses:,} times" + ", too few to trust" * (uses < RARE)
-    label = text.bar(word, cosine, f"{cosine:.2f}")
+    label = text.bar(word, cosine, f"{cosine:.2f}", link)
     label += f'<span class="wb-muted">{"<br>".join([used, *stability])}</span>'
     shown = "".join(passages[:2]) + more * (len(passages) > 2)
     return f'<div class="wb-row"><div>{label}</div><div>{shown}</div></div>'

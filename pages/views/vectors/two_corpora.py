@@ -1,21 +1,15 @@
 """Choosing two corpora among a run's texts, and the words that moved between them."""
 
-import pandas as pd
 import streamlit as st
 
+from core.corpus.reader import moved_section
 from core.errors import some_of
 from core.runs.run import StoredRun
-from core.tasks.vectors.results import (
-    FEWEST_USES,
-    CorpusPair,
-    TwoCorpora,
-    VectorResults,
-    how_ranked,
-)
+from core.tasks.vectors.results import CorpusPair, TwoCorpora, VectorResults
 from pages.views.vectors.shared import quoted
-from pages.widgets import analyses, inputs, tables, text
+from pages.widgets import analyses, inputs, text
+from pages.widgets.corpus.moved import ranking
 
-_MOST_ROWS = 200
 _SIDES = ("First corpus", "Second corpus")
 
 
@@ -33,12 +27,12 @@ def two_corpora(run: StoredRun, results: VectorResults) -> None:
     if neither := corpora.left_out(pair):
         text.notes([f"In neither corpus: {some_of(neither, 12)}."])
     analysis, words = results.shift_analysis(pair), run.manifest.counts["words"]
-    seconds = 10 + 4e-6 * words + 7e-7 * min(max(5 * words, 2e7), 40 * words)
-    table = analyses.on_request(run, analysis, "Find the words that moved", seconds)
-    if table is None and (table := results.older_shifts(pair)) is None:
+    table = analyses.on_request(run, analysis, "Find the words that moved", 10 + 8e-6 * words)
+    section = results.older_shifts(pair) if table is None else moved_section(table)
+    if section is None or section.table is None:
         return
-    _ranking(run, table)
-    moved: list[str] = table["word"].tolist()
+    ranking(run, section)
+    moved: list[str] = section.table["word"].tolist()
     word = inputs.menu("Read a word in both", "moved", moved, width=360)
     with st.grid(2, min_column_width=300):
         for title, among in zip(_SIDES, corpora.masks(pair), strict=True):
@@ -70,21 +64,3 @@ def _choose(run: StoredRun, corpora: TwoCorpora) -> CorpusPair:
             state[key := f"{run.id}-corpora-{pair.by}-{side}"] = [p for p in parts if p in names]
             st.multiselect(_SIDES[side], names, key=key, on_change=change_side, args=(side, key))
     return pair
-
-
-def _ranking(run: StoredRun, table: pd.DataFrame) -> None:
-    found = int(table["is_beyond_chance"].sum())
-    st.markdown(
-        f"**{found:,} of {len(table):,} words moved well beyond chance**, among those that each "
-        f"corpus uses {FEWEST_USES} times. "
-        + ("They come first." if found else "The first rows came nearest, and are only leads.")
-    )
-    shown = table.drop(columns=["first", "second"]).head(_MOST_ROWS).round(2)
-    shown["is_beyond_chance"] = shown["is_beyond_chance"].map({1: "yes", 0: "no"})
-    if "by_chance_from" in shown:
-        chance = (shown.pop(name) for name in ("by_chance_from", "by_chance_to"))
-        ranges = zip(shown["by_chance"], *chance, strict=True)
-        shown["by_chance"] = [f"{mean:.2f} ({low:.2f} to {high:.2f})" for mean, low, high in ranges]
-    tables.show(shown, "The words that moved", columns={"z": "z", "is_beyond_chance": "Stands out"})
-    st.caption(how_ranked(table))
-    analyses.table_button(run, table, "Every word's move", "shifts")

@@ -14,8 +14,10 @@ import numpy as np
 import pandas as pd
 from pydantic import JsonValue
 
+from core.corpus.corpus import Corpus
 from core.errors import InputError, Notices, unknown_choice
 from core.files.applied import Applied, from_stored
+from core.files.sections import Section
 from core.files.table import Table
 from core.files.write import TABLE_FORMATS, free_name, write_table
 from core.maps.points import Points
@@ -44,14 +46,13 @@ from core.tasks.classify.options import ClassifierOptions, ClassifySettings
 from core.tasks.classify.predictions import Predictions
 from core.tasks.classify.reading.columns import read_new_texts
 from core.tasks.classify.review.queue import MOST_QUEUED, write_queue
+from core.tasks.corpora import TextResults
 from core.tasks.results import (
     SOURCES,
     Answer,
     Mappable,
     OptionalTable,
-    Results,
     Retrainable,
-    Section,
     StoredTable,
     TrainingFiles,
 )
@@ -106,7 +107,7 @@ class Tally:
 
 
 class LabellingResults(
-    Results[ClassifySettings, ClassifierOptions, Classifier], Mappable, Retrainable
+    TextResults[ClassifySettings, ClassifierOptions, Classifier], Mappable, Retrainable
 ):
     """Methods that record something return at once, and the model learns in the background. Those
     that read do not wait for it either, unless they say so."""
@@ -242,6 +243,15 @@ class LabellingResults(
 
     def point_vectors(self, points: np.ndarray, basis: str, context: Context) -> np.ndarray:
         return text_vectors([self._loop.texts[row] for row in points], basis, context)
+
+    def _read_corpus(self) -> Corpus:
+        loop = self._loop
+        details = self._file.iloc[loop.first_rows].drop(columns=self._columns.read_in(self._table))
+        return Corpus.of_rows(loop.texts, details)
+
+    def _with_own_columns(self, corpus: Corpus) -> Corpus:
+        """Group the texts by people's labels, and by the model's where they have given none."""
+        return corpus.with_columns({"class": self.points().table.iloc[:, 1]})
 
     def tally(self) -> Tally:
         loop = self._loop

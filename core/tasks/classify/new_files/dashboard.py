@@ -13,6 +13,7 @@ from core.errors import InputError
 from core.files.applied import Applied
 from core.files.dates import read_dates
 from core.files.report import write_report
+from core.files.sections import Section
 from core.tasks.classify.label_sets import indicators, labels_in
 from core.tasks.classify.new_files.quantification import Quantifier
 from core.tasks.classify.predictions import SURE, Predictions
@@ -132,20 +133,22 @@ class Dashboard:
         return rows[["predicted", "confidence", "text"]].rename_axis("row").reset_index()
 
     def write(self, to: Path) -> None:
-        sections: list[tuple[str, str, pd.DataFrame | None]]
-        sections = [("Each class's share", f"{self.largest_change()} {HOW_CORRECTED}", self.shares)]
+        about_shares = f"{self.largest_change()} {HOW_CORRECTED}"
+        sections = [Section("Each class's share", about_shares, self.shares)]
         try:
             if (periods := self.over_time()) is not None:
                 periods.index = periods.index.astype(str)
                 table = periods.reset_index(allow_duplicates=True)
-                sections.append(("Over time", "The corrected shares in each period.", table))
+                sections.append(Section("Over time", "The corrected shares in each period.", table))
         except InputError as doubt:
-            sections.append(("Over time", str(doubt), None))
+            sections.append(Section("Over time", str(doubt)))
         fit_none = f"{len(self.unlabelled):,} texts fit no class."
         fit_none += " These groups of them are alike." * bool(len(self.new_classes()))
-        sections.append(("What is new", fit_none, self.new_classes()))
+        sections.append(Section("What is new", fit_none, self.new_classes()))
         sections.append(
-            ("Rows to check", "The least sure come first.", self.to_check().head(_MOST_TO_CHECK))
+            Section(
+                "Rows to check", "The least sure come first.", self.to_check().head(_MOST_TO_CHECK)
+            )
         )
         subtitle = f"{len(self.rows):,} texts, labelled by a model."
         write_report(

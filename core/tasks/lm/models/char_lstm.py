@@ -11,6 +11,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
+from core.errors import InputError
 from core.model import Context, State, WordVectors
 from core.nn.batches import map_by_length
 from core.nn.embedders import CharacterCNN, CharacterRNN, spell
@@ -24,10 +25,13 @@ from core.tasks.lm.models.neural import LanguageNetwork, Strings
 from core.tasks.lm.models.word_models import CentredSpace, WordPredictor
 from core.tasks.lm.options import CharLstmOptions
 from core.tasks.lm.spelling import MOST_LETTERS
-from core.text.vocabulary import PADDING, UNKNOWN, Vocabulary
+from core.tasks.lm.tracing import Trace
+from core.text.vocabulary import END, PADDING, UNKNOWN, Vocabulary
 
 _LETTER_WIDTH = 15
 _WORDS_SHOWN_TO_FILTERS = 3_000
+_TRACED = 10  # Filters, and units of the LSTM.
+_MOMENTS = ["before", "after"]
 
 
 class CharLstm(WordPredictor, CharacterAware):
@@ -92,6 +96,33 @@ class CharLstm(WordPredictor, CharacterAware):
             gates.append(highway.gate(x).sigmoid().numpy())
             x = highway(x)
         return np.array(gates)
+
+    @torch.no_grad()
+    def trace(self, tokens: list[str]) -> Trace:
+        *opening, word = tokens
+        if not isinstance(self.composer, CharacterCNN):
+            raise InputError("This model", "its RNN has no filters to follow", "Choose char-lstm.")
+        spelling = self.inputs([word])
+        letters = ["‹", *word[: spelling.shape[1] - 2], "›"]
+        responses = self.composer.norm(self.composer.responses(spelling)).tanh().numpy()
+        widths = np.repeat(np.arange(len(self.filters)) + 1, self.filters)
+        excited = np.argsort(-responses.max(axis=0), kind="stable")[:_TRACED]
+        found = [
+            f"{n + 1}: {''.join(letters[responses[:, n].argmax() :][: widths[n]])}" for n in excited
+        ]
+        states = np.stack([self.read([END, *read])[1][0][-1, 0] for read in (opening, tokens)], 1)
+        changed = np.argsort(-abs(states[:, 1] - states[:, 0]), kind="stable")[:_TRACED]
+        return Trace(
+            letters=pd.DataFrame(self.composer.letters(spelling)[0].numpy().T, columns=letters),
+            responses=pd.DataFrame(responses.T[excited], found, letters),
+            features=len(widths),
+            gates=self.gates([word]).reshape(len(self.highways), len(widths)),
+            neighbours=self.neighbours(word, 6),
+            states=pd.DataFrame(states[changed], [f"unit {n + 1}" for n in changed], _MOMENTS),
+            before=self.next_words(opening, 6),
+            after=self.next_words(tokens, 6),
+            is_known=word in self.vocabulary,
+        )
 
     @cached_property
     def filter_ngrams(self) -> pd.DataFrame:

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from core.errors import counted
+from core.files.sections import Section
 from core.tasks.match.market.prices import Prices
-from core.tasks.results import Section
 
 _ROWS = 25
 

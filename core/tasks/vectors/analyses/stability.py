@@ -22,6 +22,7 @@ _WHY_LOWER = (
     "Report the resamples' cosine. The model's is usually higher, since the ten were picked for "
     "being highest in that one training, and a resample lacks a third of the passages."
 )
+METHOD = f"The stability of neighbours is over {RESAMPLES} bootstrap samples of the passages."
 HOW_MEASURED = (
     f"How often each neighbour stayed among the top ten in {RESAMPLES} resamples of the "
     f"passages, and its cosine in them. {_WHY_LOWER}"

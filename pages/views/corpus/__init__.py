@@ -1,0 +1,1 @@
+"""The corpus page's own tabs."""
