@@ -54,7 +54,7 @@ def run_card(run: StoredRun) -> None:
                     st.rerun()
                 st.caption("A run needs a name.")
         if manifest.models:
-            downloads.zip_button(run, "ZIP")
+            downloads.zip_button(run, "Run")
         offer_to_delete(run.id)
 
 

@@ -84,6 +84,7 @@ def runs(tmp_path_factory):
             {"models": ["copy", "attention", "seq2seq", "reinforce"]},
             {"attention.epochs": 12, "seq2seq.epochs": 2, "hidden": 48, "layers": 1, "dropout": 0},
         ),
+        "corpus": (fixtures.dated_file(folder), {}, {}),
         "topics": (labelled, {"models": ["lda", "plsa", "lsa"]}, {"topics": 3}),
         "vectors": (corpus, {"models": ["skipgram", "ppmi"]}, {"sample": 0, "epochs": 5}),
         "lm": (

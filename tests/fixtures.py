@@ -47,6 +47,22 @@ def labelled_file(folder):
     return write_csv(folder / "labelled.csv", [("text", "label"), *topic_rows()])
 
 
+def dated_rows():
+    """Ten texts a year. Fruit gives way to tools in 1970, and birds stay."""
+    rng, rows = random.Random(0), []
+    for number in range(600):
+        year, shelf = 1940 + number // 10, "top" if number % 2 else "bottom"
+        topic = "birds" if number % 5 < 2 else "fruit" if year < 1970 else "tools"
+        rows.append(
+            (year, shelf, " ".join([rng.choice(FILLERS), *rng.choices(TOPICS[topic], k=9)]))
+        )
+    return rows
+
+
+def dated_file(folder):
+    return write_csv(folder / "dated.csv", [("year", "shelf", "text"), *dated_rows()])
+
+
 def vector_file(folder):
     words = [(word, axis) for axis, topic in enumerate(TOPICS.values()) for word in topic]
     lines = [

@@ -247,17 +247,32 @@ def export(
         str | None,
         typer.Option(
             "--format",
-            help="methods, for any run. For vectors: word2vec, word2vec-binary, glove, fasttext, "
+            help="methods, for any run. model, for a ZIP of one model without its texts. "
+            "For vectors: word2vec, word2vec-binary, glove, fasttext, "
             "projector, projector-words, neighbours, scores, stability or shifts. "
-            "For classifiers: suspects, corrected, queue or labelled. "
+            "For classifiers: suspects, corrected, queue, labelled, or standalone for a ZIP that "
+            "runs without Wordbench. "
             "For matching: products. "
             "For search: trec, qrels or judgements. For topics: shares.",
         ),
     ] = None,
 ) -> None:
-    """Write the run's own result, its report (.html) or the whole run (.zip)."""
+    """Write the run's own result, its report (.html) or the run or one model (.zip)."""
     with _output_warnings_printed():
         StoredRun(run).export(to, model, file_format)
+
+
+@app.command()
+def serve(
+    run: RunFolder,
+    model: OneModel = None,
+    host: Annotated[str, typer.Option(help="The address to listen at.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = 8000,
+) -> None:
+    """Answer over HTTP: POST JSON to /ask or /apply."""
+    from core.cli import serving
+
+    serving.serve(StoredRun(run), model, host, port)
 
 
 @app.command()

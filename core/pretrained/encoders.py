@@ -77,7 +77,7 @@ class Encoder:
             for numbers in _batches(lengths):
                 ids = torch.tensor([rows[n] for n in numbers], device=device)
                 states = model(ids, output_hidden_states=True).hidden_states
-                means = [states[-(-layers * third // 3)].mean(dim=1) for third in (1, 2, 3)]
+                means = [states[layer].mean(dim=1) for layer in thirds(layers)]
                 vectors[numbers] = torch.cat(means, dim=1).cpu().numpy()
                 done += ids.numel()
                 report(done / lengths.sum())
@@ -93,6 +93,10 @@ class Encoder:
         """Return the last layer's mean states, which the encoder was trained to compare."""
         states = self.embed(texts, self.checkpoint.layers, most or self.max_length, device, report)
         return np.split(states, 3, axis=1)[-1]
+
+
+def thirds(layers: int) -> list[int]:
+    return [-(-layers * third // 3) for third in (1, 2, 3)]
 
 
 def _batches(lengths: np.ndarray) -> Iterable[np.ndarray]:

@@ -36,7 +36,7 @@ def compare(runs: Mapping[str, StoredRun]) -> Comparison:
 
 
 def _scored_on(run: StoredRun) -> Hashable:
-    if isinstance(results := run.results(), KeepsItsSplit):
+    if isinstance(results := run.results(), KeepsItsSplit) and run.manifest.has_texts:
         return results.scored_records()
     manifest = run.manifest
     return (

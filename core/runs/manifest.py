@@ -56,6 +56,7 @@ class Manifest(BaseModel):
     timings: dict[str, float] = {}  # Seconds, for reading and for fitting each model.
     speeds: dict[str, float] = {}  # Records that each model answers in a second.
     refitted: str | None = None  # The model that was trained again on all the records.
+    has_texts: bool = True  # Unless it is one model that was exported without them.
     device: str = "cpu"
     notes: list[str] = []
     unfit: str | None = None  # Why the best model is not fit to use. It is the first warning too.

@@ -55,6 +55,10 @@ class FolderStore:
     def journal(self) -> Journal:
         return Journal(self.folder / JOURNAL)
 
+    @property
+    def has_texts(self) -> bool:
+        return self.manifest.has_texts
+
     def metrics(self, key: str) -> dict[str, float]:
         return self.manifest.metrics.get(key, {})
 
@@ -70,6 +74,9 @@ class FolderStore:
 
     def table(self, key: str, name: str) -> pd.DataFrame:
         path = self._path_of(key, name)
+        if not (self.has_texts or path.exists()):
+            cause = "that needs its texts, and it was exported without them"
+            raise InputError(self.manifest.name, cause, "Use the whole run.")
         with _explained(self.folder.name, path.name):
             # Pandas copies on write, so a shallow copy keeps the cached table safe.
             return _read_table(self._identity(path), path)[0].copy(deep=False)

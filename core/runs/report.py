@@ -28,7 +28,7 @@ def write_run_report(manifest: Manifest, results: Results, to: Path) -> None:
         options["chosen by tuning"] = [_listed(manifest.tuned.get(k, {})) for k in manifest.models]
     sections = [
         *[Section("Scores", spec.scores_help, results.leaderboard())] * bool(spec.metrics),
-        *(own := [*reported_tables(results), *results.report()]),
+        *(own := _own_sections(manifest, results)),
         Section("Data", " ".join([f"{counts}.", *manifest.notes]), inputs),
         Section("Method", _methods(manifest, results.spec, own), options),
     ]
@@ -59,7 +59,11 @@ def write_section(manifest: Manifest, results: Results, section: Section, to: Pa
 
 def methods(manifest: Manifest, results: Results) -> str:
     """Write a paragraph for a paper, with all that someone needs to repeat the report."""
-    return _methods(manifest, results.spec, [*reported_tables(results), *results.report()])
+    return _methods(manifest, results.spec, _own_sections(manifest, results))
+
+
+def _own_sections(manifest: Manifest, results: Results) -> list[Section]:
+    return [*reported_tables(results), *results.report()] if manifest.has_texts else []
 
 
 def _methods(manifest: Manifest, spec: ModelSpec, sections: Sequence[Section]) -> str:

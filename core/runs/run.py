@@ -18,7 +18,7 @@ from core.runs.manifest import MANIFEST, Manifest, cut_short, editing, leaves_fo
 from core.runs.ranking import with_current_scores
 from core.runs.reading import FolderStore
 from core.tasks.catalogue import TASKS, task_spec
-from core.tasks.results import Results
+from core.tasks.results import Results, StandsAlone
 from core.tasks.spec import TaskSpec
 
 if TYPE_CHECKING:
@@ -143,12 +143,31 @@ class StoredRun:
             from core.runs.report import methods
 
             write_text(to, methods(self.manifest, self.results(model)) + "\n")
+        elif file_format in ("model", "standalone"):
+            self._hand_over(to, self.results(model), file_format)
         elif suffix == ".zip":
+            if file_format not in (None, "zip"):  # A slip must not send the texts out.
+                raise unknown_choice(to.name, "format", file_format, ["model", "standalone"])
             from core.runs.archive import pack
 
             pack(self.folder, self.manifest, to)
         else:
             self.results(model).export(to, file_format)
+
+    def _hand_over(self, to: Path, results: Results, file_format: str) -> None:
+        from core.runs.handover import pack_without_texts
+
+        if to.suffix.lower() != ".zip":
+            raise InputError(
+                to.name, f"the format “{file_format}” is a ZIP", "End its name in .zip."
+            )
+        if file_format == "model":
+            pack_without_texts(self.manifest, results, to)
+        elif isinstance(results, StandsAlone):
+            results.write_standalone(to)
+        else:
+            cause = "only classifiers run without Wordbench"
+            raise InputError(self.manifest.name, cause, "Use the format model, or serve the run.")
 
     def section(
         self, name: str, values: Mapping[str, object], model: str | None, to: Path | None

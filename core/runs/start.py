@@ -105,7 +105,8 @@ def _with_its_own_tables(request: Request, job: Job, scratch: Path | None) -> Re
 def _with_its_own_journal(request: Request, job: Job) -> Request:
     """Copy the earlier run's journal, which may grow or be deleted before this run reads it."""
     earlier = StoredRun(request.earlier_run) if request.earlier_run else None
-    results = earlier.results() if earlier and earlier.manifest.models else None
+    is_whole = earlier and earlier.manifest.models and earlier.manifest.has_texts
+    results = earlier.results() if earlier and is_whole else None
     entries = results.entries_for_next_run() if isinstance(results, Continuable) else ()
     if not request.inputs.journal and not entries:
         return request

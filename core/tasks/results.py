@@ -16,9 +16,9 @@ from pydantic import BaseModel, JsonValue
 
 from core.corpus.question import Question
 from core.data.journal import Entry, Journal
-from core.errors import Notices
+from core.errors import InputError, Notices
 from core.files.sections import Section
-from core.model import Context
+from core.model import Context, State
 from core.tasks.spec import ModelSpec, ModelT_co, OptionsT_co, SettingsT_co, TaskSpec
 
 if TYPE_CHECKING:
@@ -38,6 +38,9 @@ class Store(Hashable, Protocol):
 
     @property
     def journal(self) -> Journal: ...
+
+    @property
+    def has_texts(self) -> bool: ...
 
     def leaderboard(self) -> pd.DataFrame: ...
 
@@ -94,6 +97,16 @@ class Answer:
             return cell if len(self.rows[0]) == 1 else " ".join(cell.split())
 
         return "\n".join("\t".join(map(printed, row)) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class WithoutTexts:
+    """This is all that a model needs to answer. None of it has a text, or words in their order."""
+
+    tables: Mapping[str, pd.DataFrame]
+    state: State | None = None  # By default, the model's own.
+    entries: Sequence[Entry] = ()
+    metrics: dict[str, float] | None = None  # If they have changed since training.
 
 
 class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
@@ -172,6 +185,14 @@ class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
     def unfit(self) -> str | None:
         """Say why the model is not fit to use and what to try, if its scores show that."""
 
+    @property
+    def answers_without_texts(self) -> bool:
+        return type(self).without_texts is not Results.without_texts
+
+    def without_texts(self) -> WithoutTexts:
+        cause = f"a {self.task.key} run answers from its data, so that cannot be left out"
+        raise InputError("This run", cause, "Export the whole run, or only its results.")
+
     def named_tables(self) -> dict[str, Callable[[Question], Section]]:
         """Return, by name, the tables that a user can ask for with `wordbench table`."""
         return {}
@@ -187,11 +208,15 @@ class Results(ABC, Generic[SettingsT_co, OptionsT_co, ModelT_co]):
         """Return warnings about the whole run. The best model is asked once, after training."""
         return []
 
+    def _tables(self, *names: str) -> dict[str, pd.DataFrame]:
+        """Return those of the named tables that the run has."""
+        store = self._store
+        return {n: store.table(self.key, n) for n in names if store.has_table(self.key, n)}
+
     def _tables_as_files(self, *roles: str) -> dict[str, list[tuple[str, bytes]]]:
         """Turn each stored table that is named for a role into a file, unless it has no rows."""
-        store, stored = self._store, (r for r in roles if self._store.has_table(self.key, r))
-        tables = {role: store.table(self.key, role) for role in stored}
-        return {r: [(store.file_name(r), t.to_parquet())] for r, t in tables.items() if len(t)}
+        named, tables = self._store.file_name, self._tables(*roles).items()
+        return {role: [(named(role), table.to_parquet())] for role, table in tables if len(table)}
 
 
 class Mappable(ABC):
@@ -236,6 +261,16 @@ class Retrainable(ABC):
     @abstractmethod
     def training_files(self) -> TrainingFiles:
         """Rebuild from the run's tables the files that a new run can be trained on."""
+
+
+class StandsAlone(ABC):
+    @property
+    @abstractmethod
+    def can_stand_alone(self) -> bool: ...
+
+    @abstractmethod
+    def write_standalone(self, to: Path) -> None:
+        """Write a ZIP of the model, with the code to run it without Wordbench."""
 
 
 class Continuable(ABC):

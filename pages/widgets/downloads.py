@@ -50,17 +50,24 @@ def file_stem(run: StoredRun) -> str:
 
 
 def export_button(
-    run: StoredRun, results: Results, label: str, ending: str, file_format: str | None = None
+    run: StoredRun,
+    results: Results,
+    label: str,
+    ending: str,
+    file_format: str | None = None,
+    hint: str | None = None,
 ) -> None:
     def write(to: Path) -> None:
         run.export(to, results.key, file_format)
 
-    download(label, f"{file_stem(run)}-{ending}", write, key=f"{run.id}-{label}")
+    download(label, f"{file_stem(run)}-{ending}", write, f"{run.id}-{label}", hint)
 
 
-def zip_button(run: StoredRun, label: str = "Whole run (ZIP)") -> None:
-    hint = "To keep, or to open again on the Runs page. It contains your data."
-    download(label, f"{file_stem(run)}-run.zip", run.export, f"{run.id}-zip", hint)
+def zip_button(run: StoredRun, label: str = "Whole run") -> None:
+    kind = "with" if run.manifest.has_texts else "without"
+    hint = "To keep, or to open again on the Runs page."
+    name = f"{file_stem(run)}-run-{kind}-texts.zip"
+    download(f"{label}, {kind} texts (ZIP)", name, run.export, f"{run.id}-zip", hint)
 
 
 def methods_paragraph(run: StoredRun, results: Results) -> None:

@@ -15,7 +15,7 @@ from core.tasks.spec import TaskSpec
 from pages.widgets import (
     address,
     charts,
-    downloads,
+    handover,
     run_choice,
     run_status,
     scores,
@@ -71,7 +71,14 @@ def task_page(
                     with under_title:
                         results = run.results(_choose_model(run))
                     layouts = *others, Layout(kind, headline, tabs, take_away)
-                    _results(run, results, next(o for o in layouts if isinstance(results, o.kind)))
+                    layout = next(own for own in layouts if isinstance(results, own.kind))
+                    if run.manifest.has_texts:
+                        _results(run, results, layout)
+                    else:
+                        handover.without_texts(run, results)
+                    handover.buttons(run, results)
+                    if lifetime := visitors.lifetime(workspace):
+                        st.caption(lifetime)
     with st.expander(
         "How it works", icon=":material/school:", key="how", on_change="rerun"
     ) as fold:
@@ -109,12 +116,6 @@ def _results(run: StoredRun, results: ResultsT, layout: Layout[ResultsT]) -> Non
     st.header("Take away", anchor=False)
     with text.refusals_shown():
         layout.take_away(run, results)
-    with st.container(horizontal=True):
-        downloads.export_button(run, results, "Report (HTML)", "report.html")
-        downloads.zip_button(run)
-    st.caption("The ZIP contains your text, so share it only as you would share that.")
-    if lifetime := visitors.lifetime(shell.workspace()):
-        st.caption(lifetime)
 
 
 def _choose_model(run: StoredRun) -> str:

@@ -34,7 +34,7 @@ def test_a_run_is_cancelled_downloaded_deleted_and_uploaded_again(user):
     user.click("Cancel")
     user.see("The models that had finished are kept")
     user.open("runs")
-    archive = user.download("ZIP")
+    archive = user.download("Run, with texts (ZIP)")
     user.click("Delete")
     user.click("Delete it for good")
     user.see("No runs yet")

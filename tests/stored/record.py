@@ -12,7 +12,11 @@ from core.runs.manifest import FORMAT
 from tests import fixtures
 
 FOLDER = Path(__file__).parent
-QUESTIONS = {"vectors": "apple - pear + saw", "translate": "abc"}
+QUESTIONS = {
+    "vectors": "apple - pear + saw",
+    "translate": "abc",
+    "corpus": "the apple pear | one saw",
+}
 _TINY = {"threads": 1, "epochs": 4, "dimensions": 8, "hidden": 8}
 
 
@@ -28,6 +32,7 @@ def _arguments(folder):
     small = {"filters": 2, "layers": 1}
     return {
         "vectors": (corpus, ["skipgram", "ppmi"], {}, {}),
+        "corpus": (fixtures.dated_file(folder), ["contexts"], {}, {}),
         "lm": (corpus, ["kneser-ney", "char-lstm"], {}, small),
         "classify": (labelled, ["nbsvm", "decision-tree", "bilstm", "blend"], {}, {}),
         "match": ([left, right], ["self-taught", "boosted-trees"], {"labels": pairs}, {}),

@@ -23,11 +23,14 @@ PYTHON = {
     "Run.leaderboard": "",
     "Run.ask": "text model",
     "Run.apply": "files to model options",
+    "Run.table": "name words to model choices",
     "Run.export": "to model format",
     "Run.resume": "progress",
 }
 TRAINING = "files --out --model --valid --test --labels --queries --links --vectors --from --set"
-COMMANDS = dict.fromkeys("vectors lm classify match search topics tag translate".split(), TRAINING)
+COMMANDS = dict.fromkeys(
+    "vectors corpus lm classify match search topics tag translate".split(), TRAINING
+)
 COMMANDS |= {
     "": "--port --browser --no-browser --version",
     "ask": "run text --model",
@@ -35,6 +38,9 @@ COMMANDS |= {
     "score-answers": "file --run --model --to",
     "apply": "run files --to --model --set",
     "export": "run --to --model --format",
+    "table": "run name words --by --first --second --periods --sort --terms --function-words "
+    "--no-function-words --model --to",
+    "serve": "run --model --host --port",
     "stop": "run",
     "resume": "run",
     "show": "run --json",

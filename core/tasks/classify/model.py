@@ -160,6 +160,15 @@ class Classifier(ABC):
         return list(zip(tokens, weights.tolist(), strict=True))
 
 
+class Encoding(NamedTuple):
+    """An encoding says how a sentence encoder is read, for a copy of it that runs elsewhere."""
+
+    name: str
+    prefix: str
+    layers: list[int]  # Their mean states lie side by side.
+    pieces: int
+
+
 class EmbeddingClassifier(Classifier):
     """Such a classifier is slow to embed texts, but needs no labels for it, so folds share that."""
 
@@ -169,6 +178,10 @@ class EmbeddingClassifier(Classifier):
     @abstractmethod
     def subjects(self, texts: Sequence[str]) -> np.ndarray:
         """Return unit vectors that are near if their texts would share a class, even a new one."""
+
+    @abstractmethod
+    def encoding(self) -> Encoding | None:
+        """Return None if the model has no sentence encoder."""
 
 
 def _has_meaning(token: str) -> bool:

@@ -34,6 +34,7 @@ from core.tasks.classify.review.corrections import text_key
 from core.tasks.classify.review.earlier import EarlierRun, comparison
 from core.tasks.classify.review.labels import LabelReview, with_corrections
 from core.tasks.classify.review.queue import least_sure, write_queue
+from core.tasks.classify.standalone import packing
 from core.tasks.corpora import TextResults
 from core.tasks.results import (
     SOURCES,
@@ -43,8 +44,10 @@ from core.tasks.results import (
     Mappable,
     OptionalTable,
     Retrainable,
+    StandsAlone,
     StoredTable,
     TrainingFiles,
+    WithoutTexts,
 )
 
 __all__ = [
@@ -71,6 +74,7 @@ class ClassifyResults(
     Retrainable,
     Continuable,
     KeepsItsSplit,
+    StandsAlone,
 ):
     logits = StoredTable("held_out")  # (held-out texts, labels)
     tuned = StoredTable()  # `option` and `value`, for each option that tuning may change
@@ -269,6 +273,18 @@ class ClassifyResults(
             raise unknown_choice(to.name, "format", file_format, ("suspects", "corrected", "queue"))
         else:
             write_table(self.leaderboard(), to, file_format)
+
+    def without_texts(self) -> WithoutTexts:
+        rows = self._rows[["label", "group"]].assign(text="")
+        return WithoutTexts(self._tables("validation", "decoder") | {"rows": rows})
+
+    @property
+    def can_stand_alone(self) -> bool:
+        return packing.can_stand_alone(self.model)
+
+    def write_standalone(self, to: Path) -> None:
+        keeps_unfamiliar = self.settings.unfamiliar == "labelled"
+        packing.pack(self.model, to, self.settings.extra_columns, keeps_unfamiliar=keeps_unfamiliar)
 
     def report(self) -> list[Section]:
         if (held_out := self.predictions).rows.empty:

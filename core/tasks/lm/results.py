@@ -40,6 +40,7 @@ from core.tasks.results import (
     Retrainable,
     StoredTable,
     TrainingFiles,
+    WithoutTexts,
 )
 from core.tasks.spec import TEST, VALID, Ability
 from core.tasks.tokenizers import TOKENIZER, stored_tokenizer
@@ -250,6 +251,24 @@ class LanguageResults(Results[LanguageSettings, LanguageOptions, LanguageModel],
             raise InputError("This run", "it has no word model's scores to compare", remedy)
         assert others[0]._held_out is not None
         return gain_section(gains(self._held_out, others[0]._held_out), others[0].key)
+
+    @property
+    def answers_without_texts(self) -> bool:
+        return isinstance(self.options, NeuralOptions)
+
+    def without_texts(self) -> WithoutTexts:
+        """Keep the training tokens in alphabetical order, from which unknown words are spelt."""
+        if not self.answers_without_texts:
+            cause = "it is made of its texts' phrases, so it cannot be exported without them"
+            raise InputError(self.key, cause, "Choose a network, such as char-lstm.")
+        counts = self._training_stream().counts
+        spellings = [END, *sorted(counts.keys() - {END})]
+        ids = np.repeat(np.arange(len(spellings), dtype=np.int32), [counts[s] for s in spellings])
+        tables = {
+            "spellings": pd.DataFrame({"spelling": spellings}),
+            "tokens": pd.DataFrame({"id": ids}),
+        }
+        return WithoutTexts(self._tables(TOKENIZER) | tables)
 
     def can_train_further(self) -> bool:
         return any(isinstance(other.options, NeuralOptions) for other in self.of_every_model())

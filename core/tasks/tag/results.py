@@ -11,7 +11,7 @@ from core.errors import InputError, Notices
 from core.files.sections import Section
 from core.files.source import Source, open_sources
 from core.files.write import write_table
-from core.tasks.results import Answer, OptionalTable, Results, StoredTable
+from core.tasks.results import Answer, OptionalTable, Results, StoredTable, WithoutTexts
 from core.tasks.tag.catalogue import ACCURACY, SPAN_F1
 from core.tasks.tag.formats.new_files import holds_tokens, read_new_texts, read_new_tokens
 from core.tasks.tag.formats.writing import Tagged, TaggedFile, conllu_field, conllu_note
@@ -103,6 +103,11 @@ class TagResults(Results[TagSettings, TagOptions, Tagger]):
             columns = {"tagged": list(map(" ".join, words))} | columns
         sentences = [sentence for text in texts for sentence in text.sentences()]
         return replace(Tagged.of(table, columns), files=[TaggedFile(sentences)])
+
+    def without_texts(self) -> WithoutTexts:
+        tables = self._tables("types", "tokenizer")
+        tables["files"] = self._training_tokens[["tag"]].drop_duplicates()
+        return WithoutTexts(tables | {"spellings": self._token_counts.sort_values("token")})
 
     def export(self, to: Path, file_format: str | None) -> None:
         write_table(self.leaderboard(), to, file_format)

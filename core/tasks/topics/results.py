@@ -24,7 +24,14 @@ from core.maps.points import Points
 from core.model import Context
 from core.tasks.contract import Inputs
 from core.tasks.documents import DocumentResults
-from core.tasks.results import Answer, Mappable, OptionalTable, StoredTable, TrainingFiles
+from core.tasks.results import (
+    Answer,
+    Mappable,
+    OptionalTable,
+    StoredTable,
+    TrainingFiles,
+    WithoutTexts,
+)
 from core.tasks.topics.catalogue import COHERENCE
 from core.tasks.topics.classes import describe, document_table
 from core.tasks.topics.data import read_documents
@@ -221,6 +228,13 @@ class TopicResults(DocumentResults[TopicSettings, TopicOptions, TopicModel], Map
                 "Give more or longer texts, or ask for fewer topics."
             )
         return None
+
+    def without_texts(self) -> WithoutTexts:
+        tables = self._tables("topics", "shares", "chance")
+        tables |= {name: table[:0] for name, table in self._tables("placement").items()}
+        given = zip(self.top_words(), self.given_names(), strict=True)
+        names = [TopicName(words=words, name=name) for words, name in given if name]
+        return WithoutTexts(tables, entries=names)
 
     def ask(self, text: str) -> Answer:
         inferred, names = self.model.infer([text]), self.names()

@@ -8,7 +8,15 @@ import pandas as pd
 from core.errors import Notices
 from core.files.sections import Section
 from core.files.write import write_table
-from core.tasks.results import Answer, Results, Retrainable, StoredTable, TrainingFiles
+from core.tasks.results import (
+    Answer,
+    OptionalTable,
+    Results,
+    Retrainable,
+    StoredTable,
+    TrainingFiles,
+    WithoutTexts,
+)
 from core.tasks.translate.applying import Translated, translate_files, warnings_about
 from core.tasks.translate.catalogue import BLEU, CHRF, EXACT_MATCH, REINFORCE
 from core.tasks.translate.metrics import chrf_score
@@ -26,6 +34,7 @@ class TranslationResults(Results[TranslationSettings, TranslationOptions, Transl
     rewards = StoredTable()  # See `FineTuning.rewards`. Only a fine-tuned model has this table.
     _by_length = StoredTable("by_length")  # `length`, `pairs` and each metric
     _valid = StoredTable("valid")  # The source and the target, under the user's names
+    _copying = OptionalTable("copying")  # The baseline's `chrf`, if there are no texts to give it.
 
     def scores_by_length(self) -> pd.DataFrame:
         """Return a row of scores for each of the run's models and each band of input lengths."""
@@ -55,6 +64,10 @@ class TranslationResults(Results[TranslationSettings, TranslationOptions, Transl
             self._tables_as_files("files", "valid", "test"),
             {"source_column": source, "target_column": target, "reverse": False},
         )
+
+    def without_texts(self) -> WithoutTexts:
+        copying = pd.DataFrame({CHRF.key: [_chrf_of_copying(self)]})
+        return WithoutTexts({"valid": self._valid[:0], "copying": copying})
 
     def export(self, to: Path, file_format: str | None) -> None:
         write_table(self.leaderboard(), to, file_format)
@@ -92,6 +105,8 @@ class TranslationResults(Results[TranslationSettings, TranslationOptions, Transl
 @lru_cache(maxsize=16)
 def _chrf_of_copying(results: TranslationResults) -> float:
     """Return the baseline's chrF, which has to be computed for a run without that model."""
+    if results._copying is not None:
+        return float(results._copying[CHRF.key].iloc[0])
     if metrics := results.of(_BASELINE).metrics:
         return metrics[CHRF.key]
     return chrf_score(results.translated["source"].tolist(), results.translated["target"].tolist())

@@ -29,6 +29,7 @@ from core.tasks.results import (
     Mappable,
     OptionalTable,
     StoredTable,
+    WithoutTexts,
 )
 from core.tasks.tokenizers import TOKENIZER, stored_tokenizer
 from core.tasks.vectors import landmarks
@@ -128,6 +129,9 @@ class VectorResults(TextResults[VectorSettings, VectorOptions, WordVectorModel],
 
     def unfit(self) -> str | None:
         return why_unfit(self.key, self.metrics, self.analogy_sections)
+
+    def without_texts(self) -> WithoutTexts:
+        return WithoutTexts(self._tables("analogies", TOKENIZER))
 
     def points(self) -> Points:
         words, counts = self.model.vocabulary.words, self.model.counts

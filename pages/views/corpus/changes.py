@@ -37,7 +37,7 @@ def changes(run: StoredRun, results: TextResults) -> None:
     section = asking.answer(results, "changes", question)
     assert section.table is not None
     st.markdown(text.plain(section.text))
-    side_tables(section.table, ("Fell", "Rose"), "changes")
+    side_tables(section.table, ("Fell", "Rose"), "changes", "→")
     with st.container(horizontal=True):
         asking.take_away(run, results, "changes", section, "Every term")
     asking.method(section)

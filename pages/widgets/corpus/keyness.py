@@ -18,8 +18,8 @@ TWO_SIDES, EACH_GROUP = "Two sides", "Each group"
 _MOST_ROWS = 300
 _COLUMNS = {
     "times_as_often": st.column_config.NumberColumn("Times as often", format="%.1f"),
-    "uses": st.column_config.Column("Uses", help="On this side, and on the other."),
-    "documents": st.column_config.Column("Documents", help="On this side, and on the other."),
+    "uses": st.column_config.Column("Uses", help="On the first side, and on the second."),
+    "documents": st.column_config.Column("Documents", help="On the first side, and on the second."),
     "is_distinctive": "Beyond chance",
 }
 
@@ -50,19 +50,21 @@ def _two_sides(run: StoredRun, results: TextResults, question: Question) -> None
     asking.method(section)
 
 
-def side_tables(table: pd.DataFrame, titles: tuple[str, str], key: str) -> None:
+def side_tables(
+    table: pd.DataFrame, titles: tuple[str, str], key: str, between: str = "vs"
+) -> None:
     """Draw the first side's strongest terms beside the second's."""
     with st.grid(2, min_column_width=420):
-        for title, sides in zip(titles, (("first", "second"), ("second", "first")), strict=True):
-            own = table[(table["log_odds"] > 0) == (sides[0] == "first")].head(_MOST_ROWS)
+        for title, is_first in zip(titles, (True, False), strict=True):
+            own = table[(table["log_odds"] > 0) == is_first].head(_MOST_ROWS)
             shown = own[["term", "times_as_often"]].copy()
             for unit in ("uses", "documents"):
-                counts = own[[f"{unit}_in_{side}" for side in sides]].to_numpy()
-                shown[unit] = [f"{here:,} to {there:,}" for here, there in counts]
+                counts = own[[f"{unit}_in_first", f"{unit}_in_second"]].to_numpy()
+                shown[unit] = [f"{first:,} {between} {second:,}" for first, second in counts]
             shown["is_distinctive"] = own["is_distinctive"].map({1: "yes", 0: "no"})
             with st.container(gap="xsmall"):
                 st.subheader(text.plain(title), anchor=False)
-                links.word_table(shown, title, f"{key}-{sides[0]}", _COLUMNS, part_of_page=0.5)
+                links.word_table(shown, title, f"{key}-{is_first}", _COLUMNS, part_of_page=0.5)
     st.caption("Click a term, in a chart or a table, for its every use.")
 
 

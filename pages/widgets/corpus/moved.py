@@ -23,7 +23,9 @@ def ranking(run: StoredRun, section: Section) -> None:
         shown["by_chance"] = [f"{mean:.2f} ({low:.2f} to {high:.2f})" for mean, low, high in ranges]
     titles = _titles_of_sides(table)
     shown = shown[[*_FIRST_COLUMNS, *titles]]
-    links.word_table(shown, section.title, "moved", titles | {"is_beyond_chance": "Stands out"})
+    links.word_table(
+        shown, section.title, "moved", titles | {"is_beyond_chance": "Stands out"}, most_height=660
+    )
     analyses.table_button(run, table, "Every word's move", "shifts")
     if section.method:
         asking.method(section)

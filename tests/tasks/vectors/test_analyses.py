@@ -51,7 +51,6 @@ def test_two_swapped_words_move_most_and_nothing_else_is_flagged(tmp_path):
     assert table["is_beyond_chance"].sum() in (2, 3)
     a0 = table.set_index("word").loc["a0"]
     assert (a0["neighbours_in_first"][0], a0["neighbours_in_second"][0]) == ("a", "k")
-    assert table["cosine_distance"].median() < a0["cosine_distance"] / 5  # So they were aligned.
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_the_choice_and_its_ranking_are_there_on_coming_back(shelf):
         app.multiselect[side].set_value([name])
         healthy(app)
     next(button for button in app.button if button.label.startswith("Find the words")).click().run()
-    for job in Job(shelf.folder).folder.parent.glob("*shifts*"):
+    for job in Job(shelf.folder).folder.parent.glob("*two-corpora*"):
         Job(shelf.folder, job.name).wait()
 
     app = opened("vectors", view="Two corpora")
@@ -89,7 +89,7 @@ def test_the_choice_and_its_ranking_are_there_on_coming_back(shelf):
     assert any("In neither corpus" in c.value and "loose" in c.value for c in app.caption)
     [ranking] = (table.value for table in app.dataframe if "moved" in table.value)
     assert set(ranking["is_beyond_chance"]) == {"no"}
-    assert ranking["by_chance"].str.fullmatch(r"[\d.]+ \([\d.]+ to [\d.]+\)").all()
+    assert ranking["by_chance"].str.fullmatch(r"-?[\d.]+ \(-?[\d.]+ to [\d.]+\)").all()
 
 
 def test_a_choice_is_stored_as_it_always_was_and_stays_behind_with_its_run(shelf, tmp_path):

@@ -15,6 +15,7 @@ from core.data.collection.weighting import idf_of, latent_axes, texts_with_each_
 from core.errors import InputError, is_disk_full
 from core.maths.neighbours import unit
 from core.model import Context, State, Step
+from core.tasks.classify.model import Encoding
 from core.text.tokenizer import Tokenizer
 
 _WORDS = "words"
@@ -40,6 +41,9 @@ class Embedder(ABC):
 
     @abstractmethod
     def describe(self) -> str: ...
+
+    def encoding(self) -> Encoding | None:
+        return None
 
     def embed(self, texts: Sequence[str], context: Context | None = None) -> np.ndarray:
         """Return (texts, dimensions) vectors of length one."""
@@ -77,6 +81,12 @@ class SentenceEmbedder(Embedder):
         return chosen.sentence_vectors(
             texts, device, lambda done: context.report(Step(done)), _PIECES
         )
+
+    def encoding(self) -> Encoding:
+        from core.pretrained.encoders import CHECKPOINTS
+
+        checkpoint = CHECKPOINTS[self.state.strings["embedder"][0]]
+        return Encoding(checkpoint.name, checkpoint.prefix, [checkpoint.layers], _PIECES)
 
     def describe(self) -> str:
         return f"Texts are read by meaning, with the encoder {self.state.strings['embedder'][1]}."

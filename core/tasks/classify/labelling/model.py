@@ -19,7 +19,7 @@ from core.tasks.classify.label_sets import NO_LABEL
 from core.tasks.classify.labelling.answers import Answers
 from core.tasks.classify.labelling.embedding import embedder_for, names_as_texts, restore_embedder
 from core.tasks.classify.labelling.learning import Features, Weights, self_train
-from core.tasks.classify.model import EmbeddingClassifier, TrainingData
+from core.tasks.classify.model import EmbeddingClassifier, Encoding, TrainingData
 from core.text.tokenizer import Tokenizer
 
 _MOST_WORDS, _MOST_LETTERS = 20_000, 5_000
@@ -133,6 +133,9 @@ class SelfTraining(EmbeddingClassifier):
 
     def cache_embeddings(self, texts: Sequence[str], context: Context) -> None:
         self.embedder = self.embedder.keeping(texts, context)
+
+    def encoding(self) -> Encoding | None:
+        return self.embedder.encoding()
 
     def features(self, texts: Sequence[str]) -> Features:
         weights = tfidf(self._counts(self._words(texts)), self.arrays["idf"])

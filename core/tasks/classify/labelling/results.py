@@ -22,7 +22,7 @@ from core.files.table import Table
 from core.files.write import TABLE_FORMATS, free_name, write_table
 from core.maps.points import Points
 from core.maps.texts import bases_for, text_vectors
-from core.model import Context
+from core.model import Context, State
 from core.tasks.classify.catalogue.few_labels import SELF_TRAINING
 from core.tasks.classify.label_sets import NO_LABEL
 from core.tasks.classify.labelling import exports
@@ -46,6 +46,7 @@ from core.tasks.classify.options import ClassifierOptions, ClassifySettings
 from core.tasks.classify.predictions import Predictions
 from core.tasks.classify.reading.columns import read_new_texts
 from core.tasks.classify.review.queue import MOST_QUEUED, write_queue
+from core.tasks.classify.standalone import packing
 from core.tasks.corpora import TextResults
 from core.tasks.results import (
     SOURCES,
@@ -53,8 +54,10 @@ from core.tasks.results import (
     Mappable,
     OptionalTable,
     Retrainable,
+    StandsAlone,
     StoredTable,
     TrainingFiles,
+    WithoutTexts,
 )
 
 __all__ = [
@@ -107,13 +110,14 @@ class Tally:
 
 
 class LabellingResults(
-    TextResults[ClassifySettings, ClassifierOptions, Classifier], Mappable, Retrainable
+    TextResults[ClassifySettings, ClassifierOptions, Classifier], Mappable, Retrainable, StandsAlone
 ):
     """Methods that record something return at once, and the model learns in the background. Those
     that read do not wait for it either, unless they say so."""
 
     _rows = StoredTable("rows")  # `key`, `text` and `label`, for each row of the file
     _file = StoredTable("files")
+    _audit = StoredTable("audit")  # The last scores of a model that has no texts.
     _sources = OptionalTable(SOURCES)
 
     @property
@@ -124,6 +128,11 @@ class LabellingResults(
             return Loop(model, self._rows, self.settings, self.journal)
 
         return loop_of((self.journal.path, hash(self._store)), opened)
+
+    @property
+    def _current(self) -> Classifier:
+        """This model has learnt from every answer, and may have to be waited for."""
+        return self._loop.current().model if self._store.has_texts else self.model
 
     @property
     def _table(self) -> Table:
@@ -362,7 +371,7 @@ class LabellingResults(
 
     def ask(self, text: str) -> Answer:
         """List the classes with their probabilities. It waits for the model."""
-        model = self._loop.current().model
+        model = self._current
         (probabilities,) = model.predict_proba([text])
         order = np.argsort(-probabilities, kind="stable")
         note = "" if model.recognises(text) else "The model knows none of this text's words."
@@ -374,12 +383,14 @@ class LabellingResults(
 
     def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
         table, texts = read_new_texts(files, self.settings, notices)
-        model, precision = self._loop.current().model, self.settings.precision
+        model, precision = self._current, self.settings.precision
         cutoff = self._audited().cutoff(precision) if precision else None
         added = label_texts(model, texts, cutoff, True, notices)
         return Applied.of(table, exports.without_none(added))
 
     def _audited(self) -> Predictions:
+        if not self._store.has_texts:
+            return Predictions(self._audit)
         return self._loop.audited(self._loop.current())
 
     def dashboard(self, applied: Applied) -> Dashboard | None:
@@ -426,8 +437,24 @@ class LabellingResults(
         else:
             raise unknown_choice(to.name, "format", file_format, ("queue", "labelled"))
 
+    def without_texts(self) -> WithoutTexts:
+        state, scores = self._current.state(), self.leaderboard().iloc[0]
+        arrays = state.arrays | {name: state.arrays[name][:0] for name in ("digests", "vectors")}
+        metrics = {m.key: float(scores[m.key]) for m in self.task.metrics if m.key in scores}
+        audit = self._audited().rows.assign(text="")
+        return WithoutTexts({"audit": audit}, State(arrays, state.strings), metrics=metrics)
+
+    @property
+    def can_stand_alone(self) -> bool:
+        return True
+
+    def write_standalone(self, to: Path) -> None:
+        packing.pack(self._current, to, self.settings.extra_columns, keeps_unfamiliar=True)
+
     def leaderboard(self) -> pd.DataFrame:
         """Return the one model's scores as of all the answers. It waits for the model."""
+        if not self._store.has_texts:
+            return super().leaderboard()
         loop = self._loop
         board = super().leaderboard().drop(columns=list(self.metrics))
         if not loop.stored.has_learnt(Supervision.of(loop.answers())):  # Only it was tested.

@@ -12,10 +12,16 @@ from core.model import Context, Step
 from core.nn.network import Network
 from core.nn.precision import mixed_precision
 from core.nn.training import seed_torch
-from core.pretrained.encoders import encoder, encoder_for, mean_state
+from core.pretrained.encoders import encoder, encoder_for, mean_state, thirds
 from core.tasks.classify.features.familiarity import by_subject, familiarity, familiarity_arrays
 from core.tasks.classify.label_sets import as_mask
-from core.tasks.classify.model import Classifier, EmbeddingClassifier, Examined, TrainingData
+from core.tasks.classify.model import (
+    Classifier,
+    EmbeddingClassifier,
+    Encoding,
+    Examined,
+    TrainingData,
+)
 from core.tasks.classify.models.linear import linear_head
 from core.tasks.classify.models.networks import (
     LABEL_SMOOTHING,
@@ -78,6 +84,11 @@ class FrozenEncoder(EncoderClassifier, EmbeddingClassifier):
         if "familiar" not in self.arrays:
             return unit((x := self.embed(texts)) - x.mean(axis=0))
         return by_subject(self.embed(texts), self.arrays)
+
+    def encoding(self) -> Encoding:
+        checkpoint = self.encoder.checkpoint
+        layers = thirds(min(self.options.layers, checkpoint.layers))
+        return Encoding(checkpoint.name, checkpoint.prefix, layers, self.pieces)
 
     def _head(self, x: np.ndarray) -> np.ndarray:
         return np.asarray(x @ self.arrays["weights"] + self.arrays["bias"])

@@ -38,8 +38,10 @@ class MostFrequentTag(Tagger):
         return [spans.repaired(tags) if spans.is_bio(tags) else tags for tags in tagged]
 
     def state(self) -> State:
-        tags = [*self.tags.values(), self.unseen_tag]
-        return State(strings={"words": list(self.tags), "tags": tags})
+        words = sorted(self.tags)  # In their first order, they would spell out the sentences.
+        return State(
+            strings={"words": words, "tags": [*map(self.tags.__getitem__, words), self.unseen_tag]}
+        )
 
     @classmethod
     def restore(cls, state: State, options: TagOptions) -> Self:
