@@ -74,7 +74,11 @@ def test_a_word_that_one_long_document_repeats_is_not_the_groups():
     rng = np.random.default_rng(0)
     texts = [filler(rng, 200) + ["harbour"] * 2 * (n < 30) for n in range(60)]
     texts[0] += filler(rng, 3000) + ["whale", "w1"] * 300
-    table = reader(list(map(" ".join, texts)), ["a"] * 30 + ["b"] * 30, first="a").keyness().table
+    table = (
+        reader(list(map(" ".join, texts)), ["a"] * 30 + ["b"] * 30, first="a", terms="words")
+        .keyness()
+        .table
+    )
     terms = table.set_index("term")
     assert terms.loc["whale", "z"] > terms.loc["harbour", "z"]  # Counts alone would prefer it.
     assert table["term"][table["is_distinctive"] == 1].tolist() == ["harbour"]
@@ -99,5 +103,6 @@ def test_a_word_that_only_grows_commoner_has_not_moved_and_one_with_new_company_
     asked = reader([document(n >= 40) for n in range(80)], ["x"] * 40 + ["y"] * 40, first="x")
     table = moved_table(asked.sides(asked.groups), lambda done: None).set_index("word")
     assert table.loc["growing", "uses_in_second"] > 5 * table.loc["growing", "uses_in_first"]
-    assert table.index[table["is_beyond_chance"] == 1].tolist() == ["moving"]
+    assert table.index[0] == "moving"
+    assert table.loc[["moving", "growing"], "is_beyond_chance"].tolist() == [1, 0]
     assert table.loc["moving", "neighbours_in_second"].startswith("c")

@@ -14,7 +14,7 @@ from core.runs.workspace import Workspace
 from tests import fixtures
 from tests.pages.test_pages import healthy, opened
 
-NEW = ["apple pear zyzzyva", "the hammer and the saw", "abc", ""]
+NEW = ["apple pear", "the hammer saw", "every crow", ""]
 SECRET = "quorn vexed jabot mirth sylph glyph".split()
 
 
@@ -118,7 +118,8 @@ def test_topics_keep_their_names_and_what_needs_texts_says_so(runs, tmp_path):
     run = core.open_run(fixtures.copied(runs["topics"], tmp_path))
     for topic in range(3):
         StoredRun(run.folder).results().rename(topic, f"Named {topic}")
-    assert (copy := handed_over(run, tmp_path)).ask("apple")[0][0].startswith("Named")
+    copy = handed_over(run, tmp_path)
+    assert copy.ask("apple")[0][0].startswith("Named")
     with pytest.raises(core.InputError, match="exported without them"):
         copy.table("concordance", "apple")
 

@@ -76,7 +76,8 @@ class CorpusResults(TextResults[ReadingSettings, ContextOptions, ContextModel]):
         found = self.reader(Question(words=text)).concordance(_ANSWERS)
         assert found.table is not None
         cells = found.table.astype("str").fillna("")
-        return Answer(list(cells.itertuples(index=False, name=None)), found.text)
+        note = found.text * (len(cells) in (0, _ANSWERS))
+        return Answer(list(cells.itertuples(index=False, name=None)), note)
 
     def apply(self, files: tuple[Path, ...], notices: Notices) -> Applied:
         """Count each text's words, and its uses of each word or phrase in the setting `words`."""

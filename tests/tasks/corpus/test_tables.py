@@ -104,7 +104,7 @@ def test_the_report_and_its_methods_hold_what_the_page_last_showed(runs, tmp_pat
     assert not healthy(app).error
     page = report(core.open_run(Workspace.local().folder / "runs/corpus"), tmp_path)
     assert "<h2>“hammer” by 25 years</h2>" in page
-    assert all(test in page for test in ("Monroe", "Benjamini", "Wilson", "permuted 200 times"))
+    assert all(test in page for test in ("Monroe", "Benjamini", "Wilson", "Khodak"))
 
 
 def test_users_text_stays_text_in_charts_and_tables(tmp_path):
@@ -120,7 +120,7 @@ def test_users_text_stays_text_in_charts_and_tables(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "texts", [["one"], ["Only one short text, with no groups."] * 2, ["1 2 3", "4"]]
+    "texts", [["one"], ["Only one short text, with no groups."] * 2, ["the of", "and 4"]]
 )
 def test_the_smallest_corpora_answer_or_say_why_not(texts, tmp_path):
     run = core.train("corpus", pd.Series(texts), out=tmp_path / "run")
