@@ -39,6 +39,11 @@ def test_the_example_of_a_new_model_learns(tmp_path, monkeypatch):
     assert task.evaluate(model, data).metrics["accuracy"] == 1
 
 
+def test_the_standalone_example_is_the_one_that_is_shipped():
+    shipped = (ROOT / "core/tasks/classify/standalone/example.txt").read_text("utf-8")
+    assert shipped in (ROOT / "docs/handing-over.md").read_text("utf-8")
+
+
 def test_links_lead_to_files():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
