@@ -87,7 +87,7 @@ class TrainingDisplay:
 
 def scores(manifest: Manifest) -> None:
     if not task_spec(manifest.task).metrics:
-        print("Ask it with `wordbench table`, or write its report with `wordbench export`.")
+        print(f"Model: {manifest.best}. Ask it with `wordbench table`, or export its report.")
         return
     shown = [
         (f"{prefix}{metric.title}", metric, source)

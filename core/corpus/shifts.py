@@ -26,6 +26,7 @@ _MOST_UNITS, _MOST_USES = 150, 10  # For a word on each side, and for a word in 
 _ADJACENT, _PUNCTUATION = 0.5, 0.35  # Beside the whole window's weight of 1.
 _LEAST_AGREEMENT = 0.03  # It keeps a word whose uses share nothing from dividing by noise.
 _ORDINARY_SPREAD = 0.05  # Between any two authors, words that keep their sense drift about so much.
+_LEAST_Z = 2
 _SIDES = "first", "second"
 
 
@@ -80,7 +81,9 @@ def _judged(moves: np.ndarray) -> pd.DataFrame:
     usual = max(float(np.median(moved - chance)), 0)  # Two ages use every word a little otherwise.
     z = (moved - chance - usual) / noise
     by_chance = np.sort((dealt - chance[:, None]) / noise[:, None], axis=None)
-    q = adjusted((1 + len(by_chance) - by_chance.searchsorted(z)) / (1 + len(by_chance)))
+    p = (1 + len(by_chance) - by_chance.searchsorted(z)) / (1 + len(by_chance))
+    # With very many uses, the deals hardly vary, and the least drift would be beyond them all.
+    q = adjusted(np.where(z > _LEAST_Z, p, 1))
     low, high = np.quantile(dealt, [0.025, 0.975], axis=1)
     return pd.DataFrame(
         {

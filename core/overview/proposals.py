@@ -90,7 +90,7 @@ class _Proposer:
             elif "documents" in shapes:
                 yield from self._of_text(["search", "topics", "corpus", "vectors", "lm"])
             elif "labelled lines" not in shapes:  # Other tasks would take the labels for words.
-                yield from self._of_text(["topics", "corpus", "search", "vectors", "lm"])
+                yield from self._of_text(["topics", "search", "corpus", "vectors", "lm"])
                 yield from () if classifiers else self._labelling()
 
     def _proposal(

@@ -103,6 +103,5 @@ def test_a_word_that_only_grows_commoner_has_not_moved_and_one_with_new_company_
     asked = reader([document(n >= 40) for n in range(80)], ["x"] * 40 + ["y"] * 40, first="x")
     table = moved_table(asked.sides(asked.groups), lambda done: None).set_index("word")
     assert table.loc["growing", "uses_in_second"] > 5 * table.loc["growing", "uses_in_first"]
-    assert table.index[0] == "moving"
-    assert table.loc[["moving", "growing"], "is_beyond_chance"].tolist() == [1, 0]
+    assert table.index[table["is_beyond_chance"] == 1].tolist() == ["moving"]
     assert table.loc["moving", "neighbours_in_second"].startswith("c")

@@ -21,7 +21,8 @@ def tasks(*paths):
 def test_each_possible_label_is_offered_the_named_one_first(tmp_path):
     frame = tickets()[["channel", "message", "opened", "team"]]
     offers = offered(saved(tmp_path, "tickets.csv", frame))
-    assert [o.request.task for o in offers] == ["classify", "classify", "topics", "search", "lm"]
+    tasks = [offer.request.task for offer in offers]
+    assert tasks == "classify classify topics search corpus lm".split()
     assert offers[0].reason == "Learn to predict “team” from “message”"
     assert offers[1].request.values == {"text_column": "message", "label_column": "channel"}
 

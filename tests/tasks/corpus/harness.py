@@ -11,8 +11,9 @@ def _vectors(model, data, texts):
 
 
 def _keeps_topics_together(model, metrics):
-    cosines = model.vectors.units @ model.vectors.units.T
-    return (cosines > 0.5).sum(axis=1).mean() > 4
+    """The words fall into their topics and the fillers, so those are the vectors' main axes."""
+    spread = np.linalg.svd(model.vectors.units, compute_uv=False)
+    return spread[1] > 1.5 * spread[3]
 
 
 HARNESS = Harness(

@@ -48,7 +48,7 @@ def test_two_swapped_words_move_most_and_nothing_else_is_flagged(tmp_path):
     options = {"group_column": "year", "threads": 1, "epochs": 1}
     table = exported(core.train("vectors", path, out=tmp_path / "run", options=options), "shifts")
     assert set(table["word"][:2]) == {"a0", "k3"}
-    assert table["is_beyond_chance"].sum() in (2, 3)
+    assert table["is_beyond_chance"].sum() == 2
     a0 = table.set_index("word").loc["a0"]
     assert (a0["neighbours_in_first"][0], a0["neighbours_in_second"][0]) == ("a", "k")
 
