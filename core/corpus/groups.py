@@ -12,6 +12,7 @@ from core.corpus import periods
 from core.corpus.corpus import Corpus
 from core.data.groups import groups_of, is_quantity
 from core.errors import InputError, counted, some_of, unknown_choice
+from core.files.dates import with_counts_spelt
 from core.files.write import free_name
 
 REST = "the rest"
@@ -94,9 +95,10 @@ def dated_columns(corpus: Corpus) -> dict[str, tuple[pd.Series, pd.Series]]:
     """Return the cells and years of each column of dates. Files' names may give one more."""
     found, table = dict[str, tuple[pd.Series, pd.Series]](), corpus.documents
     for column in sorted(map(str, table), key=lambda column: column in _PATHS):
-        if (column in _PATHS and found) or (years := periods.years_of(table[column])) is None:
+        cells = with_counts_spelt(table[column])
+        if (column in _PATHS and found) or (years := periods.years_of(cells)) is None:
             continue
-        found[free_name("year", table) if column in _PATHS else column] = table[column], years
+        found[free_name("year", table) if column in _PATHS else column] = cells, years
     return found
 
 

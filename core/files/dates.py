@@ -4,14 +4,22 @@ pandas parses them. Alone it fails test_dates_sort_however_they_are_spelt, and s
 """
 
 import warnings
+from typing import Literal
 
 import pandas as pd
 
 from core.errors import InputError
+from core.files.header import name_words
 
 _TWO_SMALL_NUMBERS_FIRST = r"^(?:[^\W\d]+,? )?(\d{1,2})([-/.])(\d{1,2})[-/.]\d{2}"
 # Weeks, years, a spreadsheet's day numbers, and seconds since 1970.
 _COUNTED = r"\d{1,4}(?:\.0)?|\d{5}(?:\.\d+)?|\d{9,13}(?:\.\d+)?"
+_COUNTS: dict[str, tuple[Literal["D", "s", "ms"], str]] = {
+    r"[1-6]\d{4}": ("D", "1899-12-30"),
+    r"[12]?\d{9}": ("s", "unix"),
+    r"[12]?\d{12}": ("ms", "unix"),
+}
+_DATE_NAMES = {"date", "datum", "fecha", "day", "timestamp", "created", "published", "posted"}
 _RESPELLINGS = {
     r"^(\d{1,2})[-/.](\d{4})$": r"\2-\1-1",
     r"^(\d{4})[-/.]?(\d{2}|\b\d)$": r"\1-\2-1",
@@ -84,6 +92,17 @@ def read_dates(cells: pd.Series, subject: str) -> pd.Series | None:
         cause = f"in “{unclear.iloc[0]}” either the day or the month may be first"
         raise InputError(subject, cause, _REMEDY)
     return dates.set_axis(pd.Index(written)).reindex(pd.Index(cells)).set_axis(cells.index)
+
+
+def with_counts_spelt(cells: pd.Series) -> pd.Series:
+    """Spell out a spreadsheet's day numbers, or seconds since 1970, if the column is named so."""
+    filled = cells[cells != ""]
+    if len(filled) and _DATE_NAMES & set(name_words(str(cells.name))):
+        for pattern, (unit, origin) in _COUNTS.items():
+            if filled.str.fullmatch(rf"{pattern}(?:\.\d+)?").all():
+                dates = pd.to_datetime(pd.to_numeric(filled), unit=unit, origin=origin)
+                return dates.dt.strftime("%Y-%m-%d").reindex(cells.index, fill_value="")
+    return cells
 
 
 def _as_dates(cells: pd.Series, subject: str) -> pd.Series:

@@ -32,6 +32,12 @@ def test_any_spelling_of_a_date_falls_in_its_decade(cells):
     assert periods(cells, "Decades") == ["1940s", "1950s", "1960s"]
 
 
+@pytest.mark.parametrize("cells", [["36525", "36526.5"], ["946684799", "946684800"]])
+def test_a_column_named_as_dates_may_count_days_or_seconds(cells):
+    assert periods(cells, "day", "Created at") == ["1999-12-31", "2000-01-01"]
+    assert not dated_columns(corpus(cells, "postcode"))
+
+
 def test_files_names_give_years():
     names = ["1949_truman.txt", "speech-1950.txt", "1961/kennedy.txt"]
     assert periods(names, "year", "file") == ["1949", "1950", "1961"]
