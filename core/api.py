@@ -61,6 +61,8 @@ class Run:
         """Put the model to work on whole files, a data frame or a list of strings, and write the
         result if `to` is given."""
         run, notices, parts = self._open(), Notices(), frames.parts_of(files, "The input")
+        if not parts:
+            raise InputError("The input", "it is an empty list", "Give at least one file or text.")
         with tempfile.TemporaryDirectory() as scratch:
             paths = frames.as_files(parts, "files", Path(scratch))
             if to is not None:
@@ -77,7 +79,7 @@ class Run:
     def table(
         self,
         name: str,
-        words: str | None = None,
+        words: str | list[str] | None = None,
         *,
         to: AnyPath | None = None,
         model: str | None = None,

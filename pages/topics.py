@@ -1,7 +1,5 @@
 """The topics page."""
 
-from functools import partial
-
 import streamlit as st
 
 from core.errors import counted
@@ -59,6 +57,12 @@ def by_column(run: StoredRun, results: TopicResults) -> None:
     )
 
 
+def topic_words(run: StoredRun, results: TopicResults) -> None:
+    if len(results.collection.texts) > run.manifest.counts["documents"]:
+        st.caption("Each whole document goes with its largest topic, so a topic may have none.")
+    keyness(run, results, (EACH_GROUP, TWO_SIDES))
+
+
 def try_a_text(run: StoredRun, results: TopicResults) -> None:
     if (typed := inputs.lines("A text", "text", most=100_000)).strip():
         answer = results.ask(typed)
@@ -91,7 +95,7 @@ task_page(
         "Map": show_map,
         "Over time": over_time,
         "By column": by_column,
-        "Words": partial(keyness, views=(EACH_GROUP, TWO_SIDES)),
+        "Words": topic_words,
         CONCORDANCE: concordance,
         "How many": how_many,
         "Try a text": try_a_text,

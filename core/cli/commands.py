@@ -227,7 +227,7 @@ def table(
 ) -> None:
     """Print or write a table about a run's words, such as a concordance."""
     choices = {"by": by, "first": first, "second": second, "periods": periods, "sort": sort}
-    values = {"words": words, "terms": terms, "function_words": function_words, **choices}
+    values = {"words": words, "terms": terms, "function_words": function_words or None, **choices}
     with _output_warnings_printed():
         section = StoredRun(run).section(name, values, model, to)
     terminal.notices([f"{section.title}. {section.text}"], [])

@@ -40,7 +40,7 @@ def path_scatter(corpus: Corpus, path: Mapping[str, np.ndarray], near: Sequence[
     x, y = Pca.fit(vectors, 2)(vectors).T
     kinds = np.repeat([0, 1], [len(path), len(near)])
     points = pd.DataFrame({"label": [*path, *near], "x": x, "y": y, "kind": kinds})
-    return Scatter(_labelled(points), ("the word in each period", "its neighbours"), has_path=True)
+    return Scatter(_labelled(points), ("the word", "its neighbours"), has_path=True)
 
 
 def lines(periods: Groups, points: pd.DataFrame, y_title: str) -> Lines:
@@ -50,7 +50,7 @@ def lines(periods: Groups, points: pd.DataFrame, y_title: str) -> Lines:
         x = {name: pd.Period(name).ordinal for name in x}
     elif periods.step and periods.step != "era":
         x = {name: int(name.split("–")[0].removesuffix("s")) for name in x}
-    return Lines(points.assign(x=points["period"].map(x)), y_title)
+    return Lines(points.assign(x=points["period"].map(x)), y_title, periods.is_ordered)
 
 
 def _labelled(points: pd.DataFrame) -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """A corpus's documents in groups, and the two sides that are compared."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln
+from scipy.special import comb
 
 from core.corpus import periods
 from core.corpus.corpus import Corpus
@@ -18,6 +19,7 @@ from core.files.write import free_name
 REST = "the rest"
 
 _PATHS = "file", "folder"
+_DAY_IN_A_NAME = r"(?<!\d)((?:1\d|20)\d\d[-_.](?:0\d|1[0-2])[-_.][0-3]\d)(?!\d)"
 _FEWEST_DEALS = 1e6  # With fewer ways to deal the documents, no lead could rule chance out.
 _FEW_GROUPS, _MOST_LISTED = 30, 60
 
@@ -27,21 +29,25 @@ class Groups:
     column: str
     of_documents: pd.Series  # Categorical, indexed by document, which may be in none or several.
     step: str | None = None  # The length of a period, if the groups are periods.
+    is_ordered: bool = False  # By time, or by their numbers.
 
     @property
     def names(self) -> list[str]:
         return list(self.of_documents.cat.categories)
 
-    def named(self, typed: str) -> str:
-        """Find a group by its name in any letter case, or by a word that only its name has."""
-        wanted = _folded(typed)
-        found = [name for name in self.names if _folded(name) == wanted] or [
-            name for name in self.names if f" {wanted} " in f" {_folded(name)} "
-        ]
-        if len(found) != 1:
-            choices = found or self.names[:_MOST_LISTED]
-            raise unknown_choice(f"The column “{self.column}”", "group", typed, choices)
-        return found[0]
+    def named(self, typed: Iterable[str]) -> list[str]:
+        """Find groups by their names in any letter case, or by words that only one name has. Words
+        may pick several files."""
+        names = []
+        for own in typed:
+            found = [name for name in self.names if _folded(name) == _folded(own)] or [
+                name for name in self.names if _words(own).strip() and _words(own) in _words(name)
+            ]
+            if not found or (len(found) > 1 and self.column not in _PATHS):
+                choices = found or self.names[:_MOST_LISTED]
+                raise unknown_choice(f"The column “{self.column}”", "group", own, choices)
+            names += found
+        return list(dict.fromkeys(names))
 
     def mask(self, names: Sequence[str], documents: int) -> np.ndarray:
         is_in = np.zeros(documents, bool)
@@ -60,10 +66,21 @@ class Sides:
     of: Groups | None = None
 
     @property
+    def documents(self) -> np.ndarray:
+        return np.asarray((self.masks & (self.corpus.document_words > 0)).sum(axis=1))
+
+    @property
+    def deals(self) -> float:
+        """This is the number of ways to deal the documents to the two sides."""
+        return float(comb(self.documents.sum(), self.documents[0]))
+
+    @property
     def is_by_document(self) -> bool:
-        a, b = (self.masks & (self.corpus.document_words > 0)).sum(axis=1)
-        deals = gammaln(a + b + 1) - gammaln(a + 1) - gammaln(b + 1)
-        return bool(min(a, b) >= 4 and deals >= np.log(_FEWEST_DEALS))
+        return bool(self.documents.min() >= 4 and self.deals >= _FEWEST_DEALS)
+
+    def swapped(self) -> "Sides":
+        (a, b), (first, second) = self.groups, self.names
+        return replace(self, groups=(b, a), masks=self.masks[::-1], names=(second, first))
 
     @property
     def unit(self) -> str:
@@ -96,6 +113,8 @@ def dated_columns(corpus: Corpus) -> dict[str, tuple[pd.Series, pd.Series]]:
     found, table = dict[str, tuple[pd.Series, pd.Series]](), corpus.documents
     for column in sorted(map(str, table), key=lambda column: column in _PATHS):
         cells = with_counts_spelt(table[column])
+        if column in _PATHS and (days := cells.str.extract(_DAY_IN_A_NAME)[0]).notna().all():
+            cells = days.rename(column).str.replace("[_.]", "-", regex=True)
         if (column in _PATHS and found) or (years := periods.years_of(cells)) is None:
             continue
         found[free_name("year", table) if column in _PATHS else column] = cells, years
@@ -131,22 +150,47 @@ def groups_by(corpus: Corpus, column: str | None, step: str = periods.AUTO) -> G
 def _grouped(corpus: Corpus, column: str, step: str) -> Groups:
     if dated := dated_columns(corpus).get(column):
         cut = periods.cut(*dated, step)
-        return Groups(column, cut.of_rows.dropna(), cut.step)
+        return Groups(column, cut.of_rows.dropna(), cut.step, is_ordered=True)
     cells = corpus.documents[column]
     if separator := corpus.own_columns.get(column):
         cells = cells.str.split(separator, regex=False).explode().astype("str")
     if is_quantity(cells := cells[cells != ""].str.strip()) and cells.index.is_unique:
-        return Groups(column, groups_of(cells).cat.remove_unused_categories())
+        return Groups(column, groups_of(cells).cat.remove_unused_categories(), is_ordered=True)
     folded = cells.map({cell: _folded(cell) for cell in cells.unique()})
     spellings = {_folded(str(cell)): cell for cell in cells.value_counts().index[::-1]}
     order = [spellings[key] for key in sorted(spellings)]
-    return Groups(column, folded.map(spellings).astype(pd.CategoricalDtype(order)))
+    if are_numbers := all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in order):
+        order.sort(key=float)
+    named = folded.map(spellings).astype(pd.CategoricalDtype(order))
+    return Groups(column, named, is_ordered=are_numbers)
+
+
+def times_of(corpus: Corpus, groups: Groups) -> pd.Series | None:
+    """Return a number that grows with each dated document's date, if the corpus has dates."""
+    if groups.step:
+        return groups.of_documents.cat.codes
+    for column, (_, years) in dated_columns(corpus).items():
+        periods = groups_by(corpus, column)
+        return (
+            years if years.nunique() > len(periods.names) else periods.of_documents.cat.codes
+        ).dropna()
+    return None
+
+
+def in_order_of_time(corpus: Corpus, groups: Groups) -> Groups:
+    """Put groups such as authors in the order of their documents' median dates."""
+    if groups.is_ordered or (times := times_of(corpus, groups)) is None:
+        return groups
+    names = groups.of_documents
+    medians = times.reindex(names.index).groupby(names.array, observed=False).median()
+    order = list(medians.sort_values(kind="stable").index)
+    return replace(groups, of_documents=names.cat.reorder_categories(order), is_ordered=True)
 
 
 def sides_of(corpus: Corpus, groups: Groups, first: Sequence[str], second: Sequence[str]) -> Sides:
     """Set groups against others, or against the rest. By default the earlier periods face the
     later, and otherwise the largest group faces the rest."""
-    ours, theirs = ([*dict.fromkeys(map(groups.named, side))] for side in (first, second))
+    ours, theirs = groups.named(first), groups.named(second)
     if both := set(ours) & set(theirs):
         raise InputError(some_of(sorted(both)), "it is on both sides", "Take it off one.")
     names, documents = groups.names, len(corpus.documents)
@@ -181,3 +225,7 @@ def _label(groups: Groups, chosen: list[str]) -> str:
 
 def _folded(name: str) -> str:
     return " ".join(name.casefold().replace("–", "-").split())
+
+
+def _words(name: str) -> str:
+    return " {} ".format(" ".join(re.findall(r"[^\W_]+", name.casefold())))

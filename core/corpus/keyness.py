@@ -15,7 +15,9 @@ from core.corpus.terms import FEWEST_USES, LONGEST_PHRASE, Terms
 
 PRIOR = 0.1  # Each side gets this share of its length again, used as both sides use words.
 PER = 10_000  # Rates are for so many words.
+WIDESPREAD = 0.002  # The p by documents that a term needs too, when passages are tested.
 
+_BEST_DEALS = 4  # With few documents, a lead must be as large as so few deals could give.
 _STEADY = 1.64  # The z that a term must keep without the document that uses it most.
 _OWN_LEAD = 0.3  # Log-odds by which “too big” must pass “too” and “big”, to be worth a row.
 _MOSTLY = 0.8
@@ -42,18 +44,20 @@ def keyness(sides: Sides) -> pd.DataFrame:
 
     is_listed = (uses.sum(axis=0) >= FEWEST_USES) & _stand_alone(terms, delta)
     listed = np.flatnonzero(is_listed & ~_are_fragments(terms, uses.sum(axis=0), is_listed))
+    of_documents = by_document[:, listed], corpus.document_words, sides.of_documents
+    is_widespread = np.ones(len(listed), bool)
     if sides.is_by_document:
-        counts, lengths, side_of = by_document, corpus.document_words, sides.of_documents
+        p = _chance(*of_documents)
     else:
-        counts, lengths, side_of = terms.counts, corpus.passage_words, sides.of_passages
-    units = np.flatnonzero(side_of >= 0)
-    p = chance_of(counts[units][:, listed], lengths[units], side_of[units] == 0)
+        p = _chance(terms.counts[:, listed], corpus.passage_words, sides.of_passages)
+        if (most_p := max(WIDESPREAD, _BEST_DEALS / sides.deals)) < 1:
+            is_widespread = _chance(*of_documents) <= most_p
     q, is_word = np.ones(len(p)), terms.table["words"].to_numpy()[listed] == 1
     for family in (is_word, ~is_word):
         q[family] = adjusted(p[family])
 
     delta, steady = delta[listed], steady[listed]
-    is_distinctive = (q <= FALSE_DISCOVERIES) & (steady >= _STEADY)
+    is_distinctive = (q <= FALSE_DISCOVERIES) & (steady >= _STEADY) & is_widespread
     columns = {
         "term": terms.table["term"].array[listed],
         "side": np.where(delta > 0, *sides.names),
@@ -70,6 +74,11 @@ def keyness(sides: Sides) -> pd.DataFrame:
         columns[f"documents_in_{name}"] = having[listed]
         columns[f"rate_in_{name}"] = PER * uses[side, listed] / words[side]
     return pd.DataFrame(columns, listed).iloc[np.lexsort([-steady, ~is_distinctive, delta <= 0])]
+
+
+def _chance(counts: sparse.csr_array, lengths: np.ndarray, side_of: np.ndarray) -> np.ndarray:
+    units = np.flatnonzero(side_of >= 0)
+    return chance_of(counts[units], lengths[units], side_of[units] == 0)
 
 
 def _by_document(counts: sparse.csr_array, document_of: np.ndarray) -> sparse.csr_array:
@@ -93,6 +102,7 @@ def _stand_alone(terms: Terms, delta: np.ndarray) -> np.ndarray:
     table, sign = terms.table, np.sign(delta)
     of_parts = np.maximum(*(sign * delta[table[part].to_numpy()] for part in ("head", "tail")))
     is_whole = table["starts_content"] | (abs(delta) > of_parts + _OWN_LEAD)
+    is_whole &= ~table["term"].str.startswith("'")
     return np.asarray((table["words"] == 1) | (table["ends_content"] & is_whole))
 
 

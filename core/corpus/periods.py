@@ -21,6 +21,7 @@ _MOST_BY_DEFAULT, _MOST_PERIODS = 16, 500
 _NEARLY_ALL = 0.9
 _YEAR = r"(?:^|[^\d.,]|\D[.,])(1\d{3}|20\d\d)(?:\.0)?(?:$|[^\d.,]|[.,]\D)"
 _YEAR_NAMES = {"year", "jahr", "année", "annee", "año", "ano", "anno", "jaar", "rok"}
+_QUANTITY_NAMES = {"count", "words", "length", "size", "number", "id", "price", "amount", "total"}
 _BOUND = r"\d{4}-\d\d-\d\d|\d{4}-(?:0[1-9]|1[0-2])(?!\d)|\d{3,4}s?"
 _ERA = re.compile(
     rf"(?:(?P<name>.*?)\s*[:=]?\s*)??\(?(?:(?P<start>{_BOUND})?\s*(?P<to>[-–—]|to|\.\.)\s*"
@@ -44,6 +45,8 @@ def years_of(cells: pd.Series) -> pd.Series | None:
         years = periods.str[:4].astype(float)
     elif _YEAR_NAMES & set(name_words(str(cells.name))):
         years = distinct.str.extract(r"(?<!\d)(\d{3,4})(?!\d)")[0].astype(float)
+    elif _QUANTITY_NAMES & set(name_words(str(cells.name))):
+        return None
     else:
         years = distinct.str.extract(_YEAR)[0].astype(float)
         # Counters and prices pass through the same numbers, but start low or run past today.
@@ -141,7 +144,7 @@ def _era(written: str) -> tuple[int, int, str]:
         raise InputError(f"periods={written}", "it is no length of time, and no era", _EXAMPLE)
     start, end = (found["only"] or found[side] for side in ("start", "end"))
     if start and end and len(end) == 2:  # As in 1939-45.
-        end = start[:2] + end
+        end = str(int(start[:2]) + (end < start[2:4])) + end
     if end and end.endswith("s"):
         end = str(int(end[:-1]) + 9)
     low, high = _day(start or "0", "0"), _day(end or "9999", "9")

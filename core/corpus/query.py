@@ -15,6 +15,8 @@ LONGEST_QUERY = 500
 
 _PIECE = re.compile(r"(?<![^\s|])/(?P<pattern>[^/\s]+)/(?![^\s|])|\||[^\s|]+")
 _ANY = "ǂ"  # A letter stands in for * while a piece is cut into words.
+_CLASS, _LETTERS = re.compile(r"\[(?:\\.|[^\]])*\]|\\."), r"\pL\pM\pN"
+_SIGNS = re.compile(r"([$£€¥₹#@§]*).*?([%‰°€]*)")  # They are no part of a word, but are meant.
 _REMEDY = "Give a word or a phrase. * stands for any letters, and | parts alternatives."
 
 
@@ -29,6 +31,8 @@ class Hits(NamedTuple):
 class _Slot(NamedTuple):
     fits: np.ndarray  # (words,)
     may_follow_mark: bool
+    before: str = ""
+    after: str = ""
 
 
 def find(corpus: Corpus, query: str) -> Hits:
@@ -52,7 +56,16 @@ def _starts(corpus: Corpus, slots: list[_Slot]) -> np.ndarray:
         at = at[slot.fits[ids[at + offset]]]
         in_one_document = document[at + offset] == document[at]
         at = at[in_one_document if slot.may_follow_mark else corpus.is_joined[at + offset]]
+    for offset, slot in enumerate(slots):
+        if slot.before or slot.after:
+            at = at[[_has_signs(corpus, token, slot) for token in (at + offset).tolist()]]
     return at
+
+
+def _has_signs(corpus: Corpus, token: int, slot: _Slot) -> bool:
+    text, start = corpus.passages[corpus.index.passage_of[token]], int(corpus.index.starts[token])
+    end = start + int(corpus.index.lengths[token])
+    return text.endswith(slot.before, 0, start) and text.startswith(slot.after, end)
 
 
 def _parsed(index: Index, query: str) -> list[list[_Slot]]:
@@ -74,6 +87,8 @@ def _parsed(index: Index, query: str) -> list[list[_Slot]]:
                     _Slot(_fitting(index, token.word), after_mark or token.follows_mark)
                 )
                 after_mark = False
+            if len(tokens) == 1 and (signs := _SIGNS.fullmatch(piece[0])):
+                phrases[-1][-1] = phrases[-1][-1]._replace(before=signs[1], after=signs[2])
             after_mark = ends_in_mark
     return [slots for slots in phrases if slots]
 
@@ -86,7 +101,10 @@ def _fitting(index: Index, word: str) -> np.ndarray:
 
 def _matching(index: Index, pattern: str) -> np.ndarray:
     """Match whole words. Arrow's expressions take linear time, whatever a visitor types."""
-    unicode_aware = pattern.replace(r"\w", r"[\pL\pM\pN]")
+    unicode_aware = _CLASS.sub(
+        lambda found: f"[{_LETTERS}]" if found[0] == r"\w" else found[0].replace(r"\w", _LETTERS),
+        pattern,
+    )
     try:
         found = pc.match_substring_regex(
             pa.array(index.words, pa.string()), f"^(?:{unicode_aware})$", ignore_case=True

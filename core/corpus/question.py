@@ -13,6 +13,23 @@ Order = Literal["document", "left", "right", "match"]
 
 MOST_LINES = 7
 
+_SIDES, _TERMS, _FOLLOWED = (
+    ("by", "periods", "first", "second"),
+    ("terms", "function_words"),
+    ("words", "by", "periods"),
+)
+# The parts of a question that each named table takes.
+CHOICES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(["keyness", "changes"], _SIDES + _TERMS),
+    **dict.fromkeys(["trend", "collocates", "neighbours"], _FOLLOWED),
+    **dict.fromkeys(["filters", "gains"], ()),
+    "groups": ("by", "periods", *_TERMS),
+    "concordance": (*_FOLLOWED, "first", "sort"),
+    "moved": _SIDES,
+    "over-time": ("by", "periods", "first"),
+    "gates": ("words",),
+}
+
 _COMMA = re.compile(r"(?<!\d),|,(?![\d}])")  # Not that of 1,000 or {2,3}.
 
 
@@ -38,6 +55,11 @@ class Question(Form):
     @classmethod
     def _as_text(cls, periods: object) -> str:
         return "; ".join(periods) if isinstance(periods, list | tuple) else str(periods)
+
+    @field_validator("words", mode="before")
+    @classmethod
+    def _as_one(cls, words: object) -> object:
+        return ", ".join(map(str, words)) if isinstance(words, list | tuple) else words
 
     @property
     def queries(self) -> list[str]:

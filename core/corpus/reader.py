@@ -1,7 +1,7 @@
 """A question about a corpus, answered as a section: a table, a chart, and what they mean."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +10,15 @@ import pandas as pd
 from core.corpus import charts, rates, shifts, usage, wording
 from core.corpus.concordance import Concordance
 from core.corpus.corpus import Corpus
-from core.corpus.groups import Groups, Sides, dated_columns, groups_by, sides_of
+from core.corpus.groups import (
+    Groups,
+    Sides,
+    dated_columns,
+    groups_by,
+    in_order_of_time,
+    sides_of,
+    times_of,
+)
 from core.corpus.keyness import PER, keyness
 from core.corpus.query import Hits, find
 from core.corpus.question import Question
@@ -39,6 +47,11 @@ class Reader:
         column = self.question.by or next(iter(dated_columns(self.corpus)), "")
         return groups_by(self.corpus, column, self.question.periods)
 
+    @property
+    def sequence(self) -> Groups:
+        """These are the periods, in the order in which a chart has them."""
+        return in_order_of_time(self.corpus, self.periods)
+
     def sides(self, groups: Groups) -> Sides:
         return sides_of(self.corpus, groups, self.question.first, self.question.second)
 
@@ -52,27 +65,33 @@ class Reader:
     @lru_cache(maxsize=4)  # noqa: B019 (the cache is small, and equal readers share it)
     def each_group(self) -> Section:
         """List the terms that set each of the largest groups apart from the rest."""
-        groups, rows, method = self.groups, [], ""
+        corpus, groups, rows, methods = self.corpus, self.groups, [], {}
         sizes = groups.of_documents.value_counts()
-        for name in sizes.index[sizes < len(self.corpus.documents)][:_MOST_GROUPS]:
-            if not self.corpus.document_words[
-                groups.mask([name], len(self.corpus.documents))
-            ].any():
+        for name in sizes.index[sizes < len(corpus.documents)][:_MOST_GROUPS]:
+            if not corpus.document_words[groups.mask([name], len(corpus.documents))].any():
                 continue
-            table = self._terms(sides := sides_of(self.corpus, groups, [name], []))
+            table = self._terms(sides := sides_of(corpus, groups, [name], []))
             own = table["term"][(table["is_distinctive"] == 1) & (table["log_odds"] > 0)]
-            rows.append((name, sizes[name], len(own), ", ".join(own[:_TERMS_OF_A_GROUP])))
-            method = method or wording.keyness_method(sides, "each group against the rest")
-        table = pd.DataFrame(rows, columns=["group", "documents", "distinctive", "strongest"])
-        text = "The words and phrases that each uses beyond chance more than the rest do."
-        text += f" These are the {_MOST_GROUPS} largest." * (len(sizes) > _MOST_GROUPS)
+            strongest = ", ".join(own[:_TERMS_OF_A_GROUP])
+            rows.append((name, sizes[name], f"{sides.unit}s", len(own), strongest))
+            compared = f"each group that is tested by {sides.unit}s, against the rest"
+            methods[sides.unit] = wording.keyness_method(sides, compared)
+        columns = ["group", "documents", "tested_by", "distinctive", "strongest"]
+        text = wording.each_group(methods) + f" These are the {_MOST_GROUPS} largest." * (
+            len(sizes) > _MOST_GROUPS
+        )
+        title = f"What sets each {groups.step or groups.column} apart"
         return Section(
-            f"What sets each {groups.step or groups.column} apart", text, table, None, method
+            title, text, pd.DataFrame(rows, columns=columns), None, " ".join(methods.values())
         )
 
     def changes(self) -> Section:
+        """Compare the earlier side with the later, whichever of them was named first."""
         sides = self.sides(self.periods)
-        table = self._terms(sides)
+        if (times := times_of(self.corpus, self.periods)) is None:
+            raise InputError("These documents", "they have no dates", "Compare them by keyness.")
+        first, second = (times[mask[times.index]].mean() for mask in sides.masks)
+        table = self._terms(sides := sides.swapped() if first > second else sides)
         table = table.assign(side=np.where(table["log_odds"] > 0, "fell", "rose"))
         table = table.rename(columns={"side": "change"})
         table = table.sort_values("change", ascending=False, kind="stable")
@@ -92,7 +111,7 @@ class Reader:
 
     def count(self) -> str:
         found, groups = self.uses(), self.question.first
-        within = f" of {some_of(map(self.groups.named, groups))}" if groups else ""
+        within = f" of {some_of(self.groups.named(groups))}" if groups else ""
         return f"{counted(len(found), 'use')} in {counted(found.documents, 'document')}{within}."
 
     def concordance(self, most: int | None = None) -> Section:
@@ -102,7 +121,7 @@ class Reader:
         return Section(title, self.count() + first, found.lines(0, most))
 
     def trend(self) -> Section:
-        corpus, periods, queries = self.corpus, self.periods, self._queries()
+        corpus, periods, queries = self.corpus, self.sequence, self._queries()
         parts = {}
         for query in queries:
             passages = corpus.index.passage_of[find(corpus, query).first]
@@ -134,6 +153,7 @@ class Reader:
         if len(table):
             by_rank = table.iloc[table.groupby("period").cumcount().argsort(kind="stable")]
             chart = charts.path_scatter(corpus, path, by_rank["neighbour"].unique()[:_ON_THE_MAP])
+            chart = replace(chart, has_path=self.sequence.is_ordered)
         title = f"The neighbours of “{self._queries()[0]}”"
         return Section(title, wording.NEIGHBOURS, table, chart, wording.neighbour_method(corpus))
 
@@ -146,7 +166,7 @@ class Reader:
 
     def _by_period(self) -> Iterator[tuple[str, Hits, np.ndarray]]:
         """Yield the periods that use the first query enough, with its hits and all words' uses."""
-        corpus, periods = self.corpus, self.periods
+        corpus, periods = self.corpus, self.sequence
         hits, size = find(corpus, self._queries()[0]), len(corpus.index.words)
         for name in periods.names:
             is_in = periods.mask([name], len(corpus.documents))
@@ -159,7 +179,9 @@ class Reader:
 def moved_table(sides: Sides, report: Callable[[float], None]) -> pd.DataFrame:
     """Return the words that moved, with all that is needed to describe them once stored."""
     table = shifts.shifts(sides, sides.corpus.seed, report)
-    return table.assign(first=sides.names[0], second=sides.names[1], dealt=f"{sides.unit}s")
+    return table.assign(
+        first=sides.names[0], second=sides.names[1], dealt=f"{shifts.unit_of(sides)}s"
+    )
 
 
 def moved_section(table: pd.DataFrame) -> Section:
@@ -202,8 +224,8 @@ _keyness = lru_cache(maxsize=4)(keyness)
 def _concordance(reader: Reader) -> Concordance:
     corpus, question = reader.corpus, reader.question
     hits = find(corpus, question.words)
-    if question.first:
-        groups = reader.groups
-        is_in = groups.mask(list(map(groups.named, question.first)), len(corpus.documents))
+    groups = reader.groups if question.by or question.first else None  # Refuses a wrong column.
+    if groups and question.first:
+        is_in = groups.mask(groups.named(question.first), len(corpus.documents))
         hits = hits.where(is_in[corpus.token_document[hits.first]])
     return Concordance.of(corpus, hits, question.sort)

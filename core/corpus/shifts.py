@@ -26,16 +26,21 @@ _MOST_UNITS, _MOST_USES = 150, 10  # For a word on each side, and for a word in 
 _ADJACENT, _PUNCTUATION = 0.5, 0.35  # Beside the whole window's weight of 1.
 _LEAST_AGREEMENT = 0.03  # It keeps a word whose uses share nothing from dividing by noise.
 _ORDINARY_SPREAD = 0.05  # Between any two authors, words that keep their sense drift about so much.
-_LEAST_Z = 2
+_LEAST_Z, _FEWEST_DOCUMENTS = 2, 8
 _SIDES = "first", "second"
+
+
+def unit_of(sides: Sides) -> str:
+    """Say what is dealt. The words pool their deals, so fewer documents do than for keyness."""
+    return "document" if sides.documents.min() >= _FEWEST_DOCUMENTS else "passage"
 
 
 def shifts(sides: Sides, seed: int, report: Callable[[float], None]) -> pd.DataFrame:
     """Give a row to each word that both sides use often enough, the surest shift first."""
     corpus, index, rng = sides.corpus, sides.corpus.index, np.random.default_rng(seed)
     side_of = sides.of_passages.astype(np.int8)[index.passage_of]
-    unit_of = corpus.token_document if sides.is_by_document else index.passage_of
-    both = [_Side(corpus, np.flatnonzero(side_of == side), unit_of) for side in (0, 1)]
+    units = corpus.token_document if unit_of(sides) == "document" else index.passage_of
+    both = [_Side(corpus, np.flatnonzero(side_of == side), units) for side in (0, 1)]
     fewest = np.minimum(both[0].uses, both[1].uses)
     words = np.flatnonzero(fewest >= FEWEST_USES)[:_MOST_WORDS]
 
@@ -49,7 +54,7 @@ def shifts(sides: Sides, seed: int, report: Callable[[float], None]) -> pd.DataF
         moves.append(_moves(vectors[0], vectors[1], rng))
         rows.append({"word": index.words[word]} | _described(word, both, [at for at, _ in samples]))
     if len(rows) < _FEWEST_WORDS:
-        often = f"{FEWEST_USES} times, in {FEWEST_UNITS} {sides.unit}s"
+        often = f"{FEWEST_USES} times, in {FEWEST_UNITS} {unit_of(sides)}s"
         cause = f"only {len(rows)} words occur on each {often}"
         raise InputError("The two sides", cause, "Give each about a novel's worth of text.")
     described = pd.DataFrame(rows)
@@ -101,8 +106,8 @@ def _judged(moves: np.ndarray) -> pd.DataFrame:
 class _Side:
     """This holds one side's uses of every word."""
 
-    def __init__(self, corpus: Corpus, at: np.ndarray, unit_of: np.ndarray) -> None:
-        self.corpus, self._unit_of, ids = corpus, unit_of, corpus.index.ids[at]
+    def __init__(self, corpus: Corpus, at: np.ndarray, units: np.ndarray) -> None:
+        self.corpus, self._unit_of, ids = corpus, units, corpus.index.ids[at]
         self.uses = np.bincount(ids, minlength=len(corpus.index.words))
         self.neighbourhood = Neighbourhood(corpus, self.uses)
         self._at, self._ends = at[np.argsort(ids, kind="stable")], self.uses.cumsum()

@@ -8,7 +8,7 @@ from core.corpus.query import Hits
 from core.corpus.vectors import AROUND, WINDOW
 from core.maths.neighbours import unit
 
-FEWEST_USES, RESAMPLES = 3, 50
+FEWEST_USES, FEWEST_TO_RESAMPLE, RESAMPLES = 3, 10, 50
 
 _MOST_USES = 2_000
 _PRIOR_USES = 2  # The whole corpus's vector counts as so many uses, which steadies a small part.
@@ -59,10 +59,11 @@ class Neighbourhood:
         vectors = self._steadied(self._embedded(hits), np.vstack([np.ones(size), draws]), own)
         nearest = self._nearest(vectors, own, 2 * count)
         words = nearest[0, :count]
+        stays = (nearest[1:, :, None] == words).any(axis=1).mean(axis=0)
         table = {
             "neighbour": [self.corpus.index.words[n] for n in words],
             "cosine": (self.corpus.vectors.units[words] @ vectors[0]).astype(float),
-            "stays": (nearest[1:, :, None] == words).any(axis=1).mean(axis=0),
+            "stays": stays * (1 if size >= FEWEST_TO_RESAMPLE else np.nan),
         }
         return vectors[0], pd.DataFrame(table)
 

@@ -1,5 +1,7 @@
 """What each of a corpus's tables means, and how it was made, in sentences."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from core.corpus import rates, usage
@@ -7,7 +9,7 @@ from core.corpus import shifts as moves
 from core.corpus.chance import FALSE_DISCOVERIES
 from core.corpus.corpus import Corpus
 from core.corpus.groups import Groups, Sides
-from core.corpus.keyness import PER, PRIOR
+from core.corpus.keyness import PER, PRIOR, WIDESPREAD
 from core.corpus.vectors import WINDOW
 from core.errors import counted
 
@@ -28,7 +30,8 @@ COLLOCATE_METHOD = f"Collocates within {WINDOW} words were ranked by logDice (Ry
 NEIGHBOURS = (
     "Neighbours are the period's words that the whole corpus uses in contexts like those that it "
     "has there. “Stays” is how often one remains near when its uses are resampled: under 0.8, take "
-    f"it as a hint. A period with under {usage.FEWEST_USES} uses has none."
+    f"it as a hint. So are all those from under {usage.FEWEST_TO_RESAMPLE} uses, and a period with "
+    f"under {usage.FEWEST_USES} has none."
 )
 
 
@@ -50,7 +53,17 @@ def keyness_method(sides: Sides, compared: str = "") -> str:
         f"permutation test of whole {sides.unit}s gave their p-values, by a saddlepoint (Skovgaard "
         f"1987), and {_CONTROLLED}, among words and among phrases. A term also had to keep its "
         "lead without the document that uses it most."
-    )
+    ) + (
+        f" It needed a p of {WIDESPREAD} by whole documents too, or as near to that as their "
+        "number allows."
+    ) * (not sides.is_by_document)
+
+
+def each_group(units: Collection[str]) -> str:
+    return "The words and phrases that each uses beyond chance more than the rest do." + (
+        " A group with too few documents is tested by passages. That finds more, but holds only "
+        "for these texts, so the groups' counts cannot be compared."
+    ) * ("passage" in units)
 
 
 def trend(table: pd.DataFrame, periods: Groups) -> str:
@@ -62,9 +75,7 @@ def trend(table: pd.DataFrame, periods: Groups) -> str:
         said.append(
             f"“{query}” has {counted(uses, 'use')}, {most}." if uses else f"“{query}” has no use."
         )
-    return (
-        f"{' '.join(said)} The bands are 95% intervals, wide where a few documents hold the uses."
-    )
+    return f"{' '.join(said)} The 95% intervals are wide where a few documents hold the uses."
 
 
 def neighbour_method(corpus: Corpus) -> str:

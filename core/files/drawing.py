@@ -57,8 +57,13 @@ def _lines(chart: Lines) -> Drawing:
             [(across(x), up(y)) for x, y in zip(rows["x"], rows[column], strict=True)]
             for column in ("value", "low", "high")
         )
-        drawing.bands.append((_listed(low + high[::-1]), colour))
-        drawing.lines.append((_listed(middle), colour, _DASHES[number % len(_DASHES)]))
+        if chart.is_joined:
+            drawing.bands.append((_listed(low + high[::-1]), colour))
+            drawing.lines.append((_listed(middle), colour, _DASHES[number % len(_DASHES)]))
+        else:
+            drawing.lines += [
+                (_listed([*ends]), colour, "") for ends in zip(low, high, strict=True)
+            ]
         drawing.marks += [(x, y, sign, colour) for x, y in middle]
         drawing.legend.append((str(name), sign, colour))
     return drawing

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -20,7 +19,6 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 Given: TypeAlias = "AnyPath | pd.DataFrame | Iterable[AnyPath | pd.DataFrame]"
 
 _ENDINGS = {".txt", ".gz", ".bz2", ".xz", ".xml", ".conll", ".conllu"}.union(*SUFFIXES.values())
-_BARE_PATH = re.compile(r"(?:[A-Za-z]:|[\w.~-]*)(?:[/\\][\w.-]+)+[/\\]?")
 _REMEDY = "Give a path, a data frame, a list of either, or a list of strings."
 
 
@@ -56,7 +54,7 @@ def are_paths(strings: list[str]) -> bool:
 
     def is_path(string: str) -> bool:
         has_ending = os.path.splitext(string)[1].lower() in _ENDINGS
-        return has_ending or bool(_BARE_PATH.fullmatch(string)) or os.path.exists(string)
+        return has_ending or os.path.exists(string) or os.path.isdir(os.path.dirname(string))
 
     some = strings[:: 1 + len(strings) // 200]
     return 2 * sum(map(is_path, some)) >= len(some)
@@ -81,11 +79,11 @@ def with_labels(
 
 
 def as_files(parts: list[Path | pd.DataFrame], role: str, folder: Path) -> tuple[Path, ...]:
-    """Write the tables among the parts into a folder."""
+    """Write the tables among the parts into a folder, as Parquet under names fit for messages."""
     name = "table" if role == "files" else role
     names = [name] if len(parts) == 1 else [f"{name} {n}" for n in range(1, len(parts) + 1)]
     return tuple(
-        part if isinstance(part, Path) else _written(part, folder / f"{own}.parquet")
+        part if isinstance(part, Path) else _written(part, folder / own)
         for own, part in zip(names, parts, strict=True)
     )
 
@@ -102,6 +100,8 @@ def _written(frame: pd.DataFrame, to: Path) -> Path:
             return "; ".join(map(as_text, cell))
         return "" if pd.api.types.is_scalar(cell) and pd.isna([cell])[0] else as_text(cell)
 
+    if frame.empty:
+        raise InputError("The input", "it has no rows", "Give at least one.")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame
     names: list[str] = []

@@ -15,6 +15,7 @@ class Lines:
 
     points: pd.DataFrame
     y_title: str
+    is_joined: bool = True  # If the periods have no order, each point stands alone.
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from core.corpus.question import Asked, Question
+from core.corpus.question import CHOICES, Asked, Question
 from core.errors import InputError, unknown_choice
 from core.files.sections import Section
 from core.tasks.results import Results
@@ -17,23 +17,28 @@ def named_table(results: Results, name: str, values: Mapping[str, object]) -> Se
         raise InputError(name, f"a {results.task.key} run has no such tables", "Use export.")
     if name not in tables:
         raise unknown_choice(results.task.key, "table", name, tables)
+    for choice in (c for c in values if c in Question.model_fields and c not in CHOICES[name]):
+        remedy = f"Leave it out. It takes: {', '.join(CHOICES[name]) or 'nothing'}."
+        raise InputError(f"The table {name}", f"it has no use for “{choice}”", remedy)
     return tables[name](Question.parse(results.default_question(name).model_dump() | dict(values)))
 
 
-def keep_for_report(results: Results, table: str, question: Question) -> None:
+def keep_for_report(
+    results: Results, table: str, question: Question, opening: Question | None = None
+) -> None:
     """Note what a page shows, unless it shows only what it opens on."""
-    usual = results.usual_questions().get(table) or results.default_question(table)
-    if question != _asked(results).get(table, usual):
+    usual = opening or results.usual_questions().get(table) or results.default_question(table)
+    if question != last_asked(results).get(table, usual):
         results.journal.append([Asked(table=table, question=question)])
 
 
-def _asked(results: Results) -> dict[str, Question]:
+def last_asked(results: Results) -> dict[str, Question]:
     return {entry.table: entry.question for entry in results.journal.latest(Asked)}
 
 
 def reported_tables(results: Results) -> list[Section]:
     """Return each table as it was last asked for on the page, or else as it usually is."""
-    questions, sections = results.usual_questions() | _asked(results), []
+    questions, sections = results.usual_questions() | last_asked(results), []
     for name, answer in results.named_tables().items():
         try:
             sections += [shortened(answer(questions[name]))] if name in questions else []
@@ -43,6 +48,9 @@ def reported_tables(results: Results) -> list[Section]:
 
 
 def shortened(section: Section) -> Section:
+    """Keep the rows and the columns that fit a report's page."""
+    if section.table is not None and "log_odds" in section.table:
+        section = replace(section, table=section.table.filter(regex="^(?!p$|z$|rate_|documents_)"))
     if (table := section.table) is None or len(table) <= _MOST_ROWS:
         return section
     if side := next((c for c in ("side", "change") if c in table and "log_odds" in table), None):

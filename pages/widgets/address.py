@@ -68,6 +68,12 @@ def change(name: str, value: Value) -> None:
     place.defaults.setdefault(name, None)
 
 
+def suggest(name: str, value: Value) -> None:
+    """Set a widget's value before it is drawn, unless this visit or the address has given one."""
+    if name not in st.session_state["place"].values and name not in st.query_params:
+        change(name, value)
+
+
 def _key(name: str) -> str:
     return f"kept-{name}"
 

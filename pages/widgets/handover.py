@@ -33,7 +33,9 @@ def without_texts(run: StoredRun, results: Results) -> None:
         with text.refusals_shown():
             answer = results.ask(typed)
             text.notes(filter(None, [answer.note]))
-            rows = pd.DataFrame(answer.rows).rename(columns={0: "answer", 1: " "})
+            rows = pd.DataFrame(answer.rows).rename(
+                columns={0: "answer", 1: "tag" if run.manifest.task == "tag" else "score"}
+            )
             tables.show(rows.round(4), "The answer")
     st.header("Take away", anchor=False)
     hint = "Your file comes back with the model's answers in it."

@@ -36,7 +36,9 @@ def lines(words, texts=TEXTS, columns=COLUMNS, **choices):
         ("freedom | free trade", ["freedom", "free trade"]),
         ("/free(dom)?/", ["freedom", "free"]),
         ("c++", ["C++"]),
-        ("1,000", ["1,000"]),
+        ("$1,000", ["1,000"]),
+        ("£1,000", []),
+        (r"/[\w]+TAT|\wtat/", ["état"]),
         ("liberty, and", ["Liberty, and"]),
         ("1,000 rights", []),  # Nor across documents.
         ("unheard", []),

@@ -43,8 +43,15 @@ def test_files_names_give_years():
     assert periods(names, "year", "file") == ["1949", "1950", "1961"]
 
 
+def test_files_names_give_days_and_a_word_picks_all_the_files_that_have_it():
+    names = ["Obama_2011-01-25.txt", "Obama 2012_01_24.txt", "bush-2008-01-28.txt"]
+    assert periods(names, "month", "file") == ["2011-01", "2012-01", "2008-01"]
+    assert set(groups_by(corpus(names, "file"), "file").named(["obama"])) == set(names[:2])
+
+
 def test_prices_and_counters_are_no_years():
     assert not dated_columns(corpus(["12", "1999", "2500", "1850"], "price"))
+    assert not dated_columns(corpus(["1400", "1610"], "word_count"))
 
 
 @pytest.mark.parametrize(
@@ -53,6 +60,7 @@ def test_prices_and_counters_are_no_years():
         ("25 years", ["1925–1949", "1925–1949", "1950–1974", ""]),
         ("War: 1939-45; After: 1946-", ["War", "After", "After", ""]),
         ("1939–1945, 1950s", ["1939–1945", "", "1950s", ""]),
+        ("1946-00", ["", "1946-00", "1946-00", ""]),
         ("Before = to 1945", ["Before", "", "", ""]),
     ],
 )

@@ -47,6 +47,15 @@ def test_addresses_dealt_at_random_differ_in_nothing(addresses):
     assert quiet >= 9
 
 
+def test_ten_addresses_against_ten_differ_in_under_one_term_by_chance(addresses):
+    found = 0
+    for seed in range(10):
+        deal = np.random.default_rng(seed).permutation(["a", "b"] * 10 + [""] * 90)
+        dealt = Reader(addresses.with_columns({"deal": deal}), Question(by="deal"))
+        found += dealt.keyness().table["is_distinctive"].sum()
+    assert found < 10
+
+
 def test_the_words_that_moved_replicate_and_swapped_ones_are_found(table, addresses):
     first, second = moved(addresses), moved(replace(addresses, seed=1))
     assert len(set(first["word"][:20]) & set(second["word"][:20])) >= 14

@@ -78,6 +78,10 @@ def test_strings_that_name_files_are_still_files_and_a_series_never_is(runs, tmp
     assert len(runs["classify"].apply([path], model="nbsvm")) == len(TEXTS)
     with pytest.raises(core.InputError, match=r"missing\.csv"):
         runs["classify"].apply(["missing.csv"])
+    assert len(runs["vectors"].apply(["apple", "S/M", "n/a"])) == 3
+    for nothing in ([], pd.DataFrame({"text": []})):
+        with pytest.raises(core.InputError, match="Give at least one"):
+            runs["classify"].apply(nothing)
     assert len(runs["vectors"].apply(pd.Series([path, "apple"]))) == 2
 
 

@@ -188,7 +188,9 @@ class ClassifyResults(
 
     def _with_own_columns(self, corpus: Corpus) -> Corpus:
         separator = SEPARATOR * isinstance(self._kind, SeveralLabels)
-        return corpus.with_columns({"label": self._rows["label"]}, separator)
+        return corpus.with_columns(
+            {self.settings.label_column or "label": self._rows["label"]}, separator
+        )
 
     def usual_questions(self) -> dict[str, Question]:
         return {"groups": self.default_question("groups")}

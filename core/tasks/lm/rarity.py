@@ -49,8 +49,15 @@ def gain_section(table: pd.DataFrame, other: str) -> Section:
     text = (
         f"The bits that the character model saves against {other} on the next word, by the uses "
         "in training of the word that it has just read, on held-out text. By the 95% intervals it "
-        f"is {'. It is '.join(said) or 'level at every rarity'}."
+        f"is {'. It is '.join(said) or 'level in each band alone'}."
     )
+    if len(rare := table[bands.isin(_BANDS[:3])]) > 1:
+        weights = rare["tokens"] / rare["tokens"].sum()
+        gain, margin = (
+            weights @ rare["gain"],
+            np.linalg.norm(weights * (rare["high"] - rare["gain"])),
+        )
+        text += f" After all the words with under 10 uses, it saves {gain:.2f} ± {margin:.2f}."
     points = table.assign(line="gain", period=bands, x=range(len(table)), value=table["gain"])
     method = (
         f"The gain over {other} has a normal 95% interval, from the tokens' paired differences."

@@ -247,7 +247,7 @@ class LanguageResults(Results[LanguageSettings, LanguageOptions, LanguageModel],
     def gain_section(self) -> Section:
         """Set this character-aware model against the run's word model, by a word's rarity."""
         if self._held_out is None or not (others := self._word_models()):
-            remedy = "Train char-lstm and word-lstm together."
+            remedy = "Use a whole run that has both char-lstm and word-lstm."
             raise InputError("This run", "it has no word model's scores to compare", remedy)
         assert others[0]._held_out is not None
         return gain_section(gains(self._held_out, others[0]._held_out), others[0].key)

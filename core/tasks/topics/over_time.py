@@ -19,11 +19,11 @@ def over_time(reader: Reader, names: list[str], shares: np.ndarray) -> Section:
     if not question.by and not dated_columns(corpus):
         remedy = "Give a table with a column of dates or years, or put years in files' names."
         raise InputError("These documents", "they have no dates", remedy)
-    periods = reader.periods
+    periods = reader.sequence
     words = np.array([text.count(" ") + bool(text) for text in corpus.passages])
     topics = Groups("topic", pd.Series(pd.Categorical(names, names)))
     numbered = {str(n): name for n, name in enumerate(names, 1)}
-    chosen = [numbered.get(name) or topics.named(name) for name in question.first]
+    chosen = [numbered.get(name) or topics.named([name])[0] for name in question.first]
     parts = {
         name: rates.shares(shares[:, n] * words, words, corpus.document_of, periods)
         for n, name in enumerate(names)

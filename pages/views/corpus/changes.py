@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.corpus.groups import group_columns
+from core.corpus.groups import dated_columns, group_columns
 from core.corpus.reader import moved_section
 from core.runs.run import StoredRun
 from core.runs.tables import keep_for_report
@@ -18,8 +18,10 @@ def changes(run: StoredRun, results: TextResults) -> None:
     if not group_columns(results.corpus):
         st.caption(asking.NO_GROUPS)
         return
+    asking.recall(results, "changes", by="along", first="periods-first", second="periods-second")
     with asking.row():
-        view = inputs.buttons("Show", "changes", _VIEWS)
+        is_dated = dated_columns(results.corpus)
+        view = inputs.buttons("Show", "changes", _VIEWS) if is_dated else "meanings"
         question = asking.grouping(results, "changes", "along", "By")
         question = asking.terms(question) if view == "rates" else question
     with asking.row():

@@ -19,6 +19,7 @@ def through_time(run: StoredRun, results: TextResults) -> None:
     if not group_columns(results.corpus):
         st.caption(asking.NO_GROUPS)
         return
+    asking.recall(results, "trend", words="follow", by="along")
     with asking.row():
         hint = (
             "Part them with commas. Each may be a phrase or a pattern, such as `nuclear | atom*`."
@@ -65,7 +66,7 @@ def _company(collocates: pd.DataFrame, neighbours: pd.DataFrame, question: Quest
         within = question.by, str(period)
         beside = collocates.loc[collocates["period"] == period, "collocate"]
         alike = (
-            links.link(word, *within, style="unsteady" * (stays < _STEADY))
+            links.link(word, *within, style="" if stays >= _STEADY else "unsteady")
             for word, stays in near[["neighbour", "stays"]].to_numpy()
         )
         uses = links.link(question.queries[0], *within, shown=f"{near['uses'].iloc[0]:,}")

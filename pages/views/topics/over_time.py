@@ -14,6 +14,7 @@ def over_time(run: StoredRun, results: TopicResults) -> None:
         st.caption("This needs a column of dates or years, or a year in each file's name.")
         return
     names = {str(number): name for number, name in enumerate(results.names(), 1)}
+    asking.recall(results, "over-time", by="along", first="topics")
     with asking.row():
         question = asking.grouping(results, "over-time", "along", "By")
         empty = "Those that changed most"

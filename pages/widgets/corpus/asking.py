@@ -9,10 +9,10 @@ from core.corpus.periods import AUTO, STEPS
 from core.corpus.question import Question
 from core.files.sections import Section
 from core.runs.run import StoredRun
-from core.runs.tables import keep_for_report
+from core.runs.tables import keep_for_report, last_asked
 from core.tasks.corpora import TextResults
 from core.tasks.results import Results
-from pages.widgets import downloads, inputs, text
+from pages.widgets import address, downloads, inputs, text
 
 NO_GROUPS = (
     "Nothing parts these texts into groups. Give several files or folders, or a table with a "
@@ -25,6 +25,18 @@ _PERIODS = {AUTO: "About a dozen", **{s: s.capitalize() for s in STEPS}, _ERAS: 
 
 def row() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def recall(results: Results, table: str, **names: str) -> None:
+    """Open on the question that the report holds. `names` gives each of its fields' inputs."""
+    if not (question := last_asked(results).get(table)):
+        return
+    for field, name in names.items():
+        value = getattr(question, field)
+        address.suggest(name, list(value) if isinstance(value, tuple) else value)
+    is_step = question.periods in _PERIODS
+    address.suggest("periods", question.periods if is_step else _ERAS)
+    address.suggest("eras", "" if is_step else question.periods)
 
 
 def grouping(results: TextResults, table: str, name: str, label: str = "Group by") -> Question:

@@ -25,6 +25,7 @@ _HINT = (
 def concordance(run: StoredRun, results: TextResults) -> None:
     with st.spinner("Indexing the texts…"):
         example = results.example_words().partition(",")[0]
+    asking.recall(results, "concordance", words=FIND, by=WITHIN, first=GROUPS, sort="sort")
     with asking.row():
         label, style = "A word, phrase or pattern", {"max_chars": LONGEST_QUERY, "help": _HINT}
         words = inputs.line(label, FIND, example, width=250, **style)
@@ -38,8 +39,8 @@ def concordance(run: StoredRun, results: TextResults) -> None:
         return
     reader = results.reader(question := question.model_copy(update={"words": words, "sort": order}))
     found = reader.uses()
-    if question != results.default_question("concordance").model_copy(update={"words": example}):
-        keep_for_report(results, "concordance", question)
+    opening = results.default_question("concordance").model_copy(update={"words": example})
+    keep_for_report(results, "concordance", question, opening)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{text.plain(reader.count())}**", width="stretch")
         for suffix in ("csv", "xlsx") if len(found) else ():

@@ -23,22 +23,27 @@ def _lines(chart: Lines) -> go.Figure:
     figure, points = go.Figure(), chart.points
     for number, (name, rows) in enumerate(points.groupby("line", sort=False)):
         colour, dash = charts.line_style(number)
-        shown = {
+        shown: dict[str, object] = {
             "name": charts.safe([str(name)])[0],
             "legendgroup": str(number),
             "line_color": colour,
         }
-        figure.add_scatter(
-            x=[*rows["x"], *rows["x"][::-1]], y=[*rows["low"], *rows["high"][::-1]], mode="lines",
-            fill="toself", fillcolor=colour, opacity=0.18, line_width=0, hoverinfo="skip",
-            showlegend=False, **shown,
-        )  # fmt: skip
+        if chart.is_joined:
+            figure.add_scatter(
+                x=[*rows["x"], *rows["x"][::-1]], y=[*rows["low"], *rows["high"][::-1]],
+                mode="lines", fill="toself", fillcolor=colour, opacity=0.18, line_width=0,
+                hoverinfo="skip", showlegend=False, **shown,
+            )  # fmt: skip
+        else:
+            above, below = rows["high"] - rows["value"], rows["value"] - rows["low"]
+            shown["error_y"] = {"symmetric": False, "array": above, "arrayminus": below}
         figures = rows[["period", "value", "low", "high"]].to_numpy()
         said = charts.safe(
             [f"{p}: {v:.2f} ({low:.2f} to {high:.2f})" for p, v, low, high in figures]
         )
         figure.add_scatter(
-            x=rows["x"], y=rows["value"], mode="lines+markers", line_dash=dash, hovertext=said,
+            x=rows["x"], y=rows["value"], mode="lines+" * chart.is_joined + "markers",
+            line_dash=dash, hovertext=said,
             marker={"symbol": _SYMBOLS[number % len(_SYMBOLS)], "size": 8}, hoverinfo="text+name",
             customdata=[name] * len(rows), **shown,
         )  # fmt: skip
@@ -53,12 +58,13 @@ def _lines(chart: Lines) -> go.Figure:
 def _scatter(chart: Scatter) -> go.Figure:
     figure, styles = go.Figure(), [*_KINDS[: len(chart.kinds) - 1], _FAINT]
     for kind, (colour, symbol) in reversed(list(enumerate(styles))):
-        rows, is_path = chart.points[chart.points["kind"] == kind], chart.has_path and kind == 0
+        rows, is_path = chart.points[chart.points["kind"] == kind], not chart.titles and kind == 0
         x, y = (10 ** rows[axis] if chart.titles else rows[axis] for axis in "xy")
         labels = charts.safe(list(rows["label"]))
         figure.add_scatter(
             x=x, y=y, name=charts.safe([chart.kinds[kind]])[0], legendrank=kind, cliponaxis=False,
-            mode="lines+" * is_path + "markers+text", line_color=colour, hoverinfo="text",
+            mode="lines+" * (is_path and chart.has_path) + "markers+text", line_color=colour,
+            hoverinfo="text",
             marker={"symbol": symbol, "color": colour, "size": 5 if colour == _FAINT[0] else 8},
             text=[label * shown for label, shown in zip(labels, rows["is_labelled"], strict=True)],
             textposition="middle right", textfont={"weight": 700 if is_path else 400, "size": 13},

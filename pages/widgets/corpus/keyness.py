@@ -17,7 +17,9 @@ TWO_SIDES, EACH_GROUP = "Two sides", "Each group"
 
 _MOST_ROWS = 300
 _COLUMNS = {
-    "times_as_often": st.column_config.NumberColumn("Times as often", format="%.1f"),
+    "times_as_often": st.column_config.NumberColumn(
+        "Times as often", format="%.1f", help="A cautious figure: the prior pulls it towards 1."
+    ),
     "uses": st.column_config.Column("Uses", help="On the first side, and on the second."),
     "documents": st.column_config.Column("Documents", help="On the first side, and on the second."),
     "is_distinctive": "Beyond chance",
@@ -30,6 +32,7 @@ def keyness(
     if not group_columns(results.corpus):
         st.caption(asking.NO_GROUPS)
         return
+    asking.recall(results, "keyness", by="by", first="groups-first", second="groups-second")
     with asking.row():
         view = inputs.buttons("Show", "show", views)
         question = asking.terms(asking.grouping(results, "keyness", "by"))
@@ -74,10 +77,11 @@ def _each_group(run: StoredRun, results: TextResults, question: Question) -> Non
     st.markdown(text.plain(f"{section.text} Click one for its every use there."))
     rows = (
         f'<div class="wb-row"><div><strong>{escape(name)}</strong><br><span class="wb-muted">'
-        f"{counted(documents, 'document')}, {counted(found, 'term')}</span></div><div>"
+        f"{counted(documents, 'document')}, {counted(found, 'term')}"
+        f"{', by passages' * (unit == 'passages')}</span></div><div>"
         f"{links.listed(terms.split(', '), question.by, name) or 'Nothing beyond chance.'}"
         "</div></div>"
-        for name, documents, found, terms in section.table.to_numpy()
+        for name, documents, unit, found, terms in section.table.to_numpy()
     )
     st.html(f"<div>{''.join(rows)}</div>")
     with st.container(horizontal=True):

@@ -28,8 +28,21 @@ def test_a_trend_counts_each_periods_uses(runs):
     assert "Korn and Graubard" in trend.attrs["method"]
 
 
-def test_what_rose_and_fell(runs):
-    changes = runs["corpus"].table("changes", terms="words").query("is_distinctive == 1")
+def test_authors_are_drawn_in_the_order_of_their_dates_and_unjoined_without_any(tmp_path):
+    rows = pd.DataFrame(fixtures.dated_rows(), columns=["year", "shelf", "text"])
+    rows["author"] = rows["year"].map(lambda year: "Zed" if year < 1970 else "Abe")
+    dated = core.train("corpus", rows, out=tmp_path / "a")
+    assert dated.table("trend", ["saw"], by="author")["period"].tolist() == ["Zed", "Abe"]
+    undated = core.train("corpus", rows.drop(columns="year"), out=tmp_path / "b")
+    undated.table("trend", "saw", by="author", to=tmp_path / "chart.html")
+    assert "<polygon" not in (tmp_path / "chart.html").read_text("utf-8")
+    with pytest.raises(core.InputError, match="no dates"):
+        undated.table("changes")
+
+
+@pytest.mark.parametrize("sides", [{}, {"first": "1990s", "second": "1950s", "periods": "decade"}])
+def test_what_rose_and_fell(runs, sides):
+    changes = runs["corpus"].table("changes", terms="words", **sides).query("is_distinctive == 1")
     assert set(changes["term"][changes["change"] == "rose"]) == set(fixtures.TOPICS["tools"])
     assert set(changes["term"][changes["change"] == "fell"]) == set(fixtures.TOPICS["fruit"])
 
@@ -90,6 +103,8 @@ def test_the_command_prints_a_table_or_writes_its_chart(runs, tmp_path):
         ("keyness", {"by": "colour"}, "no column “colour”"),
         ("keyness", {"first": "attic"}, "no group “attic”"),
         ("keyness", {"colour": "red"}, "no option “colour”"),
+        ("trend", {"words": "a", "first": "top"}, "no use for “first”"),
+        ("concordance", {"words": "a", "by": "colour"}, "no column “colour”"),
         ("trend", {}, "no word to follow"),
     ],
 )
@@ -102,6 +117,7 @@ def test_the_report_and_its_methods_hold_what_the_page_last_showed(runs, tmp_pat
     stored(runs, "corpus")
     app = opened("corpus", view="Through time", follow="hammer", periods="25 years")
     assert not healthy(app).error
+    assert opened("corpus", view="Through time").text_input[0].value == "hammer"
     page = report(core.open_run(Workspace.local().folder / "runs/corpus"), tmp_path)
     assert "<h2>“hammer” by 25 years</h2>" in page
     assert all(test in page for test in ("Monroe", "Benjamini", "Wilson", "Khodak"))

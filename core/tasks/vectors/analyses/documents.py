@@ -9,7 +9,6 @@ from core.corpus.corpus import Corpus, single_spaced
 from core.data.collection.passages import cut
 
 _PASSAGE_WORDS = 300
-_BETWEEN_TEXTS = " ¶ "
 
 
 def corpus_of(texts: pd.DataFrame, partitions: Mapping[str, pd.Series], seed: int) -> Corpus:
@@ -22,13 +21,13 @@ def corpus_of(texts: pd.DataFrame, partitions: Mapping[str, pd.Series], seed: in
     for number, text in zip(document.tolist(), single_spaced(texts["text"]), strict=True):
         for n, part in enumerate(cut(text, _PASSAGE_WORDS)):
             if n or size >= _PASSAGE_WORDS or document_of[-1:] != [number]:
-                passages.append([""] * (not n and document_of[-1:] == [number]))
+                passages.append([])
                 document_of.append(number)
                 size = 0
             passages[-1].append(part)
             size += part.count(" ") + 1
     columns = pd.DataFrame({"file": texts["file"], **partitions})[is_first].reset_index(drop=True)
-    joined = [_BETWEEN_TEXTS.join(parts).strip() for parts in passages]
+    joined = [" ".join(filter(None, parts)) for parts in passages]
     return Corpus(
         joined, np.array(document_of), columns[[*dict.fromkeys([*partitions, "file"])]], seed=seed
     )
