@@ -39,8 +39,11 @@ def shifts(sides: Sides, seed: int, report: Callable[[float], None]) -> pd.DataF
     """Give a row to each word that both sides use often enough, the surest shift first."""
     corpus, index, rng = sides.corpus, sides.corpus.index, np.random.default_rng(seed)
     side_of = sides.of_passages.astype(np.int8)[index.passage_of]
-    units = corpus.token_document if unit_of(sides) == "document" else index.passage_of
-    both = [_Side(corpus, np.flatnonzero(side_of == side), units) for side in (0, 1)]
+    is_by_document = unit_of(sides) == "document"
+    units = corpus.token_document if is_by_document else index.passage_of
+    # In a few documents, a word's window tells more of their subjects than of the word.
+    window = 1.0 if is_by_document else 0.4
+    both = [_Side(corpus, np.flatnonzero(side_of == side), units, window) for side in (0, 1)]
     fewest = np.minimum(both[0].uses, both[1].uses)
     words = np.flatnonzero(fewest >= FEWEST_USES)[:_MOST_WORDS]
 
@@ -106,7 +109,8 @@ def _judged(moves: np.ndarray) -> pd.DataFrame:
 class _Side:
     """This holds one side's uses of every word."""
 
-    def __init__(self, corpus: Corpus, at: np.ndarray, units: np.ndarray) -> None:
+    def __init__(self, corpus: Corpus, at: np.ndarray, units: np.ndarray, window: float) -> None:
+        self._window = window
         self.corpus, self._unit_of, ids = corpus, units, corpus.index.ids[at]
         self.uses = np.bincount(ids, minlength=len(corpus.index.words))
         self.neighbourhood = Neighbourhood(corpus, self.uses)
@@ -135,7 +139,7 @@ class _Side:
         size = len(vectors.units)
         window = corpus.contexts(at, np.arange(len(at)), (len(at), size), AROUND)
         window.data *= vectors.weights[window.indices]
-        parts = [unit(window @ vectors.units)]
+        parts = [self._window * unit(window @ vectors.units)]
         for offset in (-1, 1):
             ids = corpus.adjacent(at, offset)[:, None]
             is_known = (ids >= 0) & (ids < size)

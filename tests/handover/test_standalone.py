@@ -1,5 +1,6 @@
 """A classifier's own ZIP gives the labels that Wordbench gives."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -88,7 +89,7 @@ def test_the_example_labels_trec_in_an_environment_without_wordbench(public_data
     assert len((folder / "example.py").read_text().splitlines()) <= 10
 
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "bare"], check=True)
-    python = next((tmp_path / "bare").glob("*/python*"))
+    python = tmp_path / "bare" / ("Scripts" if os.name == "nt" else "bin") / "python"
 
     def bare(*arguments):
         return subprocess.run(
