@@ -1,4 +1,4 @@
-"""`python -m benchmarks.translate [attention] [seq2seq] [dates]`
+"""`python -m benchmarks.translate [attention] [seq2seq] [dates] [few]`
 
 Multi30k's rows run on one thread and are timed by the processor, so they can run side by side.
 """
@@ -55,5 +55,34 @@ def dates(scratch: Path) -> None:
     )
 
 
+def few_pairs(scratch: Path) -> None:
+    """The command with no option, on 300 pairs. It is scored on 300 others."""
+    lines = (
+        (_FOLDER / f"train.{side}").read_text("utf-8").split("\n")[:600] for side in ("de", "en")
+    )
+    sets = {
+        "Dates": spelt_dates(600, seed=2),
+        "Captions": pd.DataFrame(zip(*lines, strict=True), columns=["source", "target"]),
+    }
+    print_header("Pairs", "Model", "Exact match", "chrF", "Seconds")
+    for name, pairs in sets.items():
+        pairs[:300].to_csv(scratch / "train.csv", index=False)
+        pairs[300:].to_csv(scratch / "test.csv", index=False)
+        _, manifest = train(
+            scratch / name, "translate", scratch / "train.csv", "--test", scratch / "test.csv"
+        )
+        for key, scores in manifest["test_metrics"].items():
+            print_row(
+                name,
+                f"`{key}`",
+                100 * scores["exact_match"],
+                scores["chrf"],
+                manifest["timings"][key],
+            )
+
+
 if __name__ == "__main__":
-    run_parts({key: partial(multi30k, key) for key in ("attention", "seq2seq")} | {"dates": dates})
+    run_parts(
+        {key: partial(multi30k, key) for key in ("attention", "seq2seq")}
+        | {"dates": dates, "few": few_pairs}
+    )

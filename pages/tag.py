@@ -5,6 +5,7 @@ import streamlit as st
 from core.runs.run import StoredRun
 from core.tasks.tag.catalogue import TAG
 from core.tasks.tag.results import Predictions, TaggedText, TagResults
+from pages.views.tag.queue import tag_sentences
 from pages.widgets import downloads, inputs, scores, tables, text
 from pages.widgets.scores import Figure
 from pages.widgets.task_page import View, task_page
@@ -23,7 +24,12 @@ def headline(run: StoredRun, results: TagResults) -> list[Figure]:
         ("accuracy", "of the words get the right tag", "in sentences that it had not seen"),
         ("unseen_accuracy", "of new words get the right tag", "by their spelling and context"),
     ]
-    metrics = results.metrics
+    if not (metrics := results.metrics):
+        return [
+            Figure(
+                "No score", "until it has learnt from your tags", "a hundred sentences are a start"
+            )
+        ]
     return [Figure(f"{metrics[key]:.1%}", *words) for key, *words in said if key in metrics]
 
 
@@ -83,13 +89,21 @@ def take_away(run: StoredRun, results: TagResults) -> None:
     downloads.apply_to_upload(
         run, results, "Tag a file", hint, "tagged", more_choices=choices, own_format=conll
     )
-    downloads.export_button(run, results, "Leaderboard (CSV)", "leaderboard.csv")
+    with st.container(horizontal=True):
+        if any(answer.tags for answer in results.queue().answers()):
+            downloads.export_button(
+                run, results, "Tagged sentences (CoNLL)", "tagged.conll", "tagged"
+            )
+        if results.metrics:
+            downloads.export_button(run, results, "Leaderboard (CSV)", "leaderboard.csv")
 
 
-tabs: dict[str, View[TagResults]] = {
-    "Tag a text": tag_a_text,
-    "By type": by_type,
-    "Mistakes": mistakes,
-    "Models": scores.leaderboard,
-}
+def tabs(results: TagResults) -> dict[str, View[TagResults]]:
+    views: dict[str, View[TagResults]] = (
+        {"Tag sentences": tag_sentences} if results.queue().texts else {}
+    )
+    scored = {"By type": by_type, "Mistakes": mistakes, "Models": scores.leaderboard}
+    return views | {"Tag a text": tag_a_text} | (scored if results.metrics else {})
+
+
 task_page(TAG, TagResults, headline=headline, tabs=tabs, take_away=take_away)

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from core.runs.run import StoredRun
-from core.tasks.spec import Ability
 from core.tasks.translate.catalogue import REINFORCE, TRANSLATE
 from core.tasks.translate.results import TranslationResults
 from pages.widgets import charts, downloads, inputs, scores, tables, text
@@ -81,9 +80,9 @@ def by_length(run: StoredRun, results: TranslationResults) -> None:
 def rewards(run: StoredRun, results: TranslationResults) -> None:
     if REINFORCE.key in run.manifest.models:
         _before_and_after(results.of(REINFORCE.key))
-    learners = (Ability.LEARNS in run.spec.model(key).abilities for key in run.manifest.models)
+    learners = (run.spec.model(key).learns_from_scratch for key in run.manifest.models)
     if run.manifest.is_active or not any(learners):
-        st.caption("This needs a finished run with a network.")
+        st.caption("This needs a finished run with a network that was trained from scratch.")
         return
     st.caption(
         "Training so far was told the right token at every step. Reinforcement learning lets the "

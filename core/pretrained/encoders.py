@@ -28,6 +28,7 @@ CHECKPOINTS = {
     "small": EncoderSpec(hub.MINILM, layers=6),
     "multilingual": EncoderSpec("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
     "large": EncoderSpec("sentence-transformers/all-mpnet-base-v2"),
+    "cased": EncoderSpec("FacebookAI/roberta-base"),  # For words. It was not trained on sentences.
 }
 
 
@@ -69,7 +70,7 @@ class Encoder:
         report: Callable[[float], None] = lambda done: None,
     ) -> np.ndarray:
         """Return (texts, 3 × width) mean states, at a third, two thirds and all of `layers`."""
-        model, rows = _frozen(self, layers).to(device), self.ids(texts, most)
+        model, rows = frozen(self, layers).to(device), self.ids(texts, most)
         lengths = np.array(list(map(len, rows)))
         vectors = np.zeros((len(rows), 3 * model.config.hidden_size), np.float32)
         done = 0
@@ -117,7 +118,7 @@ def encoder(key: str) -> Encoder:
 
 
 @lru_cache(maxsize=1)
-def _frozen(encoder: Encoder, layers: int) -> hub.Transformer:
+def frozen(encoder: Encoder, layers: int) -> hub.Transformer:
     return encoder.new_transformer(layers)
 
 

@@ -22,12 +22,13 @@ def lineage(earlier_run: Path | None) -> list[str]:
 
 
 def earlier_state(spec: ModelSpec, this_run: Path, earlier_run: Path | None) -> State | None:
-    """Return the same model's state in the earlier run or, for fine-tuning, the best so far."""
+    """Return the same model's state in the earlier run or, for fine-tuning, that of the best so
+    far that was trained from scratch."""
     fine_tunes = Ability.FINE_TUNES in spec.abilities
     folders = [this_run if fine_tunes else None, earlier_run]
     for run in (StoredRun(folder) for folder in folders if folder and folder.exists()):
         for results in run.results().of_every_model() if run.manifest.models else []:
-            if Ability.LEARNS in results.spec.abilities if fine_tunes else results.spec == spec:
+            if results.spec.learns_from_scratch if fine_tunes else results.spec == spec:
                 return results.model.state()
     return None
 

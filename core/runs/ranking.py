@@ -17,13 +17,13 @@ from core.runs.manifest import JOBS, Manifest
 from core.runs.reading import FolderStore
 from core.tasks.catalogue import task_spec
 from core.tasks.results import Metrics, Rescorable
-from core.tasks.spec import Ability, TaskSpec
+from core.tasks.spec import TaskSpec
 
 
 def best_model(task: TaskSpec, manifest: Manifest) -> str:
     """Pick by validation score. Ties, and runs with no score, go by the catalogue's order."""
     models = [model for model in task.models if model.key in manifest.models]
-    models.sort(key=lambda model: (Ability.LEARNS not in model.abilities, not model.recommended))
+    models.sort(key=lambda model: (model.is_baseline, not model.recommended))
     metric = manifest.ranking
     scored = [model.key for model in models if metric and metric.key in manifest.metrics[model.key]]
     if metric is None or not scored:

@@ -27,6 +27,7 @@ _REMEDIES = {
     Need.JUDGED_QUERIES: "Add queries and judgements, or mark more hits as relevant.",
     Need.LINKS: "Add a file of links (--links).",
     Need.LABELS: "Add labels, or choose a model that needs none.",
+    Need.TAGGED: "Add a tagged file, or tag some in the app first.",
     Need.UNLABELLED: "Name the classes, or set unlabelled=learn.",
 }
 

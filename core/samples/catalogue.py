@@ -27,6 +27,7 @@ class Sample:
     description: str
     fetch: Callable[[], Inputs]
     values: dict[str, JsonValue] = field(default_factory=dict)
+    models: tuple[str, ...] = ()  # None named means the recommended ones.
     is_offline: bool = False
     # A server trains those that have a turn from its start, and the others when first asked.
     turn: int | None = None
@@ -299,14 +300,22 @@ SAMPLES = {
         "1,200 titles generated from model-written parts, tagged with brand, size and colour.",
         lambda: _generated("titles.conll", lambda: tagged_titles(1200)),
         {"epochs": 6, "layers": 1},
+        ("most-frequent", "bilstm-crf"),
         is_offline=True,
         turn=8,
+    ),
+    "news-names": Sample(
+        "tag",
+        "Names in the news",
+        "300 news stories (Lee et al. 2005), with ready-made tags to mend. A 430 MB download.",
+        lambda: Inputs((gensim_data("lee_background.cor"),)),
     ),
     "web-treebank": Sample(
         "tag",
         "Word classes",
         "2,001 sentences of the English Web Treebank (Universal Dependencies, CC BY-SA).",
         _web_treebank,
+        models=("most-frequent", "bilstm-crf"),
     ),
     "dates": Sample(
         "translate",

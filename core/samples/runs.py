@@ -153,7 +153,7 @@ class SampleTrainer:
 
 
 def _models(key: str) -> tuple[str, ...]:
-    return (SAMPLES[key].without_torch or ()) if is_small_host() else ()
+    return (is_small_host() and SAMPLES[key].without_torch) or SAMPLES[key].models
 
 
 def request_for(key: str) -> Request:

@@ -33,6 +33,9 @@ class Need(StrEnum):
     UNLABELLED = "unlabelled texts, and classes that are named or have a few examples"
     SHORT_TEXTS = "short texts, and few enough for a pretrained model to read in minutes"
     MANY_LABELS = "enough held-out labels to tell models apart"
+    TAGGED = "at least ten tagged sentences"
+    UNTAGGED = "texts with no tags, and no types of your own"
+    FEW_PAIRS = "few enough short pairs, in Latin letters, to fine-tune a pretrained model on"
     SELLERS = "several sellers' offers, with no labels or rules for pairs"
     PAIRS = "two catalogues, or one table to match pair by pair"
     JUDGED_QUERIES = "at least five queries with a relevant document"
@@ -42,7 +45,7 @@ class Need(StrEnum):
 
 
 class Ability(StrEnum):
-    LEARNS = "learns"  # Only a baseline does not.
+    LEARNS = "learns"  # Only a baseline or a ready-made model does not.
     EXPLAINS = "explains"
     EMBEDS = "embeds"
     STARTS_FROM_VECTORS = "starts from word vectors"
@@ -75,6 +78,14 @@ class ModelSpec(Generic[OptionsT_co, ModelT_co]):
         """Import the model's class. The contract tests check it against this row's types."""
         found: ModelClass[OptionsT_co, ModelT_co] = pkgutil.resolve_name(self.implementation)
         return found
+
+    @property
+    def is_baseline(self) -> bool:
+        return Ability.LEARNS not in self.abilities and Need.DOWNLOAD not in self.needs
+
+    @property
+    def learns_from_scratch(self) -> bool:
+        return Ability.LEARNS in self.abilities and Need.DOWNLOAD not in self.needs
 
     def is_default(self, met_needs: frozenset[Need]) -> bool:
         """Return whether the model is trained on such data when the user names none."""

@@ -30,6 +30,8 @@ from pages.widgets.new_run import Choices, Opening, new_run
 from pages.widgets.run_choice import NEW
 
 View = Callable[[StoredRun, ResultsT], None]  # Draws one model's results.
+# Views by their tabs' titles, or a function that picks them for some results.
+Tabs = Mapping[str, View[ResultsT]] | Callable[[ResultsT], Mapping[str, View[ResultsT]]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Layout(Generic[ResultsT]):
 
     kind: type[ResultsT]
     headline: Callable[[StoredRun, ResultsT], list[scores.Figure]]
-    tabs: Mapping[str, View[ResultsT]]
+    tabs: Tabs[ResultsT]
     take_away: View[ResultsT]
 
 
@@ -47,7 +49,7 @@ def task_page(
     kind: type[ResultsT],
     *,
     headline: Callable[[StoredRun, ResultsT], list[scores.Figure]],
-    tabs: Mapping[str, View[ResultsT]],
+    tabs: Tabs[ResultsT],
     take_away: View[ResultsT],
     before_training: Choices | None = None,
     before_preview: Opening | None = None,
@@ -102,9 +104,10 @@ def _results(run: StoredRun, results: ResultsT, layout: Layout[ResultsT]) -> Non
         if results.key != run.manifest.best and not run.manifest.is_active:
             run_status.say_if_unfit(results)
         scores.headline(layout.headline(run, results))
-    if links.CONCORDANCE in layout.tabs:
+    tabs = layout.tabs(results) if callable(layout.tabs) else layout.tabs
+    if links.CONCORDANCE in tabs:
         links.listen()
-    views: dict[str, View[ResultsT]] = {**layout.tabs, "Training": _training_details}
+    views: dict[str, View[ResultsT]] = {**tabs, "Training": _training_details}
     panes = st.tabs(
         list(views), key=address.key("view", next(iter(views)), views), on_change="rerun"
     )

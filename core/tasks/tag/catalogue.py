@@ -4,8 +4,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from core.options import variant
-from core.tasks.spec import TEST, VALID, Ability, Metric, ModelSpec, TaskSpec
-from core.tasks.tag.options import NeuralTaggerOptions, TagOptions, TagSettings
+from core.tasks.spec import TEST, VALID, Ability, Metric, ModelSpec, Need, TaskSpec
+from core.tasks.tag.options import (
+    EncoderTaggerOptions,
+    NeuralTaggerOptions,
+    TagOptions,
+    TagSettings,
+)
 
 if TYPE_CHECKING:
     from core.tasks.tag.model import Tagger
@@ -30,6 +35,7 @@ best sequence. An `I-` tag may only continue a span of its own type.
 """,
     options=NeuralTaggerOptions,
     implementation="core.tasks.tag.models.neural:NeuralTagger",
+    needs=frozenset({Need.TAGGED}),
     abilities=frozenset({Ability.LEARNS, Ability.STARTS_FROM_VECTORS}),
     units_per_second=10_000,
 )
@@ -38,7 +44,9 @@ TAG: "TaskSpec[TagSettings, TagOptions, Tagger]" = TaskSpec(
     key="tag",
     title="Tagging",
     summary="Learn to tag each word, and pull names, brands or sizes out of your texts.",
-    files_help="Give CoNLL, CoNLL-U or a table, with a token and its tag on each line.",
+    files_help="Give CoNLL, CoNLL-U or a table, with a token and its tag on each line. "
+    "Or give plain texts, to find the names in them or to tag them yourself.",
+    has_annotations=True,
     scores_help=(
         "Accuracy is the share of held-out tokens with the right tag. On unseen words, it shows "
         "how well a model reads spelling and context. A span, such as a name, is right only if its "
@@ -70,6 +78,43 @@ TAG: "TaskSpec[TagSettings, TagOptions, Tagger]" = TaskSpec(
             abilities=frozenset(),
         ),
         _BILSTM_CRF,
+        replace(
+            _BILSTM_CRF,
+            key="encoder-crf",
+            title="BiLSTM with a CRF, on a pretrained encoder",
+            summary="Adds what a transformer knows of each word, so it needs few sentences.",
+            paper="Devlin et al. 2019; Liu et al. 2019",
+            how_it_works=r"""
+A frozen transformer reads the sentence in word pieces. A word's state $s_t$ is the mean over its
+pieces $p$, and over the upper half of the layers $l$ that are run:
+
+$$s_t = \mathrm{mean}_{p \in t}\ \mathrm{norm}\big(\mathrm{mean}_l\ h^l_p\big)$$
+
+That is joined to the word's vector and its letters, and the rest is `bilstm-crf`. This is Devlin's
+feature-based approach: each sentence goes through the transformer once, however many the epochs.
+""",
+            options=EncoderTaggerOptions,
+            implementation="core.tasks.tag.models.pretrained:EncoderTagger",
+            needs=frozenset({Need.TAGGED, Need.DOWNLOAD}),
+            recommended_with=frozenset({Need.SHORT_TEXTS}),
+        ),
+        ModelSpec(
+            key="ready-made",
+            title="Ready-made names",
+            summary="Finds people, places and organisations in English, with no training.",
+            paper="Devlin et al. 2019",
+            how_it_works=r"""
+This is `dslim/bert-base-NER`: BERT, fine-tuned on the news stories of CoNLL-2003. A word's tag
+comes from the last state of its first piece, and capitals are its strongest clue:
+
+$$p(y_t \mid x) = \mathrm{softmax}(W h_t)$$
+""",
+            options=TagOptions,
+            implementation="core.tasks.tag.models.pretrained:ReadyMadeTagger",
+            needs=frozenset({Need.DOWNLOAD}),
+            abilities=frozenset(),
+            recommended_with=frozenset({Need.UNTAGGED}),
+        ),
         replace(
             _BILSTM_CRF,
             key="bilstm",

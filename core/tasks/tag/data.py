@@ -1,9 +1,9 @@
 """Tagged sentences to learn from and to score on, under one scheme of tags."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, compress
+from itertools import chain, compress, filterfalse
 from typing import NamedTuple
 
 import pandas as pd
@@ -12,14 +12,19 @@ from core.data.splits import hold_out_by_content
 from core.errors import InputError, Notices, counted, some_of
 from core.files.source import Source, open_sources
 from core.tasks.contract import Data, Inputs
-from core.tasks.spec import TEST, VALID
+from core.tasks.spec import TEST, VALID, Need
 from core.tasks.tag import spans
+from core.tasks.tag.formats.new_files import has_no_tags, read_new_texts
 from core.tasks.tag.formats.tag_names import is_description, with_tag_names
 from core.tasks.tag.formats.token_files import read_tokens
 from core.tasks.tag.options import TagSettings
+from core.tasks.tag.queue import TaggedSentence
+from core.tasks.tag.untagged import sentences_to_tag
+from core.text.tokenizer import Tokenizer
 
 LONGEST_SENTENCE = 400
-_FEWEST_SENTENCES, _MOST_TAGS = 10, 500
+FEWEST_SENTENCES, _MOST_TAGS = 10, 500
+_MOST_ENCODED = 100_000  # Tokens, which a transformer reads in a few minutes.
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 3000
 _NEARLY_ALL = 0.95
 
@@ -37,52 +42,89 @@ class TagData(Data):
     test: list[Sentence]
     has_spans: bool
     token_counts: Counter[str]  # In the training sentences.
+    types: list[str]
+    given: list[list[Sentence]]  # The main, validation and test files' own sentences.
+    untagged: pd.DataFrame  # Sentences for people to tag, under their column's name.
 
 
 def read_data(inputs: Inputs, settings: TagSettings) -> TagData:
     notices, name = Notices(), inputs.files[0].name
     sources = [list(open_sources(paths)) for paths in (inputs.files, inputs[VALID], inputs[TEST])]
     reader = _Reader(settings, list(chain(*sources)), notices)
-    splits = list(map(reader.sentences, sources))
+    splits = [reader.sentences(own, may_be_untagged=n == 0) for n, own in enumerate(sources)]
     normalise, is_bio = _scheme(Counter(tag for s in splits[0] for tag in s.tags), notices)
-    train, valid, test = (_normalised(split, normalise, is_bio, notices) for split in splits)
-    train = sorted(train)  # So that the order of the file changes nothing.
+    given = [_normalised(split, normalise, is_bio, notices) for split in splits]
+    is_bio, answers = is_bio or not given[0], inputs.earlier_journal.latest(TaggedSentence)
+    train, valid, test = given
+    train = sorted([*train, *as_sentences(answers, is_bio)])  # So the file's order changes nothing.
+    untagged = sentences_to_tag(reader.texts, Tokenizer(settings.tokenizer), settings.seed, notices)
 
-    if not train:
-        raise InputError(name, "it holds no tagged sentences", "Give the files that it describes.")
-    tags = Counter(tag for sentence in train for tag in sentence.tags)
-    if not 1 < len(tags) <= _MOST_TAGS:
-        cause = f"it has {counted(len(tags), 'different tag')} ({some_of(tags)})"
-        raise InputError(name, cause, f"Choose a tag_column that has from 2 to {_MOST_TAGS}.")
-    contents = [_content(sentence) for sentence in train]
-    if (distinct := len(set(contents))) < _FEWEST_SENTENCES:
-        cause = f"it has {counted(distinct, 'sentence')}, and {_FEWEST_SENTENCES} are the fewest"
-        raise InputError(name, cause, "Give more, with a blank line after each.")
-    if not valid:
-        share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / distinct)
-        held = hold_out_by_content(contents, [0] * len(train), share, settings.seed)
-        train, valid = list(compress(train, ~held)), list(compress(train, held))
-    for role, split in (("validation", valid), ("test", test)):
-        _check_split(role, split, train, tags, notices)
+    tags, contents = Counter(tag for s in train for tag in s.tags), list(map(_content, train))
+    distinct, met_needs = len(set(contents)), {Need.DOWNLOAD}
+    if untagged and (distinct < FEWEST_SENTENCES or len(tags) < 2):
+        met_needs |= set() if settings.types or given[0] else {Need.UNTAGGED}
+        notices.notes.append("Too little is tagged to learn from. Tag sentences on the run's page.")
+    else:
+        _check_enough(name, tags, distinct)
+        met_needs.add(Need.TAGGED)
+        if not valid:
+            share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / distinct)
+            held = hold_out_by_content(contents, [0] * len(train), share, settings.seed)
+            train, valid = list(compress(train, ~held)), list(compress(train, held))
+        for role, split in (("validation", valid), ("test", test)):
+            _check_split(role, split, train, tags, notices)
 
     token_counts = Counter(token for sentence in train for token in sentence.tokens)
+    counts = {"training sentences": len(train), "held-out sentences": len(valid)}
+    counts |= {"test sentences": len(test), "sentences to tag": len(untagged)}
+    counts |= {"tokens": token_counts.total(), "tags": len(tags)}
+    waiting = pd.DataFrame({reader.guesses.get("text_column", "text"): untagged}, dtype="str")
+    previews = {
+        "Tokens": token_table(train[:: -(-len(train) // 12) or 1]),
+        "Tags": pd.DataFrame(tags.most_common(), columns=["tag", "tokens"]),
+        "Sentences to tag": waiting.head(50),
+    }
     return TagData(
         size=token_counts.total(),
-        counts={"training sentences": len(train), "held-out sentences": len(valid)}
-        | ({"test sentences": len(test)} if test else {})
-        | {"tokens": token_counts.total(), "tags": len(tags)},
+        met_needs=frozenset(
+            met_needs | ({Need.SHORT_TEXTS} if token_counts.total() <= _MOST_ENCODED else set())
+        ),
+        counts={name: count for name, count in counts.items() if count},
         notices=notices,
         guesses=reader.guesses,
-        previews={
-            "Tokens": token_table(train[:: -(-len(train) // 12)]),
-            "Tags": pd.DataFrame(tags.most_common(), columns=["tag", "tokens"]),
-        },
+        previews={title: table for title, table in previews.items() if len(table)},
+        journal=answers,
         train=train,
         valid=valid,
         test=test,
         has_spans=is_bio or tags.most_common(1)[0][0] == spans.OUTSIDE,
         token_counts=token_counts,
+        types=sorted(
+            {span.kind for s in train or valid or test for span in spans.spans_of(s.tags)}
+        ),
+        given=given,
+        untagged=waiting,
     )
+
+
+def as_sentences(answers: Iterable[TaggedSentence], is_bio: bool) -> list[Sentence]:
+    """Return the sentences that people tagged in the app, in the scheme of the run's files."""
+    return [
+        Sentence(answer.tokens, [tag if is_bio else tag[2:] or tag for tag in answer.tags])
+        for answer in answers
+        if answer.tags
+    ]
+
+
+def _check_enough(name: str, tags: Counter[str], distinct: int) -> None:
+    if not distinct:
+        raise InputError(name, "it holds no tagged sentences", "Give the files that it describes.")
+    if not 1 < len(tags) <= _MOST_TAGS:
+        cause = f"it has {counted(len(tags), 'different tag')} ({some_of(tags)})"
+        raise InputError(name, cause, f"Choose a tag_column that has from 2 to {_MOST_TAGS}.")
+    if distinct < FEWEST_SENTENCES:
+        cause = f"it has {counted(distinct, 'sentence')}, and {FEWEST_SENTENCES} are the fewest"
+        raise InputError(name, cause, "Give more, with a blank line after each.")
 
 
 def token_table(sentences: Sequence[Sentence]) -> pd.DataFrame:
@@ -104,10 +146,18 @@ class _Reader:
     run_sources: list[Source]  # Any of them may name the tags that another stores as numbers.
     notices: Notices
     guesses: dict[str, str] = field(default_factory=dict)  # They come from the first table.
+    texts: list[str] = field(default_factory=list)  # Of the files that have no tags.
 
-    def sentences(self, sources: Sequence[Source]) -> list[Sentence]:
-        tagged = (source for source in sources if not is_description(source))
-        return [sentence for source in tagged for sentence in self._read(source)]
+    def sentences(self, sources: Sequence[Source], *, may_be_untagged: bool) -> list[Sentence]:
+        found: list[Sentence] = []
+        for source in filterfalse(is_description, sources):
+            if may_be_untagged and has_no_tags(source, self.settings):
+                table, column = read_new_texts(source, self.settings, set(), self.notices)
+                self.texts += table.frame[column].tolist()
+                self.guesses.setdefault("text_column", column)
+            else:
+                found += self._read(source)
+        return found
 
     def _read(self, source: Source) -> Iterator[Sentence]:
         file = read_tokens(source, self.settings, self.notices)

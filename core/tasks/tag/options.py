@@ -1,5 +1,6 @@
 """What users can set for a tagging run and for its models."""
 
+import re
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue
@@ -30,6 +31,14 @@ class TagSettings(Settings):
     layout: Literal["auto", "tokens", "texts"] = Field(
         "auto", description="Whether a file to tag has a token or a whole text on each line."
     )
+    types: str | None = Field(
+        None, description="For texts that you will tag in the app, your own types: brand, size."
+    )
+
+    @property
+    def type_names(self) -> list[str]:
+        named = (" ".join(name.split()) for name in re.split("[,;]", self.types or ""))
+        return list({name.casefold(): name for name in named if name}.values())
 
     def with_guessed_columns(self) -> Self:
         return self.model_copy(update={"token_column": None, "sentence_column": None})
@@ -68,3 +77,17 @@ class NeuralTaggerOptions(TagOptions, NetworkOptions):
         if size >= 100_000:
             return {"epochs": min(max(round(2_000_000 / size), 2), 10)}
         return {"epochs": 20, "batch_size": 16} | ({"hidden": 128} if size < 30_000 else {})
+
+
+class EncoderTaggerOptions(NeuralTaggerOptions):
+    transformer: Literal["auto", "english", "multilingual"] = Field(
+        "auto", description="The pretrained encoder. auto goes by the sentences' language."
+    )
+    depth: int = Field(8, ge=1, le=12, description="How many of its 12 layers are run.")
+    layers: int = Field(1, ge=1, le=8, description="The number of encoder layers.")
+    learning_rate: LearningRate = 0.002
+
+    @classmethod
+    def defaults_for(cls, size: int) -> dict[str, JsonValue]:
+        epochs = min(max(round(600_000 / max(size, 1)), 3), 40)
+        return {"epochs": epochs, "batch_size": 8 if size < 10_000 else 32}

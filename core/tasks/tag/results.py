@@ -1,44 +1,59 @@
 """A finished tagger: its scores and mistakes, and what it makes of new texts and files."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from core.data.journal import SettingsChange
 from core.errors import InputError, Notices
 from core.files.sections import Section
 from core.files.source import Source, open_sources
 from core.files.write import write_table
-from core.tasks.results import Answer, OptionalTable, Results, StoredTable, WithoutTexts
+from core.tasks.results import (
+    Answer,
+    OptionalTable,
+    Results,
+    Retrainable,
+    StoredTable,
+    TrainingFiles,
+    WithoutTexts,
+)
 from core.tasks.tag.catalogue import ACCURACY, SPAN_F1
+from core.tasks.tag.data import FEWEST_SENTENCES, as_sentences
 from core.tasks.tag.formats.new_files import holds_tokens, read_new_texts, read_new_tokens
 from core.tasks.tag.formats.writing import Tagged, TaggedFile, conllu_field, conllu_note
 from core.tasks.tag.metrics import Predictions
 from core.tasks.tag.model import Tagger
 from core.tasks.tag.options import TagOptions, TagSettings
+from core.tasks.tag.queue import Queue, TaggedSentence
+from core.tasks.tag.spans import is_bio, spans_of, to_bio
 from core.tasks.tag.texts import TaggedText, tag_texts
 from core.tasks.tag.tokenizing import TrainedTokenizer
 from core.text.tokenizer import Tokenizer
 
-__all__ = ["Predictions", "TagResults", "TaggedText"]
+__all__ = ["FEWEST_SENTENCES", "Predictions", "TagResults", "TaggedSentence", "TaggedText"]
 
 _BASELINE = "most-frequent"
+_UNTAUGHT = "This run has too few tags to learn from. Tag some sentences on its page."
 _LEAST_F1, _LEAST_ACCURACY, _FLAWLESS = 0.5, 0.7, 0.99
 
 
-class TagResults(Results[TagSettings, TagOptions, Tagger]):
+class TagResults(Results[TagSettings, TagOptions, Tagger], Retrainable):
     _predictions = StoredTable("predictions")  # The columns of `Predictions.table`
     _test_predictions = OptionalTable("test_predictions")
     _training_tokens = StoredTable("files")  # `sentence`, `token` and `tag`
     _token_counts = StoredTable("spellings")  # `token` and `count`
+    _untagged = OptionalTable("untagged")  # The sentences to tag, under their column's name.
+    _tagged = OptionalTable("tagged")  # Beside those, the tokens of the files that came tagged.
     _types = StoredTable("types")  # `type`
     _tokenizer = OptionalTable("tokenizer")  # `signs`, which says whether C# is one token
 
     @property
     def has_spans(self) -> bool:
-        return SPAN_F1.key in self.metrics
+        return SPAN_F1.key in self.metrics or not self.metrics
 
     def types(self) -> list[str]:
         return self._types["type"].tolist()
@@ -52,11 +67,48 @@ class TagResults(Results[TagSettings, TagOptions, Tagger]):
 
     def example(self) -> TaggedText:
         """Return the held-out sentence with the most different tags, as the model tagged it."""
+        if not self.metrics:
+            return self.tag(list(self.queue().texts[:1]))[0]
         richest = self._predictions.groupby("sentence")["tag"].nunique().nlargest(1)
         return self.predictions().sentence(richest.index[0], "predicted")
 
     def tag(self, texts: list[str]) -> list[TaggedText]:
         return tag_texts(self.model, _trained_tokenizer(self), texts)
+
+    def queue(self) -> Queue:
+        texts = [] if self._untagged is None else self._untagged.iloc[:, 0].tolist()
+        return Queue(texts, self.journal, partial(_guess, self))
+
+    def types_to_tag(self) -> list[str]:
+        """List the types that the user named, or else the model's, and then any others in use."""
+        named = self.settings.model_copy(update=self.journal.settings()).type_names
+        used = (span.kind for answer in self.queue().answers() for span in spans_of(answer.tags))
+        learnt = self.types() if self.metrics or not named else []
+        return list(dict.fromkeys([*named, *learnt, *sorted(set(used))]))
+
+    def name_types(self, typed: str) -> None:
+        self.journal.append([SettingsChange(values={"types": typed.strip() or None})])
+
+    def tagged_count(self) -> int:
+        return len(self._tagged_sentences())
+
+    def _tagged_sentences(self) -> list[list[tuple[str, str]]]:
+        """Return the sentences of the tagged files, and then those that were tagged in the app."""
+        table = self._training_tokens if self._tagged is None else self._tagged
+        given = [list(zip(s["token"], s["tag"], strict=True)) for _, s in table.groupby("sentence")]
+        answered = as_sentences(self.queue().answers(), is_bio(set(table["tag"])))
+        return given + [list(zip(own.tokens, own.tags, strict=True)) for own in answered]
+
+    def training_files(self) -> TrainingFiles:
+        assert self._untagged is not None
+        files, column = self._tables_as_files("valid", "test"), str(self._untagged.columns[0])
+        files["files"] = [("texts.parquet", self._untagged.to_parquet())]
+        if (tagged := self._tagged) is not None and len(tagged):
+            files["files"].insert(0, ("tagged.parquet", tagged.to_parquet()))
+        as_stored = dict.fromkeys(
+            ["token_column", "tag_column", "sentence_column", "tag_names", "header_row"]
+        )
+        return TrainingFiles(files, as_stored | {"text_column": column, "layout": "auto"})
 
     def ask(self, text: str) -> Answer:
         if not (sentences := self.tag([text])[0].sentences()):
@@ -110,9 +162,20 @@ class TagResults(Results[TagSettings, TagOptions, Tagger]):
         return WithoutTexts(tables | {"spellings": self._token_counts.sort_values("token")})
 
     def export(self, to: Path, file_format: str | None) -> None:
-        write_table(self.leaderboard(), to, file_format)
+        if file_format != "tagged":
+            write_table(self.leaderboard(), to, file_format)
+        elif self._untagged is None or not (sentences := self._tagged_sentences()):
+            raise InputError(
+                "This run", "nothing has been tagged in it", "Tag sentences on its page."
+            )
+        else:
+            rows = [(n, *pair) for n, pairs in enumerate(sentences, 1) for pair in pairs]
+            table = pd.DataFrame(rows, columns=["sentence", "token", "tag"])
+            Tagged(table, files=[TaggedFile(sentences)], field="NER").write(to)
 
     def report(self) -> list[Section]:
+        if not self.metrics:
+            return []
         predictions, by = self.predictions(), f"By {self.key}, on held-out sentences."
         return [
             Section("By type", by, predictions.by_type()),
@@ -120,6 +183,8 @@ class TagResults(Results[TagSettings, TagOptions, Tagger]):
         ]
 
     def unfit(self) -> str | None:
+        if not self.metrics:
+            return _UNTAUGHT if self.key == _BASELINE else None
         metric, least = (SPAN_F1, _LEAST_F1) if self.has_spans else (ACCURACY, _LEAST_ACCURACY)
         key, score, board = self.key, self.metrics[metric.key], self.leaderboard()
         if score >= _FLAWLESS:
@@ -134,6 +199,13 @@ class TagResults(Results[TagSettings, TagOptions, Tagger]):
             against = f"{scored}, against {metric.format(baseline)}"
             return f"{key} is no better than each word's most frequent tag: {against}. {remedy}"
         return f"{key} is too often wrong: {scored}. {remedy}" if score < least else None
+
+
+@lru_cache(maxsize=256)
+def _guess(results: TagResults, text: str) -> tuple[list[str], list[str]]:
+    """Return a text's tokens, and the model's tags for them in BIO."""
+    tokens = [text[a:b] for own in _trained_tokenizer(results).sentences(text) for a, b in own]
+    return tokens, to_bio(results.model.tag([tokens])[0], by_token=not results.has_spans)
 
 
 @lru_cache(maxsize=4)

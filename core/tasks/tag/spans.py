@@ -52,3 +52,13 @@ def spans_of(tags: Sequence[str]) -> list[Span]:
         elif tag != OUTSIDE:
             spans.append(Span(kind, position, position + 1))
     return spans
+
+
+def to_bio(tags: Sequence[str], *, by_token: bool) -> list[str]:
+    """Mark where the spans of plain tags begin. Word classes begin anew at every token."""
+    bio = [OUTSIDE] * len(tags)
+    for kind, start, end in spans_of(tags):
+        bio[start:end] = [
+            f"{'B' if by_token or n == start else 'I'}-{kind}" for n in range(start, end)
+        ]
+    return bio

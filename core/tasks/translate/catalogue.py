@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from core.options import variant
-from core.tasks.spec import TEST, VALID, Ability, Metric, ModelSpec, TaskSpec, TwoFiles
+from core.tasks.spec import TEST, VALID, Ability, Metric, ModelSpec, Need, TaskSpec, TwoFiles
 from core.tasks.translate.options import (
+    PretrainedOptions,
     RewardOptions,
     Seq2SeqOptions,
     TranslationOptions,
@@ -132,6 +133,24 @@ $$c_i = [\overrightarrow{h}_n;\ \overleftarrow{h}_1]$$
             how_it_works=r"Each layer adds to the one below: $x \leftarrow x + \mathrm{LSTM}(x)$.",
             options=variant(Seq2SeqOptions, layers=4),
             recommended=False,
+        ),
+        ModelSpec(
+            key="t5",
+            title="Fine-tuned T5",
+            summary="Starts from a model that can already read and copy, so it needs few pairs.",
+            paper="Chung et al. 2022; Hu et al. 2022",
+            how_it_works=r"""
+Flan-T5-small is a transformer of 77 million weights, trained to turn texts into others. Its weights
+$W$ stay as they are, and each layer learns a change of low rank, which is all that the run stores:
+
+$$y = W x + B A x$$
+
+It was trained mostly on English, with some German, French and Romanian.
+""",
+            options=PretrainedOptions,
+            implementation="core.tasks.translate.models.pretrained:PretrainedTranslator",
+            needs=frozenset({Need.DOWNLOAD}),
+            recommended_with=frozenset({Need.FEW_PAIRS}),
         ),
         REINFORCE,
     ),

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from core.data.splits import hold_out_by_content
 from core.errors import InputError, Notices, counted, some_of
 from core.tasks.contract import Data, Inputs
-from core.tasks.spec import TEST, VALID
+from core.tasks.spec import TEST, VALID, Need
 from core.tasks.translate.metrics import USUAL_TOKENIZER, bleu_tokenizer
 from core.tasks.translate.options import TranslationSettings
 from core.tasks.translate.pairs import SIDES, read_pairs
@@ -19,6 +19,7 @@ _FEWEST_PAIRS, _FEW_PAIRS = 20, 1000
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000
 _SHORT, _MEDIUM, _ALIKE = 30, 120, 65  # Mean lengths, and a similarity out of 100.
 _CHARACTERS_IN_A_SUBWORD = 4
+_FINE_TUNED_CHARACTERS = 200_000  # Over all the epochs, which takes a few minutes.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +62,14 @@ def read_data(inputs: Inputs, settings: TranslationSettings) -> TranslationData:
 
     characters = sum(int(train[side].str.len().sum()) for side in SIDES)
     subwords = settings.subwords or int(np.clip(round(2.5 * characters**0.5, -2), 300, 16_000))
+    beyond_latin = sum(
+        int(train[side].str.count("[\u0250-\u1fff\u2e80-\uffff]").sum()) for side in SIDES
+    )
+    suits_t5 = (
+        distinct <= 2 * _FEW_PAIRS
+        and 2 * characters <= _FINE_TUNED_CHARACTERS
+        and beyond_latin < characters / 20
+    )
     by_character = kind == "characters"
     notices.notes.append(f"It is read and written in {kind}.")
     if (tokenizer := bleu_tokenizer(train["target"].tolist())) != USUAL_TOKENIZER:
@@ -69,6 +78,10 @@ def read_data(inputs: Inputs, settings: TranslationSettings) -> TranslationData:
     train, valid = (t[SIDES].reset_index(drop=True) for t in (train, valid))
     return TranslationData(
         size=characters if by_character else characters // _CHARACTERS_IN_A_SUBWORD,
+        met_needs=frozenset({Need.DOWNLOAD, *[Need.FEW_PAIRS] * suits_t5}),
+        option_defaults={
+            "t5": {"epochs": int(np.clip(_FINE_TUNED_CHARACTERS // characters, 2, 12))}
+        },
         counts={"training pairs": len(train), "held-out pairs": len(valid)}
         | ({} if test is None else {"test pairs": len(test)}),
         notices=notices,

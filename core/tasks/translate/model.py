@@ -1,5 +1,6 @@
 """A translator turns texts into translations, and may show where it looked as it wrote."""
 
+import textwrap
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from core.model import Model
+from core.text.tokenizer import sentences
+
+LENGTH_FACTOR, SPARE_TOKENS = 1.5, 10  # How far a text may pass the lengths that training saw.
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,12 @@ class Translator(Model):
     def attention(self, text: str, beam: int | None = None) -> pd.DataFrame | None:
         """Return (output tokens, input tokens) weights for the text's first piece, if any."""
         return None
+
+
+def in_pieces(text: str, longest_input: int) -> list[str]:
+    """Keep a text whole if it is short enough, or else cut it into sentences or less."""
+    if len(text := " ".join(text.split())) <= int(LENGTH_FACTOR * longest_input):
+        return [text] if text else []
+    return [
+        piece for sentence in sentences(text) for piece in textwrap.wrap(sentence, longest_input)
+    ]

@@ -79,6 +79,16 @@ class Seq2SeqOptions(Architecture, NetworkOptions):
         return {**small, "batch_size": 16 if size < _LITTLE else 32}
 
 
+class PretrainedOptions(TranslationOptions, NetworkOptions):
+    fills_minutes: ClassVar[bool] = True
+
+    rank: int = Field(16, ge=1, le=256, description="The rank of the change to each layer.")
+    beam: Beam = 2
+    epochs: Epochs = 8
+    learning_rate: LearningRate = 0.003
+    batch_size: BatchSize = 8
+
+
 class RewardOptions(TranslationOptions, TrainingOptions):
     """There is no patience, so the last weights are kept whichever way the score went."""
 

@@ -8,6 +8,7 @@ from core.tasks.translate.data import TranslationData, read_data
 from core.tasks.translate.metrics import corpus_scores, scores_by_length
 from core.tasks.translate.model import Translator
 from core.tasks.translate.options import (
+    PretrainedOptions,
     RewardOptions,
     Seq2SeqOptions,
     TranslationOptions,
@@ -15,7 +16,7 @@ from core.tasks.translate.options import (
 )
 
 _MULTIPLICATIONS_A_SECOND = 1.2e10  # In training, on two cores.
-_REWARDED_TOKENS_A_SECOND = 2500
+_REWARDED_TOKENS_A_SECOND, _FINE_TUNED_CHARACTERS_A_SECOND = 2500, 1200
 
 
 class TranslationTask(Task[TranslationSettings, TranslationData, TranslationOptions, Translator]):
@@ -33,6 +34,9 @@ class TranslationTask(Task[TranslationSettings, TranslationData, TranslationOpti
             seconds = data.size * options.epochs * each / _MULTIPLICATIONS_A_SECOND
         elif isinstance(options, RewardOptions):
             seconds = data.size * options.epochs / _REWARDED_TOKENS_A_SECOND
+        elif isinstance(options, PretrainedOptions):
+            characters = data.train.map(len).to_numpy().sum()
+            seconds = 15 + characters * options.epochs / _FINE_TUNED_CHARACTERS_A_SECOND
         else:
             return 1
         return 5 + min(seconds, 60 * (options.minutes or seconds))

@@ -119,7 +119,8 @@ def test_a_name_keeps_its_sign_if_such_names_did_in_training(known, tokens, tmp_
 
 def test_a_network_that_is_no_better_than_the_baseline_is_unfit(runs, tmp_path):
     options = {"epochs": 1, "hidden": 8, "learning_rate": 1e-5, "threads": 1}
-    core.train("tag", conll_file(tmp_path), out=tmp_path / "run", options=options)
+    models = ["most-frequent", "bilstm-crf"]
+    core.train("tag", conll_file(tmp_path), out=tmp_path / "run", models=models, options=options)
     poor = StoredRun(tmp_path / "run")
     assert "No network beat" in poor.results().unfit()
     assert "bilstm-crf is no better" in poor.results("bilstm-crf").unfit()

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.data.columns import clear_winner
+from core.data.columns import clear_winner, guess_text_column
 from core.data.corpus import TextReader, table_in
 from core.errors import InputError, Notices, some_of
 from core.files import kinds
@@ -37,6 +37,30 @@ def holds_tokens(source: Source, settings: TagSettings) -> bool:
         return False
     has_sentences = 0 < len(lines) - len(rows) < len(rows) / 2  # And is not just double-spaced.
     return widths.index[0] == 1 or "\t" in filled[-1] or has_sentences
+
+
+def has_no_tags(source: Source, settings: TagSettings) -> bool:
+    """Return whether a file for training holds plain texts. When in doubt, it is a tagged one."""
+    if source.suffix in conll.SUFFIXES or source.kind in kinds.DOCUMENTS:
+        return source.kind in kinds.DOCUMENTS
+    if source.is_table and source.suffix not in (".tsv", ".tab"):
+        table = parse_table(source, settings)
+        if TOKEN.named(table.columns) or table.find(settings.token_column or "token"):
+            return False
+        return bool(table.find(settings.text_column or "") or _running_texts(table)) and not any(
+            holds_lists(table.frame[name]) for name in table.columns
+        )
+    if settings.tag_column or holds_tokens(
+        source, settings.model_copy(update={"text_column": None})
+    ):
+        return False
+    if settings.layout == "texts":
+        return True
+    try:
+        read_tokens(source, settings, Notices())
+    except InputError:
+        return True
+    return False
 
 
 def _running_texts(table: Table) -> list[str]:
@@ -96,6 +120,9 @@ def _text_column(table: Table, chosen: str | None, known: set[str]) -> str:
     def known_share(column: str) -> float:
         words = Tokenizer(punctuation=False)(" ".join(table.frame[column].head(500)))
         return sum(word in known for word in words) / max(len(words), 1)
+
+    if not known:
+        return guess_text_column(table)
 
     shares = {column: known_share(column) for column in _running_texts(table) or table.columns}
     return clear_winner(table, shares, "tag", f"Set text_column to one of {some_of(shares, 20)}.")

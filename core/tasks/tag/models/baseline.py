@@ -21,14 +21,14 @@ class MostFrequentTag(Tagger):
     def fit(cls, data: TagData, options: TagOptions, context: Context) -> Self:
         exact: dict[str, Counter[str]] = defaultdict(Counter)
         folded: dict[str, Counter[str]] = defaultdict(Counter)
-        rarest, rare = min(data.token_counts.values()), Counter[str]()
+        rarest, rare = min(data.token_counts.values(), default=0), Counter[str]()
         for sentence in data.train:
             for token, tag in zip(sentence.tokens, sentence.tags, strict=True):
                 exact[token][tag] += 1
                 folded[token.lower()][tag] += 1
                 rare[tag] += data.token_counts[token] == rarest
         tags = {word: counts.most_common(1)[0][0] for word, counts in (folded | exact).items()}
-        return cls(tags, rare.most_common(1)[0][0])
+        return cls(tags, rare.most_common(1)[0][0] if rare else spans.OUTSIDE)
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         def tag_of(token: str) -> str:

@@ -31,13 +31,18 @@ _PREDICTION_BATCH = 64
 
 class TaggerNetwork(Network):
     def __init__(
-        self, words: nn.Module, letters: int, tags: list[str], options: NeuralTaggerOptions
+        self,
+        words: nn.Module,
+        letters: int,
+        states: int,
+        tags: list[str],
+        options: NeuralTaggerOptions,
     ) -> None:
         super().__init__()
         filters = [options.filters * min(size, 3) for size in range(1, _WIDEST_FILTER + 1)]
         self.words, self.letters = words, CharacterCNN(letters, _LETTER_WIDTH, filters)
         width = 2 * (options.hidden // 2)
-        self.joined = nn.Linear(options.dimensions + self.letters.width, width)
+        self.joined = nn.Linear(options.dimensions + self.letters.width + states, width)
         self.encoders = nn.ModuleList(
             Recurrent(width, width // 2)
             if options.encoder == "bilstm"
@@ -54,10 +59,12 @@ class TaggerNetwork(Network):
             else IndependentTags()
         )
 
-    def forward(self, words: Tensor, spellings: Tensor, token_ids: Tensor) -> Tensor:
+    def forward(
+        self, words: Tensor, spellings: Tensor, token_ids: Tensor, *states: Tensor
+    ) -> Tensor:
         """Score the tags. Each distinct token is spelt once, and `token_ids` say where it goes."""
         spelt = nn.functional.embedding(token_ids, self.letters(spellings))
-        h = self.joined(self.dropout(torch.cat([4 * self.words(words), spelt], dim=2)))
+        h = self.joined(self.dropout(torch.cat([4 * self.words(words), spelt, *states], dim=2)))
         for encoder, norm in zip(self.encoders, self.norms, strict=False):
             with mixed_precision(h.device, is_training=self.training, is_recurrent=True):
                 encoded = encoder(norm(h), words != 0)
@@ -83,16 +90,35 @@ class NeuralTagger(Tagger):
             if trained
             else WordEmbedder(len(self.words), *sizes)
         )
-        self.network = TaggerNetwork(self.embedder, len(self.letters), self.tags, options)
+        self.network = TaggerNetwork(
+            self.embedder, len(self.letters), self.state_width, self.tags, options
+        )
+
+    @property
+    def state_width(self) -> int:
+        """This is the width of a transformer's state for each word, if `inputs` gives one."""
+        return 0
 
     @classmethod
     def fit(cls, data: TagData, options: NeuralTaggerOptions, context: Context) -> Self:
         seed_torch(context)
+        model = cls._untrained(data, options, context, {})
+        model._train(data, options, context)
+        return model
+
+    @classmethod
+    def _untrained(
+        cls,
+        data: TagData,
+        options: NeuralTaggerOptions,
+        context: Context,
+        strings: dict[str, list[str]],
+    ) -> Self:
         vectors, lowered = context.start_vectors, (map(str.lower, s.tokens) for s in data.train)
         # A word that is seen once would only be memorised, and the letters would learn less.
         words = Vocabulary.for_network(lowered, min_count=2).words
         pretrained = [word.lower() for word in vectors.words[:_MOST_PRETRAINED]] if vectors else []
-        strings = {
+        strings = strings | {
             "words": list(dict.fromkeys(words + pretrained)),
             "letters": Vocabulary.for_network(f" {token} " for token in data.token_counts).words,
             "tags": sorted({tag for sentence in data.train for tag in sentence.tags}),
@@ -101,18 +127,19 @@ class NeuralTagger(Tagger):
         if vectors and isinstance(model.embedder, PretrainedEmbedder):
             found = model.embedder.start_from(vectors, model.words)
             context.notes.append(f"{counted(len(found), 'word')} started from the given vectors.")
+        return model
 
+    def _train(self, data: TagData, options: NeuralTaggerOptions, context: Context) -> None:
         def validate() -> Validation:
-            batches = model._batches(data.valid, _PREDICTION_BATCH).epoch(np.random.default_rng(0))
+            batches = self._batches(data.valid, _PREDICTION_BATCH).epoch(np.random.default_rng(0))
             with torch.no_grad():
-                losses = [model.network.loss(*model._on_device(batch)) for batch in batches]
-            metrics = predict(model, data.valid, data).metrics()
+                losses = [self.network.loss(*self._on_device(batch)) for batch in batches]
+            metrics = predict(self, data.valid, data).metrics()
             loss = float(torch.stack(losses).mean())
             return Validation(loss, metrics.get("span_f1", metrics["accuracy"]))
 
-        batches = model._batches(data.train, options.batch_size)
-        train(model.network, batches, validate, options, context)
-        return model
+        batches = self._batches(data.train, options.batch_size)
+        train(self.network, batches, validate, options, context)
 
     def inputs(self, sentences: Sequence[Sequence[str]]) -> Batch:
         distinct = Vocabulary(sorted({token for sentence in sentences for token in sentence}))

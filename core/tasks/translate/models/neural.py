@@ -1,6 +1,5 @@
 """The encoder-decoder between its two tokenizers, and its training on pairs of texts."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,17 +14,21 @@ from core.model import Context, State
 from core.nn.batches import Batch, ShuffledBatches, pad
 from core.nn.training import Validation, seed_torch, start_from_earlier, train
 from core.tasks.translate.data import TranslationData
-from core.tasks.translate.model import Translation, Translator
+from core.tasks.translate.model import (
+    LENGTH_FACTOR,
+    SPARE_TOKENS,
+    Translation,
+    Translator,
+    in_pieces,
+)
 from core.tasks.translate.models.bpe import END, PAD, BytePairEncoding
 from core.tasks.translate.models.decoding import beam_search
 from core.tasks.translate.models.network import EncoderDecoder
 from core.tasks.translate.options import Architecture, RewardOptions, Seq2SeqOptions
 from core.tasks.translate.pairs import SIDES
-from core.text.tokenizer import sentences
 
 _PREDICTION_BATCH = 64
 _FEWEST_TO_END_EARLY = 2000  # Held-out tokens, all of which must be right.
-_LENGTH_FACTOR, _SPARE_TOKENS = 1.5, 10  # How far a text may pass the lengths that training saw.
 
 
 @dataclass
@@ -45,7 +48,7 @@ class NeuralTranslator(Translator):
         return _batches(sources, targets, size)
 
     def translate(self, texts: Sequence[str], beam: int | None = None) -> list[Translation]:
-        split = [self._pieces(text) for text in texts]
+        split = [in_pieces(text, self.longest_input) for text in texts]
         decoded = iter(self._decode([piece for pieces in split for piece in pieces], beam))
         translations, known = [], set(self.source.tokens)
         for pieces in split:
@@ -58,7 +61,7 @@ class NeuralTranslator(Translator):
 
     @torch.no_grad()
     def attention(self, text: str, beam: int | None = None) -> pd.DataFrame | None:
-        if not (pieces := self._pieces(text)[:1]) or not self.network.attention:
+        if not (pieces := in_pieces(text, self.longest_input)[:1]) or not self.network.attention:
             return None
         (source,), (output,) = self.source.encode(pieces), self._decode(pieces, beam)
         weights = self.network(pad([source]), pad([output]))[1][0].numpy()
@@ -67,15 +70,8 @@ class NeuralTranslator(Translator):
     def limits(self, source: torch.Tensor) -> torch.Tensor:
         """Return the most tokens that each output may have."""
         return (
-            _LENGTH_FACTOR * self.length_ratio * (source != PAD).sum(dim=1)
-        ).long() + _SPARE_TOKENS
-
-    def _pieces(self, text: str) -> list[str]:
-        """Keep a text whole if it is short enough, or else cut it into sentences or less."""
-        text, longest = " ".join(text.split()), int(_LENGTH_FACTOR * self.longest_input)
-        if len(text) <= longest:
-            return [text] if text else []
-        return [p for s in sentences(text) for p in textwrap.wrap(s, self.longest_input)]
+            LENGTH_FACTOR * self.length_ratio * (source != PAD).sum(dim=1)
+        ).long() + SPARE_TOKENS
 
     def _decode(self, texts: list[str], beam: int | None) -> list[list[int]]:
         distinct = sorted(set(texts), key=lambda text: (len(text), text))
@@ -118,7 +114,7 @@ class SupervisedTranslator(NeuralTranslator):
         counts = np.bincount(np.concatenate(targets), minlength=len(target)) + 1
         network.bias.data.copy_(torch.tensor(np.log(counts / counts.sum())))
         is_trained = start_from_earlier(network, model.state(), context)
-        valid = valid[(valid["source"].str.len() <= _LENGTH_FACTOR * longest) | (valid.index == 0)]
+        valid = valid[(valid["source"].str.len() <= LENGTH_FACTOR * longest) | (valid.index == 0)]
         held_out = model.batches(valid, _PREDICTION_BATCH).epoch(np.random.default_rng(0))
         validate = partial(_validate, network, list(held_out))
         batches = _batches(sources, targets, options.batch_size)

@@ -1,0 +1,1 @@
+"""The tagging page's own tabs."""
