@@ -253,7 +253,7 @@ def export(
             "For classifiers: suspects, corrected, queue, labelled, or standalone for a ZIP that "
             "runs without Wordbench. "
             "For matching: products. "
-            "For search: trec, qrels or judgements. For topics: shares.",
+            "For search: trec, qrels or judgements. For topics: shares. For tagging: tagged.",
         ),
     ] = None,
 ) -> None:

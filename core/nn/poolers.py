@@ -31,6 +31,17 @@ class AttentionPooler(Layer):
         return (self.weights(x, mask)[:, :, None] * x).sum(dim=1)
 
 
+class ProjectedAttentionPooler(AttentionPooler):
+    """A position's weight comes from tanh(W x + b), and not from x itself (Yang et al. 2016)."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width)
+        self.projection = nn.Linear(width, width)
+
+    def weights(self, x: Tensor, mask: Tensor) -> Tensor:
+        return super().weights(self.projection(x).tanh(), mask)
+
+
 class LastPooler(Layer):
     """This pooler takes the state after the whole text. For a bidirectional encoder, that is the
     first half of the last position and the second half of the first."""

@@ -49,7 +49,7 @@ def choose_preset(request: Request, data: Data, form: FormInputs) -> None:
 def choose_models(request: Request, data: Data, key: str) -> Request:
     keys, values = [], part_of(request.values, request.spec.settings)
     settings = request.settings()
-    ticked = {model.key for model in request.default_models(data)}
+    ticked = set(request.models or (model.key for model in request.default_models(data)))
     ticked |= set(() if "preset" in request.values else request.earlier_models)
     met_needs = data.met_needs | {Need.VECTOR_RUN}  # That is chosen below.
     possible = (model for model in request.spec.models if model.needs <= met_needs)

@@ -34,7 +34,9 @@ def new_run(
     with text.refusals_shown():
         if (chosen := choose_inputs(task, workspace)) is None:
             return
-        request = Request(task=task.key, inputs=chosen.inputs, values=chosen.values)
+        request = Request(
+            task=task.key, inputs=chosen.inputs, models=chosen.models, values=chosen.values
+        )
         if earlier:
             request = request.continuing(earlier)
         key = f"{task.key}-{_fingerprint(request.inputs)}-{earlier and earlier.name}"

@@ -30,6 +30,7 @@ class ChosenInputs:
     inputs: Inputs
     name: str
     values: dict[str, Any] = field(default_factory=dict)
+    models: tuple[str, ...] = ()  # None named means the recommended ones.
 
 
 def uploaded(
@@ -199,7 +200,8 @@ def _sample(task: TaskSpec, workspace: Workspace) -> ChosenInputs:
         label_visibility="collapsed",
     )
     with st.spinner("Fetching the sample…"):
-        return ChosenInputs(SAMPLES[key].fetch(), SAMPLES[key].title, SAMPLES[key].values)
+        sample = SAMPLES[key]
+        return ChosenInputs(sample.fetch(), sample.title, sample.values, sample.models)
 
 
 def _path(task: TaskSpec, workspace: Workspace) -> ChosenInputs | None:

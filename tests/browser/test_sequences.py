@@ -17,6 +17,9 @@ def test_tagging(user, tmp_path):
     user.open("tag")
     user.upload(tmp_path / "titles.conll")
     user.see("Training sentences")
+    user.unfold("Models and options")
+    user.page.get_by_text("so it needs few sentences").click()  # It would be downloaded.
+    user.settle()
     user.click("Train")
     user.finish()
 
@@ -41,6 +44,37 @@ def test_tagging(user, tmp_path):
     user.upload(write_lines(tmp_path / "new.conllu", ["\t".join(["1", "hoodie", *"________"])]))
     user.see("the tags are in MISC")
     assert user.download("Tagged file (CONLLU)").read_text().count("\t") == 9
+
+
+def test_tagging_sentences_by_hand(user, tmp_path):
+    texts = [f"Red Kite mug number {n} {HOSTILE[3]}" for n in range(14)]
+    user.open("tag?run=new")
+    user.upload(write_csv(tmp_path / "titles.csv", [("sku", "title"), *enumerate(texts)]))
+    user.unfold("Models and options")
+    user.page.get_by_text("with no training").click()
+    user.settle()
+    user.click("Train")
+    user.finish()
+    user.type("Types, with commas between them", "brand, product")
+
+    tokens, marks, keys = *map(user.page.locator, (".token", ".wb-tokens mark")), user.page.keyboard
+    tokens.nth(0).drag_to(tokens.nth(1))
+    for key in ("1", "2", "Shift+ArrowRight", "1", "ArrowLeft", "Shift+ArrowLeft", "0"):
+        keys.press(key)
+    expect(marks).to_have_text([re.compile(r"^Red Kite brand$"), re.compile("^mug product$")])
+    keys.press("Enter")
+    user.see("1 sentence tagged")
+    keys.press("s")
+    expect(marks).to_have_count(2)  # The phrases are guessed from now on.
+    for key in ("u", "Enter", "Enter"):
+        keys.press(key)
+    user.see("3 sentences tagged")
+
+    user.page.reload()
+    user.see("3 sentences tagged")
+    written = user.download("Tagged sentences (CoNLL)").read_text()
+    assert written.count("Red\tB-brand\nKite\tI-brand\nmug\tB-product\nnumber\tO") == 2
+    expect(user.page.locator(".wb-tokens img")).to_have_count(0)
 
 
 def test_translating(user, tmp_path):
@@ -101,6 +135,10 @@ def test_each_lesson_answers_to_a_control(user):
     user.see("Forget gate")
     user.choose("GRU", "radio")
     user.see("Update gate")
+    user.choose("Letters")
+    user.see("What letters gain")
+    user.type("Some words, of which the last is followed", "they were unzzzing")
+    user.see("outside the vocabulary")
     user.choose("Attention")
     user.type("Hypothesis", "there is a small animal moving")
     expect(user.page.locator(".wb-bar").first).to_have_text(re.compile(r"follows(9\d|100)%"))

@@ -206,9 +206,15 @@ $\log r$ and BM25 are each scaled from 0 to 1, and added.
             key="word-vectors",
             family="By meaning",
             title="Averaged word vectors",
-            summary="The mean of a text's word vectors, from any run that has some.",
+            summary="A weighted mean of a text's word vectors, from any run that has some.",
             paper="Arora et al. 2017",
-            how_it_works=r"$$v = \sum_w \mathrm{idf}_w\, (v_w - \bar v), \; s = \cos(v_q, v_d)$$",
+            how_it_works=r"""
+A word counts for less the larger its share $p(w)$ of the collection. The direction $u$ that the
+passages' vectors have most in common is then removed, and texts are compared by their cosine:
+
+$$v = \mathrm{mean}_w\ \frac{a}{a + p(w)}\, v_w, \qquad v \leftarrow v - u u^\top v,
+\qquad a = 0.001$$
+""",
             options=options.SearchOptions,
             implementation="core.tasks.search.models.dense:AveragedVectors",
             needs=frozenset({Need.VECTOR_RUN}),

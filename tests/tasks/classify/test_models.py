@@ -14,7 +14,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from core.model import Context, WordVectors
+from core.model import Context, State, WordVectors
+from core.nn.poolers import AttentionPooler
 from core.pretrained.encoders import encoder, encoder_for
 from core.tasks.classify.catalogue import CLASSIFY
 from core.tasks.classify.features.cache import FeatureCache
@@ -146,6 +147,25 @@ def test_attention_is_named_and_shares_out_one(data, key):
     model = plain(key, data, epochs=1)
     weights = [weight for _, weight in model.explain("Apple pear. A saw! Crow", "fruit")]
     assert (model.explanation_method, sum(weights)) == ("attention", pytest.approx(1))
+
+
+def test_hierarchical_attention_is_yangs_and_a_stored_one_without_tanh_answers_as_it_did(data):
+    model, texts = plain("han", data, epochs=2), ["Apple pear. A saw! Crow", "plum drill"]
+    pooler, h = model.network.pooler.of_words.pooler, torch.randn(1, 3, 128)
+    u = torch.tanh(h[0] @ pooler.projection.weight.T + pooler.projection.bias)
+    expected = (u @ pooler.importance.weight[0]).softmax(0) @ h[0]
+    torch.testing.assert_close(pooler(h, torch.ones(1, 3, dtype=bool))[0], expected)
+
+    for level in (model.network.pooler.of_words, model.network.pooler.of_sentences):
+        level.pooler = AttentionPooler(128)
+    state = model.state()
+    arrays = {name: array for name, array in state.arrays.items() if "pooler" not in name}
+    restored = type(model).restore(
+        State(arrays | model.network.arrays(), state.strings), model.options
+    )
+    np.testing.assert_allclose(
+        restored.decision_function(texts), model.decision_function(texts), atol=1e-5
+    )
 
 
 def test_a_document_is_cut_at_its_sentences(data):

@@ -1,10 +1,13 @@
 """What is particular to each ranker, against an independent reference."""
 
+from collections import Counter
+
 import bm25s
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
+from core.maths.neighbours import unit
 from core.model import Context, WordVectors
 from core.runs.request import Request
 from core.tasks.catalogue import TASKS
@@ -86,6 +89,24 @@ def test_word_vectors_find_a_word_that_no_document_has(four):
     spec = TASKS["search"].model("word-vectors")
     ranker = spec.load().fit(four, spec.options(), Context(start_vectors=vectors))
     assert ranker.score("granite").total.argmax() == 3
+
+
+def test_word_vectors_are_averaged_as_by_arora_and_older_runs_keep_their_log_counts(four):
+    texts, spec = [text.split() for text in FOUR], TASKS["search"].model("word-vectors")
+    uses = Counter(word for text in texts for word in text)
+    v = dict(zip(uses, np.random.default_rng(0).normal(1, 1, (len(uses), 5)), strict=True))
+    given = WordVectors(list(v), np.array(list(v.values()), "f"))
+    ranker = spec.load().fit(four, spec.options(), Context(start_vectors=given))
+    means = np.array(
+        [np.mean([1e-3 / (1e-3 + uses[w] / uses.total()) * v[w] for w in t], 0) for t in texts]
+    )
+    u = np.linalg.svd(means)[2][0]
+    np.testing.assert_allclose(ranker.embed(FOUR), unit(means - np.outer(means @ u, u)), atol=1e-4)
+
+    del (state := ranker.state()).strings["counts"]
+    red, apple = (ranker.weighted[ranker.vocabulary.index[word]] for word in ("red", "apple"))
+    older = spec.load().restore(state, spec.options()).embed(["red apple apple"])
+    np.testing.assert_allclose(older[0], unit(np.log(2) * red + np.log(3) * apple), atol=1e-5)
 
 
 def test_function_words_are_searched_for_only_alone(tmp_path):

@@ -153,7 +153,8 @@ DOCUMENTS = family(
         how_it_works=r"""
 The same step runs twice, on a sentence's words and then on the text's sentences:
 
-$$h = \mathrm{BiGRU}(x), \qquad a = \mathrm{softmax}_t(w \cdot h_t), \qquad s = \sum_t a_t h_t$$
+$$h = \mathrm{BiGRU}(x), \qquad a = \mathrm{softmax}_t\big(w \cdot \tanh(W h_t + b)\big),
+\qquad s = \sum_t a_t h_t$$
 
 A word's weight is its attention within its sentence times the sentence's within the text.
 """,

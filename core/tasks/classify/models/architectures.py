@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from torch import Tensor, nn
 
 from core.nn.convolutional import CharacterConvNet, Dcnn, Vdcnn
@@ -14,6 +15,7 @@ from core.nn.poolers import (
     MaxPooler,
     MeanPooler,
     Pooled,
+    ProjectedAttentionPooler,
 )
 from core.nn.recurrent import Recurrent
 from core.tasks.classify import options
@@ -21,6 +23,7 @@ from core.tasks.classify.models.networks import ATTENTION, Encoded, LetterClassi
 from core.text.tokenizer import sentences
 
 _CAPSULE_SIZE = 8
+_EPSILON = 2**-10
 
 
 def _pooled(encoder: Convolutions | Inception | Recurrent | Stack, pooler: type) -> Pooled:
@@ -147,4 +150,16 @@ class HierarchicalAttention(DocumentClassifier):
 
     def pooler(self, width: int) -> nn.Module:
         gru = Recurrent(width, self.options.hidden, "gru")
-        return self.over_sentences(_pooled(gru, AttentionPooler), AttentionPooler)
+        return self.over_sentences(_pooled(gru, ProjectedAttentionPooler), ProjectedAttentionPooler)
+
+    def _rebuild(self) -> None:
+        """Convert a stored network that has no projection: tanh(ε h) / ε is h, for a small ε."""
+        for at in ("pooler.of_words.pooler", "pooler.of_sentences.pooler"):
+            if f"{at}.projection.weight" not in self.arrays:
+                w = self.arrays[f"{at}.importance.weight"]
+                self.arrays |= {
+                    f"{at}.projection.weight": _EPSILON * np.eye(w.shape[1], dtype=w.dtype),
+                    f"{at}.projection.bias": np.zeros_like(w[0]),
+                    f"{at}.importance.weight": w / _EPSILON,
+                }
+        super()._rebuild()

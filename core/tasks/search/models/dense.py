@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from core.data.collection.terms import Lexicon, count_words
 from core.data.collection.weighting import latent_axes, texts_with_each_term, tfidf
@@ -20,6 +21,7 @@ from core.text.vocabulary import Vocabulary, shared_rows
 
 _MOST_TERMS = 50_000
 _MOST_WORDS = 200_000
+_SMOOTHING = 1e-3  # Arora's a: a word with this share of the text counts half.
 
 
 def modelled_terms(index: Index) -> np.ndarray:
@@ -65,38 +67,52 @@ class Lsa(DenseRanker):
 class AveragedVectors(DenseRanker):
     tokenizer: Tokenizer
     vocabulary: Vocabulary
-    weighted: np.ndarray  # (words, dimensions): each word's vector times its IDF
+    weighted: np.ndarray  # (words, dimensions): each one's part in a text's vector
     vectors: np.ndarray
     options: SearchOptions
+    has_log_counts: bool = False  # Runs that were weighted by IDF have.
 
     @classmethod
     def fit(cls, data: SearchData, options: SearchOptions, context: Context) -> Self:
-        given, index, analyzer = context.start_vectors, data.index, data.analyzer
+        given, texts = context.start_vectors, data.collection.texts
         assert given is not None  # The catalogue lists them among its needs.
         words = list(dict.fromkeys(word.lower() for word in given.words[:_MOST_WORDS]))
         matrix = given.matrix[shared_rows(words, given)[1]]
-        # A word that no passage has is as rare as any, and may still be near one that they have.
-        idf = np.append(index.idf * index.lexicon.is_content, index.idf.max(initial=1))
-        terms = [index.lexicon.terms.index.get(term, -1) for term in analyzer.terms(words)]
-        weighted = unit(matrix - matrix.mean(axis=0)) * idf[terms, None]
-        model = cls(analyzer.tokenizer, Vocabulary(words), weighted, np.zeros(0), options)
-        model.vectors = model.embed(data.collection.texts)
-        if not model.vectors.any():
+        model = cls(data.analyzer.tokenizer, Vocabulary(words), matrix, np.zeros(0), options)
+        if not (counts := model._counts(texts)).nnz:
             raise InputError("--vectors", "that run has none of these words", "Choose another.")
+        p = counts.sum(axis=0) / counts.sum()
+        weighted = (_SMOOTHING / (_SMOOTHING + p))[:, None] * matrix
+        means = counts @ weighted / counts.sum(axis=1).clip(min=1)[:, None]
+        common = np.linalg.eigh(means.T @ means)[1][:, -1]
+        # Taking the common component out of every word takes it out of every mean.
+        model.weighted = (weighted - np.outer(weighted @ common, common)).astype(np.float32)
+        model.vectors = unit(counts @ model.weighted)
         return model
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
+        counts = self._counts(texts)
+        return unit((counts.log1p() if self.has_log_counts else counts) @ self.weighted)
+
+    def _counts(self, texts: Sequence[str]) -> sparse.csr_array:
+        """Return (texts, words) counts."""
         columns: dict[str, int] = {}
-        counts, rows = count_words(texts, self.tokenizer, columns), self.vocabulary.index
-        known = {n: rows[word.lower()] for word, n in columns.items() if word.lower() in rows}
-        return unit(counts[:, list(known)].log1p() @ self.weighted[list(known.values())])
+        cells = count_words(texts, self.tokenizer, columns).tocoo()
+        rows = np.array([self.vocabulary.index.get(word.lower(), -1) for word in columns], int)
+        is_known = rows[cells.col] >= 0
+        places = cells.row[is_known], rows[cells.col[is_known]]
+        return sparse.csr_array((cells.data[is_known], places), (len(texts), len(self.weighted)))
 
     def state(self) -> State:
         strings = {"words": self.vocabulary.words, "tokenizer": self.tokenizer.to_strings()}
+        strings["counts"] = ["log" if self.has_log_counts else "plain"]
         return State({"weighted": self.weighted, "vectors": self.vectors}, strings)
 
     @classmethod
     def restore(cls, state: State, options: SearchOptions) -> Self:
         vocabulary, arrays = Vocabulary(state.strings["words"]), state.arrays
         tokenizer = Tokenizer.from_strings(state.strings["tokenizer"])
-        return cls(tokenizer, vocabulary, arrays["weighted"], arrays["vectors"], options)
+        has_log_counts = state.strings.get("counts") != ["plain"]
+        return cls(
+            tokenizer, vocabulary, arrays["weighted"], arrays["vectors"], options, has_log_counts
+        )
