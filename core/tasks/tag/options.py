@@ -89,5 +89,7 @@ class EncoderTaggerOptions(NeuralTaggerOptions):
 
     @classmethod
     def defaults_for(cls, size: int) -> dict[str, JsonValue]:
-        epochs = min(max(round(600_000 / max(size, 1)), 3), 40)
-        return {"epochs": epochs, "batch_size": 8 if size < 10_000 else 32}
+        if size < 30_000:
+            epochs = min(round(600_000 / max(size, 1)), 40)
+            return {"epochs": epochs, "batch_size": 8 if size < 10_000 else 32}
+        return {"epochs": max(round(900_000 / size), 3), "layers": 2, "dropout": 0.45}

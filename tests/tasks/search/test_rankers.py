@@ -85,7 +85,8 @@ def test_meaning_is_found_without_a_shared_word(key, tmp_path):
 
 
 def test_word_vectors_find_a_word_that_no_document_has(four):
-    vectors = WordVectors(["apple", "sky", "stone", "granite"], np.eye(3, dtype="f")[[0, 1, 2, 2]])
+    matrix = 1 + np.eye(3, dtype="f")[[0, 1, 2, 2]]  # Like real vectors, they share a direction.
+    vectors = WordVectors(["apple", "sky", "stone", "granite"], matrix)
     spec = TASKS["search"].model("word-vectors")
     ranker = spec.load().fit(four, spec.options(), Context(start_vectors=vectors))
     assert ranker.score("granite").total.argmax() == 3
