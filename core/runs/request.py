@@ -18,7 +18,8 @@ from core.tasks.contract import Data, Delegates, HasVocabulary, Inputs, Task
 from core.tasks.spec import Ability, ModelSpec, Need, TaskSpec
 
 _MOST_HOURS = 4
-_CHOOSE_MODELS = {"preset", "classes", "unlabelled"}  # These settings decide the default models.
+# These settings decide the default models.
+_CHOOSE_MODELS = {"preset", "classes", "unlabelled", "types"}
 _REMEDIES = {
     Need.TEXT: "Give text files instead.",
     Need.REPEATED_WORDS: "Choose letter-lstm, or set min_count=1.",

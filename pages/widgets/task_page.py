@@ -133,7 +133,9 @@ def _choose_model(run: StoredRun) -> str:
     key = f"model-{run.id}-{titles[shown]}-{manifest.best}"
 
     def keep() -> None:
-        address.change("model", chosen := st.session_state[key])
+        if (chosen := st.session_state[key]) == shown:  # The browser only repeated what was drawn.
+            return
+        address.change("model", chosen)
         with text.refusals_shown():
             keep_shown(run.folder, chosen)
 

@@ -17,7 +17,7 @@ from core.tasks.tag import spans
 from core.tasks.tag.formats.new_files import has_no_tags, read_new_texts
 from core.tasks.tag.formats.tag_names import is_description, with_tag_names
 from core.tasks.tag.formats.token_files import read_tokens
-from core.tasks.tag.options import TagSettings
+from core.tasks.tag.options import READY_MADE_TYPES, TagSettings
 from core.tasks.tag.queue import TaggedSentence
 from core.tasks.tag.untagged import sentences_to_tag
 from core.text.tokenizer import Tokenizer
@@ -61,8 +61,10 @@ def read_data(inputs: Inputs, settings: TagSettings) -> TagData:
 
     tags, contents = Counter(tag for s in train for tag in s.tags), list(map(_content, train))
     distinct, met_needs = len(set(contents)), {Need.DOWNLOAD}
+    in_use = {*settings.type_names, *(tag[2:] for tag in tags if tag != spans.OUTSIDE)}
+    if not given[0] and in_use <= {names[0] for names in READY_MADE_TYPES.values()}:
+        met_needs.add(Need.UNTAGGED)
     if untagged and (distinct < FEWEST_SENTENCES or len(tags) < 2):
-        met_needs |= set() if settings.types or given[0] else {Need.UNTAGGED}
         notices.notes.append("Too little is tagged to learn from. Tag sentences on the run's page.")
     else:
         _check_enough(name, tags, distinct)

@@ -17,6 +17,14 @@ from core.options import (
     column_choice,
 )
 
+# The ready-made tagger's types, each with our name for it and then those that users' files give it.
+READY_MADE_TYPES = {
+    "PER": ("person", "per", "pers", "people"),
+    "LOC": ("place", "loc", "location", "gpe", "geo"),
+    "ORG": ("organisation", "org", "organization", "corporation", "company"),
+    "MISC": ("other name", "misc", "miscellaneous"),
+}
+
 
 class TagSettings(Settings):
     token_column: str | None = column_choice("The column of tokens. In CoNLL, the first.")

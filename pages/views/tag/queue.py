@@ -46,7 +46,7 @@ def tag_sentences(run: StoredRun, results: TagResults) -> None:
         hint = f"Trains a new run to guess better. It needs {FEWEST_SENTENCES} tagged sentences."
         is_off = not tagged or results.tagged_count() < FEWEST_SENTENCES
         if st.button("Learn from my tags", icon=":material/school:", help=hint, disabled=is_off):
-            train_again(run, results, ", with my tags")
+            train_again(run, results, ", with my tags", {"types": listed})
     st.markdown(
         f"**{counted(tagged, 'sentence')} tagged**, and {left:,} left. Each is saved at once."
     )

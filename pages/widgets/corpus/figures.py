@@ -49,7 +49,8 @@ def _lines(chart: Lines) -> go.Figure:
         )  # fmt: skip
     ticks = points.drop_duplicates("x").sort_values("x")
     ticks = ticks[:: math.ceil(len(ticks) / 26)]
-    figure.update_xaxes(tickvals=ticks["x"], ticktext=charts.safe(list(ticks["period"])))
+    names = charts.safe(list(ticks["period"]))
+    figure.update_xaxes(tickvals=ticks["x"], ticktext=names, autotickangles=[0, -35, -90])
     return figure.update_yaxes(title=chart.y_title, rangemode="tozero").update_layout(
         showlegend=True
     )

@@ -52,6 +52,20 @@ def test_tags_from_the_app_are_learnt_carried_on_and_given_back(tmp_path):
     assert written == sorted(SENTENCES[text] for text in rest)
 
 
+@pytest.mark.parametrize(("types", "competes"), [("person, place", True), ("person, bird", False)])
+def test_learning_chooses_the_models_anew_and_keeps_the_ready_made_one_for_its_types(
+    types, competes, tmp_path
+):
+    run, results = opened(tmp_path, [f"Ann saw {n}" for n in range(12)])
+    for text in results.queue().waiting():
+        answer(results, text, ["B-person", "O", "O"])
+    request = retraining_request(
+        StoredRun(run.folder), results, Workspace.local(), {"types": types}
+    )
+    plan = request.plan(request.open_task().read(request.inputs))
+    assert list(plan) == ["most-frequent", "bilstm-crf", "encoder-crf", *["ready-made"] * competes]
+
+
 def test_a_tagged_file_beside_the_texts_is_counted_once_however_often_it_is_trained(tmp_path):
     run, results = opened(tmp_path, ["the zebra ran", "a yak sat"], fixtures.conll_file(tmp_path))
     answer(results, "a yak sat", ["O", "B-beast", "O"])

@@ -20,17 +20,15 @@ from core.tasks.tag import spans
 from core.tasks.tag.data import TagData
 from core.tasks.tag.model import Tagger
 from core.tasks.tag.models.neural import NeuralTagger
-from core.tasks.tag.options import EncoderTaggerOptions, NeuralTaggerOptions, TagOptions
+from core.tasks.tag.options import (
+    READY_MADE_TYPES,
+    EncoderTaggerOptions,
+    NeuralTaggerOptions,
+    TagOptions,
+)
 
 _ENCODING_SHARE = 0.5  # Of the progress.
 _NAMES = "dslim/bert-base-NER"
-# Each of its types, under our name for it and then under the names that users' files give it.
-_TYPES = {
-    "PER": ("person", "per", "pers", "people"),
-    "LOC": ("place", "loc", "location", "gpe", "geo"),
-    "ORG": ("organisation", "org", "organization", "corporation", "company"),
-    "MISC": ("other name", "misc", "miscellaneous"),
-}
 
 
 class EncoderTagger(NeuralTagger):
@@ -101,16 +99,21 @@ class EncoderTagger(NeuralTagger):
 
 class ReadyMadeTagger(Tagger):
     def __init__(self, names: list[str]) -> None:
-        self.names = names  # For each of `_TYPES`. One that the user's file lacks has none.
+        self.names = (
+            names  # For each of `READY_MADE_TYPES`. One that the user's file lacks has none.
+        )
 
     @classmethod
     def fit(cls, data: TagData, options: TagOptions, context: Context) -> Self:
         _names_model()
         theirs = {kind.casefold(): kind for kind in data.types}
-        if not theirs:
-            return cls([names[0] for names in _TYPES.values()])
+        if not any(data.given):
+            return cls([names[0] for names in READY_MADE_TYPES.values()])
         return cls(
-            [next((theirs[n] for n in names if n in theirs), "") for names in _TYPES.values()]
+            [
+                next((theirs[n] for n in names if n in theirs), "")
+                for names in READY_MADE_TYPES.values()
+            ]
         )
 
     @property
@@ -118,7 +121,10 @@ class ReadyMadeTagger(Tagger):
         return list(filter(None, self.names))
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-        (model, tokenizer), names = _names_model(), dict(zip(_TYPES, self.names, strict=True))
+        (model, tokenizer), names = (
+            _names_model(),
+            dict(zip(READY_MADE_TYPES, self.names, strict=True)),
+        )
         tags = [
             f"{label[:2]}{name}" if (name := names.get(label[2:])) else spans.OUTSIDE
             for _, label in sorted(model.config.id2label.items())
