@@ -24,6 +24,8 @@ _STILLS = {
     "classify": ("classify?run=sample-tickets", ".wb-text .strong", 0),
     "match": ("match?run=sample-shop", ".wb-pair", 0),
     "map": ("vectors?run=sample-minilm&view=Map", _MAP, 260),
+    "corpus": ("corpus?run=sample-ticket-words", ".textpoint", 400),
+    "tag": ("tag?run=sample-titles", ".wb-text small", 0),
     "search": ("search?run=sample-help-centre", ".wb-hit mark", 0),
     "translate": ("translate?run=sample-dates&text=March 3rd, 1987", ".wb-grid", 200),
 }

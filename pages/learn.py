@@ -19,7 +19,7 @@ LESSONS = {
 
 address.enter("learn")
 st.title("Learn", anchor=False)
-st.caption("How the models work. Every number is computed, by a model that trains in seconds.")
+st.caption("How the models work. Every number is computed, by a small model that trains here.")
 panes = st.tabs(list(LESSONS), key=address.key("lesson", "The field", LESSONS), on_change="rerun")
 for pane, lesson in zip(panes, LESSONS.values(), strict=True):
     if pane.open:

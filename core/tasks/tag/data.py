@@ -73,6 +73,11 @@ def read_data(inputs: Inputs, settings: TagSettings) -> TagData:
             share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / distinct)
             held = hold_out_by_content(contents, [0] * len(train), share, settings.seed)
             train, valid = list(compress(train, ~held)), list(compress(train, held))
+            if answers:
+                notices.warnings.append(
+                    f"The scores rest on {counted(len(valid), 'held-out sentence')}. Tags that "
+                    "began as a model's guesses flatter it, and a test file gives a stricter score."
+                )
         for role, split in (("validation", valid), ("test", test)):
             _check_split(role, split, train, tags, notices)
 

@@ -55,6 +55,7 @@ def tag_sentences(run: StoredRun, results: TagResults) -> None:
     data = {
         "cards": [card.model_dump() for card in cards],
         "earlier": [answer.model_dump() for answer in answers[-_CARDS_BEHIND:]],
+        "model": results.key,
         "types": results.types_to_tag(),
     }
     _DECK.draw(f"{run.id}-tagging", data, partial(_save, run, results))

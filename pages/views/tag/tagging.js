@@ -13,8 +13,9 @@ export default function (component) {
     const deck = (root.deck ??= { cards: [], earlier: data.earlier, from: 0, to: 0 });
     const [line, menu] = [".wb-tokens", ".wb-types"].map((name) => root.querySelector(name));
 
-    // The card on screen and those that were gone back over keep their tags. The rest get new guesses.
-    const kept = deck.cards.filter((card, n) => n === 0 || card.wasAnswered);
+    // A card that a person has marked keeps its tags, and so does the one on screen until the model changes.
+    const kept = deck.cards.filter((card, n) => card.isMarked || (n === 0 && deck.model === data.model));
+    deck.model = data.model;
     const seen = new Set([...kept, ...deck.earlier].map((card) => card.text));
     deck.cards = [...kept, ...data.cards.filter((card) => !seen.has(card.text))];
 
@@ -49,6 +50,7 @@ export default function (component) {
     function mark(type) {
         const [card, [first, last]] = [deck.cards[0], selection()];
         if (!card) return;
+        card.isMarked = true;
         card.tags = card.tags.map((tag, n) => {
             if (n === last + 1) return tag.replace(/^I-/, "B-");
             if (n < first || n > last) return tag;
@@ -64,7 +66,7 @@ export default function (component) {
         if (!card) return;
         if (action === "back") {
             const tags = card.tags.length ? card.tags : card.tokens.map(() => "O");
-            deck.cards.unshift({ ...card, tags, wasAnswered: true });
+            deck.cards.unshift({ ...card, tags, isMarked: true });
         } else {
             deck.earlier.push(card);
             outbox.send({ answer: { text: card.text, tokens: card.tokens, tags: action === "skip" ? [] : card.tags } });
