@@ -27,12 +27,12 @@ class Sample:
     description: str
     fetch: Callable[[], Inputs]
     values: dict[str, JsonValue] = field(default_factory=dict)
-    models: tuple[str, ...] = ()  # None named means the recommended ones.
     is_offline: bool = False
     # A server trains those that have a turn from its start, and the others when first asked.
     turn: int | None = None
     # The models for a host with no room for PyTorch, or () for the usual ones. None needs PyTorch.
     without_torch: tuple[str, ...] | None = None
+    models: tuple[str, ...] = ()  # None named means the recommended ones.
 
 
 def _from_github(source: str, folder: str, checksums: dict[str, str]) -> list[tuple[Path]]:
@@ -300,7 +300,7 @@ SAMPLES = {
         "1,200 titles generated from model-written parts, tagged with brand, size and colour.",
         lambda: _generated("titles.conll", lambda: tagged_titles(1200)),
         {"epochs": 6, "layers": 1},
-        ("most-frequent", "bilstm-crf"),
+        models=("most-frequent", "bilstm-crf"),
         is_offline=True,
         turn=8,
     ),

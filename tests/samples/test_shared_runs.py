@@ -105,7 +105,7 @@ def test_a_small_host_asks_for_no_option_of_a_model_that_it_leaves_out(monkeypat
     monkeypatch.setenv("WORDBENCH_HOSTED", "true")
     monkeypatch.setenv("WORDBENCH_MEMORY_MB", "1000")
     (request := shared.request_for(key)).check()
-    assert request.models == (SAMPLES[key].without_torch or ())
+    assert request.models == (SAMPLES[key].without_torch or SAMPLES[key].models)
 
 
 def test_a_small_host_prepares_only_what_needs_no_torch(monkeypatch):
