@@ -23,6 +23,7 @@ from core.text import tokenizer
 _HERE = Path(__file__).parent
 _FEATURES = "ngrams", "words"  # The arrays that list a model's hashed features.
 _OF_TEXTS = "digests", "vectors"
+_RANGES = {"numpy": ">=2,<3", "onnxruntime": ">=1.19,<2"}
 _REMEDY = (
     "Choose majority, naive-bayes, logistic, ridge, svm, nbsvm, fasttext, encoder or a blend of "
     "those. Or export it with the format model, for Wordbench to serve."
@@ -70,8 +71,8 @@ def pack(
         needed += ["onnxruntime", "tokenizers"]
         notes.append(f"`encoder.onnx` has the weights of {name}, whose own licence applies.")
     files["README.md"] = str(files["README.md"]) + "".join(f"\n{note}\n" for note in notes)
-    # ICU's version decides where words end, so it is the one that training had.
-    pinned = (f"{n}=={version(n)}" if n == "icu4py" else n for n in needed)
+    # The others decide how a text is cut up, so their versions are those that training had.
+    pinned = (name + (_RANGES.get(name) or f"=={version(name)}") for name in needed)
     files["requirements.txt"] = "".join(f"{line}\n" for line in pinned)
     with replacing(to) as draft, zipfile.ZipFile(draft, "w") as archive:
         for path, contents in files.items():
