@@ -99,6 +99,6 @@ def test_a_zip_of_books_gives_stable_neighbours_passages_and_a_report(user, publ
     expect(row.locator("details p").first).to_contain_text("volume")
     user.choose("Two corpora")
     user.click("Find the words that moved")
-    user.see("words moved well beyond chance")
+    user.see("words moved beyond both chance and the usual word")
     report = user.download("Report (HTML)").read_text("utf-8")
     assert all(part in report for part in ("Stability", "Words that moved", "SHA-256"))
