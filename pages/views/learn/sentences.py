@@ -133,7 +133,7 @@ def letters() -> None:
 
     label, example = "Some words, of which the last is followed", "the rebels were surrendering"
     follow(trace(lesson, st.text_input(label, example, max_chars=300)))
-    gains(gain_section(lesson.tables["gains"], "a word model of the same size"))
+    gains(gain_section(lesson.tables["gains"], "a word model with the same LSTM"))
 
 
 def attention() -> None:

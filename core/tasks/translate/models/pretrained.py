@@ -66,7 +66,7 @@ class AdaptedT5(Network):
         return nn.functional.cross_entropy(self.logits(source, target), target[target != _PAD])
 
     def train(self, mode: bool = True) -> Self:
-        """Leave T5's dropout off, since on a CPU it takes a third of the time."""
+        """Leave T5's dropout off, which saves drawing its masks at every step."""
         super().train(mode).t5.eval()
         return self
 
