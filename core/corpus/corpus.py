@@ -164,14 +164,13 @@ class Corpus:
         is_joined = self.is_joined.take(at + (offset > 0), mode="wrap")
         return np.where(is_joined, self.index.ids.take(at + offset, mode="wrap"), -1)
 
-    def contexts(
-        self, at: np.ndarray, rows: np.ndarray, shape: tuple[int, int], by: Mapping[int, float]
-    ) -> sparse.csr_array:
-        """Add the words round each token to its row, each with the weight of its offset."""
+    def contexts(self, at: np.ndarray, by: Mapping[int, float]) -> sparse.csr_array:
+        """Return a row for each token, of the words round it with the weights of their offsets."""
+        words = len(self.vectors.units)
         ids = np.stack([self.beside(at, offset) for offset in by])
-        offset, use = np.nonzero((ids >= 0) & (ids < shape[1]))
+        offset, use = np.nonzero((ids >= 0) & (ids < words))
         weights = np.array(list(by.values()), np.float32)[offset]
-        return sparse.csr_array((weights, (rows[use], ids[offset, use])), shape)
+        return sparse.csr_array((weights, (use, ids[offset, use])), (len(at), words))
 
 
 def single_spaced(texts: Iterable[str]) -> list[str]:

@@ -169,12 +169,12 @@ def times_of(corpus: Corpus, groups: Groups) -> pd.Series | None:
     """Return a number that grows with each dated document's date, if the corpus has dates."""
     if groups.step:
         return groups.of_documents.cat.codes
-    for column, (_, years) in dated_columns(corpus).items():
-        periods = groups_by(corpus, column)
-        return (
-            years if years.nunique() > len(periods.names) else periods.of_documents.cat.codes
-        ).dropna()
-    return None
+    if not (dated := dated_columns(corpus)):
+        return None
+    column, (_, years) = next(iter(dated.items()))
+    periods = groups_by(corpus, column)
+    is_finer = years.nunique() > len(periods.names)
+    return (years if is_finer else periods.of_documents.cat.codes).dropna()
 
 
 def in_order_of_time(corpus: Corpus, groups: Groups) -> Groups:

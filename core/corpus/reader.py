@@ -133,7 +133,7 @@ class Reader:
         points = table.rename(columns={"query": "line", "rate": "value"})
         chart = charts.lines(periods, points, f"Uses in {PER:,} words")
         title = f"{some_of(f'“{query}”' for query in queries)} by {periods.step or periods.column}"
-        return Section(title, wording.trend(table, periods), table, chart, wording.RATE_METHOD)
+        return Section(title, wording.trend(table), table, chart, wording.RATE_METHOD)
 
     def collocates(self) -> Section:
         found = {

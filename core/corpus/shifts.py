@@ -137,7 +137,7 @@ class _Side:
         """Describe each use by its window's subject, and by what stands directly on either side."""
         corpus, vectors = self.corpus, self.corpus.vectors
         size = len(vectors.units)
-        window = corpus.contexts(at, np.arange(len(at)), (len(at), size), AROUND)
+        window = corpus.contexts(at, AROUND)
         window.data *= vectors.weights[window.indices]
         parts = [self._window * unit(window @ vectors.units)]
         for offset in (-1, 1):

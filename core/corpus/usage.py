@@ -68,10 +68,8 @@ class Neighbourhood:
         return vectors[0], pd.DataFrame(table)
 
     def _embedded(self, hits: Hits) -> np.ndarray:
-        corpus, rows = self.corpus, np.arange(len(hits.first))
-        shape = len(rows), len(corpus.vectors.units)
-        left = corpus.contexts(hits.first, rows, shape, _LEFT)
-        return corpus.vectors.embed(left + corpus.contexts(hits.last, rows, shape, _RIGHT))
+        left = self.corpus.contexts(hits.first, _LEFT)
+        return self.corpus.vectors.embed(left + self.corpus.contexts(hits.last, _RIGHT))
 
     def _steadied(self, uses: np.ndarray, weights: np.ndarray, own: list[int]) -> np.ndarray:
         units = self.corpus.vectors.units

@@ -8,7 +8,7 @@ from core.corpus import rates, usage
 from core.corpus import shifts as moves
 from core.corpus.chance import FALSE_DISCOVERIES
 from core.corpus.corpus import Corpus
-from core.corpus.groups import Groups, Sides
+from core.corpus.groups import Sides
 from core.corpus.keyness import PER, PRIOR, WIDESPREAD
 from core.corpus.vectors import WINDOW
 from core.errors import counted
@@ -66,7 +66,7 @@ def each_group(units: Collection[str]) -> str:
     ) * ("passage" in units)
 
 
-def trend(table: pd.DataFrame, periods: Groups) -> str:
+def trend(table: pd.DataFrame) -> str:
     said = []
     for query, rows in table.groupby("query", sort=False):
         peak = rows.iloc[int(rows["rate"].argmax())]

@@ -38,7 +38,7 @@ def parts_of(given: Given, subject: str) -> list[Path | pd.DataFrame]:
         raise InputError(subject, f"it is of the type {type(given).__name__}", _REMEDY)
     parts: list[object] = list(given)
     if all(isinstance(part, str | os.PathLike | pd.DataFrame) for part in parts) and (
-        not all(isinstance(part, str) for part in parts) or are_paths(list(map(str, parts)))
+        not all(isinstance(part, str) for part in parts) or _are_paths(list(map(str, parts)))
     ):
         return [part if isinstance(part, pd.DataFrame) else Path(str(part)) for part in parts]
     for part in parts:
@@ -49,7 +49,7 @@ def parts_of(given: Given, subject: str) -> list[Path | pd.DataFrame]:
     return [pd.DataFrame({"text": parts}, dtype=object)]
 
 
-def are_paths(strings: list[str]) -> bool:
+def _are_paths(strings: list[str]) -> bool:
     """Return whether half of the strings name files, so that one misspelt name is still a path."""
 
     def is_path(string: str) -> bool:

@@ -41,13 +41,13 @@ def reported_tables(results: Results) -> list[Section]:
     questions, sections = results.usual_questions() | last_asked(results), []
     for name, answer in results.named_tables().items():
         try:
-            sections += [shortened(answer(questions[name]))] if name in questions else []
+            sections += [_shortened(answer(questions[name]))] if name in questions else []
         except InputError as refusal:  # Such as too little text. The other tables still stand.
             sections.append(Section(name.capitalize(), str(refusal)))
     return sections
 
 
-def shortened(section: Section) -> Section:
+def _shortened(section: Section) -> Section:
     """Keep the rows and the columns that fit a report's page."""
     if section.table is not None and "log_odds" in section.table:
         section = replace(section, table=section.table.filter(regex="^(?!p$|z$|rate_|documents_)"))

@@ -37,10 +37,8 @@ class TextResults(Results[SettingsT_co, OptionsT_co, ModelT_co], Analysable):
         return Reader(self.corpus, question)
 
     def default_question(self, table: str) -> Question:
-        columns = [
-            *(dated_columns(self.corpus) if table in IN_TIME else ()),
-            *group_columns(self.corpus),
-        ]
+        corpus = self.corpus
+        columns = [*(dated_columns(corpus) if table in IN_TIME else ()), *group_columns(corpus)]
         return Question(by=next(iter(columns), ""))
 
     def example_words(self) -> str:

@@ -7,7 +7,6 @@ from pydantic import JsonValue
 from core.corpus.corpus import Corpus
 from core.corpus.groups import dated_columns, group_columns, groups_by
 from core.corpus.question import Question
-from core.data.collection.documents import Collection
 from core.data.collection.reading import read_collection, sources_by_role
 from core.errors import InputError, Notices, counted, some_of
 from core.tasks.contract import Data, Inputs
@@ -17,7 +16,6 @@ from core.text.tokenizer import is_word
 
 @dataclass(frozen=True, kw_only=True)
 class CorpusData(Data):
-    collection: Collection
     corpus: Corpus
 
 
@@ -37,7 +35,6 @@ def read_data(inputs: Inputs, settings: ReadingSettings) -> CorpusData:
         notices=notices,
         previews={"Passages": collection.preview()},
         guesses=reading.guesses | _columns(corpus, settings, notices),
-        collection=collection,
         corpus=corpus,
     )
 
