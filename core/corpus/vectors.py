@@ -12,13 +12,13 @@ from scipy import sparse
 
 from core.corpus.index import Index
 from core.maths.neighbours import unit
+from core.maths.ppmi import ppmi
 
 WINDOW = 5
 # How much a word counts in the context of another, by how many words away it is.
 AROUND = {n: 1 - (abs(n) - 1) / WINDOW for n in range(-WINDOW, WINDOW + 1) if n}
 
 _FEWEST_USES, _MOST_WORDS = 5, 20_000
-_SMOOTHING = 0.75  # Of the contexts' frequencies, in PMI.
 _COMMON = 1e-3  # A word with this share of the text counts half, as in Arora et al. (2017).
 _RIDGE = 0.05
 _TOKENS_AT_ONCE = 1_000_000
@@ -38,13 +38,9 @@ class ContextVectors:
 
         size = int(np.clip((index.uses >= _FEWEST_USES).sum(), 1, _MOST_WORDS))
         pairs, uses = _cooccurrences(index.ids, document_of, size), index.uses[:size]
-        totals = pairs.sum(axis=1).clip(min=1e-9)
-        of_context = totals**_SMOOTHING / (totals**_SMOOTHING).sum()
-        ppmi = pairs.copy()
-        chance = np.repeat(totals, np.diff(pairs.indptr)) * of_context[pairs.indices]
-        ppmi.data = np.log(pairs.data / chance).clip(min=0)
-        ppmi.eliminate_zeros()
-        u, sigma, _ = randomized_svd(ppmi, min(dimensions, size), n_iter=5, random_state=seed)
+        u, sigma, _ = randomized_svd(
+            ppmi(pairs), min(dimensions, size), n_iter=5, random_state=seed
+        )
         units = unit(u * np.sqrt(sigma))
         units = unit(units - units.mean(axis=0))
 

@@ -1,7 +1,7 @@
 """The base classes of layers and of whole networks."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -19,6 +19,9 @@ class Layer(nn.Module):
 class Network(nn.Module):
     def loss(self, *batch: Tensor) -> Tensor:
         raise NotImplementedError
+
+    def parameter_groups(self, weight_decay: float) -> list[dict[str, Any]]:
+        return [{"params": list(self.parameters()), "weight_decay": weight_decay}]
 
     @property
     def device(self) -> torch.device:

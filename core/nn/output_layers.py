@@ -19,6 +19,10 @@ class FullSoftmax(nn.Module):
     def start_from(self, counts: Tensor) -> None:
         _set_to_logs(self.scores, counts)
 
+    def word_layers(self) -> list[tuple[nn.Linear, int]]:
+        """Return, in the words' order, each layer that scores words and how many it scores."""
+        return [(self.scores, self.scores.out_features)]
+
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         """Return each target's log-probability, given its state."""
         return -cross_entropy(self.scores(h), targets, reduction="none")
@@ -39,6 +43,9 @@ class TwoLevelSoftmax(nn.Module):
     def start_from(self, counts: Tensor) -> None:
         _set_to_logs(self.words, counts)
         _set_to_logs(self.clusters, torch.stack([part.sum() for part in counts.split(self.size)]))
+
+    def word_layers(self) -> list[tuple[nn.Linear, int]]:
+        return [(self.words, self.words.out_features)]
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         cluster, order = (targets // self.size).sort(stable=True)
@@ -72,6 +79,10 @@ class AdaptiveSoftmax(nn.Module):
     def start_from(self, counts: Tensor) -> None:
         frequent, *rarer = counts.tensor_split(self.layers.cutoffs[:-1])
         _set_to_logs(self.layers.head, torch.cat([frequent, *(part.sum()[None] for part in rarer)]))
+
+    def word_layers(self) -> list[tuple[nn.Linear, int]]:
+        tails = (tail[-1] for tail in self.layers.tail)
+        return [(self.layers.head, self.layers.cutoffs[0]), *((t, t.out_features) for t in tails)]
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
         return self.layers(h, targets).output

@@ -45,26 +45,31 @@ class LstmVariant(nn.Module):
 class StackedLstm(nn.LSTM):
     """This is torch's LSTM of several layers, batch first, but it applies their dropout itself.
 
-    On Apple's MPS, torch's own dropout between layers gives wrong gradients.
+    On Apple's MPS, torch's own dropout between layers gives wrong gradients. `weight_dropout` drops
+    recurrent weights, the same ones for a whole batch (Merity et al. 2018).
     """
 
-    def __init__(self, width_in: int, hidden: int, layers: int, dropout: float) -> None:
+    def __init__(
+        self, width_in: int, hidden: int, layers: int, dropout: float, weight_dropout: float = 0
+    ) -> None:
         between_layers = dropout if layers > 1 else 0
         super().__init__(width_in, hidden, layers, batch_first=True, dropout=between_layers)
+        self.weight_dropout = weight_dropout
 
     def forward(  # type: ignore[override]
         self, x: Tensor, memory: tuple[Tensor, Tensor] | None = None
     ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
         # cuDNN is right, and is faster with all the layers' weights in one block.
-        if not self.dropout or x.is_cuda:
+        if (not self.dropout or x.is_cuda) and not (self.training and self.weight_dropout):
             return super().forward(x, memory)
         h, c = memory or x.new_zeros(2, self.num_layers, len(x), self.hidden_size)
         last_h, last_c = [], []
-        for n, weights in enumerate(self.all_weights):
+        for n, (of_input, of_state, *biases) in enumerate(self.all_weights):
+            kept = nn.functional.dropout(of_state, self.weight_dropout, self.training)
             x, layer_h, layer_c = torch.lstm(
                 nn.functional.dropout(x, self.dropout, self.training) if n else x,
                 (h[n : n + 1], c[n : n + 1]),
-                tuple(weights),
+                (of_input, kept, *biases),
                 has_biases=True,
                 num_layers=1,
                 dropout=0.0,

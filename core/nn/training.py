@@ -91,9 +91,8 @@ class _Loop:
         self.network, self.batches, self.context = network, batches, context
         self.patience = options.patience if isinstance(options, NetworkOptions) else None
         self.peak = options.learning_rate * (_CONTINUED_RATE if is_trained else 1)
-        self.optimizer = torch.optim.AdamW(
-            network.parameters(), weight_decay=options.weight_decay, fused=True
-        )
+        groups = network.parameter_groups(options.weight_decay)
+        self.optimizer = torch.optim.AdamW(groups, fused=True)
         path = next(context.checkpoints, None)
         self.checkpoint = Checkpoint(path, network, self.optimizer, context.seed)
         self.at, self.steps_in_epoch = self.checkpoint.position, len(batches)
@@ -121,7 +120,8 @@ class _Loop:
         self.network.train()
         for batch in islice(self.batches.epoch(rng), at.in_epoch, None):
             warm_up = min((at.done + 1e-3) / _WARM_UP, 1)
-            self.optimizer.param_groups[0]["lr"] = self.peak * warm_up * (1 - at.done)
+            for group in self.optimizer.param_groups:
+                group["lr"] = self.peak * warm_up * (1 - at.done)
             loss = self.network.loss(*(tensor.to(device) for tensor in batch))
             self.optimizer.zero_grad()
             loss.backward()

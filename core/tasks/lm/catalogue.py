@@ -21,7 +21,7 @@ _CHAR_LSTM = r"""
 A word's letters are embedded as the columns of a matrix $C$. Each filter $H$, of width $w$,
 slides along it and keeps its best match, so it learns to spot one character n-gram:
 
-$$y = \tanh \max_i \; \langle C_{:,\,i:i+w},\; H \rangle$$
+$$y = \tanh \mathrm{norm}\big(\max_i \; \langle C_{:,\,i:i+w},\; H \rangle\big)$$
 
 A highway layer mixes those features, or lets them through, as its gate $t$ decides:
 
@@ -30,6 +30,9 @@ $$z = t \odot \mathrm{relu}(W y) + (1 - t) \odot y, \qquad t = \sigma(W_t\, y)$$
 An LSTM reads the vectors $z$, and a softmax over its state gives the next word's
 probability. Since $y$ and $z$ come from spelling, any string has them. Neighbours by $y$ look
 alike; neighbours by $z$ tend to be used alike.
+
+The batch normalisation, and an adaptive softmax by default, are not in the paper. In training,
+words that occur in like contexts also share a part of the softmax's weights.
 """
 
 

@@ -23,6 +23,9 @@ Filters = Annotated[
     Field(ge=1, le=200, description="There are this many × w character filters of each width w."),
 ]
 WidestFilter = Annotated[int, Field(ge=1, le=10, description="Letters in the widest filter.")]
+WeightDropout = Annotated[
+    Dropout, Field(description="Share of the recurrent weights that are dropped for a batch.")
+]
 Highways = Annotated[int, Field(ge=0, le=3, description="Highway layers after the filters.")]
 
 _ENOUGH_FOR_THE_PAPERS = 500_000
@@ -56,6 +59,12 @@ class NeuralOptions(LanguageOptions, NetworkOptions):
     hidden: Hidden = 300
     dropout: Dropout = 0.25
     unroll: Unroll = 35
+    word_dropout: Annotated[
+        Dropout, Field(description="Share of a batch's distinct tokens that are hidden.")
+    ] = 0
+    activation_decay: float = Field(
+        0, ge=0, le=10, description="How hard the states are kept small, and slow to change."
+    )
     learning_rate: LearningRate = 0.004
     weight_decay: float = Field(0.1, ge=0, le=10, description="How hard weights are kept small.")
     batch_size: BatchSize = 20
@@ -77,6 +86,12 @@ class NeuralOptions(LanguageOptions, NetworkOptions):
 class WordOptions(NeuralOptions):
     softmax: Literal["adaptive", "two-level", "full"] = Field(
         "adaptive", description="The output layer. full is exact, and slow with many words."
+    )
+    shared: int = Field(
+        100,
+        ge=0,
+        le=1024,
+        description="Dimensions in which words of like contexts share the softmax's weights.",
     )
 
     def _output_multiplications(self, words: int) -> float:
@@ -101,6 +116,7 @@ class WordLstmOptions(WordOptions):
     dimensions: Dimensions = 200
     hidden: Hidden = 200
     layers: Layers = 2
+    weight_dropout: WeightDropout = 0
 
     def multiplications(self, words: int) -> float:
         lstm = _lstm_multiplications(self.dimensions, self.hidden, self.layers)
@@ -113,6 +129,7 @@ class CharLstmOptions(WordOptions):
     widest_filter: WidestFilter = 6
     highways: Highways = 1
     layers: Layers = 2
+    weight_dropout: WeightDropout = 0
 
     @property
     def filters_by_width(self) -> list[int]:

@@ -14,6 +14,7 @@ from core.tasks.lm.copying import copied
 from core.tasks.lm.model import Sampling
 from core.tasks.lm.models import neural
 from core.tasks.lm.models.kneser_ney import KneserNey, _discounts
+from core.tasks.lm.models.sharing import context_vectors, sharing
 from core.text.stream import TokenStream, tokenize_all
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
@@ -73,6 +74,39 @@ def test_an_output_layer_starts_as_the_words_frequencies(name):
     p, expected = layer.log_prob(torch.zeros(1, 8))[0].exp(), counts / counts.sum()
     torch.testing.assert_close(p[:2000], expected[:2000], rtol=0.01, atol=0)
     torch.testing.assert_close(p[2000:].sum(), expected[2000:].sum(), rtol=0.01, atol=0)
+
+
+@pytest.mark.parametrize("name", OUTPUT_LAYERS)
+def test_shared_weights_fold_into_a_plain_output_layer(name):
+    output, h = OUTPUT_LAYERS[name](6, 2600), torch.randn(4, 6)
+    names, alone = output.state_dict().keys(), output.log_prob(h)
+    with sharing(output, np.random.default_rng(0).standard_normal((2600, 3), np.float32)):
+        torch.testing.assert_close(output.log_prob(h), alone)
+        for key, weights in output.named_parameters():
+            weights.data += key.endswith("projection")
+        shared = output.log_prob(h)
+    assert output.state_dict().keys() == names
+    assert not torch.allclose(shared, alone)
+    torch.testing.assert_close(output.log_prob(h), shared)
+
+
+def test_words_in_like_contexts_have_like_context_vectors():
+    rng = np.random.default_rng(0)
+    ids = np.column_stack([rng.integers(n, n + 2, 500) for n in (0, 2, 4)]).ravel()
+    cosines = (vectors := context_vectors(ids, words=6, width=4, seed=0)) @ vectors.T
+    np.fill_diagonal(cosines, -1)
+    assert cosines.argmax(axis=1).tolist() == [1, 0, 3, 2, 5, 4]
+
+
+@pytest.mark.parametrize("name", ["word_dropout", "weight_dropout", "activation_decay", "shared"])
+def test_a_regulariser_acts_in_training_only(data, name):
+    plain = {"shared": 0, "epochs": 1}
+    without = small("char-lstm", data, **plain)
+    model = small("char-lstm", data, **plain | {name: 4 if name == "shared" else 0.5})
+    scores = model.log_probabilities(data.valid)
+    assert not np.allclose(scores, without.log_probabilities(data.valid))
+    without.network.load_arrays(model.network.arrays())
+    np.testing.assert_allclose(without.log_probabilities(data.valid), scores, atol=1e-6)
 
 
 def test_kneser_ney_follows_its_definition():

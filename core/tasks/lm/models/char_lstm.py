@@ -46,9 +46,11 @@ class CharLstm(WordPredictor, CharacterAware):
         )
         self.highways = [Highway(width) for _ in range(options.highways)]
         reader = nn.Sequential(self.composer, *self.highways)
-        lstm = StackedLstm(width, options.hidden, options.layers, options.dropout)
+        lstm = StackedLstm(
+            width, options.hidden, options.layers, options.dropout, options.weight_dropout
+        )
         output = OUTPUT_LAYERS[options.softmax](options.hidden, len(self.vocabulary))
-        self.network = LanguageNetwork(reader, lstm, output, options.dropout)
+        self.network = LanguageNetwork(reader, lstm, output, options)
 
     @classmethod
     def fit(cls, data: LanguageData, options: CharLstmOptions, context: Context) -> Self:

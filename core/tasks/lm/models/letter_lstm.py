@@ -40,7 +40,7 @@ class LetterLstm(NeuralModel):
         letters, width = len(self.vocabulary), options.dimensions
         output, embedding = FullSoftmax(options.hidden, letters), nn.Embedding(letters, width)
         lstm = StackedLstm(width, options.hidden, options.layers, options.dropout)
-        self.network = LanguageNetwork(embedding, lstm, output, options.dropout)
+        self.network = LanguageNetwork(embedding, lstm, output, options)
 
     @classmethod
     def fit(cls, data: LanguageData, options: LetterLstmOptions, context: Context) -> Self:

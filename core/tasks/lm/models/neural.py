@@ -1,8 +1,9 @@
 """What the neural language models share: their network, and training it on one running text."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -16,7 +17,8 @@ from core.nn.precision import mixed_precision
 from core.nn.training import Validation, start_from_earlier, train
 from core.tasks.lm.data import LanguageData
 from core.tasks.lm.model import LanguageModel, Memory
-from core.tasks.lm.options import NeuralOptions
+from core.tasks.lm.models.sharing import OWN_DECAY, context_vectors, own_weights, sharing
+from core.tasks.lm.options import NeuralOptions, WordOptions
 from core.text.stream import END_ID, TokenStream
 from core.text.vocabulary import Vocabulary
 
@@ -30,26 +32,45 @@ class LanguageNetwork(Network):
     """The `reader` embeds each token, `memory` encodes their sequence, and `output` predicts."""
 
     def __init__(
-        self, reader: nn.Module, memory: nn.Module, output: OutputLayer, dropout: float
+        self, reader: nn.Module, memory: nn.Module, output: OutputLayer, options: NeuralOptions
     ) -> None:
         super().__init__()
         self.reader, self.memory, self.output = reader, memory, output
-        self.input_dropout, self.output_dropout = nn.Dropout(dropout / 2), nn.Dropout(dropout)
+        self.word_dropout = nn.Dropout1d(options.word_dropout)
+        self.input_dropout = nn.Dropout(options.dropout / 2)
+        self.output_dropout = nn.Dropout(options.dropout)
+        self.activation_decay = options.activation_decay
         self._carried: Hidden = None
 
     def forward(self, distinct: Tensor, places: Tensor, hidden: Hidden) -> tuple[Tensor, Hidden]:
         """Embed each distinct word once. `places` (batch, length) says where they go."""
-        x = self.input_dropout(nn.functional.embedding(places, self.reader(distinct)))
+        words = self.word_dropout(self.reader(distinct))
+        x = self.input_dropout(nn.functional.embedding(places, words))
         with mixed_precision(x.device, is_training=self.training, is_recurrent=True):
             states, hidden = self.memory(x, hidden)
-        return self.output_dropout(states).flatten(0, 1), hidden
+        return states, hidden
+
+    def parameter_groups(self, weight_decay: float) -> list[dict[str, Any]]:
+        own = own_weights(self.output)
+        others = [weights for weights in self.parameters() if all(weights is not o for o in own)]
+        return [
+            {"params": others, "weight_decay": weight_decay},
+            {"params": own, "weight_decay": OWN_DECAY * weight_decay},
+        ]
 
     def loss(self, *batch: Tensor) -> Tensor:
+        """Return the cross-entropy. The states' penalty adds to its gradient, but not its value."""
         distinct, places, targets, continues = batch
         states, hidden = self(distinct, places, self._carried if continues else None)
         self._carried = tuple(part.detach() for part in hidden)
+        kept = self.output_dropout(states).flatten(0, 1)
         with mixed_precision(states.device, is_training=self.training):
-            return -self.output(states, targets.flatten()).float().mean()
+            loss = -self.output(kept, targets.flatten()).float().mean()
+        if not self.activation_decay:
+            return loss
+        squares = kept.float().square().sum() + states.float().diff(dim=1).square().sum()
+        penalty = self.activation_decay * squares / kept.numel()
+        return loss + (penalty - penalty.detach())
 
 
 class StreamBatches:
@@ -99,7 +120,8 @@ class NeuralModel(LanguageModel):
 
     def _trained(self, data: LanguageData, options: NeuralOptions, context: Context) -> Self:
         stream = self._as_predicted(data.train)
-        counts = np.bincount(stream.encode(self.vocabulary), minlength=len(self.vocabulary))
+        ids = stream.encode(self.vocabulary)
+        counts = np.bincount(ids, minlength=len(self.vocabulary))
         self.network.output.start_from(torch.tensor(counts))
         is_trained = start_from_earlier(self.network, self.state(), context)
         held_out = StreamBatches(self._as_predicted(data.valid), self, rows=20, unroll=50)
@@ -109,7 +131,11 @@ class NeuralModel(LanguageModel):
             return Validation(loss, score=-loss)
 
         batches = StreamBatches(stream, self, options.batch_size, options.unroll)
-        train(self.network, batches, validate, options, context, is_trained=is_trained)
+        with ExitStack() as stack:
+            if isinstance(options, WordOptions) and options.shared:
+                vectors = context_vectors(ids, len(counts), options.shared, context.seed)
+                stack.enter_context(sharing(self.network.output, vectors))
+            train(self.network, batches, validate, options, context, is_trained=is_trained)
         weights = sum(parameter.numel() for parameter in self.network.parameters())
         context.notes.append(f"It has {weights:,} weights.")
         return self
@@ -132,12 +158,12 @@ class NeuralModel(LanguageModel):
         for batch in batches.epoch():
             distinct, places, targets, _ = (tensor.to(self.network.device) for tensor in batch)
             states, hidden = self.network(distinct, places, hidden)
-            scores.append(self.network.output(states, targets.flatten()).cpu())
+            scores.append(self.network.output(states.flatten(0, 1), targets.flatten()).cpu())
         return torch.cat(scores).double().numpy()
 
     @torch.no_grad()
     def read(self, tokens: list[str], memory: Memory = ()) -> tuple[np.ndarray, Memory]:
         hidden = tuple(map(torch.from_numpy, memory)) or None
         states, after = self.network(self.inputs(tokens), torch.arange(len(tokens))[None], hidden)
-        logs = self.network.output.log_prob(states[-1:])[0]
+        logs = self.network.output.log_prob(states[:, -1])[0]
         return logs.double().numpy(), tuple(part.numpy() for part in after)

@@ -80,9 +80,11 @@ class LookupModel(WordPredictor):
         nn.init.normal_(embedding.weight, std=0.1)
         # The order in which the layers are made decides the weights that a seed gives them.
         if isinstance(options, WordLstmOptions):
-            encoder = StackedLstm(width, options.hidden, options.layers, options.dropout)
+            encoder = StackedLstm(
+                width, options.hidden, options.layers, options.dropout, options.weight_dropout
+            )
         output = OUTPUT_LAYERS[options.softmax](options.hidden, words)
-        self.network = LanguageNetwork(embedding, encoder, output, options.dropout)
+        self.network = LanguageNetwork(embedding, encoder, output, options)
 
     @classmethod
     def fit(cls, data: LanguageData, options: LookupOptions, context: Context) -> Self:

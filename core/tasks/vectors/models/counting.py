@@ -7,23 +7,18 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from core.maths.ppmi import ppmi
 from core.model import Context, State
 from core.tasks.vectors.corpus import EncodedCorpus
 from core.tasks.vectors.model import WordVectorModel
 from core.tasks.vectors.options import CorpusOptions, PpmiOptions, VectorOptions
 
 
-def ppmi(corpus: EncodedCorpus, options: PpmiOptions, context: Context) -> sparse.csr_array:
+def _table(corpus: EncodedCorpus, options: PpmiOptions, context: Context) -> sparse.csr_array:
     # Near words count for more, as word2vec's shrinking window makes them.
     by_distance = [1 - n / options.window for n in range(options.window)]
     table = corpus.cooccurrences(by_distance, context)
-    table = table + table.T
-    totals = table.sum(axis=1)
-    of_context = totals**options.smoothing / (totals**options.smoothing).sum()
-    chance = np.repeat(totals, np.diff(table.indptr)) * of_context[table.indices]
-    table.data = np.log(table.data / chance).clip(min=0)
-    table.eliminate_zeros()
-    return table
+    return ppmi(table + table.T, options.smoothing)
 
 
 class PpmiSvd(WordVectorModel):
@@ -31,7 +26,7 @@ class PpmiSvd(WordVectorModel):
     def fit(cls, corpus: EncodedCorpus, options: PpmiOptions, context: Context) -> Self:
         from sklearn.utils.extmath import randomized_svd
 
-        table = ppmi(corpus, options, context.part(0, 0.4))
+        table = _table(corpus, options, context.part(0, 0.4))
         rank = min(options.dimensions, len(corpus.words))
         u, sigma, _ = randomized_svd(table, rank, n_oversamples=30, n_iter=5, random_state=0)
         vectors = (u * np.sqrt(sigma)).astype(np.float32)
@@ -83,7 +78,7 @@ class SparseModel(WordVectorModel):
 class Ppmi(SparseModel):
     @classmethod
     def fit(cls, corpus: EncodedCorpus, options: PpmiOptions, context: Context) -> Self:
-        return cls.from_table(corpus, ppmi(corpus, options, context), options.dimensions)
+        return cls.from_table(corpus, _table(corpus, options, context), options.dimensions)
 
 
 class OneHot(SparseModel):
