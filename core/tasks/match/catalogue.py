@@ -133,30 +133,37 @@ $$p = \sigma\Big(\frac{\eta}{2} \sum_t f_t(x, z, \Delta) + \frac{1}{2} \log\frac
         ModelSpec(
             key="nemo",
             title="Neural matcher",
-            summary="A network that reads how each word is aligned with the other description.",
+            summary="Each word attends to the other description, and is compared with it.",
             paper="Parikh et al. 2016",
             how_it_works=r"""
-The network never sees a word. It sees the word's alignment $s_i$ (its best similarity in the other
-record, and whether that is exact) and its traits $t_i$ (rarity, kind and place):
+A word's embedding $a_i = [e_i, s_i, t_i]$ is a vector $e_i$ learnt from its character trigrams, its
+best similarity $s_i$ in the other record, and its traits $t_i$: rarity, kind and place. Each word
+**attends** to the other record's words $b_j$, and is **compared** with what it finds:
 
-$$r = \mathrm{pool}\big(\mathrm{BiLSTM}([s_i, t_i])\big), \qquad
+$$\beta_i = \sum_j \mathrm{softmax}_j\big(F(e_i) \cdot F(e'_j)\big)\, b_j, \qquad
+v_i = G([a_i,\; \beta_i,\; e_i \odot \beta_i])$$
+
+The comparisons are **aggregated** by a BiLSTM, where the paper sums them:
+
+$$r = \mathrm{pool}\big(\mathrm{BiLSTM}(v)\big), \qquad
 z = \mathrm{MLP}([r + r',\; r \odot r']) + \mathrm{MLP}(\Delta)$$
 
-where $\Delta$ has the pair's margins over its rivals, its prices and its barcodes. So it has no
-vocabulary to overfit. A word's **saliency** is $\lVert \partial z / \partial s_i \rVert$.
+$\Delta$ has the pair's margins over its rivals, its prices and its barcodes. A word's **saliency**
+is $\lVert \partial z / \partial [e_i, s_i] \rVert$. On the map, a product is the sum of its words'
+$F(e_i)$, weighted by rarity.
 """,
             options=options.NemoOptions,
             implementation="core.tasks.match.models.nemo:Nemo",
             needs=_LABELS,
             recommended_with=_MANY_LABELS,
-            abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS}),
+            abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS, Ability.EMBEDS}),
             units_per_second=6_000,
         ),
         ModelSpec(
             key="nemo-plain",
             title="Neural matcher on words",
             summary="A network that learns from the two descriptions' words, end to end.",
-            paper="Parikh et al. 2016; Mudgal et al. 2018",
+            paper="after Mudgal et al. 2018",
             how_it_works=r"""
 A word's vector $e$ is the sum of vectors for its character trigrams, so a model code that was
 never seen has one too. Each word looks for its counterpart in the other record:
@@ -178,7 +185,7 @@ $\lVert \partial\,\mathrm{score} / \partial e_i \rVert$: how far it can move the
             key="siamese",
             title="Siamese encoder",
             summary="Turns each record into one vector, and scores a pair by their cosine.",
-            paper="Bromley et al. 1993; Neculoiu et al. 2016",
+            paper="after Bromley et al. 1993; Neculoiu et al. 2016",
             how_it_works=r"""
 One encoder reads each record alone, and says how much each word's vector $e_i$ counts:
 

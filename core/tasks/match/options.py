@@ -1,6 +1,6 @@
 """What users can set for a matching run and for its models."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
@@ -133,7 +133,7 @@ class MagellanOptions(MatchOptions):
     )
 
 
-class NemoOptions(MatchOptions, NetworkOptions):
+class PairNetworkOptions(MatchOptions, NetworkOptions):
     hidden: Hidden = 32
     dropout: Dropout = 0.1
     epochs: Epochs = 10
@@ -145,7 +145,11 @@ class NemoOptions(MatchOptions, NetworkOptions):
         return {"epochs": 16, "patience": 8, "batch_size": 32} if size < 2_000 else {}
 
 
-class ContentOptions(NemoOptions):
+class NemoOptions(PairNetworkOptions):
+    spelling_dropout: Annotated[Dropout, Field(description="Dropout on the words' vectors.")] = 0.6
+
+
+class ContentOptions(PairNetworkOptions):
     encoder: Literal["average", "bilstm", "attention"] = Field(
         "bilstm", description="How a word is read: alone, in order, or beside every other word."
     )

@@ -20,7 +20,7 @@ from core.tasks.match.grouping.agglomerative import agglomerate
 from core.tasks.match.metrics import best_f1
 from core.tasks.match.models.logistic import LogisticModel
 from core.tasks.match.models.magellan import LEARNERS
-from core.tasks.match.models.nemo import ALIGNMENT
+from core.tasks.match.models.nemo import ALIGNMENT, SPELLING
 from core.tasks.match.models.similarities import (
     MISSING,
     attributes_of,
@@ -183,14 +183,34 @@ def test_plain_saliency_is_the_norm_of_a_finite_difference(runs, tmp_path):
     assert [weight for _, weight in ours] == pytest.approx(expected, rel=1e-3)
 
 
-def test_nemos_saliency_is_taken_with_respect_to_the_alignment(runs):
+def test_nemos_saliency_is_taken_over_the_embeddings(runs):
     results = StoredRun(runs["match"].folder).results("nemo")
     model, tables = results.model, results.tables
     network = copy.deepcopy(model.network).double()
-    a, *others = model.examples(tables, np.array([[3, 4]])).batch(np.arange(1))
-    others = [x.double() if x.is_floating_point() else x for x in others]
-    expected = slopes(lambda a: network(a, *others), a.double(), range(ALIGNMENT))
+    words = model.examples(tables, np.array([[3, 4]])).words.batch(np.arange(1))
+    a, *others = network.embedded(*words)
+    score = lambda a: network.of_words(a, *others)  # noqa: E731
+    expected = slopes(score, a.detach(), range(SPELLING + ALIGNMENT))
     assert [w for _, w in model.explain(tables, 3, 4)[0]] == pytest.approx(expected, rel=1e-3)
+    assert min(slopes(score, a.detach(), range(SPELLING))) > 0
+
+
+def test_nemo_attends_as_torchs_attention_does(runs):
+    network = StoredRun(runs["match"].folder).results("nemo").model.network
+    width = (network.comparison.in_features - SPELLING) // 2
+    a, b = 0.2 * torch.randn(1, 3, width), 0.2 * torch.randn(1, 5, width)
+    in_a, in_b = torch.ones(1, 3, dtype=bool), torch.arange(5)[None] < 4
+    f_a, f_b = (network.key(words[:, :, :SPELLING]) for words in (a, b))
+    attention = torch.nn.functional.scaled_dot_product_attention
+    beta, alpha = attention(f_a, f_b[:, :4], b[:, :4], scale=8), attention(f_b, f_a, a, scale=8)
+    torch.testing.assert_close(network.attend(a, in_a, b, in_b), (beta, alpha))
+
+
+def test_nemos_map_puts_a_product_nearest_its_match(runs, tmp_path):
+    model = StoredRun(runs["match"].folder).results("nemo").model
+    left, right = ["heron drill kx100", "acme kettle zb7"], ["Acme kettles ZB7", "Heron KX-100"]
+    vectors = model.embed(titled(tmp_path, left, right), {"left": [0, 1], "right": [0, 1]})
+    assert (vectors[:2] @ vectors[2:].T).argmax(axis=1).tolist() == [1, 0]
 
 
 def test_self_taught_saliency_speaks_for_a_shared_code_and_against_a_conflict(runs, tmp_path):
