@@ -6,6 +6,7 @@ import bm25s
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from sklearn.feature_extraction.text import CountVectorizer
 
 from core.maths.neighbours import unit
 from core.model import Context, WordVectors
@@ -185,6 +186,23 @@ def test_a_querys_own_judgements_never_reach_its_ranking(key, values, judged, tm
     np.testing.assert_array_equal(
         *(ranker.held_out[query].score(query).total for ranker in (first, second))
     )
+
+
+def test_word_hashing_counts_letter_trigrams_as_scikit_learn_does(four):
+    hashing = fit("search", "two-tower", four).hashing
+    counter = CountVectorizer(
+        analyzer="char", ngram_range=(3, 3), vocabulary=hashing.trigrams.words
+    )
+    for term in ("green", "greens", "greeen"):  # Known, of a known stem, and misspelt.
+        stem = term.removesuffix("s")
+        spelt = hashing.of_texts([term]).toarray()[:, len(hashing.idf) :]
+        np.testing.assert_allclose(spelt, counter.transform([f"#{stem}#"]).toarray() / len(stem))
+
+
+def test_two_towers_find_a_misspelt_word_and_nothing_for_nonsense(four):
+    ranker = fit("search", "two-tower", four)
+    assert [ranker.score(query).total.argmax() for query in ("greeen", "stonne")] == [1, 3]
+    assert not ranker.embed(["zzyzx"]).any()
 
 
 def test_rankers_share_the_members_that_have_the_same_options(judged):

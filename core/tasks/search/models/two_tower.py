@@ -21,21 +21,23 @@ from core.tasks.search.data import SearchData
 from core.tasks.search.model import DenseRanker
 from core.tasks.search.models.dense import Lsa, modelled_terms
 from core.tasks.search.models.members import fit_member
+from core.tasks.search.models.word_hashing import WordHashing
 from core.tasks.search.options import FOLDS, TwoTowerOptions
 
 _TEMPERATURE = 0.1
-_TERM_DROPOUT = 0.2
+_FEATURE_DROPOUT = 0.2
+_PASSAGES_AT_ONCE = 2_000
 
 
 class Towers(Network):
-    def __init__(self, terms: int, width: int, hidden: int) -> None:
+    def __init__(self, features: int, width: int, hidden: int) -> None:
         super().__init__()
-        self.terms = nn.EmbeddingBag(terms, width, mode="sum", include_last_offset=True)
+        self.terms = nn.EmbeddingBag(features, width, mode="sum", include_last_offset=True)
         self.query, self.passage = _residual(width, hidden), _residual(width, hidden)
 
-    def forward(self, tower: nn.Module, terms: Tensor, bounds: Tensor, weights: Tensor) -> Tensor:
-        weights = nn.functional.dropout(weights, _TERM_DROPOUT, self.training)
-        x = nn.functional.normalize(self.terms(terms, bounds, weights))
+    def forward(self, tower: nn.Module, ids: Tensor, bounds: Tensor, weights: Tensor) -> Tensor:
+        weights = nn.functional.dropout(weights, _FEATURE_DROPOUT, self.training)
+        x = nn.functional.normalize(self.terms(ids, bounds, weights))
         return nn.functional.normalize(x + tower(x))
 
     def loss(self, *batch: Tensor) -> Tensor:
@@ -54,8 +56,8 @@ def _residual(width: int, hidden: int) -> nn.Module:
 
 
 def _bags(rows: sparse.csr_array) -> Batch:
-    terms, bounds = torch.tensor(rows.indices).long(), torch.tensor(rows.indptr).long()
-    return terms, bounds, torch.tensor(rows.data)
+    ids, bounds = torch.tensor(rows.indices).long(), torch.tensor(rows.indptr).long()
+    return ids, bounds, torch.tensor(rows.data)
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,15 @@ class Pairs:
     def __getitem__(self, rows: np.ndarray) -> "Pairs":
         return Pairs(self.queries[rows], self.passages[rows], self.ids[rows])
 
-    def fit(self, towers: Towers, options: TwoTowerOptions, context: Context) -> Towers:
+    def fit(
+        self, towers: Towers, hashing: WordHashing, options: TwoTowerOptions, context: Context
+    ) -> Towers:
         """Return a copy of the towers that has been trained on these pairs."""
 
         def collate(rows: np.ndarray) -> Batch:
             pairs = self[rows]
-            return *_bags(pairs.queries), *_bags(pairs.passages), torch.tensor(pairs.ids)
+            queries, passages = map(hashing.features, (pairs.queries, pairs.passages))
+            return *_bags(queries), *_bags(passages), torch.tensor(pairs.ids)
 
         seed_torch(context)  # Anew, so that no fold depends on what another drew.
         towers = deepcopy(towers)
@@ -84,8 +89,7 @@ class Pairs:
 
 @dataclass
 class TwoTower(DenseRanker):
-    lexicon: Lexicon
-    idf: np.ndarray
+    hashing: WordHashing
     towers: Towers
     vectors: np.ndarray
     options: TwoTowerOptions
@@ -99,18 +103,24 @@ class TwoTower(DenseRanker):
         lsa, terms = fit_member("lsa", data, options, context), modelled_terms(data.index)
         assert isinstance(lsa, Lsa)
         passages = tfidf(data.index.counts(terms), lsa.idf)
+        hashing = WordHashing.of(lsa.lexicon, lsa.idf)
 
+        @torch.no_grad()
         def ranker(towers: Towers) -> "TwoTower":
-            with torch.no_grad():
-                vectors = towers(towers.passage, *_bags(passages)).numpy()
-            return cls(lsa.lexicon, lsa.idf, towers, vectors, options)
+            starts = range(0, passages.shape[0], _PASSAGES_AT_ONCE)
+            blocks = (hashing.features(passages[n : n + _PASSAGES_AT_ONCE]) for n in starts)
+            vectors = torch.cat([towers(towers.passage, *_bags(block)) for block in blocks])
+            return cls(hashing, towers, vectors.numpy(), options)
 
         seed_torch(context)
-        towers = Towers(len(terms), lsa.axes.shape[1], options.hidden)
-        towers.terms.weight.data = torch.tensor(lsa.axes / lsa.axes.std() / 10)
+        towers = Towers(len(hashing), lsa.axes.shape[1], options.hidden)
+        start = hashing.feature_vectors(lsa.axes / lsa.axes.std() / 10)
+        towers.terms.weight.data = torch.tensor(start)
         shares = np.linspace(0, 1, 2 + is_judged * (FOLDS + 1))  # Of the work, as each fit ends.
         if options.learns_from != "judgements":
-            towers = _title_pairs(data, terms).fit(towers, options, context.part(0, shares[1]))
+            towers = _title_pairs(data, terms).fit(
+                towers, hashing, options, context.part(0, shares[1])
+            )
         if not is_judged:
             return ranker(towers)
 
@@ -118,25 +128,28 @@ class TwoTower(DenseRanker):
         folds, fits = np.array([data.folds[query] for query in queries]), list[TwoTower]()
         for fold in range(FOLDS + 1):  # The last holds nothing out.
             part = context.part(*shares[fold + 1 : fold + 3], with_losses=False)
-            fits.append(ranker(pairs[np.flatnonzero(folds != fold)].fit(towers, options, part)))
+            fits.append(
+                ranker(pairs[np.flatnonzero(folds != fold)].fit(towers, hashing, options, part))
+            )
         fits[-1].held_out = {query: fits[fold] for query, fold in data.folds.items()}
         return fits[-1]
 
     @torch.no_grad()
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        bags = _bags(tfidf(self.lexicon.count(texts), self.idf))
+        bags = _bags(self.hashing.of_texts(texts))
         return np.asarray(self.towers(self.towers.query, *bags).numpy())
 
     def state(self) -> State:
-        arrays = self.towers.arrays() | {"idf": self.idf, "vectors": self.vectors}
-        return self.lexicon.state() | State(arrays)
+        arrays = self.towers.arrays() | {"idf": self.hashing.idf, "vectors": self.vectors}
+        strings = {"trigrams": self.hashing.trigrams.words}
+        return self.hashing.lexicon.state() | State(arrays, strings)
 
     @classmethod
     def restore(cls, state: State, options: TwoTowerOptions) -> Self:
-        arrays = state.arrays
-        towers = Towers(len(arrays["idf"]), arrays["vectors"].shape[1], options.hidden)
-        lexicon = Lexicon.restore(state)
-        return cls(lexicon, arrays["idf"], towers.load_arrays(arrays), arrays["vectors"], options)
+        arrays, trigrams = state.arrays, state.strings.get("trigrams", [])
+        hashing = WordHashing(Lexicon.restore(state), arrays["idf"], trigrams)
+        towers = Towers(len(hashing), arrays["vectors"].shape[1], options.hidden)
+        return cls(hashing, towers.load_arrays(arrays), arrays["vectors"], options)
 
 
 def _title_pairs(data: SearchData, terms: np.ndarray) -> Pairs:
