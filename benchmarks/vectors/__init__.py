@@ -1,1 +1,1 @@
-"""`python -m benchmarks.vectors [word2vec] [engines] [methods] [scale] [shifts] [small-shifts]`"""
+"""`python -m benchmarks.vectors [word2vec] [engines] [methods] [glove] [scale]`"""

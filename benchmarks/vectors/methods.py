@@ -6,12 +6,11 @@ from pathlib import Path
 from benchmarks.measure import DATA, print_header, print_row, train
 
 _WHOLE = "skipgram cbow skipgram-huffman cbow-huffman ppmi-svd glove ppmi one-hot"
-_NETWORKS = ("bengio", "collobert-weston")
 _PART = [
     *((key, {}) for key in ("skipgram", "gensim", "fasttext")),
     *((f"{key}-two-level", {}) for key in ("skipgram", "cbow")),
     *(("cbow-two-level", {"clusters": way}) for way in ("random", "brown")),
-    *((key, {}) for key in _NETWORKS),
+    ("bengio", {}),
 ]
 _SMALL_PART: list[tuple[str, dict[str, str]]] = [
     (key, {}) for key in ("skipgram", "skipgram-full", "cbow-full")
@@ -37,7 +36,7 @@ def every_method(scratch: Path) -> None:
         corpus = _written(scratch / "corpus.txt", lines[:count])
         for number, (key, options) in enumerate(models):
             values = options | {"min_count": "5"} | ({} if models is whole else {"epochs": "5"})
-            values |= {"epochs": "2"} if key in _NETWORKS else {}
+            values |= {"epochs": "2"} if key == "bengio" else {}
             run = scratch / f"{count}-{number}"
             cost, manifest = train(run, "vectors", corpus, "--model", key, threads=1, **values)
             scores = (100 * manifest["metrics"][key].get(test, 0.0) for test in tests)

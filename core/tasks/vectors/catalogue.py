@@ -137,10 +137,13 @@ _PREDICTING = _family(
         summary="Learns to score a real run of words above one with a wrong middle word.",
         paper="Collobert and Weston 2008",
         how_it_works=r"""
-With $s = u \cdot \tanh(H [v_{t-2}, \dots, v_{t+2}])$ for a real window, and $s'$ for the same with
+With $s = u \cdot \tanh(H [v_{t-5}, \dots, v_{t+5}])$ for a real window, and $s'$ for the same with
 a random middle word, it lowers $\max(0,\, 1 - s + s')$. No softmax is needed.
+Unlike in the paper, frequent words are subsampled, or they would take up most of the training.
 """,
-        options=options.WindowNetworkOptions,
+        options=variant(
+            options.WindowNetworkOptions, window=5, sample=0.0001, epochs=3, learning_rate=0.005
+        ),
         implementation="core.tasks.vectors.models.networks:CollobertWeston",
         units_per_second=6e4,
     ),

@@ -19,6 +19,10 @@ from core.options import (
 )
 
 Window = Annotated[int, Field(ge=1, le=50, description="Words on each side that count as context.")]
+Sample = Annotated[
+    float,
+    Field(ge=0, le=1, description="Words more frequent than this are subsampled; 0 for none."),
+]
 Whitening = Annotated[
     float, Field(ge=0, le=0.5, description="How much to shrink the directions of most variance.")
 ]
@@ -76,13 +80,18 @@ class GloveOptions(WindowOptions):
     full_weight: float = Field(
         10, ge=1, le=10_000, description="Pairs that co-occur less often than this count less."
     )
+    unseen_weight: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The weight of random pairs, fitted as if they had hardly met. GloVe has none; "
+        "on a few million words 0.05 helps much, and doubles the time.",
+    )
 
 
 class PredictingOptions(WindowOptions):
     negatives: int = Field(5, ge=1, le=64, description="Negative samples for each real word.")
-    sample: float = Field(
-        0.001, ge=0, le=1, description="Words more frequent than this are subsampled; 0 for none."
-    )
+    sample: Sample = 0.001
     epochs: Epochs = 5
     learning_rate: LearningRate = 0.025
 
@@ -108,6 +117,7 @@ class Word2VecOptions(PredictingOptions):
 
 class WindowNetworkOptions(CorpusOptions, TrainingOptions):
     window: Window = Field(2, description="Half the number of context words that it sees.")
+    sample: Sample = 0
     hidden: Hidden = 100
     epochs: Epochs = 2
     learning_rate: LearningRate = 0.01

@@ -18,7 +18,7 @@ from core.tasks.vectors.engines.windows import Windows
 from core.tasks.vectors.models import glove
 from core.tasks.vectors.models.networks import Ranking
 from core.tasks.vectors.models.postprocessing import whitened
-from core.tasks.vectors.options import VectorOptions, WindowNetworkOptions
+from core.tasks.vectors.options import GloveOptions, VectorOptions, WindowNetworkOptions
 from core.tasks.vectors.query import Term
 from tests import fixtures
 
@@ -72,6 +72,18 @@ def test_glove_fits_the_logarithms_of_the_counts():
         glove._update(rows, squares, words, contexts + 3, logs, np.ones(9, np.float32), 0.2)
     fitted = rows[:3, :-1] @ rows[3:, :-1].T + rows[:3, -1:] + rows[3:, -1]
     np.testing.assert_allclose(fitted.ravel(), logs, atol=0.01)
+
+
+def test_glove_fits_only_pairs_that_met_unless_unseen_ones_are_given_a_weight():
+    table, rng = sparse.coo_array(np.diag([5, 20, 10]).astype("f")), np.random.default_rng(0)
+    words, contexts, logs, weights = glove._pairs(table, COUNTS[:3], GloveOptions(), rng)
+    order = words.argsort()
+    assert (words == contexts).all()
+    np.testing.assert_allclose(
+        [np.exp(logs[order]), weights[order]], [[5, 20, 10], [0.5**0.75, 1, 1]], 1e-6
+    )
+    *_, logs, weights = glove._pairs(table, COUNTS[:3], GloveOptions(unseen_weight=0.25), rng)
+    assert weights[logs < 0].tolist() == [0.25] * 3
 
 
 def test_huffman_gives_the_shortest_codes():

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from numba import njit
+from scipy import sparse
 
 from core.model import Context, Schedule, Step
 from core.tasks.vectors.corpus import EncodedCorpus
@@ -13,6 +14,7 @@ from core.tasks.vectors.models.postprocessing import checked, whitened
 from core.tasks.vectors.options import GloveOptions
 
 _PAIRS_AT_ONCE = 200_000
+_UNSEEN_COUNT = 0.05
 
 
 class Glove(WordVectorModel):
@@ -22,9 +24,8 @@ class Glove(WordVectorModel):
         table = corpus.cooccurrences(by_distance, context.part(0, 0.1))
         table = (table + table.T).tocoo()
         rng, size = np.random.default_rng(context.seed), len(corpus.words)
-        order = rng.permutation(table.nnz)
-        words, contexts, counts = table.row[order], table.col[order] + size, table.data[order]
-        weights, logs = np.minimum(counts / options.full_weight, 1) ** 0.75, np.log(counts)
+        words, contexts, logs, weights = _pairs(table, corpus.counts, options, rng)
+        contexts += size
         # Words, then contexts. The last column is the bias.
         shape = (2 * size, options.dimensions + 1)
         rows = (rng.random(shape, np.float32) - 0.5) / options.dimensions
@@ -38,11 +39,27 @@ class Glove(WordVectorModel):
         epoch, done = 0, 0.0
         with ThreadPoolExecutor(context.threads) as pool:
             while done < 1:
-                loss = sum(pool.map(update, rng.permutation(range(0, table.nnz, _PAIRS_AT_ONCE))))
+                loss = sum(pool.map(update, rng.permutation(range(0, len(words), _PAIRS_AT_ONCE))))
                 done = schedule.done(epoch := epoch + 1)
-                context.report(Step(min(0.1 + 0.9 * done, 1), loss / max(table.nnz, 1)))
+                context.report(Step(min(0.1 + 0.9 * done, 1), loss / max(len(words), 1)))
         vectors = checked(rows[:size, :-1] + rows[size:, :-1], context)
         return cls(corpus.words, whitened(vectors, options.whitening), corpus.counts)
+
+
+def _pairs(
+    table: sparse.coo_array, counts: np.ndarray, options: GloveOptions, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Return the word, the context, ln X and f(X) of each pair to fit, in a random order."""
+    weights = np.minimum(table.data / options.full_weight, 1) ** 0.75
+    columns = [table.row, table.col, np.log(table.data), weights]
+    if options.unseen_weight:
+        odds = counts**0.75
+        drawn = rng.choice(len(odds), (2, table.nnz), p=odds / odds.sum()).astype(table.row.dtype)
+        constants = (np.log(_UNSEEN_COUNT), options.unseen_weight)
+        added = [*drawn, *(np.full(table.nnz, value, np.float32) for value in constants)]
+        columns = [np.concatenate(parts) for parts in zip(columns, added, strict=True)]
+    order = rng.permutation(len(columns[0]))
+    return [column[order] for column in columns]
 
 
 @njit(nogil=True, fastmath=True, cache=True, error_model="numpy")

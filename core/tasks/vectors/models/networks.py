@@ -1,6 +1,7 @@
 """Vectors from networks with a hidden layer over a window of words, as before word2vec."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from core.nn.network import Network
 from core.nn.output_layers import AdaptiveSoftmax
 from core.nn.training import seed_torch, train
 from core.tasks.vectors.corpus import EncodedCorpus
+from core.tasks.vectors.engines.windows import keep_probabilities
 from core.tasks.vectors.model import WordVectorModel
 from core.tasks.vectors.models.postprocessing import whitened
 from core.tasks.vectors.options import WindowNetworkOptions
@@ -62,24 +64,28 @@ class Ranking(WindowNetwork):
         return (1 - scores[:1] + scores[1:]).relu().mean()
 
 
+@dataclass(frozen=True)
 class _WindowBatches:
-    def __init__(self, corpus: EncodedCorpus, window: int, batch_size: int) -> None:
-        self._corpus, self._window, self._batch_size = corpus, window, batch_size
+    corpus: EncodedCorpus
+    keep: np.ndarray  # Each word's chance of surviving the subsampling.
+    window: int
+    batch_size: int
 
     def __len__(self) -> int:
-        windows = self._corpus.counts.sum() + self._corpus.tokens.totals[END_ID]
-        return -(-int(windows) // self._batch_size)
+        windows = self.corpus.counts @ self.keep + self.corpus.tokens.totals[END_ID]
+        return -(-int(windows) // self.batch_size)
 
     def epoch(self, rng: np.random.Generator) -> Iterator[Batch]:
-        reach, tokens = self._window, self._corpus.tokens
+        reach, tokens, keep = self.window, self.corpus.tokens, np.append(1, self.keep)
         for start in rng.permutation(range(0, len(tokens), _SHUFFLED_TOGETHER)):
-            words = 1 + self._corpus.encode(tokens.read(start, _SHUFFLED_TOGETHER))
+            words = 1 + self.corpus.encode(tokens.read(start, _SHUFFLED_TOGETHER))
+            if keep.min() < 1:
+                words = words[rng.random(len(words)) < keep[words]]
             windows = torch.tensor(np.pad(words, reach + 1)).long().unfold(0, 2 * reach + 1, 1)
-            yield from zip(windows[rng.permutation(len(windows))].split(self._batch_size))
+            yield from zip(windows[rng.permutation(len(windows))].split(self.batch_size))
 
     def halved(self) -> Self | None:
-        size = self._batch_size // 2
-        return type(self)(self._corpus, self._window, size) if size else None
+        return replace(self, batch_size=self.batch_size // 2) if self.batch_size > 1 else None
 
 
 class WindowModel(WordVectorModel):
@@ -89,7 +95,8 @@ class WindowModel(WordVectorModel):
     def fit(cls, corpus: EncodedCorpus, options: WindowNetworkOptions, context: Context) -> Self:
         seed_torch(context)
         network = cls.network(corpus.counts, options)
-        batches = _WindowBatches(corpus, options.window, options.batch_size)
+        keep = keep_probabilities(corpus.counts, options.sample)
+        batches = _WindowBatches(corpus, keep, options.window, options.batch_size)
         train(network, batches, None, options, context)
         vectors = network.vectors.weight.detach().numpy()[1:]
         return cls(corpus.words, whitened(vectors, options.whitening), corpus.counts)
