@@ -92,7 +92,11 @@ def runs(tmp_path_factory):
             {"test": corpus, "models": ["char-lstm", "kneser-ney", "word-lstm", "letter-lstm"]},
             {"epochs": 2, "hidden": 32, "filters": 4},
         ),
-        "classify": (labelled, {"models": classifiers}, {"epochs": 3, "dimensions": 16}),
+        "classify": (
+            labelled,
+            {"models": classifiers},
+            {"epochs": 3, "dimensions": 16, "embeddings": "random"},
+        ),
         "match": (
             [left, right],
             {"labels": pairs, "test": pairs, "models": matchers},

@@ -100,7 +100,8 @@ def test_models_and_folds_score_as_they_do_here(cluster, tmp_path, monkeypatch):
     ]
     path = fixtures.write_csv(tmp_path / "t.csv", [("text", "label"), *rows])
     options = {"folds": 3, "epochs": 2, "dimensions": 8, "hidden": 8, "threads": 1}
-    arguments = {"models": ["svm", "bilstm", "blend"], "options": options | {"check_labels": False}}
+    options |= {"check_labels": False, "embeddings": "random"}
+    arguments = {"models": ["svm", "bilstm", "blend"], "options": options}
     here = core.train("classify", path, out=tmp_path / "here", **arguments)
     monkeypatch.setenv("WORDBENCH_SCHEDULER", cluster.address)
     there = core.train("classify", path, out=tmp_path / "there", **arguments)

@@ -48,7 +48,7 @@ class Dcnn(nn.Module):
         self.filters, self.biases = nn.ParameterList(), nn.ParameterList()
         rows, maps_in = width_in, 1
         for span in (7, 5, 3)[:layers]:
-            scale = (span * maps_in) ** -0.5
+            scale = 0.3 * (span * maps_in) ** -0.5
             self.filters.append(scale * torch.randn(rows, span, maps_in, maps))
             rows, maps_in = (rows + 1) // 2, maps
             self.biases.append(torch.zeros(rows * maps))

@@ -15,6 +15,7 @@ from core.nn.recurrent import Recurrent
 from core.text.vocabulary import Vocabulary, shared_rows
 
 _LONGEST_SPELLING = 24
+_READY_MADE_LENGTH = 2  # It sets how fast a projection of ready-made vectors learns.
 
 
 class WordEmbedder(nn.Embedding):
@@ -56,13 +57,16 @@ class PretrainedEmbedder(nn.Module):
         self.register_buffer("fixed", 0.2 * torch.randn(words, width))
         self.fixed[0] = 0
         self.change = nn.Embedding(max(trained, 1), width, padding_idx=0)
-        nn.init.zeros_(self.change.weight)
+        nn.init.zeros_(self.change.weight).requires_grad_(trained > 0)
 
     def forward(self, ids: Tensor) -> Tensor:
         ids = _hide_words(ids, self.training * self.word_dropout)
         fixed = self.fixed[ids]
-        changed = fixed + self.change(ids * (ids < self.change.num_embeddings))
+        changed = fixed + self.change_of(ids)
         return torch.cat([fixed, changed], dim=-1) if self.multichannel else changed
+
+    def change_of(self, ids: Tensor) -> Tensor:
+        return self.change(ids * (ids < self.change.num_embeddings))
 
     def start_from(self, vectors: WordVectors, vocabulary: Vocabulary) -> list[int]:
         """Copy the vectors in, reduced by PCA if too wide, and return the ids that got one."""
@@ -75,6 +79,39 @@ class PretrainedEmbedder(nn.Module):
             known = 0.2 * known / known.std(correction=0).clamp(min=1e-6)
             self.fixed[ours] = nn.functional.pad(known, (0, width - known.shape[1]))
         return ours
+
+
+class FineTuningEmbedder(PretrainedEmbedder):
+    """Training also adds P z to every word, where z is its ready-made vector at its full width.
+
+    So a word that is rare or unseen moves along with those that it is like.
+    """
+
+    z: Tensor
+
+    def start_from(self, vectors: WordVectors, vocabulary: Vocabulary) -> list[int]:
+        ours, theirs = shared_rows(vocabulary.words, vectors)
+        known = torch.tensor(vectors.matrix[theirs])
+        z = known.new_zeros(len(vocabulary), known.shape[1])
+        z[ours] = _READY_MADE_LENGTH * nn.functional.normalize(known - known.mean(dim=0))
+        self.register_buffer("z", z, persistent=False)
+        self.projection = nn.Parameter(z.new_zeros(z.shape[1], self.fixed.shape[1]))
+        return super().start_from(vectors, vocabulary)
+
+    def change_of(self, ids: Tensor) -> Tensor:
+        return super().change_of(ids) + self.z[ids] @ self.projection
+
+    @torch.no_grad()
+    def folded(self) -> PretrainedEmbedder:
+        """Return an embedder that gives the same vectors from its tables alone."""
+        (words, width), change = self.fixed.shape, self.change_of(torch.arange(len(self.fixed)))
+        if self.multichannel:
+            plain = PretrainedEmbedder(words, words, width, 0, multichannel=True)
+            plain.fixed, plain.change.weight.data = self.fixed, change
+        else:
+            plain = PretrainedEmbedder(words, 0, width, 0)
+            plain.fixed = self.fixed + change
+        return plain.eval()
 
 
 def _hide_words(ids: Tensor, share: float) -> Tensor:

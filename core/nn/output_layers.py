@@ -5,6 +5,7 @@ in order to serve as its bias, and take most of an epoch to recover.
 """
 
 import math
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -81,7 +82,7 @@ class AdaptiveSoftmax(nn.Module):
         _set_to_logs(self.layers.head, torch.cat([frequent, *(part.sum()[None] for part in rarer)]))
 
     def word_layers(self) -> list[tuple[nn.Linear, int]]:
-        tails = (tail[-1] for tail in self.layers.tail)
+        tails = (cast(nn.Sequential, tail)[-1] for tail in self.layers.tail)
         return [(self.layers.head, self.layers.cutoffs[0]), *((t, t.out_features) for t in tails)]
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:

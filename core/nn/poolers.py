@@ -42,6 +42,16 @@ class ProjectedAttentionPooler(AttentionPooler):
         return super().weights(self.projection(x).tanh(), mask)
 
 
+class TanhAttentionPooler(AttentionPooler):
+    """A position's weight comes from tanh x, and the mean goes through tanh (Zhou et al. 2016)."""
+
+    def weights(self, x: Tensor, mask: Tensor) -> Tensor:
+        return super().weights(x.tanh(), mask)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        return super().forward(x, mask).tanh()
+
+
 class LastPooler(Layer):
     """This pooler takes the state after the whole text. For a bidirectional encoder, that is the
     first half of the last position and the second half of the first."""

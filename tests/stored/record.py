@@ -34,7 +34,12 @@ def _arguments(folder):
         "vectors": (corpus, ["skipgram", "ppmi"], {}, {}),
         "corpus": (fixtures.dated_file(folder), ["contexts"], {}, {}),
         "lm": (corpus, ["kneser-ney", "char-lstm"], {}, small),
-        "classify": (labelled, ["nbsvm", "decision-tree", "bilstm", "blend"], {}, {}),
+        "classify": (
+            labelled,
+            ["nbsvm", "decision-tree", "bilstm", "blend"],
+            {},
+            {"embeddings": "random"},
+        ),
         "match": ([left, right], ["self-taught", "boosted-trees"], {"labels": pairs}, {}),
         "search": (searched.pop("files"), ["bm25", "lsa", "pagerank"], searched, {}),
         "topics": (labelled, ["lda", "lsa"], {}, {"topics": 3}),

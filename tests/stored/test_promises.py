@@ -48,10 +48,14 @@ COMMANDS |= {
 }
 
 
-@pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_stored_run_opens_and_gives_its_recorded_answers(version, task, tmp_path):
-    path, workspace = FOLDER / f"format-{version}" / f"{task}.zip", Workspace.local()
+STORED = [f"format-{version}/{task}" for version in range(1, FORMAT + 1) for task in TASKS]
+# Version 0.1.0 trained these, and their models have since gained layers or other defaults.
+STORED += [f"redesigned/{task}" for task in ("classify", "match", "search")]
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_run_opens_and_gives_its_recorded_answers(name, tmp_path):
+    path, workspace = FOLDER / f"{name}.zip", Workspace.local()
     run = core.open_run(workspace.run(workspace.import_run(path.name, path.read_bytes())).folder)
     recorded, found = json.loads(path.with_suffix(".json").read_bytes()), answers(run)
     assert found.keys() == recorded.keys()

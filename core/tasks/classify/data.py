@@ -14,7 +14,7 @@ from core.data.splits import shuffle_key
 from core.errors import InputError, Notices, counted, some_of
 from core.files.applied import to_stored
 from core.files.table import Table
-from core.tasks.classify.catalogue import ENCODER
+from core.tasks.classify.catalogue import CLASSIFY, ENCODER
 from core.tasks.classify.decoders import Decoder, SeveralLabels
 from core.tasks.classify.encoder_defaults import encoder_defaults
 from core.tasks.classify.features.cache import FeatureCache
@@ -31,6 +31,7 @@ from core.tasks.classify.label_sets import (
 from core.tasks.classify.metrics import Scores, ranking_metric
 from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading import columns, labels
+from core.tasks.classify.reading.brackets import ParsedText, labelled_phrases
 from core.tasks.classify.reading.kinds import class_distances, one_label_decoder
 from core.tasks.classify.review.corrections import (
     Correction,
@@ -48,6 +49,7 @@ from core.tasks.spec import TEST, VALID, Need
 from core.text.tokenizer import Tokenizer
 
 _MOST_TESTED = 20_000  # Texts, to tell whether their labels are in order.
+_MANY_PHRASES = 30_000
 _SHORTEST_BODY = 20  # Letters. A shorter one, such as “see above”, identifies nothing.
 _SPREADSHEET_ERROR = r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!)"
 
@@ -89,6 +91,7 @@ class ClassifyData(Data):
     test: Examples
     classes: Counter[str]  # Their sizes, before any is renamed.
     has_several_labels: bool
+    phrase_words: int  # In the labelled phrases of the texts' trees.
     tables: dict[str, pd.DataFrame]  # For the run to store.
 
     @property
@@ -179,9 +182,12 @@ def read_data(inputs: Inputs, settings: ClassifySettings, cache: FeatureCache) -
         "repeats": int(is_training.sum()) - len(np.unique(groups[is_training])),
     }
     size = sum(map(len, hash_words(rows["text"].tolist(), tokenizer, cache)))
+    phrases = labelled_phrases(texts[: is_training.sum()], set(names))
+    by_model = {model.key: model.options.for_phrases for model in CLASSIFY.models}
+    defaults = by_model if len(phrases) >= _MANY_PHRASES else {}
     return ClassifyData(
         size=size,
-        option_defaults={ENCODER: encoder_defaults(size, decoder, settings.preset)},
+        option_defaults=defaults | {ENCODER: encoder_defaults(size, decoder, settings.preset)},
         met_needs=frozenset({Need.LABELS, Need.DOWNLOAD}),
         counts={name: count for name, count in counts.items() if count},
         notices=notices,
@@ -204,6 +210,7 @@ def read_data(inputs: Inputs, settings: ClassifySettings, cache: FeatureCache) -
         test=examples[is_test],
         classes=classes,
         has_several_labels=has_several_labels,
+        phrase_words=sum(phrase.count(" ") + 1 for phrase in phrases),
         tables=tables,
     )
 
@@ -248,7 +255,13 @@ def _with_classes(
         cell: {new_names[label] for label in found} - {""} for cell, found in classes.items()
     }
     are_sets = any(len(renamed[cell]) > 1 for cell in +cells)
-    names = rows["label"].map({cell: joined(found) for cell, found in renamed.items()})
+    name_of = {cell: joined(found) for cell, found in renamed.items()}
+    names = rows["label"].map(name_of)
+    texts = [
+        ParsedText.of(text.tree.relabelled(name_of)) if isinstance(text, ParsedText) else text
+        for text in rows["text"]
+    ]
+    rows = rows.assign(text=pd.Series(texts, rows.index, object))
     rows = rows.assign(cell=rows["label"], uncorrected=names, original=names, label=names)
     sizes = Counter[str]()
     for cell, count in (+cells).items():

@@ -3,17 +3,19 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from core.errors import counted
 from core.model import Context, State
 from core.tasks.classify.decoders import Decoder, OneClass, SeveralLabels, restore_decoder
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.ngrams import hash_words, word_key
 from core.tasks.classify.options import ClassifierOptions
+from core.tasks.classify.reading.brackets import labelled_phrases
 from core.tasks.classify.rejection import Rejection
 from core.text.tokenizer import Tokenizer, is_word
 
@@ -39,6 +41,17 @@ class TrainingData:
     tokenizer: Tokenizer
     cache: FeatureCache
     is_final: bool = False  # Whether the model will be kept or scored, and not only tried.
+
+    def with_phrases(self, context: Context) -> Self:
+        """Add each labelled phrase of the texts' trees, as a text of its own."""
+        held_out, numbers = set(self.held_out_texts), {n: i for i, n in enumerate(self.labels)}
+        found = labelled_phrases(self.texts, numbers)
+        phrases = {text: numbers[label] for text, label in found.items() if text not in held_out}
+        if not phrases or self.y.ndim == 2:
+            return self
+        context.notes.append(f"It also learns from {counted(len(phrases), 'labelled phrase')}.")
+        y = np.append(self.y, list(phrases.values()))
+        return replace(self, texts=[*self.texts, *phrases], y=y)
 
 
 class Examined(NamedTuple):

@@ -1,7 +1,7 @@
 """What users can set for a whole comparison, and for each classifier. A size is in words."""
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, JsonValue
 
@@ -140,7 +140,7 @@ Adversarial = Annotated[
         ge=0,
         le=1,
         description="The size of an adversarial change to each text's vectors (Miyato et al. "
-        "2017). It resists overfitting. 0 turns it off, and nearly halves the time.",
+        "2017). About 0.06 resists overfitting, and nearly doubles the time.",
     ),
 ]
 Pieces = Annotated[int, Field(ge=4, le=512, description="The most word pieces read from a text.")]
@@ -154,6 +154,9 @@ EncoderName = Annotated[
 
 class ClassifierOptions(Options):
     """Every classifier's options derive from these."""
+
+    # The defaults for a treebank of many labelled phrases, if it learns from those as from texts.
+    for_phrases: ClassVar[dict[str, JsonValue]] = {}
 
 
 class NgramOptions(ClassifierOptions):
@@ -207,8 +210,13 @@ class FastTextOptions(NgramOptions):
 
 
 class ParagraphOptions(NgramOptions):
+    for_phrases: ClassVar[dict[str, JsonValue]] = {"epochs": 8}
+
     min_count: MinCount = 2
-    dimensions: Dimensions = 300
+    dimensions: Annotated[Dimensions, Field(description="Numbers in each half of a vector.")] = 300
+    window: int = Field(
+        7, ge=1, le=50, description="Words before a word, which help to predict it."
+    )
     epochs: Epochs = 30
     negatives: int = Field(5, ge=1, le=50, description="Negative samples for each real word.")
     learning_rate: LearningRate = 0.05
@@ -216,9 +224,11 @@ class ParagraphOptions(NgramOptions):
 
 
 class SequenceOptions(ClassifierOptions, TrainingOptions):
+    for_phrases: ClassVar[dict[str, JsonValue]] = {"epochs": 2, "batch_size": 128}
+
     epochs: Epochs = 6
-    dropout: Dropout = 0.5
-    adversarial: Adversarial = 0.06
+    dropout: Dropout = 0.3
+    adversarial: Adversarial = 0
 
     @classmethod
     def defaults_for(cls, size: int) -> dict[str, JsonValue]:
@@ -233,12 +243,14 @@ class SequenceOptions(ClassifierOptions, TrainingOptions):
 
 class WordOptions(SequenceOptions):
     embeddings: Literal["random", "static", "non-static", "multichannel"] = Field(
-        "random",
+        "non-static",
         description="random learns word vectors from scratch. static keeps ready-made ones fixed, "
         "non-static trains them, and multichannel does both.",
     )
-    ready_made: Literal["minilm", "glove"] = Field(
-        "minilm", description="The ready-made vectors, when no word-vector run is given."
+    ready_made: Literal["distilled", "minilm", "glove"] = Field(
+        "distilled",
+        description="The ready-made vectors, when no word-vector run is given: a sentence "
+        "encoder's reading of each word, MiniLM's input embeddings, or GloVe's.",
     )
     dimensions: Dimensions = 128
     min_count: MinCount = 2
@@ -259,18 +271,21 @@ class MlpOptions(WordOptions):
 
 
 class CnnOptions(WordOptions):
+    for_phrases: ClassVar[dict[str, JsonValue]] = {"epochs": 3, "batch_size": 128}
+
+    dimensions: Dimensions = 200
     filters: Filters = 100
     epochs: Epochs = 8
-    learning_rate: LearningRate = 0.0015
 
 
 class DcnnOptions(WordOptions):
     dimensions: Dimensions = 48
-    filters: Filters = 4
-    dropout: Dropout = 0.3
+    filters: Filters = 8
+    epochs: Epochs = 10
+    dropout: Dropout = 0.2
     layers: int = Field(2, ge=1, le=3, description="Rounds of convolution, folding and pooling.")
     top: Top = 4
-    learning_rate: LearningRate = 0.005
+    learning_rate: LearningRate = 0.008
 
 
 class RecurrentOptions(WordOptions):
@@ -279,7 +294,7 @@ class RecurrentOptions(WordOptions):
     )
     directions: int = Field(1, ge=1, le=2, description="2 makes the network bidirectional.")
     layers: int = Field(1, ge=1, le=6, description="Recurrent layers, stacked.")
-    pooling: Literal["last", "mean", "max", "attention"] = Field(
+    pooling: Literal["last", "mean", "max", "attention", "tanh-attention"] = Field(
         "max", description="How the states at all the words become one vector."
     )
     hidden: Hidden = 100
@@ -287,8 +302,10 @@ class RecurrentOptions(WordOptions):
 
 
 class CnnRnnOptions(RecurrentOptions):
-    filters: Filters = 100
-    learning_rate: LearningRate = 0.003
+    dimensions: Dimensions = 200
+    filters: Filters = 200
+    epochs: Epochs = 10
+    learning_rate: LearningRate = 0.0015
 
 
 class DocumentOptions(WordOptions):
@@ -301,27 +318,28 @@ class CapsuleOptions(WordOptions):
     filters: Filters = 16
     capsules: int = Field(8, ge=2, le=64, description="Output capsules.")
     rounds: int = Field(3, ge=1, le=9, description="Rounds of routing.")
-    dropout: Dropout = 0.3
+    learning_rate: LearningRate = 0.003
 
 
 class RecursiveOptions(WordOptions):
+    for_phrases: ClassVar[dict[str, JsonValue]] = {}  # It learns them at the nodes of their trees.
+
     composition: Literal["plain", "matrix-vector", "tensor"] = Field(
         "plain", description="How two phrases are combined."
     )
     dimensions: Annotated[Dimensions, Field(le=128)] = 64
     longest: Longest = 100
     learning_rate: LearningRate = 0.004
-    adversarial: Adversarial = 0
-    dropout: Dropout = 0.3
 
 
 class CharacterOptions(SequenceOptions):
+    for_phrases: ClassVar[dict[str, JsonValue]] = {}  # Letter by letter, they would take too long.
+
     dimensions: Annotated[Dimensions, Field(description="Numbers in each letter's vector.")] = 16
     letters: int = Field(1014, ge=8, le=20_000, description="Letters read from a text's start.")
     filters: Filters = 96
     epochs: Epochs = 10
     dropout: Dropout = 0.2
-    adversarial: Adversarial = 0
     learning_rate: LearningRate = 0.003
     weight_decay: float = Field(0.1, ge=0, le=10, description="How hard weights are kept small.")
 

@@ -79,7 +79,8 @@ class ClassifyTask(
         fits = share * len(data.folds) * (1 + tuning) + data.trains_on_all_rows
         if Ability.TUNES_QUICKLY in spec.abilities and Need.DOWNLOAD in spec.needs:  # Embeds once.
             return 5 + spec.seconds(data.size, options) + fits * len(data.rows) / 15_000
-        return spec.seconds(round(fits * data.size), options)
+        size = data.size + data.phrase_words * bool(options.for_phrases)
+        return spec.seconds(round(fits * size), options)
 
     def submit(
         self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions, context: Context

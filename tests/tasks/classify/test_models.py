@@ -17,14 +17,19 @@ from sklearn.tree import DecisionTreeClassifier
 from core.model import Context, State, WordVectors
 from core.nn.poolers import AttentionPooler
 from core.pretrained.encoders import encoder, encoder_for
+from core.runs.request import Request
 from core.tasks.classify.catalogue import CLASSIFY
 from core.tasks.classify.features.cache import FeatureCache
-from core.tasks.classify.models import fasttext
+from core.tasks.classify.features.word_vectors import ready_made_vectors
+from core.tasks.classify.models import fasttext, paragraph
 from core.tasks.classify.models.networks import padded
+from core.tasks.classify.options import WordOptions
 from core.tasks.classify.training.trainer import Trainer
+from core.tasks.contract import Inputs
 from tests import fixtures
 from tests.tasks.classify.tables import read
 
+NETWORKS = [spec.key for spec in CLASSIFY.models if issubclass(spec.options, WordOptions)]
 ROWS = [*fixtures.topic_rows(60), ("pear saw", "fruit"), ("crow plum", "tools")]
 
 
@@ -34,8 +39,9 @@ def data(tmp_path):
 
 
 def plain(key, data, context=None, **values):
-    """Fit a model on every row, and neither tune nor calibrate it."""
+    """Fit a model on every row, download no vectors, and neither tune nor calibrate it."""
     spec, trainer = CLASSIFY.model(key), Trainer(data, CLASSIFY.settings(), FeatureCache())
+    values = {"embeddings": "random"} | values if issubclass(spec.options, WordOptions) else values
     return trainer.fit(spec, spec.options.parse(values), data.rows, context or Context())
 
 
@@ -117,11 +123,29 @@ def test_a_fasttext_step_follows_the_gradient(has):
         np.testing.assert_allclose(ours, (theirs - 0.1 * theirs.grad).detach(), atol=1e-5)
 
 
-def test_a_paragraph_vector_predicts_its_own_words(data):
+def test_both_halves_of_a_paragraph_vector_predict_its_own_words(data):
     model = plain("paragraph-vector", data, ngrams=1, epochs=40)
-    x = model.transform(["apple pear plum"])
-    fit = model._vectors(x)[0] @ model.arrays["outputs"].T
-    assert fit[x.indices].min() > fit[model.transform(["saw drill crow swan"]).indices].max()
+    own, others = (model._targets([text]) for text in ("apple pear plum", "saw drill crow swan"))
+    halves = np.split(model._vectors(own)[0], 2)
+    for vector, half, right, wrong in zip(halves, model._halves(), own, others, strict=True):
+        fit = half.outputs @ vector
+        assert fit[right.ids].mean() > fit[wrong.ids].max()
+
+
+def test_a_distributed_memory_step_follows_the_gradient():
+    start = np.random.default_rng(0).normal(0, 0.3, (3, 5, 4)).astype(np.float32)
+    texts, outputs, inputs = (torch.tensor(matrix, requires_grad=True) for matrix in start)
+    words, loss = [0, 1, 2, 3], 0
+    for t, word in enumerate(words):
+        h = texts[0] + (inputs[words[max(t - 2, 0) : t]].mean(0) if t else 0)
+        loss -= (h @ outputs[word]).sigmoid().log() + (-h @ outputs[4]).sigmoid().log()
+    loss.backward()
+    d, u, v = moved = start.copy()
+    paragraph.descend(
+        d[:1], np.array([0, 4]), np.array(words), u, v, np.array([4]), 2, 1e-3, 1e-3, 1, 0
+    )
+    expected = torch.stack([texts.grad, outputs.grad, inputs.grad])
+    np.testing.assert_allclose((start - moved) / 1e-3, expected, atol=3e-3)
 
 
 @pytest.mark.parametrize(
@@ -130,7 +154,9 @@ def test_a_paragraph_vector_predicts_its_own_words(data):
     + [pytest.param(key, marks=pytest.mark.slow) for key in ("kim-cnn", "bilstm")],
 )
 def test_explanations_point_at_the_telling_word(tmp_path, key):
-    model = fixtures.fit("classify", key, read(tmp_path, fixtures.topic_rows()))
+    model = plain(
+        key, read(tmp_path, fixtures.topic_rows()), **({"epochs": 16} if key in NETWORKS else {})
+    )
     weights = dict(model.explain("the hammer apple", "fruit"))
     assert weights["apple"] > max(0, weights["the"], weights["hammer"])
 
@@ -166,6 +192,79 @@ def test_hierarchical_attention_is_yangs_and_a_stored_one_without_tanh_answers_a
     np.testing.assert_allclose(
         restored.decision_function(texts), model.decision_function(texts), atol=1e-5
     )
+
+
+def test_bilstm_attention_is_zhous(data):
+    pooler, h = plain("bilstm-attention", data, epochs=1).network.pooler.pooler, torch.randn(3, 200)
+    alpha = (pooler.importance.weight[0] @ h.T.tanh()).softmax(0)
+    ours = pooler(h[None], torch.ones(1, 3, dtype=bool))[0]
+    torch.testing.assert_close(ours, (h.T @ alpha).tanh())
+
+
+def test_kims_four_variants_differ_only_in_their_word_vectors(data):
+    keys = ["kim-cnn", *(f"kim-cnn-{kind}" for kind in ("static", "non-static", "multichannel"))]
+    plans = Request(task="classify", inputs=Inputs(), models=tuple(keys)).plan(data)
+    first, *others = (plans[key].model_dump(exclude={"embeddings"}) for key in keys)
+    assert others == [first] * 3
+    assert not any(CLASSIFY.model(key).options().adversarial for key in NETWORKS)
+
+
+@pytest.mark.parametrize("embeddings", ["non-static", "multichannel"])
+def test_fine_tuning_moves_an_unseen_word_along_with_its_like(data, embeddings):
+    words = [*fixtures.TOPICS["fruit"], "quince", *fixtures.TOPICS["tools"], "adze"]
+    kinds = np.repeat(np.eye(2, 6), [len(fixtures.TOPICS[t]) + 1 for t in ("fruit", "tools")], 0)
+    context = Context(start_vectors=WordVectors(words, kinds.astype(np.float32)))
+    model = plain("kim-cnn", data, context, embeddings=embeddings, epochs=4)
+    quince, adze = model.network.embedder(torch.tensor(model.ids("quince adze")))[:, -6:]
+    assert quince[2:].abs().min() > 0  # These dimensions were zero.
+    torch.testing.assert_close(quince[2:].sign(), -adze[2:].sign())
+
+
+@pytest.mark.download
+def test_a_distilled_vector_is_the_encoders_reading_of_the_word_alone():
+    from transformers import AutoModel, AutoTokenizer
+
+    vectors = ready_made_vectors(
+        "distilled", ["pear"], ["pear", "unputdownable"], FeatureCache(), Context()
+    )
+    name = encoder("english").checkpoint.name
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+    words, expected = ["pear", "violin", "unputdownable"], []
+    for word in words:
+        inputs = tokenizer(f"query: {word}", return_tensors="pt")
+        expected.append(model(**inputs, output_hidden_states=True).hidden_states[8][0].mean(0))
+    ours = vectors.matrix[list(map(vectors.words.index, words))]
+    np.testing.assert_allclose(
+        np.diff(ours, axis=0), torch.stack(expected).diff(dim=0).detach(), atol=5e-3
+    )
+    assert abs(vectors.matrix.mean(axis=0)).max() < 1e-3
+
+
+@pytest.mark.download
+@pytest.mark.parametrize("key", ["lstm", "kim-cnn-static"])
+def test_by_default_a_word_network_knows_words_that_training_lacked(tmp_path, key):
+    model = fixtures.fit("classify", key, read(tmp_path, fixtures.topic_rows()))
+    found = model.predict_proba(["banana peach strawberry", "eagle pigeon parrot"]).argmax(axis=1)
+    assert [model.labels[n] for n in found] == ["fruit", "birds"]
+
+
+TREEBANK = [
+    f"({a} (2 film{n}) ({a} ({a} {first}) ({b} (2 not) ({c} {last}))))"
+    for n in range(20)
+    for a, b, c, first, last in [(4, 3, 0, "fine", "dull"), (0, 1, 4, "poor", "funny")]
+]
+
+
+@pytest.mark.parametrize("key", ["kim-cnn", "lstm", "paragraph-vector"])
+def test_a_model_learns_a_treebanks_phrases_under_their_new_names(tmp_path, key):
+    file = fixtures.write_lines(tmp_path / "trees.txt", TREEBANK)
+    data = fixtures.read("classify", file, values={"rename": "0=bad,4=good"})
+    values = {"batch_size": 8, "learning_rate": 0.01} if key in NETWORKS else {"cost": 10}
+    model = plain(key, data, context := Context(), epochs=40, **values)
+    # Each of the two words occurs only in texts of the other class.
+    found = model.decision_function(["dull", "funny"]).argmax(axis=1)
+    assert [model.labels[n] for n in found] == ["bad", "good"]
+    assert "It also learns from 6 labelled phrases." in context.notes
 
 
 def test_a_document_is_cut_at_its_sentences(data):

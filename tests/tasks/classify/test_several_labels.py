@@ -121,7 +121,7 @@ def test_a_rare_label_gets_a_lower_threshold_and_so_a_better_f1():
     ],
 )
 def test_each_kind_of_model_learns_each_label(tmp_path, key):
-    smaller = {"epochs": 12, "filters": 24, "hidden": 32, "dimensions": 32}
+    smaller = {"epochs": 12, "filters": 24, "hidden": 32, "dimensions": 32, "embeddings": "random"}
     values = {n: v for n, v in smaller.items() if n in CLASSIFY.model(key).options.model_fields}
     rows = in_cells(mixed_rows())
     run = trained(tmp_path, rows, [BASELINE, key], check_labels=False, **values)

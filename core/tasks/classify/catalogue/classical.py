@@ -174,11 +174,15 @@ It learns one text at a time. Nothing in it is non-linear, so it is stored as th
         summary="Learns a vector for each text without its label, then a linear head.",
         paper="Le and Mikolov 2014",
         how_it_works=r"""
-A text's vector $d$ learns to tell the text's own words and word pairs $w$ from random ones $n$:
+A text has two vectors. The *distributed bag of words*, $d$, learns to tell the text's own words and
+word pairs $w$ from random ones $n$. The *distributed memory*, $m$, learns to tell each word
+together with the vectors $v$ of the $k$ words before it:
 
-$$\max \; \ln \sigma(d \cdot u_w) + \sum_n \ln \sigma(-d \cdot u_n)$$
+$$\max \; \ln \sigma(h \cdot u_w) + \sum_n \ln \sigma(-h \cdot u_n), \qquad
+h = d \quad \text{or} \quad h = m + \frac1k \sum_{j=1}^k v_{w_{t-j}}$$
 
-A new text's vector is found in the same way, with the $u$ fixed. A linear head labels it.
+A new text's vectors are found in the same way, with the $u$ and $v$ fixed. A linear head labels
+$[d, m]$.
 """,
         options=options.ParagraphOptions,
         implementation=f"{MODELS}.paragraph:ParagraphVector",

@@ -22,32 +22,33 @@ Each filter $w$ slides over the words' vectors $x$, and only its strongest respo
 wherever in the text that was. A softmax layer weighs the responses:
 
 $$c = \max_i \; \mathrm{relu}(w \cdot x_{i:i+h} + b), \qquad p = \mathrm{softmax}(W c)$$
+
+The four variants are trained alike, and differ only in their word vectors.
 """,
-    options=options.CnnOptions,
+    options=variant(options.CnnOptions, embeddings="random"),
     implementation=f"{MODELS}.architectures:KimCnn",
-    units_per_second=1.6e4,
+    needs=frozenset(),
+    units_per_second=2.4e4,
 )
 
 
-def _pretrained_kim(embeddings: str, summary: str, **defaults: object) -> WordNetwork:
+def _pretrained_kim(embeddings: str, summary: str) -> WordNetwork:
     return replace(
         _KIM,
         key=f"kim-cnn-{embeddings}",
         title=f"Kim's CNN, {embeddings}",
         summary=summary,
         how_it_works=f"{_KIM.how_it_works}\n{summary}",
-        options=variant(options.CnnOptions, embeddings=embeddings, **defaults),
+        options=variant(options.CnnOptions, embeddings=embeddings),
         needs=frozenset({Need.DOWNLOAD}),
-        units_per_second=9e3 if embeddings == "multichannel" else _KIM.units_per_second,
+        units_per_second=1.3e4 if embeddings == "multichannel" else _KIM.units_per_second,
     )
 
 
 CONVOLUTIONAL = family(
     "Convolutional",
     _KIM,
-    _pretrained_kim(
-        "static", "Kim's CNN on pretrained word vectors, which stay fixed.", adversarial=0.0
-    ),
+    _pretrained_kim("static", "Kim's CNN on pretrained word vectors, which stay fixed."),
     _pretrained_kim("non-static", "Kim's CNN on pretrained word vectors, which are fine-tuned."),
     _pretrained_kim(
         "multichannel", "Kim's CNN on two copies of pretrained vectors, one of them fixed."
@@ -66,7 +67,7 @@ $$k_l = \max\Big(k_\text{top}, \Big\lceil \frac{L - l}{L}\, s \Big\rceil\Big)$$
 """,
         options=options.DcnnOptions,
         implementation=f"{MODELS}.architectures:DynamicCnn",
-        units_per_second=1e4,
+        units_per_second=2e4,
     ),
     LetterNetwork(
         key="char-cnn",
@@ -79,7 +80,9 @@ positions build words and then phrases out of letters:
 
 $$h^{l+1}_i = \mathrm{relu}\big(\mathrm{norm}(W^l h^l_{i-k:i+k})\big)$$
 
-The strongest response to each of the last filters goes to a hidden layer and a softmax.
+The strongest response to each of the last filters goes to a hidden layer and a softmax. The paper's
+network is larger, reads letters as one-hot vectors, and flattens its last layer. It learns from
+120,000 texts or more.
 """,
         options=options.CharacterOptions,
         implementation=f"{MODELS}.architectures:CharacterCnn",
@@ -104,15 +107,15 @@ $$\text{residual: } y = F(x) + x, \qquad \text{highway: } y = t \odot F(x) + (1 
         key="inception",
         title="Inception CNN",
         summary="Filters that see one, three and five words, side by side behind narrow layers.",
-        paper="Szegedy et al. 2015",
+        paper="after Szegedy et al. 2015",
         how_it_works=r"""
 With $C_k$ a convolution of $k$ words, four cheap branches are joined and pooled by their maximum:
 
 $$\big[\, C_1 x,\;\; C_3 C_1 x,\;\; C_3 C_3 C_1 x,\;\; C_1 \,\mathrm{max}_3\, x \,\big]$$
 """,
-        options=variant(options.CnnOptions, filters=64),
+        options=variant(options.CnnOptions, filters=64, dimensions=128),
         implementation=f"{MODELS}.architectures:InceptionCnn",
-        units_per_second=2e4,
+        units_per_second=3.5e4,
     ),
 )
 
@@ -129,9 +132,12 @@ output capsules $v_j$. Each round of routing sends more of a vote where it agree
 
 $$v_j = \mathrm{squash}\Big(\sum_i \mathrm{softmax}_j(b_{ij})\, \hat u_{j|i}\Big), \qquad
 b_{ij} \leftarrow b_{ij} + \hat u_{j|i} \cdot v_j$$
+
+A softmax reads the output capsules, as in Gong et al. (2018). Zhao's network has one more layer of
+capsules, and a last one for each class, whose length is its score.
 """,
         options=options.CapsuleOptions,
         implementation=f"{MODELS}.architectures:Capsules",
-        units_per_second=1.4e4,
+        units_per_second=3e4,
     ),
 )

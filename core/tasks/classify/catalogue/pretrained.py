@@ -30,7 +30,7 @@ other languages a multilingual MiniLM.
         key="fine-tuned",
         title="Fine-tuned encoder",
         summary="The same transformer, with its upper layers trained on your labels.",
-        paper="Devlin et al. 2019",
+        paper="after Devlin et al. 2019",
         how_it_works=r"""
 Each layer lets every word piece gather from the others,
 $\mathrm{softmax}(Q K^\top / \sqrt d)\, V$. The upper layers learn, in small steps, together with a

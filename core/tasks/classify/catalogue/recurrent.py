@@ -16,7 +16,7 @@ def _recurrent(
         how_it_works=how,
         options=variant(options.RecurrentOptions, **defaults),
         implementation=f"{MODELS}.architectures:Rnn",
-        units_per_second=2e4 / (2 if "directions" in defaults else 1.3),
+        units_per_second=4e4 / (2 if "directions" in defaults else 1.3),
     )
 
 
@@ -27,6 +27,7 @@ and shows:
 $$c_t = f \odot c_{t-1} + i \odot \tanh(W_c [x_t, h_{t-1}]), \qquad h_t = o \odot \tanh c_t$$
 
 """
+_POOLED = "The text is each unit's largest value. With `pooling=last` it is the last state."
 
 RECURRENT = family(
     "Recurrent",
@@ -49,7 +50,7 @@ unit's largest value over the text, as it does by default, hides much of that.
         "LSTM",
         "Keeps a gated memory as it reads from left to right.",
         "Hochreiter and Schmidhuber 1997",
-        _LSTM,
+        _LSTM + _POOLED,
     ),
     _recurrent(
         "lstm-peephole",
@@ -92,7 +93,8 @@ $$h_t = z \odot h_{t-1} + (1 - z) \odot \tanh(W_h x_t + r \odot U h_{t-1})$$
         "Bidirectional LSTM",
         "Reads the text in both directions, so that word order and negation can count.",
         "Graves and Schmidhuber 2005",
-        _LSTM + "One LSTM reads from the left and one from the right, and their states are joined.",
+        f"{_LSTM}One LSTM reads from the left and one from the right, and their states are joined. "
+        + _POOLED,
         directions=2,
     ),
     _recurrent(
@@ -100,19 +102,24 @@ $$h_t = z \odot h_{t-1} + (1 - z) \odot \tanh(W_h x_t + r \odot U h_{t-1})$$
         "Bidirectional LSTM with attention",
         "Learns which words to attend to.",
         "Zhou et al. 2016",
-        _LSTM + r"The text is $\sum_t a_t h_t$, where $a = \mathrm{softmax}_t(w \cdot h_t)$.",
+        _LSTM
+        + r"The text is $\tanh \sum_t a_t h_t$, with $a = \mathrm{softmax}_t(w \cdot \tanh h_t)$.",
         directions=2,
-        pooling="attention",
+        pooling="tanh-attention",
     ),
     WordNetwork(
         key="cnn-rnn",
         title="Convolution, then RNN",
         summary="An LSTM reads three-word phrases in the place of words.",
         paper="Zhou et al. 2015",
-        how_it_works=r"$$h_t = \mathrm{LSTM}\big(\mathrm{relu}(W x_{t-1:t+1}),\, h_{t-1}\big)$$",
-        options=options.CnnRnnOptions,
+        how_it_works=r"""
+$$h_t = \mathrm{LSTM}\big(\mathrm{relu}(W x_{t-1:t+1}),\, h_{t-1}\big)$$
+
+A softmax reads the last state.
+""",
+        options=variant(options.CnnRnnOptions, pooling="last"),
         implementation=f"{MODELS}.architectures:CnnRnn",
-        units_per_second=1.5e4,
+        units_per_second=2.4e4,
     ),
 )
 
@@ -133,7 +140,7 @@ DOCUMENTS = family(
         how_it_works="Filters of one, two and three words are averaged over a sentence." + _GRNN,
         options=options.DocumentOptions,
         implementation=f"{MODELS}.architectures:ConvGrnn",
-        units_per_second=1e4,
+        units_per_second=2e4,
     ),
     WordNetwork(
         key="lstm-grnn",
@@ -143,7 +150,7 @@ DOCUMENTS = family(
         how_it_works="A sentence is the last state of an LSTM that has read it." + _GRNN,
         options=options.DocumentOptions,
         implementation=f"{MODELS}.architectures:LstmGrnn",
-        units_per_second=1e4,
+        units_per_second=2e4,
     ),
     WordNetwork(
         key="han",
@@ -160,7 +167,7 @@ A word's weight is its attention within its sentence times the sentence's within
 """,
         options=options.DocumentOptions,
         implementation=f"{MODELS}.architectures:HierarchicalAttention",
-        units_per_second=1e4,
+        units_per_second=2e4,
     ),
 )
 
@@ -171,6 +178,8 @@ without one gets its tree from an autoencoder, which keeps merging the two neigh
 best rebuild. The softmax reads the root and the mean of all the nodes.
 """
 
+_FROM_RANDOM = variant(options.RecursiveOptions, embeddings="random")  # As in the papers.
+
 RECURSIVE = family(
     "Recursive",
     WordNetwork(
@@ -179,8 +188,9 @@ RECURSIVE = family(
         summary="Composes words into phrases, two at a time, up a tree.",
         paper="Socher et al. 2011",
         how_it_works=r"$$p = \tanh(W [a; b])$$" + _TREES,
-        options=options.RecursiveOptions,
+        options=_FROM_RANDOM,
         implementation=f"{MODELS}.recursive:RecursiveClassifier",
+        needs=frozenset(),
         units_per_second=2e4,
     ),
     WordNetwork(
@@ -188,9 +198,12 @@ RECURSIVE = family(
         title="Matrix-vector network",
         summary="Each phrase also has a matrix, which changes its neighbour's meaning.",
         paper="Socher et al. 2012",
-        how_it_works=r"$$p = \tanh(W [B a; A b]), \qquad P = W_M [A; B]$$" + _TREES,
-        options=variant(options.RecursiveOptions, composition="matrix-vector", dimensions=16),
+        how_it_works=r"$$p = \tanh(W [B a; A b]), \qquad P = W_M [A; B]$$"
+        "\n\nA word's matrix is worked out from its vector, where the paper learns one for each."
+        + _TREES,
+        options=variant(_FROM_RANDOM, composition="matrix-vector", dimensions=16),
         implementation=f"{MODELS}.recursive:RecursiveClassifier",
+        needs=frozenset(),
         units_per_second=1e4,
     ),
     WordNetwork(
@@ -199,8 +212,9 @@ RECURSIVE = family(
         summary="Two phrases multiply one another through a tensor, which suits negation.",
         paper="Socher et al. 2013",
         how_it_works=r"$$p = \tanh(c^\top V c + W c), \qquad c = [a; b]$$" + _TREES,
-        options=variant(options.RecursiveOptions, composition="tensor", dimensions=24),
+        options=variant(_FROM_RANDOM, composition="tensor", dimensions=24),
         implementation=f"{MODELS}.recursive:RecursiveClassifier",
+        needs=frozenset(),
         units_per_second=1.2e4,
     ),
 )

@@ -23,13 +23,15 @@ class QuickModel(ClassifierSpec):
 @dataclass(frozen=True, kw_only=True)
 class WordNetwork(ClassifierSpec):
     abilities: frozenset[Ability] = EXPLAINED | {Ability.STARTS_FROM_VECTORS}
+    needs: frozenset[Need] = frozenset({Need.DOWNLOAD})  # For its ready-made word vectors.
     recommended: bool = False
-    search_space: tuple[tuple[str, float], ...] = (("adversarial", 0.12),)
+    search_space: tuple[tuple[str, float], ...] = (("adversarial", 0.06),)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LetterNetwork(WordNetwork):
     abilities: frozenset[Ability] = EXPLAINED
+    needs: frozenset[Need] = frozenset()
     search_space: tuple[tuple[str, float], ...] = (("learning_rate", 0.001),)
 
 

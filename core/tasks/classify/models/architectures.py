@@ -16,6 +16,7 @@ from core.nn.poolers import (
     MeanPooler,
     Pooled,
     ProjectedAttentionPooler,
+    TanhAttentionPooler,
 )
 from core.nn.recurrent import Recurrent
 from core.tasks.classify import options
@@ -24,6 +25,12 @@ from core.text.tokenizer import sentences
 
 _CAPSULE_SIZE = 8
 _EPSILON = 2**-10
+_POOLERS = {
+    "mean": MeanPooler,
+    "max": MaxPooler,
+    "attention": AttentionPooler,
+    "tanh-attention": TanhAttentionPooler,
+}
 
 
 def _pooled(encoder: Convolutions | Inception | Recurrent | Stack, pooler: type) -> Pooled:
@@ -102,12 +109,11 @@ class Rnn(WordClassifier):
             width = layers[-1].width if layers else width
             layers.append(Recurrent(width, o.hidden, o.cell, bidirectional=o.directions == 2))
         stack = Stack(*layers)
-        if o.pooling == "attention":
+        if o.pooling.endswith("attention"):
             self.explanation_method = ATTENTION
         if o.pooling == "last":
             return Pooled(stack, LastPooler(stack.width, bidirectional=o.directions == 2))
-        poolers = {"mean": MeanPooler, "max": MaxPooler, "attention": AttentionPooler}
-        return _pooled(stack, poolers[o.pooling])
+        return _pooled(stack, _POOLERS[o.pooling])
 
 
 class CnnRnn(Rnn):

@@ -9,16 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from core.errors import Notices
-from core.files.source import open_source
-from core.files.vectors import parse_vectors
-from core.model import Context, WordVectors
+from core.model import Context
 from core.nn.batches import Batch, ShuffledBatches, map_by_length, pad
-from core.nn.embedders import PretrainedEmbedder, WordEmbedder
+from core.nn.embedders import FineTuningEmbedder, PretrainedEmbedder, WordEmbedder
 from core.nn.network import Network
 from core.nn.saliency import gradient_times_input, gradients
 from core.nn.training import Validation, seed_torch, train
-from core.pretrained.word_vectors import glove_words, minilm_words
+from core.tasks.classify.features.word_vectors import ready_made_vectors
 from core.tasks.classify.model import Classifier, Explanation, TrainingData
 from core.tasks.classify.options import (
     CharacterOptions,
@@ -143,7 +140,11 @@ class SequenceClassifier(NeuralClassifier):
     def _fit(self, data: TrainingData, context: Context) -> None:
         seed_torch(context)
         self._initialise(data, context)
-        self._train_network(data, context)
+        self._train_network(
+            data.with_phrases(context) if self.options.for_phrases else data, context
+        )
+        if isinstance(self.network.embedder, FineTuningEmbedder):
+            self.network.embedder = self.network.embedder.folded()
         self.arrays |= self.network.arrays()
         self.strings["vocabulary"] = self.vocabulary.words
 
@@ -187,18 +188,22 @@ class WordClassifier(SequenceClassifier):
 
     def _initialise(self, data: TrainingData, context: Context) -> None:
         options = self.options
-        texts = map(self.units, data.texts)
+        texts = list(map(self.units, data.texts))
         words = Vocabulary.for_network(texts, options.min_count).words[:_MOST_WORDS]
         if context.start_vectors is None and options.embeddings == "random":
             self.vocabulary = Vocabulary(words)
             self.build(WordEmbedder(len(words), options.dimensions, options.word_dropout))
             return
-        vectors = context.start_vectors or _ready_made(options.ready_made)
+        tokens = [token for text in texts[:300] for token in text[:100]]
+        vectors = context.start_vectors or ready_made_vectors(
+            options.ready_made, tokens, words[2:], self.cache, context.part(0, 0)
+        )
         untrained = map(str.lower, vectors.words[:_MOST_UNTRAINED_WORDS])
         self.vocabulary = Vocabulary(list(dict.fromkeys([*words, *untrained])))
-        embedder = PretrainedEmbedder(
+        is_static = options.embeddings == "static"
+        embedder = (PretrainedEmbedder if is_static else FineTuningEmbedder)(
             len(self.vocabulary),
-            trained=0 if options.embeddings == "static" else len(words),
+            trained=0 if is_static else len(words),
             width=min(options.dimensions, vectors.matrix.shape[1]),
             word_dropout=options.word_dropout,
             multichannel=options.embeddings == "multichannel",
@@ -255,8 +260,3 @@ def padded(rows: Sequence[Encoded]) -> Batch:
 
 def _trigrams(word: str) -> list[str]:
     return [f" {word} "[n : n + 3] for n in range(len(word))]
-
-
-def _ready_made(name: str) -> WordVectors:
-    path = minilm_words() if name == "minilm" else glove_words()
-    return parse_vectors(open_source(path), Notices(), "utf-8")

@@ -1,7 +1,8 @@
 """Bracketed trees, as treebanks write them: (3 (2 a) (4 (3 fine) (2 film)))."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 _PIECES = re.compile(r"[()]|[^() \t\r\n]+")  # A no-break space belongs to its word.
@@ -15,6 +16,18 @@ class Tree:
     labels: list[str]  # Of the words, and then of each merge. Empty where there is none.
     root_label: str
 
+    def phrases(self) -> Iterator[tuple[str, str]]:
+        """Yield the text and the label of each node."""
+        frontier = list(self.words)
+        yield from zip(self.words, self.labels, strict=False)
+        for place, label in zip(self.merges, self.labels[len(self.words) :], strict=True):
+            frontier[place : place + 2] = [" ".join(frontier[place : place + 2])]
+            yield frontier[place], label
+
+    def relabelled(self, names: Mapping[str, str]) -> Self:
+        """Rename the phrases' labels. One that has no new name is taken off."""
+        return replace(self, labels=[names.get(label, "") for label in self.labels])
+
 
 class ParsedText(str):
     """Such a text carries its tree, for the models that can use one."""
@@ -26,6 +39,13 @@ class ParsedText(str):
         text = cls(" ".join(tree.words))
         text.tree = tree
         return text
+
+
+def labelled_phrases(texts: Sequence[str], labels: Container[str]) -> dict[str, str]:
+    """Return the label of each phrase within the texts' trees that has one of `labels`."""
+    trees, whole = (text.tree for text in texts if isinstance(text, ParsedText)), set(texts)
+    nodes = (node for tree in trees for node in tree.phrases())
+    return {phrase: label for phrase, label in nodes if label in labels and phrase not in whole}
 
 
 def parse_tree(line: str) -> Tree | None:
