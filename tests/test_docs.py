@@ -3,11 +3,14 @@ import runpy
 from pathlib import Path
 
 import core
+from benchmarks import papers
 from core.config import Config
 from core.model import Context
 from core.runs.request import Request
+from core.tasks.catalogue import TASKS
 from core.tasks.classify import options
 from core.tasks.contract import Inputs
+from core.tasks.figures import figures
 from core.tasks.spec import ModelSpec
 from tests import fixtures
 
@@ -17,6 +20,16 @@ ROOT = Path(__file__).parents[1]
 def test_the_model_table_is_the_catalogues():
     script = runpy.run_path(str(ROOT / "docs/make_models.py"))
     assert script["PAGE"].read_text("utf-8") == script["page"](), "run docs/make_models.py"
+
+
+def test_the_benchmarks_page_has_the_figures_that_the_app_shows():
+    page = (ROOT / "docs/benchmarks.md").read_text("utf-8")
+    for figure in figures():
+        assert TASKS[figure.task].model(figure.model)
+        assert figure.data in papers.BENCHMARKS
+        assert figure.measure in papers.METRICS
+    for row in (row for task in TASKS for row in papers.rows(task) if row[1]):
+        assert f"| {' | '.join(row)} |" in page, "run python -m benchmarks.papers"
 
 
 def test_every_setting_and_public_name_is_documented():

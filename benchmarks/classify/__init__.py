@@ -1,1 +1,1 @@
-"""`python -m benchmarks.classify [rows] [trees] [presets] [thorough] [costs] [labels]`"""
+"""`python -m benchmarks.classify [presets] [thorough] [costs] [labels]`"""

@@ -8,8 +8,6 @@ from benchmarks.classify import accuracy, costs, labels, real_labels
 from benchmarks.measure import run_parts
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    "rows": accuracy.every_row,
-    "trees": accuracy.on_trees,
     "presets": accuracy.recommended,
     "thorough": accuracy.thorough,
     "costs": costs.main,

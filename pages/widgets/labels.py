@@ -30,10 +30,12 @@ _FIELDS = {
     "reranked": "Passages reranked",
     "reverse": "Reverse the direction",
     "sample": "Subsampling",
+    "shared": "Shared dimensions",
     "top": "Top values kept",
     "trust": "Trust in the SVM (β)",
     "unlabelled": "Rows without a label",
     "unroll": "Steps unrolled",
+    "unseen_weight": "Weight of unseen pairs",
     "valid_share": "Share held out",
 }
 _CHOICES = {

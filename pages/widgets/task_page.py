@@ -10,6 +10,7 @@ import streamlit as st
 from core.compute.device import DEVICE_NAMES
 from core.runs.manifest import keep_shown
 from core.runs.run import ResultsT, StoredRun
+from core.tasks.figures import figures_of
 from core.tasks.results import Results
 from core.tasks.spec import TaskSpec
 from pages.widgets import (
@@ -97,6 +98,8 @@ def _how_it_works(task: TaskSpec) -> None:
         st.subheader(model.title, anchor=False)
         text.notes(filter(None, [model.paper]))
         st.markdown(model.how_it_works.replace("$$", "\n$$\n"))
+        for figure in figures_of(task.key, model.key):
+            text.paragraph(figure.sentences, f"{figure.data}, {figure.measure}:")
 
 
 def _results(run: StoredRun, results: ResultsT, layout: Layout[ResultsT]) -> None:

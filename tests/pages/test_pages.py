@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from core.runs.workspace import Workspace
 from core.tasks.catalogue import TASKS
+from core.tasks.figures import figures_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,6 +43,14 @@ def test_a_page_draws_with_no_run_yet(page, hosted, monkeypatch):
     app = opened(page)
     assert app.title
     assert not app.error
+
+
+def test_how_it_works_sets_a_models_score_beside_its_papers():
+    app = opened("lm")
+    app.session_state["how"] = True
+    shown = "".join(element.proto.body for element in healthy(app).get("html"))
+    (figure,) = figures_of("lm", "kneser-ney")
+    assert f"{figure.ours} here, and {figure.published} by Kim 2016." in shown
 
 
 @pytest.mark.parametrize(("hosted", "is_offered"), [("true", False), ("false", True)])

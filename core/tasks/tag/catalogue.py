@@ -130,7 +130,7 @@ $$p(y_t \mid x) = \mathrm{softmax}(W h_t)$$
             key="cnn-crf",
             title="CNN with a CRF",
             summary="Reads a window round each word, and chooses all the tags together.",
-            paper="Collobert et al. 2011",
+            paper="after Collobert et al. 2011",
             how_it_works=r"""
 Each layer sees three positions, and adds what it finds to the layer below, so four layers see nine
 words. All positions are worked out at once:
@@ -145,7 +145,7 @@ $$h_t \leftarrow h_t + \mathrm{relu}\big(W [h_{t-1};\ h_t;\ h_{t+1}]\big)$$
             key="cnn",
             title="CNN with a softmax",
             summary="Reads a window round each word, and chooses each tag alone.",
-            paper="dos Santos and Zadrozny 2014",
+            paper="after dos Santos and Zadrozny 2014",
             how_it_works="It has the convolutions of `cnn-crf`, with no scores for pairs of tags.",
             options=variant(NeuralTaggerOptions, encoder="cnn", layers=4, output="softmax"),
             recommended=False,

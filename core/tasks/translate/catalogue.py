@@ -33,7 +33,8 @@ $$e_{ij} = v^\top \tanh(W s_i + U h_j), \qquad c_i = \sum_j \mathrm{softmax}_j(e
 
 Its further layers read $s_i$ and $c_i$, and a softmax gives the next token. Greedy search always
 takes the likeliest. Beam search keeps several outputs going, and ends with the one whose mean
-log-probability is highest.
+log-probability is highest. The paper's decoder is a GRU that scores the input before its step.
+This one scores after it, so that a whole output is trained at once.
 """,
     options=Seq2SeqOptions,
     implementation="core.tasks.translate.models.neural:SupervisedTranslator",
@@ -109,7 +110,7 @@ $$c_i = [\overrightarrow{h}_n;\ \overleftarrow{h}_1]$$
             key="attention-dot",
             title="Dot-product attention",
             summary="Scores the input by a dot product, as the transformer does.",
-            paper="Luong et al. 2015",
+            paper="after Luong et al. 2015",
             how_it_works=r"$$e_{ij} = (W s_i)^\top U h_j \,/\, \sqrt d$$",
             options=variant(Seq2SeqOptions, attention="dot"),
             recommended=False,
@@ -119,7 +120,7 @@ $$c_i = [\overrightarrow{h}_n;\ \overleftarrow{h}_1]$$
             key="attention-shallow",
             title="Shallow attention",
             summary="One layer on each side. Faster, but it forgets where it has looked.",
-            paper="Luong et al. 2015",
+            paper="after Luong et al. 2015",
             how_it_works="No layer comes after the attention, so $c_i$ serves only its own step.",
             options=variant(Seq2SeqOptions, layers=1),
             recommended=False,
@@ -129,7 +130,7 @@ $$c_i = [\overrightarrow{h}_n;\ \overleftarrow{h}_1]$$
             key="attention-deep",
             title="Deep attention",
             summary="Four layers on each side, for much data and a GPU.",
-            paper="Wu et al. 2016",
+            paper="after Wu et al. 2016",
             how_it_works=r"Each layer adds to the one below: $x \leftarrow x + \mathrm{LSTM}(x)$.",
             options=variant(Seq2SeqOptions, layers=4),
             recommended=False,
