@@ -69,6 +69,11 @@ class Options(Form):
         return float(dict(self).get(name) or 0)
 
     @property
+    def loads_pretrained(self) -> bool:
+        """Whether a model that needs a download loads it with these options."""
+        return True
+
+    @property
     def passes(self) -> float:
         """The number of passes over the data, from which the time is estimated."""
         return self.number("epochs") or 1

@@ -97,7 +97,7 @@ def test_a_network_starts_from_a_vector_run(wordbench, runs, tmp_path):
         *("classify", fixtures.labelled_file(tmp_path), "--out", tmp_path / "run"),
         *("--model", "kim-cnn", "--set", "epochs=1", "--vectors", runs["vectors"].folder),
     )
-    assert "29 of 31 words start from the given vectors" in progress
+    assert "29 of 29 words start from the given vectors" in progress
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -25,7 +25,7 @@ _SMALLER = {
 
 def is_affordable(spec: ModelSpec) -> bool:
     """Return whether the model's libraries alone fit a job's memory."""
-    return not 0 < config().max_job_mb <= _libraries_megabytes(spec)
+    return not 0 < config().max_job_mb <= _libraries_megabytes(spec, spec.options())
 
 
 def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Replan) -> None:
@@ -56,7 +56,7 @@ def _excess(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> str | None:
     limits, seconds = config(), 0.0
     for key, options in plan.items():
         held = spec.bytes_per_unit * data.size + _BYTES_FOR_A_WEIGHT * _weights(task, data, options)
-        megabytes = _libraries_megabytes(spec.model(key)) + held / MEGABYTE
+        megabytes = _libraries_megabytes(spec.model(key), options) + held / MEGABYTE
         if 0 < limits.max_job_mb < megabytes:
             return (
                 f"{key} would need at least {megabytes:,.0f} MB of memory, and a job here may "
@@ -71,8 +71,8 @@ def _excess(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> str | None:
     return None
 
 
-def _libraries_megabytes(spec: ModelSpec) -> int:
-    if Need.DOWNLOAD in spec.needs:
+def _libraries_megabytes(spec: ModelSpec, options: Options) -> int:
+    if Need.DOWNLOAD in spec.needs and options.loads_pretrained:
         return _PYTHON_MB + _TORCH_MB + _ENCODER_MB
     return _PYTHON_MB + _TORCH_MB * issubclass(spec.options, TrainingOptions)
 

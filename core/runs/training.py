@@ -66,8 +66,17 @@ class _Training:
         if isinstance(self.task, Delegates):
             self.task = self.task.task_for(self.data)
         self.plan = request.plan(self.data)
-        if not manifest.planned:
+        if manifest.planned:
+            self.plan = {key: self._as_planned(key, manifest) for key in manifest.planned}
+        else:
             self._store_data(started)
+
+    def _as_planned(self, key: str, manifest: Manifest) -> Options:
+        """Return the options that a model will be opened with, though the defaults have changed."""
+        stored = self.request.spec.model(key).options.parse(manifest.options[key])
+        fresh = self.plan.get(key, stored)
+        # The rest must still count as defaults, or they would not be tuned.
+        return fresh.model_copy(update={n: v for n, v in stored if v != dict(fresh)[n]})
 
     def _clear_unlisted(self, manifest: Manifest) -> None:
         """Delete any folder that a killed job had written but not yet listed in the manifest."""

@@ -25,8 +25,9 @@ class Figure(NamedTuple):
 
     @property
     def sentences(self) -> str:
-        ours = f"{self.ours} here" if self.ours else "not measured here"
-        theirs = f", and {self.published} by {self.source}" if self.published else ""
+        unit = "%" if self.measure in ("accuracy", "analogies") else ""
+        ours = f"ours scores {self.ours}{unit}" if self.ours else "ours was not measured"
+        theirs = f", against {self.published}{unit} by {self.source}" if self.published else ""
         return f"{ours}{theirs}. {self.note}".strip()
 
 

@@ -94,6 +94,8 @@ def _how_it_works(task: TaskSpec) -> None:
     family = families[0]
     if len(families) > 1:
         family = st.pills("Family", families, default=family, required=True) or family
+    if any(figures_of(task.key, model.key) for model in task.models):
+        st.caption("The scores are on public test sets, and not on your data.")
     for model in (model for model in task.models if model.family == family):
         st.subheader(model.title, anchor=False)
         text.notes(filter(None, [model.paper]))

@@ -50,7 +50,7 @@ def test_how_it_works_sets_a_models_score_beside_its_papers():
     app.session_state["how"] = True
     shown = "".join(element.proto.body for element in healthy(app).get("html"))
     (figure,) = figures_of("lm", "kneser-ney")
-    assert f"{figure.ours} here, and {figure.published} by Kim 2016." in shown
+    assert f"ours scores {figure.ours}, against {figure.published} by Kim 2016." in shown
 
 
 @pytest.mark.parametrize(("hosted", "is_offered"), [("true", False), ("false", True)])

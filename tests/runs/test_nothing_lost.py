@@ -18,6 +18,7 @@ from core.errors import InputError
 from core.files.download import download
 from core.runs import start, store, worker
 from core.runs.jobs import Job
+from core.runs.manifest import editing
 from core.runs.run import StoredRun
 from core.tasks.classify.review.corrections import correct
 from tests import fixtures
@@ -76,6 +77,15 @@ def test_a_resumed_run_ends_as_an_unbroken_one(folder, finished, filled_at, trai
     assert run.ask("apple saw") == whole.ask("apple saw")
     with pytest.raises(InputError, match="it is done"):
         run.resume()
+
+
+def test_a_run_resumes_with_the_options_that_an_earlier_version_planned(filled_at):
+    run = filled_at("svm")
+    with editing(run.folder) as manifest:
+        manifest.options["svm"]["weighting"] = "presence"
+    run.resume()
+    assert "idf" not in StoredRun(run.folder).results("svm").model.arrays
+    assert run.ask("apple", model="svm")[0][0] == "fruit"
 
 
 def test_a_run_resumes_with_the_corrections_that_it_began_with(filled_at, train_here):

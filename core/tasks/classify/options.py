@@ -259,6 +259,10 @@ class WordOptions(SequenceOptions):
         0.05, ge=0, le=0.9, description="Share of words hidden in training."
     )
 
+    @property
+    def loads_pretrained(self) -> bool:
+        return self.embeddings != "random" and self.ready_made == "distilled"
+
     @classmethod
     def defaults_for(cls, size: int) -> dict[str, JsonValue]:
         return super().defaults_for(size) | ({"min_count": 1} if size < 30_000 else {})

@@ -141,7 +141,7 @@ best similarity $s_i$ in the other record, and its traits $t_i$: rarity, kind an
 **attends** to the other record's words $b_j$, and is **compared** with what it finds:
 
 $$\beta_i = \sum_j \mathrm{softmax}_j\big(F(e_i) \cdot F(e'_j)\big)\, b_j, \qquad
-v_i = G([a_i,\; \beta_i,\; e_i \odot \beta_i])$$
+v_i = G([a_i,\; \beta_i,\; e_i \odot \beta_i^{(e)}])$$
 
 The comparisons are **aggregated** by a BiLSTM, where the paper sums them:
 

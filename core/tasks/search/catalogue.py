@@ -228,8 +228,8 @@ $$v = \mathrm{mean}_w\ \frac{a}{a + p(w)}\, v_w, \qquad v \leftarrow v - u u^\to
             summary="Learns vectors from your judgements, and from titles against their bodies.",
             paper="Huang et al. 2013",
             how_it_works=r"""
-*Word hashing* cuts each term into letter trigrams, such as `#go goo ood od#`, so a word that is new
-or misspelt has a vector too. Each tower adds up its text's trigram vectors and passes them through
+*Word hashing* cuts each term into letter trigrams, such as `#go goo ood od#`, so a word that is
+misspelt has a vector too. Each tower adds up its text's trigram vectors and passes them through
 a layer of its own. Unlike in the paper, which had 100 million clicks to learn from, each known term
 also has a vector, and the sums start as LSA's. A batch's other passages serve as wrong answers:
 

@@ -131,7 +131,11 @@ def _check_enough(name: str, tags: Counter[str], distinct: int) -> None:
         raise InputError(name, cause, f"Choose a tag_column that has from 2 to {_MOST_TAGS}.")
     if distinct < FEWEST_SENTENCES:
         cause = f"it has {counted(distinct, 'sentence')}, and {FEWEST_SENTENCES} are the fewest"
-        raise InputError(name, cause, "Give more, with a blank line after each.")
+        raise InputError(
+            name,
+            cause,
+            "Give more, with a blank line after each. For untagged texts, set layout=texts.",
+        )
 
 
 def token_table(sentences: Sequence[Sentence]) -> pd.DataFrame:

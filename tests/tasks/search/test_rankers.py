@@ -199,10 +199,10 @@ def test_word_hashing_counts_letter_trigrams_as_scikit_learn_does(four):
         np.testing.assert_allclose(spelt, counter.transform([f"#{stem}#"]).toarray() / len(stem))
 
 
-def test_two_towers_find_a_misspelt_word_and_nothing_for_nonsense(four):
+def test_two_towers_find_a_misspelt_word_and_nothing_for_an_unrelated_one(four):
     ranker = fit("search", "two-tower", four)
     assert [ranker.score(query).total.argmax() for query in ("greeen", "stonne")] == [1, 3]
-    assert not ranker.embed(["zzyzx"]).any()
+    assert not ranker.embed(["zzyzx", "greenstone"]).any()
 
 
 def test_rankers_share_the_members_that_have_the_same_options(judged):

@@ -31,6 +31,14 @@ def trained_again(run, results, folder):
     return core.open_run(folder / "next")
 
 
+@pytest.mark.parametrize("name", ["said.tsv", "said.txt"])
+def test_a_table_with_tabs_gives_its_texts_to_tag(tmp_path, name):
+    texts = list(SENTENCES)[:16]
+    lines = ["id\ttext", *(f"{n}\t{text}" for n, text in enumerate(texts))]
+    data = fixtures.read("tag", fixtures.write_lines(tmp_path / name, lines))
+    assert sorted(data.untagged["text"]) == sorted(texts)
+
+
 def test_tags_from_the_app_are_learnt_carried_on_and_given_back(tmp_path):
     run, results = opened(tmp_path, list(SENTENCES), types="fruit, tools; birds")
     assert results.types_to_tag() == ["fruit", "tools", "birds"]

@@ -23,7 +23,7 @@ wherever in the text that was. A softmax layer weighs the responses:
 
 $$c = \max_i \; \mathrm{relu}(w \cdot x_{i:i+h} + b), \qquad p = \mathrm{softmax}(W c)$$
 
-The four variants are trained alike, and differ only in their word vectors.
+The four variants are trained alike, and differ only in their word vectors. The first's are random.
 """,
     options=variant(options.CnnOptions, embeddings="random"),
     implementation=f"{MODELS}.architectures:KimCnn",

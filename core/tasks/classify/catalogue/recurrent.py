@@ -27,7 +27,7 @@ and shows:
 $$c_t = f \odot c_{t-1} + i \odot \tanh(W_c [x_t, h_{t-1}]), \qquad h_t = o \odot \tanh c_t$$
 
 """
-_POOLED = "The text is each unit's largest value. With `pooling=last` it is the last state."
+_POOLED = "The softmax reads each unit's maximum over the text, or with `pooling=last` its last."
 
 RECURRENT = family(
     "Recurrent",

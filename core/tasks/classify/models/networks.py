@@ -196,7 +196,7 @@ class WordClassifier(SequenceClassifier):
             return
         tokens = [token for text in texts[:300] for token in text[:100]]
         vectors = context.start_vectors or ready_made_vectors(
-            options.ready_made, tokens, words[2:], self.cache, context.part(0, 0)
+            options.ready_made, tokens, words[2:] or [UNKNOWN], self.cache, context.part(0, 0)
         )
         untrained = map(str.lower, vectors.words[:_MOST_UNTRAINED_WORDS])
         self.vocabulary = Vocabulary(list(dict.fromkeys([*words, *untrained])))
@@ -208,9 +208,9 @@ class WordClassifier(SequenceClassifier):
             word_dropout=options.word_dropout,
             multichannel=options.embeddings == "multichannel",
         )
-        found = sum(n < len(words) for n in embedder.start_from(vectors, self.vocabulary))
+        found = sum(1 < n < len(words) for n in embedder.start_from(vectors, self.vocabulary))
         source = "the given" if context.start_vectors else "ready-made"
-        context.notes.append(f"{found:,} of {len(words):,} words start from {source} vectors.")
+        context.notes.append(f"{found:,} of {len(words) - 2:,} words start from {source} vectors.")
         self.build(embedder)
 
     def knows(self, word: str) -> bool:

@@ -5,13 +5,17 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 from scipy import sparse
 
 from core.data.collection.terms import Lexicon, is_function_word
 from core.data.collection.weighting import tfidf
 from core.text.vocabulary import Vocabulary
 
-_LEAST_KNOWN = 0.6  # Of a new term's trigrams. With fewer, it is like no word of the documents.
+_LEAST_LIKENESS = (
+    0.8  # One slip in five letters. Any word shares some trigrams with unrelated ones.
+)
 
 
 def trigrams_of(term: str) -> list[str]:
@@ -52,17 +56,24 @@ class WordHashing:
         return sparse.hstack([weights, weights @ self._of_lexicon], format="csr")
 
     def of_texts(self, texts: Sequence[str]) -> sparse.csr_array:
-        """Return the features of any texts. A term outside the lexicon has only its trigrams."""
+        """Return the features of any texts. A new spelling of a term has only its trigrams."""
         lexicon, words = self.lexicon, dict[str, int]()
         counts = lexicon.analyzer.count_words(texts, words)
         terms = lexicon.analyzer.terms(list(words))
-        shares = self._shares(terms)
-        is_new = [term not in lexicon.terms and not is_function_word(term) for term in terms]
-        new = np.flatnonzero(np.array(is_new, bool) & (shares.sum(axis=1) >= _LEAST_KNOWN))
+        new = [n for n, term in enumerate(terms) if self._is_new_spelling(term)]
         idf = np.append(self.idf, np.full(len(new), self.idf.max()))
         weights = tfidf(sparse.hstack([lexicon.count(texts), counts[:, new]]), idf)
-        spelt = weights @ sparse.vstack([self._of_lexicon, shares[new]])
+        spelt = weights @ sparse.vstack([self._of_lexicon, self._shares([terms[n] for n in new])])
         return sparse.hstack([weights[:, : len(self.idf)], spelt], format="csr")
+
+    def _is_new_spelling(self, term: str) -> bool:
+        known = self.lexicon.terms
+        if term in known or is_function_word(term):
+            return False
+        likeness = OSA.normalized_similarity
+        return bool(
+            process.extractOne(term, known.words, scorer=likeness, score_cutoff=_LEAST_LIKENESS)
+        )
 
     def feature_vectors(self, of_terms: np.ndarray) -> np.ndarray:
         """Give each trigram the mean of its terms' vectors, and each term the rest of its own."""

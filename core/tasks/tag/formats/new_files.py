@@ -57,10 +57,11 @@ def has_no_tags(source: Source, settings: TagSettings) -> bool:
     if settings.layout == "texts":
         return True
     try:
-        read_tokens(source, settings, Notices())
+        file = read_tokens(source, settings, Notices())
     except InputError:
         return True
-    return False
+    # Texts with tabs between their columns also parse, as one endless sentence.
+    return sum(file.starts_sentence) == 1 and bool(_running_texts(file.table))
 
 
 def _running_texts(table: Table) -> list[str]:
