@@ -1,4 +1,4 @@
-"""The language models on the Penn Treebank, beside Kim et al. (2016).
+"""Variants of the language models on the Penn Treebank, beside Kim et al. (2016).
 
 `python -m benchmarks.lm [ROW]...`; all the rows take a few hours. Each runs on one thread and is
 timed by the processor, so rows can run side by side, one to a core.
@@ -11,12 +11,11 @@ from pathlib import Path
 from benchmarks.measure import DATA, print_header, print_row, train
 
 ROWS: dict[str, tuple[str, dict[str, object], object]] = {  # Model, options, published perplexity
-    "kneser-ney": ("kneser-ney", {}, 141.2),
     "bengio": ("bengio", {}, ""),
-    "word-lstm": ("word-lstm", {}, 97.6),
     "char-lstm": ("char-lstm", {}, ""),
-    "no-highway": ("char-lstm", {"highways": 0}, 100.3),
-    "longer": ("char-lstm", {"epochs": 14, "dropout": 0.35}, 92.3),
+    "unshared": ("char-lstm", {"shared": 0}, ""),
+    "no-highway": ("char-lstm", {"shared": 0, "highways": 0}, 100.3),
+    "longer": ("char-lstm", {"shared": 0, "epochs": 14, "dropout": 0.35}, 92.3),
 }
 
 

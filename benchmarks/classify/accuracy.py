@@ -32,7 +32,7 @@ def _peer(name: str) -> float:
 
 def recommended(scratch: Path) -> None:
     print_header("Data", "Models", "Best", "Accuracy", "Seconds", "scikit-learn")
-    for name, keys in (("trec", ()), ("sst-2", ()), ("trec", ("nbsvm",)), ("trec", ("kim-cnn",))):
+    for name, keys in (("trec", ()), ("sst-2", ()), ("trec", ("nbsvm",))):
         cost, manifest = train(scratch / f"{name}{keys}", *_files(name), *_named(*keys))
         best = manifest["best"]
         ours = _tested(manifest, best)

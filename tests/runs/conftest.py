@@ -19,5 +19,6 @@ def workspace():
 def start_slow(workspace, tmp_path):
     """Its first model finishes at once, and its second goes on for minutes."""
     inputs = Inputs((fixtures.labelled_file(tmp_path),))
-    request = Request(task="classify", inputs=inputs, models=("majority", "bilstm"), values=ENDLESS)
+    values = ENDLESS | {"embeddings": "random"}
+    request = Request(task="classify", inputs=inputs, models=("majority", "bilstm"), values=values)
     return lambda: workspace.run(workspace.start(request, "slow"))

@@ -2,7 +2,7 @@ import time
 
 import psutil
 
-ENDLESS = {"epochs": 1000, "threads": 1, "embeddings": "random"}
+ENDLESS = {"epochs": 1000, "threads": 1}
 
 
 def until(condition):

@@ -170,7 +170,7 @@ _COUNTING = _family(
 $$\min \sum_{w, c} f(X_{wc})\, \big(v_w \cdot u_c + b_w + b_c - \ln X_{wc}\big)^2, \qquad
 f(x) = \min(1, x / x_\text{full})^{3/4}$$
 
-Two words at distance $d$ add $1/d$ to $X$. The result is $v + u$, centred and partly whitened.
+Two words at distance $d$ add $1/d$ to $X$. The result is $v + u$, centred.
 """,
         options=options.GloveOptions,
         implementation="core.tasks.vectors.models.glove:Glove",

@@ -72,11 +72,11 @@ class PpmiOptions(WindowOptions):
 
 
 class GloveOptions(WindowOptions):
-    window: Window = 10
+    window: Window = 15
     epochs: Epochs = 15
     minutes: Minutes = None
-    learning_rate: LearningRate = 0.1
-    whitening: Whitening = 0.3
+    learning_rate: LearningRate = 0.05
+    whitening: Whitening = 0
     full_weight: float = Field(
         10, ge=1, le=10_000, description="Pairs that co-occur less often than this count less."
     )

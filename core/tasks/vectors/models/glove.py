@@ -72,7 +72,10 @@ def _update(
     weights: np.ndarray,
     rate: float,
 ) -> float:
-    """`squares` sums each row's mean squared gradient, so a whole row shares one step size."""
+    """`squares` sums each row's mean squared step, so a whole row shares one step size.
+
+    As in Stanford's program, it sums steps and not gradients, which would slow learning too soon.
+    """
     width, loss = rows.shape[1] - 1, 0.0
     for pair in range(len(words)):
         w, c = words[pair], contexts[pair]
@@ -84,11 +87,11 @@ def _update(
             u_square += u[n] * u[n]
         error = dot + v[width] + u[width] - logs[pair]
         loss += weights[pair] * error * error
-        g = min(max(weights[pair] * error, -10), 10)
+        g = rate * min(max(weights[pair] * error, -10), 10)
         squares[w] += g * g * (u_square + 1) / width
         squares[c] += g * g * (v_square + 1) / width
-        to_v = np.float32(rate * g / squares[w] ** 0.5)
-        to_u = np.float32(rate * g / squares[c] ** 0.5)
+        to_v = np.float32(g / squares[w] ** 0.5)
+        to_u = np.float32(g / squares[c] ** 0.5)
         for n in range(width):
             v[n], u[n] = v[n] - to_v * u[n], u[n] - to_u * v[n]
         v[width] -= to_v
