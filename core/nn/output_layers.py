@@ -82,7 +82,7 @@ class AdaptiveSoftmax(nn.Module):
         _set_to_logs(self.layers.head, torch.cat([frequent, *(part.sum()[None] for part in rarer)]))
 
     def word_layers(self) -> list[tuple[nn.Linear, int]]:
-        tails = (cast(nn.Sequential, tail)[-1] for tail in self.layers.tail)
+        tails = [tail[-1] for tail in cast(list[list[nn.Linear]], self.layers.tail)]
         return [(self.layers.head, self.layers.cutoffs[0]), *((t, t.out_features) for t in tails)]
 
     def forward(self, h: Tensor, targets: Tensor) -> Tensor:
