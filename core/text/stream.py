@@ -6,9 +6,10 @@ for each spelling rather than once for each word.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,8 @@ from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, Vocabulary
 
 END_ID = 0
-_BLOCK_CHARACTERS = 8_000_000
+_BLOCK_CHARACTERS = 1_000_000
+_MOST_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True)
@@ -65,23 +67,41 @@ def text_blocks(
     texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield blocks of (ids, bounds) without end marks. Text n is ids[bounds[n]:bounds[n + 1]]."""
+    known = _IdsOfPieces(tokenizer, index)
+    with ThreadPoolExecutor(1) as arrow:  # It splits the next block while this one is numbered.
+        splits = (arrow.submit(_split, block) for block in _blocks(texts))
+        for split, _ in pairwise(chain(splits, [None])):
+            assert split is not None
+            pieces, starts = split.result()
+            expanded = known.of(pieces.dictionary.to_pylist()).take(pieces.indices)
+            yield expanded.flatten().to_numpy(), expanded.offsets.to_numpy()[starts]
+
+
+def _blocks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     start = size = 0
     for end, text in enumerate(texts, 1):
         size += len(text)
         if size >= _BLOCK_CHARACTERS or end == len(texts):
-            yield _block_ids(texts[start:end], tokenizer, index)
+            yield texts[start:end]
             start, size = end, 0
 
 
-def _block_ids(
-    texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
-) -> tuple[np.ndarray, np.ndarray]:
+def _split(texts: Sequence[str]) -> tuple[pa.DictionaryArray, np.ndarray]:
+    """Return the texts' pieces, and where each text starts among them."""
     split = pc.utf8_split_whitespace(pa.array(texts, pa.large_string()))
-    pieces = split.flatten().dictionary_encode()
-    tokens = [tokenizer.split_piece(piece) for piece in pieces.dictionary.to_pylist()]
-    numbers = [index.setdefault(token, len(index)) for token in chain.from_iterable(tokens)]
-    bounds = np.cumsum([0, *map(len, tokens)])
-    ids_of_piece = pa.LargeListArray.from_arrays(bounds, pa.array(numbers, pa.int32()))
+    return split.flatten().dictionary_encode(), split.offsets.to_numpy()
 
-    expanded = ids_of_piece.take(pieces.indices)
-    return expanded.flatten().to_numpy(), expanded.offsets.to_numpy()[split.offsets.to_numpy()]
+
+class _IdsOfPieces(dict[str, list[int]]):
+    def __init__(self, tokenizer: Tokenizer, index: dict[str, int]) -> None:
+        self._split, self._index = tokenizer.split_piece, index
+
+    def __missing__(self, piece: str) -> list[int]:
+        index = self._index
+        self[piece] = ids = [index.setdefault(token, len(index)) for token in self._split(piece)]
+        return ids
+
+    def of(self, pieces: list[str]) -> pa.LargeListArray:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        return pa.array(list(map(self.__getitem__, pieces)), pa.large_list(pa.int32()))

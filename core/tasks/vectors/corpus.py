@@ -25,8 +25,8 @@ class EncodedCorpus:
 
     def encode(self, ids: np.ndarray) -> np.ndarray:
         """Turn token ids into words' rows. Rare words are dropped, as word2vec drops them."""
-        rows = self._rows[ids]
-        return np.asarray(rows[rows != _RARE])
+        rows = self._rows.take(ids)
+        return rows.compress(rows != _RARE)
 
     def cooccurrences(self, by_distance: Sequence[float], context: Context) -> sparse.csr_array:
         """Count the (word, later word) pairs within each text, weighted by their distance."""

@@ -11,13 +11,12 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from core.files.gensim_data import gensim_data
-from core.files.source import open_source
 from core.tasks.vectors.model import WordVectorModel
-from core.tasks.vectors.questions import Questions, add_questions
+from core.tasks.vectors.questions import Questions
 
 ANALOGY_WORDS = 15_000
 _FEWEST_PAIRS, _FEWEST_USER_PAIRS = 30, 5
-_ASKED_AT_ONCE = 500
+_COSINES_AT_ONCE = 3_000_000
 _SIMILARITY_SETS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
 # With fewer, vectors that have learnt something could still be called unfit by bad luck.
 _PAIRS_TO_JUDGE, _ANALOGIES_TO_JUDGE = 100, 500
@@ -70,7 +69,15 @@ def why_unfit(key: str, metrics: dict[str, float], sections: pd.DataFrame) -> st
 
 @cache
 def _standard(file: str) -> Questions:
-    add_questions(open_source(gensim_data(file)), questions := Questions())  # Under no row limit.
+    """Read one of gensim's files. They are tidy, and need none of the care that a user's do."""
+    questions = Questions()
+    for line in gensim_data(file).read_text("utf-8").lower().splitlines():
+        if line.startswith(":"):
+            section = questions.analogies[line.strip(": ")] = []
+        elif len(cells := line.split()) == 3 and not line.startswith("#"):
+            questions.pairs.append((cells[0], cells[1], float(cells[2])))
+        elif questions.analogies:
+            section.append(cells)
     return questions
 
 
@@ -83,22 +90,32 @@ def _of_sections(sections: pd.DataFrame) -> dict[str, float]:
 def _analogy_sections(model: WordVectorModel, questions: Questions, among: int) -> pd.DataFrame:
     """Answer “a is to b as c is to” with the word nearest b − a + c, of the first `among`."""
     words = model.vocabulary.words[:among]
-    index = _folded_index(words)
+    index, rows = _folded_index(words), []
     folded = np.array([index[word.lower()] for word in words])
-    rows = []
     for title, lines in questions.analogies.items():
         numbered = np.array([[index.get(word, -1) for word in line] for line in lines])
-        known, right = numbered[(numbered >= 0).all(axis=1)], 0
-        for start in range(0, len(known), _ASKED_AT_ONCE):
-            part = known[start : start + _ASKED_AT_ONCE]
-            distinct, places = np.unique(part[:, :3], return_inverse=True)
-            of_each = model.cosines([words[n] for n in distinct], among)
-            of_each[folded == distinct[:, None]] = np.nan  # Given words are never answers.
-            a, b, c = places.T
-            scores = np.nan_to_num(of_each[b] - of_each[a] + of_each[c], copy=False, nan=-9)
-            right += int((folded[scores.argmax(axis=1)] == part[:, 3]).sum())
+        known = numbered[(numbered >= 0).all(axis=1)]
+        right = sum(
+            _count_right(model, part, folded) for part in _with_few_words(known, len(words))
+        )
         rows.append((title, len(lines), len(known), right))
     return pd.DataFrame(rows, columns=["section", "questions", "asked", "right"])
+
+
+def _with_few_words(questions: np.ndarray, among: int) -> list[np.ndarray]:
+    """Halve the questions until the cosines of each part's words take little memory."""
+    if len(questions) < 2 or len(np.unique(questions[:, :3])) * among <= _COSINES_AT_ONCE:
+        return [questions] * bool(len(questions))
+    return [part for half in np.array_split(questions, 2) for part in _with_few_words(half, among)]
+
+
+def _count_right(model: WordVectorModel, questions: np.ndarray, folded: np.ndarray) -> int:
+    distinct, places = np.unique(questions[:, :3], return_inverse=True)
+    towards = model.cosines([model.vocabulary.words[n] for n in distinct], len(folded))
+    is_given = folded == distinct[:, None]  # Those are never answers.
+    away, towards = np.where(is_given, -np.inf, -towards), np.where(is_given, -np.inf, towards)
+    answers = [(towards[b] + away[a] + towards[c]).argmax() for a, b, c in places.tolist()]
+    return int((folded[answers] == questions[:, 3]).sum())
 
 
 def _similarity(
@@ -118,4 +135,4 @@ def _similarity(
 
 def _folded_index(words: list[str]) -> dict[str, int]:
     """Index the words in lower case, each at the row of its most frequent spelling."""
-    return {word.lower(): row for row, word in reversed(list(enumerate(words)))}
+    return dict(zip(map(str.lower, reversed(words)), reversed(range(len(words))), strict=True))

@@ -1,119 +1,196 @@
 """word2vec's inner loops on the CPU: one for negative sampling, and one for a tree of softmaxes.
 
-Threads share the two matrices without locks (Hogwild). A window's real word and its noise words
-are scored six at a time: one pass over a row takes six dot products, and a second pass makes all
-seven updates. Rows are padded to whole cache lines, and fetched a few windows ahead.
+Threads share the two matrices without locks (Hogwild). All the words of a window are scored against
+its real word and its noise words before any of those changes (Ji et al. 2016), so no dot product
+waits for another, and an output row is written once for a window. Rows are padded to whole cache
+lines, and fetched a few windows ahead.
 """
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from queue import SimpleQueue
 
 import numpy as np
 from numba import njit
 
 from core.tasks.vectors.corpus import TEXT_END
-from core.tasks.vectors.engines.simd import WIDTH, broadcast, load, prefetch, reduce_sum, store
+from core.tasks.vectors.engines.simd import (
+    WIDTH,
+    Lanes,
+    broadcast,
+    clip,
+    load,
+    prefetch,
+    reduce_sum,
+    six_sums,
+    store,
+)
 from core.tasks.vectors.engines.trees import Tree
 from core.tasks.vectors.engines.windows import Windows
 
 _GROUP = 6
 _AHEAD = 3
+_MOST_COMMON, _WORDS_FOR_A_COMMON_ONE = 32, 100  # With 256, the analogies lost a point.
 _MEASURE_EVERY = 32  # The loss needs logarithms, so it is taken on a sample of windows.
-_STEPS, _EDGE = 1024, 8.0
-_SIGMOID = (1 / (1 + np.exp(-np.linspace(-_EDGE, _EDGE, _STEPS + 1)))).astype(np.float32)
+_LINE = 16  # Floats in a cache line.
+_EDGE = 12.0  # Past this score, the sigmoid is flat.
 
-compiled = njit(nogil=True, fastmath=True, cache=True, error_model="numpy")
-inlined = njit(nogil=True, fastmath=True, error_model="numpy", inline="always")
+# Without numba's runtime nothing can be allocated, but no array's references are counted either.
+compiled = njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False, cache=True)
+inlined = njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
 class KernelEngine:
-    def __init__(self, start: np.ndarray, tree: Tree | None, *, averaged: bool) -> None:
-        words, self._dimensions = start.shape
-        self._tree, self._averaged = tree, averaged
-        self._inputs = _aligned_zeros(words, self._dimensions)
-        self._inputs[:, : self._dimensions] = start
-        self._outputs = _aligned_zeros(words, self._dimensions)
+    """Threads would fight over the cache lines of the commonest words. So under negative sampling
+    each has a copy of those rows, and adds its share of their change after every chunk."""
+
+    def __init__(
+        self, start: np.ndarray, tree: Tree | None, threads: int = 1, *, averaged: bool
+    ) -> None:
+        self._words, self._dimensions = start.shape
+        self._tree, self._threads, self._averaged = tree, threads, averaged
+        self._common = min(_MOST_COMMON, self._words // _WORDS_FOR_A_COMMON_ONE) * (threads > 1)
+        rows = self._words + threads * self._common
+        self._inputs, self._outputs = (_aligned_zeros(rows, self._dimensions) for _ in range(2))
+        self._inputs[: self._words, : self._dimensions] = start
+        self._free_copies = SimpleQueue[int]()  # Each one's first row.
+        for thread in range(threads):
+            self._free_copies.put(self._words + thread * self._common)
 
     def update(self, windows: Windows, rate: float) -> tuple[float, int]:
         matrices = self._inputs, self._outputs, _aligned_zeros(2, self._dimensions)
-        if self._tree is None:
-            return _negative_sampling(*matrices, *windows, rate, self._averaged)
-        return _tree_softmax(*matrices, *windows[:2], *self._tree, rate, self._averaged)
+        if self._tree is not None:
+            odds = np.zeros(len(self._outputs) + 1, np.float32)
+            return _tree_softmax(*matrices, odds, *windows[:2], *self._tree, rate, self._averaged)
+        longest = 2 * int(windows.reach.max(initial=1))
+        contexts, targets = np.zeros(longest + 1, np.intp), np.zeros(2 * _GROUP, np.intp)
+        room = *matrices, contexts, targets, _aligned_zeros(longest + 2, WIDTH)
+        with self._copy_of_common_rows() as first:
+            words, noise = (rows.copy() for rows in (windows.words, windows.noise))
+            _redirect(words, self._common, first)
+            _redirect(noise.ravel(), self._common, first)
+            chunk = words, windows.reach, noise
+            return _negative_sampling(*room, *chunk, self._dimensions, rate, self._averaged)
+
+    @contextmanager
+    def _copy_of_common_rows(self) -> Iterator[int]:
+        first, matrices = self._free_copies.get(), (self._inputs, self._outputs)
+        common, copy = slice(self._common), slice(first, first + self._common)
+        before = [matrix[common].copy() for matrix in matrices]
+        for matrix, rows in zip(matrices, before, strict=True):
+            matrix[copy] = rows
+        try:
+            yield first
+        finally:
+            # Each thread takes such a row most of the way to its best, so a sum would overshoot.
+            for matrix, rows in zip(matrices, before, strict=True):
+                matrix[common] += (matrix[copy] - rows) / self._threads
+            self._free_copies.put(first)
 
     def vectors(self) -> np.ndarray:
-        return self._inputs[:, : self._dimensions]
+        return self._inputs[: self._words, : self._dimensions]
 
 
 def _aligned_zeros(rows: int, dimensions: int) -> np.ndarray:
     """Make a matrix of zeros in which each row starts on a cache line."""
-    width = -(-dimensions // WIDTH) * WIDTH
+    width = -(-dimensions // _LINE) * _LINE
     memory = np.zeros((rows + 1) * width, np.float32)
     skip = -memory.ctypes.data % 64 // memory.itemsize
     return memory[skip:][: rows * width].reshape(rows, width)
 
 
-@inlined
-def _sigmoid(score: float) -> float:
-    place = min(max(score, -_EDGE), _EDGE) * (_STEPS / (2 * _EDGE)) + (_STEPS / 2 + 0.5)
-    return _SIGMOID[np.uint32(place)]
+@compiled
+def _redirect(rows: np.ndarray, common: int, first: int) -> None:
+    for n in range(len(rows)):
+        rows[n] += first * (0 <= rows[n] < common)
 
 
 @inlined
-def _predict(
+def _sigmoid(scores: Lanes) -> Lanes:
+    """Return σ within 0.0002, by exp(−x) ≈ (1 + y + y²/2)³² with y = −x/32."""
+    one = broadcast(1)
+    y = clip(scores, broadcast(-_EDGE), broadcast(_EDGE)) * broadcast(-1 / 32)
+    power = one + y * (one + y * broadcast(0.5))
+    for _ in range(5):
+        power = power * power
+    return one / (one + power)
+
+
+@inlined
+def _learn(
     source: np.ndarray,
-    source_row: int,
     sink: np.ndarray,
-    sink_row: int,
+    rows: np.ndarray,
+    count: int,
     outputs: np.ndarray,
     targets: np.ndarray,
-    rates: np.ndarray,
-    first: int,
+    g: np.ndarray,
+    dimensions: int,
 ) -> None:
-    """Take one step for h = source[source_row] on six targets, and add h's update to `sink`.
+    """Take a step for H = source[rows[:count]] on U = outputs[targets], and add H's to `sink`.
 
-    For a target u with label y: g = rate · (y − σ(u·h)), then u += g·h and h += g·u.
+    G = rates · (labels − σ(H Uᵀ)), then H += G U and U += Gᵀ H. The last two rows of `g` hold the
+    targets' rates and labels, and the others take G. Six more targets follow, to be fetched.
     """
-    t0, t1, t2 = targets[first], targets[first + 1], targets[first + 2]
-    t3, t4, t5 = targets[first + 3], targets[first + 4], targets[first + 5]
-    d0 = d1 = d2 = d3 = d4 = d5 = broadcast(0)
-    for column in range(0, outputs.shape[1], WIDTH):
-        h = load(source, source_row, column)
-        d0 += h * load(outputs, t0, column)
-        d1 += h * load(outputs, t1, column)
-        d2 += h * load(outputs, t2, column)
-        d3 += h * load(outputs, t3, column)
-        d4 += h * load(outputs, t4, column)
-        d5 += h * load(outputs, t5, column)
+    t0, t1, t2, t3, t4, t5 = targets[0], targets[1], targets[2], targets[3], targets[4], targets[5]
+    for n in range(count):
+        row = rows[n]
+        d0 = d1 = d2 = d3 = d4 = d5 = broadcast(0)
+        for column in range(0, dimensions, WIDTH):
+            h = load(source, row, column)
+            d0 += h * load(outputs, t0, column)
+            d1 += h * load(outputs, t1, column)
+            d2 += h * load(outputs, t2, column)
+            d3 += h * load(outputs, t3, column)
+            d4 += h * load(outputs, t4, column)
+            d5 += h * load(outputs, t5, column)
+        store(g, n, 0, six_sums(d0, d1, d2, d3, d4, d5))
+    rates, labels = load(g, len(g) - 2, 0), load(g, len(g) - 1, 0)
+    for n in range(count):
+        store(g, n, 0, rates * (labels - _sigmoid(load(g, n, 0))))
 
-    g0 = broadcast(rates[first] * (np.float32(first == 0) - _sigmoid(reduce_sum(d0))))
-    g1 = broadcast(rates[first + 1] * -_sigmoid(reduce_sum(d1)))
-    g2 = broadcast(rates[first + 2] * -_sigmoid(reduce_sum(d2)))
-    g3 = broadcast(rates[first + 3] * -_sigmoid(reduce_sum(d3)))
-    g4 = broadcast(rates[first + 4] * -_sigmoid(reduce_sum(d4)))
-    g5 = broadcast(rates[first + 5] * -_sigmoid(reduce_sum(d5)))
-
-    for column in range(0, outputs.shape[1], WIDTH):
-        h = load(source, source_row, column)
+    for column in range(0, dimensions, WIDTH):
+        for place in range(_GROUP):  # Spread out, so that they arrive during the arithmetic.
+            prefetch(outputs, targets[_GROUP + place], column)
         u0, u1, u2 = load(outputs, t0, column), load(outputs, t1, column), load(outputs, t2, column)
         u3, u4, u5 = load(outputs, t3, column), load(outputs, t4, column), load(outputs, t5, column)
-        change = g0 * u0 + g1 * u1 + g2 * u2 + g3 * u3 + g4 * u4 + g5 * u5
-        store(sink, sink_row, column, load(sink, sink_row, column) + change)
-        # Last to first, so that an idle place, which repeats the real word, undoes nothing.
-        store(outputs, t5, column, u5 + g5 * h)
-        store(outputs, t4, column, u4 + g4 * h)
-        store(outputs, t3, column, u3 + g3 * h)
-        store(outputs, t2, column, u2 + g2 * h)
-        store(outputs, t1, column, u1 + g1 * h)
-        store(outputs, t0, column, u0 + g0 * h)
+        d0 = d1 = d2 = d3 = d4 = d5 = broadcast(0)
+        for n in range(count):
+            row = rows[n]
+            h, total = load(source, row, column), load(sink, row, column)
+            g0, g1, g2 = broadcast(g[n, 0]), broadcast(g[n, 1]), broadcast(g[n, 2])
+            g3, g4, g5 = broadcast(g[n, 3]), broadcast(g[n, 4]), broadcast(g[n, 5])
+            d0, total = d0 + g0 * h, total + g0 * u0
+            d1, total = d1 + g1 * h, total + g1 * u1
+            d2, total = d2 + g2 * h, total + g2 * u2
+            d3, total = d3 + g3 * h, total + g3 * u3
+            d4, total = d4 + g4 * h, total + g4 * u4
+            d5, total = d5 + g5 * h, total + g5 * u5
+            store(sink, row, column, total)
+        # Each is loaded again, since a word may be drawn twice.
+        store(outputs, t0, column, load(outputs, t0, column) + d0)
+        store(outputs, t1, column, load(outputs, t1, column) + d1)
+        store(outputs, t2, column, load(outputs, t2, column) + d2)
+        store(outputs, t3, column, load(outputs, t3, column) + d3)
+        store(outputs, t4, column, load(outputs, t4, column) + d4)
+        store(outputs, t5, column, load(outputs, t5, column) + d5)
 
 
 @inlined
-def _loss(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray) -> float:
-    loss = 0.0
-    for place, target in enumerate(targets):
-        if place == 0 or target != targets[0]:
-            score = np.float64(0)
-            for column in range(len(hidden)):
-                score += hidden[column] * outputs[target, column]
-            loss += np.logaddexp(0.0, -score if place == 0 else score)
-    return loss
+def _loss(source: np.ndarray, row: int, outputs: np.ndarray, word: int, noise: np.ndarray) -> float:
+    loss = np.logaddexp(0.0, -_dot(source, row, outputs, word))
+    for target in noise:
+        if target != word:
+            loss += np.logaddexp(0.0, _dot(source, row, outputs, target))
+    return float(loss)
+
+
+@inlined
+def _dot(left: np.ndarray, left_row: int, right: np.ndarray, right_row: int) -> float:
+    products = broadcast(0)
+    for column in range(0, left.shape[1], WIDTH):
+        products += load(left, left_row, column) * load(right, right_row, column)
+    return reduce_sum(products)
 
 
 @inlined
@@ -127,7 +204,7 @@ def _add_row(
 
 @inlined
 def _fetch(matrix: np.ndarray, row: int) -> None:
-    for column in range(0, matrix.shape[1], WIDTH):
+    for column in range(0, matrix.shape[1], _LINE):
         prefetch(matrix, row, column)
 
 
@@ -143,58 +220,65 @@ def _window_of(words: np.ndarray, centre: int, reach: int) -> tuple[int, int]:
     return left, right
 
 
+@inlined
+def _target(words: np.ndarray, noise: np.ndarray, centre: int, k: int) -> int:
+    """Return a window's kth noise word. Its real word stands first, and in any idle place."""
+    return noise[centre, k - 1] if 0 < k <= noise.shape[1] else max(words[centre], 0)
+
+
 @compiled
 def _negative_sampling(
     inputs: np.ndarray,
     outputs: np.ndarray,
     scratch: np.ndarray,
+    contexts: np.ndarray,
+    targets: np.ndarray,
+    g: np.ndarray,
     words: np.ndarray,
     reach: np.ndarray,
     noise: np.ndarray,
+    dimensions: int,
     rate: float,
     averaged: bool,
 ) -> tuple[float, int]:
-    negatives = noise.shape[1]
-    places = -(-(1 + negatives) // _GROUP) * _GROUP
-    targets, rates = np.zeros(places, np.intp), np.zeros(places, np.float32)
-    mean, change = 0, 1  # Rows of `scratch`.
-    loss, predictions = 0.0, 0
-
+    negatives, loss, predictions = noise.shape[1], 0.0, 0
+    mean, change, only_row = scratch[:1], scratch[1:], contexts[-1:]
     for centre in range(len(words)):
-        if centre + _AHEAD < len(words):
-            _fetch(outputs, max(words[centre + _AHEAD], 0))
-            _fetch(inputs, max(words[min(centre + _AHEAD + 5, len(words) - 1)], 0))
-            for k in range(negatives):
-                _fetch(outputs, noise[centre + _AHEAD, k])
+        ahead = min(centre + _AHEAD, len(words) - 1)
+        _fetch(inputs, max(words[min(ahead + 5, len(words) - 1)], 0))
         word, (left, right) = words[centre], _window_of(words, centre, reach[centre])
-        if left == right:
+        count = right - left
+        if count == 0:
             continue
-        for k in range(places):
-            targets[k] = noise[centre, k - 1] if 0 < k <= negatives else word
-            rates[k] = rate if k == 0 or targets[k] != word else 0
+        for n in range(count):
+            contexts[n] = words[left + n + (left + n >= centre)]
 
+        source, sink, rows, learners = inputs, inputs, contexts, count
         if averaged:
-            scratch[:] = 0
-            for near in range(left, right + 1):
-                if near != centre:
-                    _add_row(scratch, mean, inputs, words[near], 1 / (right - left))
+            source, sink, rows, learners = mean, change, only_row, 1
+            for column in range(0, dimensions, WIDTH):
+                total = broadcast(0)
+                for n in range(count):
+                    total += load(inputs, contexts[n], column)
+                store(mean, 0, column, total * broadcast(1 / count))
+                store(change, 0, column, broadcast(0))
         if centre % _MEASURE_EVERY == 0:
-            hidden = scratch[mean] if averaged else inputs[words[left if left < centre else right]]
-            loss += _loss(hidden, outputs, targets)
+            loss += _loss(source, rows[0], outputs, word, noise[centre])
             predictions += 1
 
-        for first in range(0, places, _GROUP):
-            if averaged:
-                _predict(scratch, mean, scratch, change, outputs, targets, rates, first)
-            else:
-                for near in range(left, right + 1):
-                    if near != centre:
-                        row = words[near]
-                        _predict(inputs, row, inputs, row, outputs, targets, rates, first)
+        for first in range(0, 1 + negatives, _GROUP):
+            for place in range(_GROUP):
+                k = first + place
+                targets[place] = _target(words, noise, centre, k)
+                targets[_GROUP + place] = _target(words, noise, ahead, k)
+                g[-2, place] = rate if k == 0 or targets[place] != word else 0
+            g[-1, 0] = first == 0
+            _learn(source, sink, rows, learners, outputs, targets, g, dimensions)
         if averaged:
-            for near in range(left, right + 1):
-                if near != centre:
-                    _add_row(inputs, words[near], scratch, change, 1.0)
+            for column in range(0, dimensions, WIDTH):
+                step = load(change, 0, column)
+                for n in range(count):
+                    store(inputs, contexts[n], column, load(inputs, contexts[n], column) + step)
     return loss, predictions
 
 
@@ -211,10 +295,7 @@ def _node_softmax(
     """Update one node for h = scratch[0], add h's update to scratch[1], and return p(child)."""
     largest = np.float32(0)
     for n in range(rows):
-        dot = broadcast(0)
-        for column in range(0, outputs.shape[1], WIDTH):
-            dot += load(scratch, 0, column) * load(outputs, first + n, column)
-        odds[n] = reduce_sum(dot)
+        odds[n] = _dot(scratch, 0, outputs, first + n)
         largest = max(largest, odds[n])
     odds[rows], whole = 0, np.float32(0)
     for n in range(rows + 1):
@@ -234,6 +315,7 @@ def _tree_softmax(
     inputs: np.ndarray,
     outputs: np.ndarray,
     scratch: np.ndarray,
+    odds: np.ndarray,
     words: np.ndarray,
     reach: np.ndarray,
     starts: np.ndarray,
@@ -241,7 +323,7 @@ def _tree_softmax(
     rate: float,
     averaged: bool,
 ) -> tuple[float, int]:
-    odds, loss, predictions = np.zeros(len(outputs) + 1, np.float32), 0.0, 0
+    loss, predictions = 0.0, 0
     for centre, word in enumerate(words):
         left, right = _window_of(words, centre, reach[centre])
         group = right - left + 1 if averaged else 1  # Words that predict together.

@@ -1,4 +1,4 @@
-"""Sixteen floats as one value in numba, which LLVM maps onto AVX-512, AVX2 or NEON registers.
+"""A vector register's floats as one value in numba, for AVX-512, AVX2 or NEON.
 
 Left to itself, LLVM wraps each loop over a row in set-up and remainder code that costs more than
 a row of 100 numbers does. With lanes, the kernel's loops compile to just what they say.
@@ -7,14 +7,16 @@ numba caches a kernel by its own file's date, so touch `kernel.py` after changin
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDTH = 16
+# Wider lanes than the processor's would spill out of its 16 registers. NEON has 32, of four floats
+# each, and takes them in pairs. numba's cache is keyed by the processor.
+WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _FAST = ("fast",)  # Lets a multiplication and an addition fuse.
@@ -26,6 +28,7 @@ class LanesType(types.Type):
 
 
 lanes = LanesType()
+Lanes: TypeAlias = Any  # A value of that type, in compiled code.
 
 
 @register_model(LanesType)
@@ -93,6 +96,38 @@ def reduce_sum(typing: Any, value: Any) -> Any:
     return types.float32(value), emit
 
 
+@intrinsic
+def six_sums(typing: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
+    """Put each argument's sum in a lane of its own, in far fewer steps than six reductions."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def folded(left: Any, right: Any, evens: list[int], apart: int) -> Any:
+            places = ir.VectorType(cgutils.int32_t, WIDTH)
+            halves = (places([n + shift for n in evens]) for shift in (0, apart))
+            return builder.fadd(*(builder.shuffle_vector(left, right, half) for half in halves))
+
+        # Shuffles are cheap within a block of four lanes, so each block is summed first.
+        blocks = range(0, WIDTH, 4)
+        pairs = [block + n for block in blocks for n in (0, 2, WIDTH, WIDTH + 2)]
+        ab, cd, ef = (folded(arguments[n], arguments[n + 1], pairs, 1) for n in (0, 2, 4))
+        sums = folded(ab, cd, pairs, 1), folded(ef, ef, pairs, 1)
+        across = [block + n for block in range(0, 2 * WIDTH, 8) for n in range(4)]
+        whole = folded(*sums, across, 4)
+        return whole if WIDTH == 8 else folded(whole, whole, across, 4)
+
+    return lanes(a, b, c, d, e, f), emit
+
+
+@intrinsic
+def clip(typing: Any, value: Any, low: Any, high: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        x, low, high = arguments
+        x = builder.select(builder.fcmp_ordered("<", x, low, flags=_FAST), low, x)
+        return builder.select(builder.fcmp_ordered(">", x, high, flags=_FAST), high, x)
+
+    return lanes(lanes, lanes, lanes), emit
+
+
 def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
@@ -108,4 +143,6 @@ def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
 
 _define(operator.add, "fadd")
 _define(operator.iadd, "fadd")
+_define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

@@ -1,5 +1,6 @@
 """A corpus as word2vec reads it: subsampled, cut into chunks, with windows and noise drawn."""
 
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from core.tasks.vectors.options import Word2VecOptions
 
 _NOISE_POWER = 0.75
 _LONGEST_CHUNK = 32_768
+_STRETCH, _USES = 64, 4
 
 
 class Windows(NamedTuple):
@@ -26,7 +28,8 @@ class WindowSampler:
         self._chunk = int(np.clip(len(tokens) // 64, 2_000, _LONGEST_CHUNK))
         rng = np.random.default_rng(seed)
         size = max(4 * self._chunk * options.negatives, min(64 * len(counts), 1 << 25))
-        self._noise = rng.permutation(noise_table(counts, size))
+        self._noise = noise_table(counts, size)
+        rng.shuffle(self._noise)
         # Chunks come in a new order each epoch, or the last book would have the last word.
         starts = np.arange(0, len(tokens), self._chunk)
         self._starts = np.concatenate([rng.permutation(starts) for _ in range(options.epochs)])
@@ -37,11 +40,16 @@ class WindowSampler:
     def __getitem__(self, step: int) -> Windows:
         rng = np.random.default_rng([self._seed, step])
         words = self._corpus.encode(self._corpus.tokens.read(self._starts[step], self._chunk))
-        words = words[rng.random(len(words), np.float32) < self._keep[words]]
+        words = words.compress(rng.random(len(words), np.float32) < self._keep.take(words))
         reach = rng.integers(1, self._options.window, len(words), np.int32, endpoint=True)
-        draws = len(words) * self._options.negatives
-        noise = self._noise[rng.integers(len(self._noise) - draws) :][:draws]
-        return Windows(words, reach, noise.reshape(len(words), self._options.negatives))
+        return Windows(words, reach, self._noise_for(len(words), rng))
+
+    def _noise_for(self, windows: int, rng: np.random.Generator) -> np.ndarray:
+        """Draw noise words for a stretch of windows, and use them again for the next stretches.
+        Their rows are then still in the processor's cache, and meet other contexts each time."""
+        shape = -(-windows // (_STRETCH * _USES)), _STRETCH, self._options.negatives
+        drawn = self._noise[rng.integers(len(self._noise) - prod(shape)) :][: prod(shape)]
+        return drawn.reshape(shape).repeat(_USES, axis=0).reshape(-1, shape[2])[:windows]
 
 
 def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:

@@ -22,6 +22,8 @@ def whitened(vectors: np.ndarray, power: float) -> np.ndarray:
     """Centre the vectors, and shrink each direction by its variance to a power (Artetxe et al.
     2018), since a shared mean and a few strong directions make all words look alike."""
     centred = vectors - vectors.mean(axis=0)
+    if not power:
+        return np.asarray(centred)
     variances, axes = np.linalg.eigh(centred.T.astype(np.float64) @ centred)
     # Weak directions are left alone, since they may be noise.
     scales = (variances / max(variances.mean() / 10, 1e-30)).clip(min=1) ** -power

@@ -40,7 +40,9 @@ class Word2Vec(WordVectorModel):
             from core.tasks.vectors.engines.kernel import KernelEngine
 
             tree, context.device = _tree(corpus, options, context.seed), "cpu"
-            engine, threads = KernelEngine(start, tree, averaged=averaged), context.threads
+            threads = context.threads
+            engine = KernelEngine(start, tree, threads, averaged=averaged)
+        del start
         _train(engine, WindowSampler(corpus, options, context.seed), options, threads, context)
         vectors = checked(engine.vectors(), context)
         return cls(corpus.words, whitened(vectors, options.whitening), corpus.counts)
