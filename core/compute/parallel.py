@@ -1,4 +1,4 @@
-"""Independent pieces of work: in turn in this process, or side by side on a Dask cluster.
+"""Independent pieces of work: in this process, or side by side on a Dask cluster.
 
 A piece is `work(shared, item)`, and must depend on nothing else.
 """
@@ -8,13 +8,16 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from core.compute.device import threads_for
 from core.errors import InputError
 
 Shared = TypeVar("Shared")
@@ -35,6 +38,24 @@ def map_in_order(
     if cluster is None or (len(items) == 1 and not cluster.is_submitted(work, items[0])):
         return (work(shared, item) for item in items)
     return cluster.results(work, shared, items)
+
+
+def map_in_threads(
+    work: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
+) -> Iterator[Result]:
+    """Do as `map_in_order` does, but on all of this machine's cores if there is no cluster. That
+    suits work which spends its time in compiled code, without Python's lock."""
+    if is_on_cluster():
+        return map_in_order(work, shared, items)
+    return in_threads(partial(work, shared), items)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    if len(items) < 2 or (threads := threads_for(None)) == 1:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(work, items)
 
 
 def submit(work: Callable[[Shared, Item], object], shared: Shared, items: Sequence[Item]) -> None:

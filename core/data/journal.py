@@ -6,6 +6,7 @@ annotations. Each task declares its own subclass, which the journal stores, repl
 
 import json
 import os
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
@@ -140,7 +141,10 @@ class Journal:
         lines: dict[int, Line[EntryT]] = {}
         wanted = kind.model_fields["kind"].default
         texts = self.path.read_bytes().splitlines() if self.path and self.size else []
+        may_matter = re.compile(f'"(?:{re.escape(str(wanted))}|undo|redo)"'.encode()).search
         for number, text in enumerate(texts):
+            if not may_matter(text):
+                continue
             with suppress(ValueError, RecursionError, LookupError, TypeError):
                 fields = json.loads(text)
                 if fields["kind"] == wanted:

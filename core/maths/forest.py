@@ -7,7 +7,10 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+from core.compute.parallel import in_threads
+
 _LEAF = -1
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 1_000, 4_000_000
 
 
 def forest_arrays(estimators: Sequence[Any]) -> dict[str, np.ndarray]:
@@ -29,11 +32,18 @@ def forest_arrays(estimators: Sequence[Any]) -> dict[str, np.ndarray]:
 
 def forest_mean(arrays: Mapping[str, np.ndarray], x: np.ndarray | sparse.csr_array) -> np.ndarray:
     """Return (rows, outputs) means, over the trees, of the leaf that each row of `x` reaches."""
-    x = sparse.csr_array(x.astype(np.float32))  # In the precision that scikit-learn compares.
-    trees = (
+    trees = [
         np.asarray(arrays[name]) for name in ("roots", "children", "feature", "split", "value")
-    )
-    return _walk(*trees, x.indptr.astype(np.int64), x.indices.astype(np.int64), x.data, x.shape[1])
+    ]
+
+    def of_block(start: int) -> np.ndarray:
+        block = x[start : start + rows]
+        # In the precision that scikit-learn compares.
+        cells = block if isinstance(block, np.ndarray) else block.toarray()
+        return np.asarray(_walk(*trees, np.ascontiguousarray(cells, np.float32)))
+
+    rows = int(np.clip(_CELLS_AT_ONCE // max(x.shape[1], 1), 1, _ROWS_AT_ONCE))
+    return np.concatenate(list(in_threads(of_block, range(0, max(x.shape[0], 1), rows))))
 
 
 def path_changes(arrays: Mapping[str, np.ndarray], row: np.ndarray, output: int) -> np.ndarray:
@@ -48,27 +58,22 @@ def path_changes(arrays: Mapping[str, np.ndarray], row: np.ndarray, output: int)
     return changes / len(arrays["roots"])
 
 
-@njit(cache=True, boundscheck=True)
+@njit(cache=True, boundscheck=True, nogil=True)
 def _walk(
     roots: np.ndarray,
     children: np.ndarray,
     feature: np.ndarray,
     split: np.ndarray,
     value: np.ndarray,
-    starts: np.ndarray,
-    columns: np.ndarray,
-    cells: np.ndarray,
-    width: int,
+    x: np.ndarray,
 ) -> np.ndarray:
-    total, row = np.zeros((len(starts) - 1, value.shape[1])), np.zeros(width, np.float32)
-    for n in range(len(total)):
-        filled = columns[starts[n] : starts[n + 1]]
-        row[filled] = cells[starts[n] : starts[n + 1]]
-        for node in roots:
+    total = np.zeros((len(x), value.shape[1]))
+    for root in roots:  # One tree at a time stays in the processor's cache.
+        for n in range(len(x)):
+            node = root
             # Only ever moving to a later node also means that a damaged file cannot loop.
             while min(children[node, 0], children[node, 1]) > node:
-                node = children[node, int(row[feature[node]] > split[node])]
+                node = children[node, int(x[n, feature[node]] > split[node])]
             for output in range(value.shape[1]):
                 total[n, output] += value[node, output]
-        row[filled] = 0
     return total / len(roots)

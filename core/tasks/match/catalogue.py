@@ -128,6 +128,7 @@ $$p = \sigma\Big(\frac{\eta}{2} \sum_t f_t(x, z, \Delta) + \frac{1}{2} \log\frac
             implementation="core.tasks.match.models.boosted:BoostedTrees",
             needs=_LABELS,
             recommended_with=_MANY_LABELS,
+            goes_first=True,
             units_per_second=1_000,
         ),
         ModelSpec(

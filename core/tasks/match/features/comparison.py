@@ -1,5 +1,6 @@
 """Comparison features: how far a pair's words, codes, numbers, brands and prices agree."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,9 @@ from rapidfuzz import fuzz, process
 from scipy import sparse
 
 from core.compute import parallel
+from core.compute.memory import release_freed_memory
 from core.tasks.match.features.alignment import FOUND, Aligned, align
-from core.tasks.match.features.blocking import candidates_of, index_of
+from core.tasks.match.features.blocking import candidates_of, cosines_of
 from core.tasks.match.records.parsing import ParsedTables, parse_records
 from core.tasks.match.records.quantities import SizeComparison, compare_sizes
 from core.tasks.match.records.tables import VARIANT, Tables, in_blocks, once_per_tables
@@ -17,7 +19,7 @@ from core.tasks.match.records.words import Kind, plain_text
 
 SAME = "same "  # The prefix of the feature that says whether a column's cells are equal.
 
-_PAIRS_AT_ONCE = 50_000
+_PAIRS_AT_ONCE, _PRICES_COMPARED = 20_000, 50_000
 _SURE_COSINE = 0.6
 
 Columns = dict[str, np.ndarray]
@@ -37,6 +39,13 @@ class Comparisons:
         """Return the named features. One that these tables lack is 0."""
         return self.features.reindex(columns=names, fill_value=0).to_numpy(np.float32)
 
+    def weighted_sum(self, weights: Mapping[str, float]) -> np.ndarray:
+        """Return `matrix` times the weights, without making that matrix."""
+        total = np.zeros(len(self.features))
+        for name in filter(self.features.__contains__, weights):
+            total += np.float64(weights[name]) * self.features[name].to_numpy()
+        return total
+
     def has(self, *names: str) -> np.ndarray:
         """Return a mask of the pairs for which any of the named features is not 0."""
         return np.asarray(self.matrix(list(names)).any(axis=1))
@@ -48,21 +57,29 @@ def compare_pairs(tables: Tables, pairs: np.ndarray) -> Comparisons:
 
 @once_per_tables
 def compare_candidates(tables: Tables) -> Comparisons:
-    return _gather(tables, candidates_of(tables))
+    candidates = candidates_of(tables)
+    release_freed_memory()
+    compared = _gather(tables, candidates)
+    release_freed_memory()
+    return compared
 
 
 def _gather(tables: Tables, pairs: np.ndarray) -> Comparisons:
-    _usual_log_price_ratio(tables)  # Worked out once, here, and not by every block's machine.
-    blocks = list(parallel.map_in_order(_of_block, tables, in_blocks(pairs, _PAIRS_AT_ONCE)))
-    features = pd.concat([block.features for block in blocks], ignore_index=True)
-    return Comparisons(features, sparse.vstack([block.differing for block in blocks], format="csr"))
+    names = _of_block(tables, pairs[:0]).features.columns  # This also works out what blocks share.
+    features, differing, done = np.empty((len(names), len(pairs)), np.float32), [], 0
+    for block in parallel.map_in_threads(_of_block, tables, in_blocks(pairs, _PAIRS_AT_ONCE)):
+        features[:, done : (done := done + len(block.features))] = block.features.to_numpy().T
+        differing.append(block.differing)
+    return Comparisons(
+        pd.DataFrame(features.T, columns=names, copy=False), sparse.vstack(differing, "csr")
+    )
 
 
 def _of_block(tables: Tables, pairs: np.ndarray) -> Comparisons:
     of_words = compare_words(tables, pairs, align(tables, pairs))
     price_gap = np.abs(log_price_ratios(tables, pairs) - _usual_log_price_ratio(tables))
     features = {
-        "cosine": index_of(tables).cosines(pairs),
+        "cosine": cosines_of(tables, pairs),
         "both priced": np.isfinite(price_gap),
         "price gap": np.sqrt(np.nan_to_num(price_gap).clip(max=2)),
         "variants differ": np.zeros(len(pairs), bool),
@@ -107,7 +124,7 @@ def compare_words(tables: Tables, pairs: np.ndarray, sides: tuple[Aligned, Align
         "spare code": more["spare code"],
         "shared numbers": np.log1p((less["shared numbers"] - coinciding).clip(min=0)),
         "numbers conflict": less["spare numbers"] > converted + unrelated,
-        "signs conflict": [bool(sign_conflict(parsed, *pair)) for pair in pairs.tolist()],
+        "signs conflict": _signs_conflict(parsed, pairs),
         "spare number": more["spare numbers"] > converted,
         "same quantities": agreeing > 0,
         "quantities conflict": conflicting,
@@ -193,12 +210,22 @@ def sign_conflict(parsed: ParsedTables, left: int, right: int) -> tuple[str, str
     return next(((ours[word], theirs[word]) for word in differing), None)
 
 
+def _signs_conflict(parsed: ParsedTables, pairs: np.ndarray) -> np.ndarray:
+    conflicts = parsed.left.is_signed[pairs[:, 0]] | parsed.right.is_signed[pairs[:, 1]]
+    conflicts[conflicts] = [
+        bool(sign_conflict(parsed, *pair)) for pair in pairs[conflicts].tolist()
+    ]
+    return np.asarray(conflicts)
+
+
 def _size_counts(parsed: ParsedTables, pairs: np.ndarray) -> np.ndarray:
-    left, right, nothing = parsed.left.quantities, parsed.right.quantities, SizeComparison()
-    sizes = ((left[a], right[b]) for a, b in pairs.tolist())
-    found = (compare_sizes(*pair) if all(pair) else nothing for pair in sizes)
+    """Compare each distinct pair of sizes once."""
+    (in_left, left), (in_right, right) = (side.distinct_quantities for side in parsed.both)
+    places, keys = pd.factorize(in_left[pairs[:, 0]] * len(right) + in_right[pairs[:, 1]])
+    sizes = ((left[key // len(right)], right[key % len(right)]) for key in keys.tolist())
+    found = (compare_sizes(*pair) if all(pair) else SizeComparison() for pair in sizes)
     counts = [(c.agreeing, c.converted, c.unrelated, c.coinciding, bool(c.conflict)) for c in found]
-    return np.array(counts, int).reshape(-1, 5).T
+    return np.array(counts, int).reshape(-1, 5)[places].T
 
 
 def log_price_ratios(tables: Tables, pairs: np.ndarray) -> np.ndarray:
@@ -211,8 +238,8 @@ def _usual_log_price_ratio(tables: Tables) -> float:
     """Estimate the tables' price ratio: one may list costs, or use another currency."""
     pairs = candidates_of(tables)
     ratios = log_price_ratios(tables, pairs)
-    sample = np.flatnonzero(np.isfinite(ratios))[:_PAIRS_AT_ONCE]
-    alike = ratios[sample[index_of(tables).cosines(pairs[sample]) > _SURE_COSINE]]
+    sample = np.flatnonzero(np.isfinite(ratios))[:_PRICES_COMPARED]
+    alike = ratios[sample[cosines_of(tables, pairs[sample]) > _SURE_COSINE]]
     return float(np.median(alike)) if len(alike) and not tables.is_single else 0.0
 
 

@@ -63,8 +63,7 @@ def catalogue_weights(tables: Tables) -> dict[str, int]:
 
 
 def prior_logits(compared: Comparisons) -> np.ndarray:
-    weights = np.array(list(PRIOR_WEIGHTS.values()))
-    return np.asarray(PRIOR_BIAS + compared.matrix(list(PRIOR_WEIGHTS)) @ weights)
+    return PRIOR_BIAS + compared.weighted_sum(PRIOR_WEIGHTS)
 
 
 @once_per_tables

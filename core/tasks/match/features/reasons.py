@@ -14,6 +14,7 @@ from core.tasks.match.records.tables import Tables
 from core.tasks.match.records.words import Kind
 
 _NAMED_WORDS = 3
+_CLASHES = (Kind.CODE, "code"), (Kind.NUMBER, "number"), (Kind.WORD, "brand")
 _Agreement = Literal["same", "alike", "spare", "conflict"]
 
 
@@ -44,15 +45,15 @@ def marked_words(tables: Tables, pairs: np.ndarray) -> Iterator[MarkedPair]:
     names = ["numbers conflict", "quantities conflict", "codes conflict", "brands conflict"]
     conflicts = compare_words(tables, pairs, sides).matrix(names).tolist()
     for n, (numbers, quantities, codes, brands) in enumerate(conflicts):
-        a, b = pairs[n]
+        a, b = pairs[n].tolist()
         words = parsed.left.words(a), parsed.right.words(b)
-        clashing = {Kind.WORD: False, Kind.NUMBER: numbers or quantities, Kind.CODE: codes}
+        clashing = False, numbers or quantities, codes  # By kind.
         marked: MarkedPair = [], []
         for side, brand in enumerate((parsed.left.brands[a], parsed.right.brands[b])):
             rows = facts[side][ends[side][n] : ends[side][n + 1]].tolist()
             for word, (best, place, kind, rarity) in zip(words[side], rows, strict=True):
                 is_brand = brands and word.plain == parsed.words[brand]
-                agreement: _Agreement = "conflict" if clashing[kind] or is_brand else "spare"
+                agreement: _Agreement = "conflict" if clashing[int(kind)] or is_brand else "spare"
                 other = words[1 - side][int(place)].shown if best >= FOUND and place >= 0 else ""
                 if best >= FOUND:
                     agreement = "same" if best == 1 else "alike"
@@ -84,8 +85,11 @@ def reasons(tables: Tables, pairs: np.ndarray) -> list[str]:
             parts.append(f"{sizes[0].measure} conflict: {sizes[0].shown} against {sizes[1].shown}")
         if signs := sign_conflict(parsed, a, b):
             parts.append(f"name conflict: {signs[0]} against {signs[1]}")
-        for kind, name in ((Kind.CODE, "code"), (Kind.NUMBER, "number"), (Kind.WORD, "brand")):
-            ours, theirs = (_named(words, "conflict", kind) for words in (left, right))
+        clashing = [
+            [word for word in side if word.agreement == "conflict"] for side in (left, right)
+        ]
+        for kind, name in _CLASHES if all(clashing) else ():
+            ours, theirs = (_named(words, "conflict", kind) for words in clashing)
             if ours and theirs and not (sizes and kind == Kind.NUMBER):
                 parts.append(f"{name} conflict: {ours} against {theirs}")
         sentence = "; ".join([*parts, *_likeness(left, right)])
@@ -110,7 +114,8 @@ def _named(
     words: list[MarkedWord], agreement: str, kind: Kind | None = None, most: int = _NAMED_WORDS
 ) -> str:
     """List the rarest of the words that have some agreement and kind."""
-    chosen = [w for w in words if w.agreement == agreement and kind in (None, w.kind)]
+    if not (chosen := [w for w in words if w.agreement == agreement and kind in (None, w.kind)]):
+        return ""
     chosen.sort(key=lambda word: -word.rarity)
     return ", ".join(list(dict.fromkeys(_bare(word.shown) for word in chosen))[:most])
 

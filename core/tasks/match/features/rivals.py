@@ -8,7 +8,6 @@ from scipy.special import expit
 
 from core.tasks.match.records.tables import Tables, find_pairs
 
-_SWEEPS = 20
 _LARGEST_LOGIT = 30
 
 
@@ -28,14 +27,15 @@ def margins(
     its right record. With no rival, the margin is infinite."""
     place = find_pairs(pairs, candidates)
     size = 1 + max(candidates.max(initial=0), pairs.max(initial=0))
-    by_side = []
+    by_side, of_candidates = [], of_candidates.astype(float)
     for records, rows in zip(candidates.T, pairs.T, strict=True):
-        order = np.lexsort([-of_candidates, records])
-        rank = np.arange(len(order)) - np.searchsorted(records[order], records[order])
-        top = np.full((size, 2), -1)  # The places of each record's two best candidates.
-        top[records[order][rank < 2], rank[rank < 2]] = order[rank < 2]
-        rival = np.where(top[rows, 0] == place, top[rows, 1], top[rows, 0])
-        by_side.append(scores - np.append(of_candidates, -np.inf)[rival])
+        best, runner_up, leader = np.full(size, -np.inf), np.full(size, -np.inf), np.full(size, -2)
+        np.maximum.at(best, records, of_candidates)
+        leading = np.flatnonzero(of_candidates == best[records])
+        leader[records[leading]] = leading  # Of several that tie, any one will do.
+        is_other = leader[records] != np.arange(len(records))
+        np.maximum.at(runner_up, records[is_other], of_candidates[is_other])
+        by_side.append(scores - np.where(leader[rows] == place, runner_up[rows], best[rows]))
     return np.stack(by_side, axis=1)
 
 
@@ -65,18 +65,19 @@ class Beliefs:
     def propagate(
         cls, tables: Tables, candidates: np.ndarray, logits: np.ndarray, priors: DegreePriors
     ) -> Self:
+        from core.tasks.match.features.propagation import messages_to_pairs
+
         candidates, logits = symmetric(tables, candidates, logits)
         logits = logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT).astype(float)
-        sizes = len(tables.left), len(tables.right)
-        messages = np.zeros((2, len(logits)))
-        competition: list[np.ndarray] = [np.zeros(size) for size in sizes]
-        for _ in range(_SWEEPS):
-            for side, records in enumerate(candidates.T):
-                claims = np.log1p(priors[side].further * np.exp(logits + messages[1 - side]))
-                competition[side] = np.bincount(records, claims, sizes[side])
-                others = (competition[side][records] - claims).clip(min=0)
-                messages[side] = _message(priors[side], others)
-        return cls(candidates, priors, logits + messages.sum(axis=0), competition)
+        sizes, records = (
+            (len(tables.left), len(tables.right)),
+            np.array(candidates.T, np.uint32, order="C"),
+        )
+        factors, claims = messages_to_pairs(
+            records, np.exp(logits), np.array(priors, float), max(sizes)
+        )
+        competition = [np.bincount(records[n], np.log1p(claims[n]), sizes[n]) for n in (0, 1)]
+        return cls(candidates, priors, logits + np.log(factors.prod(axis=0)), competition)
 
     @property
     def probabilities(self) -> np.ndarray:

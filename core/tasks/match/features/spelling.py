@@ -21,7 +21,7 @@ class Spellings(NamedTuple):
     numbers: np.ndarray  # The same for 16, 16gb and v16; 0 for a word that is no number.
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def align_lists(
     spellings: Spellings, ours: WordLists, theirs: WordLists, pairs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

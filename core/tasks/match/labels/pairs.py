@@ -152,7 +152,7 @@ class PairFile:
 
         def fit(column: str, side: int) -> float:
             values = table.frame[column]
-            share = round(float(values.isin(self._rows[side]).mean()), 1)
+            share = round(float((self._rows[side].get_indexer(pd.Index(values)) >= 0).mean()), 1)
             # Small numbers pass for ids, so a 0/1 column or pandas' index needs holding back.
             is_index = table.has_header and _INDEX.fits(column)
             is_binary = len(values) > 4 and values.isin(["0", "1"]).all()

@@ -1,12 +1,14 @@
 """Boosted trees on a pair's comparison features, and on its margins over its rivals."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 from rapidfuzz import fuzz, process
 from scipy.special import expit, logit
 
+from core.compute.parallel import in_threads
 from core.data.splits import assign_folds
 from core.maths.forest import forest_arrays, forest_mean
 from core.model import Context, State, Step
@@ -24,6 +26,7 @@ from core.tasks.match.records.tables import Records, Tables, in_blocks, once_per
 from core.tasks.match.records.words import Kind, plain_text
 
 _FOLDS = 5
+_PAIRS_AT_ONCE = 10_000
 _PENALTIES = 0.5, 0.7  # L2, for features and for words.
 _WIDEST_MARGIN = 20
 _LEAST_VOTE = 0.003
@@ -79,15 +82,16 @@ class BoostedTrees(MatchModel):
             random_state=context.seed,
         )
         examples = np.vstack(x), y[np.argsort(fold, kind="stable")]
-        booster.fit(*examples, monitor=watch)
-        trees = forest_arrays(booster.estimators_[:, 0])
-        trees["value"] *= options.trees * options.learning_rate  # So that their mean is the logit.
         forest = ExtraTreesClassifier(
             n_estimators=options.trees // 3 + 1,
             min_samples_leaf=max(2, len(y) // 4_000),  # So that its size stays bounded.
             max_features=0.3,
             random_state=context.seed,
-        ).fit(*examples)
+        )
+        fits = [partial(booster.fit, monitor=watch), forest.fit]
+        list(in_threads(lambda fit: fit(*examples), fits))
+        trees = forest_arrays(booster.estimators_[:, 0])
+        trees["value"] *= options.trees * options.learning_rate  # So that their mean is the logit.
         logistic = replace(prior, weights=np.mean([each.weights for each in fitted], axis=0))
         return cls(base, logistic, trees, forest_arrays(forest.estimators_))
 
@@ -125,7 +129,8 @@ def _features(
     compared: comparison.Comparisons,
 ) -> np.ndarray:
     candidates, columns = candidates_of(tables), [compared.matrix(logistic.features)]
-    columns.append(np.vstack([_one_sided_features(tables, block) for block in in_blocks(pairs)]))
+    blocks = in_blocks(pairs, _PAIRS_AT_ONCE)
+    columns.append(np.vstack(list(in_threads(partial(_one_sided_features, tables), blocks))))
 
     def add_margins(of_candidates: np.ndarray, scores: np.ndarray) -> None:
         found = margins(*symmetric(tables, candidates, of_candidates), pairs, scores)

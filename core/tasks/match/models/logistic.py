@@ -1,12 +1,15 @@
 """Logistic regression on comparison features, with an L2 penalty towards prior weights."""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import repeat
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import ThreadpoolController
 
 from core.model import State
 from core.tasks.match.features.comparison import Comparisons, compare_pairs
@@ -16,6 +19,8 @@ from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.tables import Tables
 
 _FEWEST_RECORDS = 3  # That have a word, for it to get a weight of its own.
+
+_libraries = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class DesignMatrix:
 
     def __add__(self, other: "DesignMatrix") -> "DesignMatrix":
         words = sparse.vstack([self.words, other.words], format="csr")
-        return DesignMatrix(np.vstack([self.features, other.features]), words)
+        return DesignMatrix(np.vstack([self.features, other.features], dtype=float), words)
 
     def dot(self, weights: np.ndarray) -> np.ndarray:
         bias, dense, of_words = np.split(weights, [1, 1 + self.features.shape[1]])
@@ -55,17 +60,27 @@ class LogisticModel:
         return cls(list(known), words, weights)
 
     def design(self, tables: Tables, compared: Comparisons) -> DesignMatrix:
-        ids = {word: number for number, word in enumerate(parse_records(tables).words)}
-        present = [(ids[word], n) for n, word in enumerate(self.words) if word in ids]
-        places = np.array(present, int).reshape(-1, 2).T
-        ours = sparse.csr_array((np.ones(len(present)), places), (len(ids), len(self.words)))
-        return DesignMatrix(compared.matrix(self.features), compared.differing @ ours)
+        return DesignMatrix(
+            compared.matrix(self.features), compared.differing @ self._words_in(tables)
+        )
+
+    def _words_in(self, tables: Tables) -> sparse.csr_array:
+        """Return a (the tables' words, the model's words) matrix, with 1 where they are one."""
+        numbers = parse_records(tables).numbers
+        rows = np.fromiter(map(numbers.get, self.words, repeat(-1)), np.int32, len(self.words))
+        places = rows[rows >= 0], np.flatnonzero(rows >= 0).astype(np.int32)
+        return sparse.csr_array((np.ones(len(places[0])), places), (len(numbers), len(self.words)))
 
     def logits(self, design: DesignMatrix) -> np.ndarray:
         return design.dot(self.weights)
 
     def pair_logits(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
-        return self.logits(self.design(tables, compare_pairs(tables, pairs)))
+        """Return the logits without a design matrix, which would copy every pair's features."""
+        compared = compare_pairs(tables, pairs)
+        bias, dense, of_words = np.split(self.weights, [1, 1 + len(self.features)])
+        of_words = (self._words_in(tables) @ of_words).astype(np.float32)  # As `differing` is.
+        by_features = compared.weighted_sum(dict(zip(self.features, dense, strict=True)))
+        return np.asarray(bias + by_features + compared.differing @ of_words)
 
     def refit(
         self,
@@ -93,12 +108,17 @@ class LogisticModel:
         def loss(step: np.ndarray) -> tuple[float, np.ndarray]:
             weights = weights_at(step)
             z, drift = design.dot(weights) + offsets, weights - prior.weights
-            gradient = design.transposed_dot(sample_weight * (expit(z) - targets)) + penalty * drift
+            softplus = np.maximum(z, 0) + np.log(1 + np.exp(-np.abs(z)))  # As logaddexp, but quick.
+            errors = np.exp(z - softplus) - targets
+            gradient = design.transposed_dot(sample_weight * errors) + penalty * drift
             gradient[1 : 1 + len(centre)] -= centre * gradient[0]
-            cross_entropy = sample_weight @ (np.logaddexp(0, z) - targets * z)
+            cross_entropy = sample_weight @ (softplus - targets * z)
             return cross_entropy + penalty @ drift**2 / 2, gradient * scale
 
-        found = minimize(loss, 0 * scale, jac=True, method="L-BFGS-B", options={"maxiter": 25})
+        with _libraries().limit(
+            limits=1, user_api="blas"
+        ):  # NumPy's and SciPy's threads would fight.
+            found = minimize(loss, 0 * scale, jac=True, method="L-BFGS-B", options={"maxiter": 25})
         return LogisticModel(self.features, self.words, weights_at(found.x))
 
     def state(self, name: str) -> State:

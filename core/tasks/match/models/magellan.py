@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
+from core.compute.parallel import in_threads
 from core.data.splits import assign_folds
 from core.maths.forest import forest_arrays, forest_mean
 from core.model import Context, State, Step
@@ -139,6 +140,11 @@ def _cross_validate(learner: Learner, x: np.ndarray, y: np.ndarray, folds: int, 
     """Return the F1 of the out-of-fold scores at their best threshold. The pairs come shuffled."""
     fold, scores, by_label = np.empty(len(y), int), np.empty(len(y)), np.argsort(y, kind="stable")
     fold[by_label] = assign_folds(by_label, y[by_label], folds)
-    for held in (fold == number for number in range(folds)):
-        scores[held] = learner.score(learner.fit(x[~held], y[~held], seed), x[held])
+    parts = [fold == number for number in range(folds)]
+
+    def held_out_scores(held: np.ndarray) -> np.ndarray:
+        return learner.score(learner.fit(x[~held], y[~held], seed), x[held])
+
+    for held, found in zip(parts, in_threads(held_out_scores, parts), strict=True):
+        scores[held] = found
     return best_f1(scores, y)

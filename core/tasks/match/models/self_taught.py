@@ -39,7 +39,7 @@ _LABEL_WEIGHT = 3.0  # Beside 1 for a pair that it has estimated.
 _LARGEST_MESSAGE = 3.0  # Log odds from its rivals, which may themselves be wrong.
 _ONE_CODE_LOGIT = 1.0  # A match, but one to review.
 _HOPELESS_LOGIT = -7
-_MOST_PAIRS = 150_000  # That one round learns from.
+_MOST_PAIRS = 100_000  # That one round learns from.
 _FEWEST_TO_VALIDATE = 8  # Held-out matches.
 _FEWEST_TO_CORRECT = 10  # Decisions.
 _CLEAR_GAIN = 0.01  # In F1.
@@ -250,20 +250,23 @@ def _fit_by_em(tables: Tables, labelled: Pairs, free: _Sides, report: _Report) -
     most_further = np.where(np.isin([0, 1], free), 1, _MOST_FURTHER)
     candidates, rng = candidates_of(tables), np.random.default_rng(0)
     logistic = start = LogisticModel.prior(tables)
-    design = start.design(tables, compare_candidates(tables))
+    compared = compare_candidates(tables)
     known = start.design(tables, compare_pairs(tables, labelled.rows))
     is_unknown = find_pairs(candidates, labelled.rows) < 0
-    least = np.where(are_copies(tables, candidates), expit(start.logits(design)), 0)
+    least = np.where(
+        are_copies(tables, candidates), expit(start.pair_logits(tables, candidates)), 0
+    )
     priors = _FIRST_PRIOR, _FIRST_PRIOR
     for number in range(_ROUNDS):
-        logits = logistic.logits(design)
+        logits = logistic.pair_logits(tables, candidates)
         beliefs = Beliefs.propagate(tables, candidates, logits, priors)
         priors = beliefs.estimated_priors(most_further)
 
         estimates = np.maximum(beliefs.probabilities[: len(logits)], least)
         rows = np.flatnonzero(is_unknown & ((logits > _HOPELESS_LOGIT) | (estimates > 1e-3)))
         rows = rng.choice(rows, _MOST_PAIRS, replace=False) if len(rows) > _MOST_PAIRS else rows
-        examples, targets = design[rows] + known, np.append(estimates[rows], labelled.is_match)
+        examples = start.design(tables, compared[rows]) + known
+        targets = np.append(estimates[rows], labelled.is_match)
         if len(targets):
             sample_weight = np.repeat([1, _LABEL_WEIGHT], [len(rows), len(labelled)])
             # A "no" to a pair that has no rivals says more of its features than one to a runner-up.

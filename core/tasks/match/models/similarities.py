@@ -114,8 +114,9 @@ def _of_strings(
 def _of_sets(left: list[str], right: list[str], parts: _Split) -> list[np.ndarray]:
     """Return the Jaccard, cosine and overlap coefficients."""
     sets = {text: frozenset(parts(text)) for text in {*left, *right}}
-    both = np.array([len(sets[a] & sets[b]) for a, b in zip(left, right, strict=True)])
-    a, b = (np.array([len(sets[text]) or 1 for text in side]) for side in (left, right))
+    ours, theirs = (list(map(sets.__getitem__, side)) for side in (left, right))
+    both = np.array(list(map(len, map(frozenset.intersection, ours, theirs))))
+    a, b = (np.array(list(map(len, side))).clip(min=1) for side in (ours, theirs))
     return [both / (a + b - both), both / np.sqrt(a * b), both / np.minimum(a, b)]
 
 

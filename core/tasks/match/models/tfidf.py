@@ -6,7 +6,7 @@ import numpy as np
 
 from core.model import Context, State
 from core.tasks.match.data import MatchData
-from core.tasks.match.features.blocking import index_of
+from core.tasks.match.features.blocking import cosines_of
 from core.tasks.match.model import MatchModel
 from core.tasks.match.options import MatchOptions
 from core.tasks.match.records.tables import Tables
@@ -25,7 +25,7 @@ class Tfidf(MatchModel):
         return cls(_WITHIN_ONE if data.tables.is_single else _BETWEEN_TABLES)
 
     def score(self, tables: Tables, pairs: np.ndarray) -> np.ndarray:
-        return index_of(tables).cosines(pairs)
+        return cosines_of(tables, pairs)
 
     def state(self) -> State:
         return State({"threshold": np.array([self.threshold])})

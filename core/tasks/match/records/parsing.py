@@ -1,10 +1,10 @@
 """Parsing each record into its words, brand, barcode, price and quantities."""
 
 import re
-from collections.abc import Iterable, Sequence
+from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +31,12 @@ class WordLists(NamedTuple):
     starts: np.ndarray
 
     @classmethod
-    def of(cls, lists: Sequence[Sequence[int]]) -> "WordLists":
-        starts = np.cumsum([0, *map(len, lists)])
-        return cls(np.fromiter(chain.from_iterable(lists), np.int32, starts[-1]), starts)
+    def of(cls, lists: Iterable[Iterable[int]]) -> "WordLists":
+        ids, starts = array("i"), array("q", [0])
+        for own in lists:
+            ids.extend(own)
+            starts.append(len(ids))
+        return cls(np.array(ids, np.int32), np.array(starts, np.int64))
 
     def matrix(self, words: int) -> sparse.csr_array:
         """Return a (lists, words) matrix, with 1 where a list has a word."""
@@ -60,6 +63,16 @@ class ParsedRecords:
         """These are each record's words that bear a sign, such as C++ or S21+, as written."""
         return list(map(signed_words, self.headlines))
 
+    @cached_property
+    def is_signed(self) -> np.ndarray:
+        return np.array(list(map(bool, self.signed)), bool)
+
+    @cached_property
+    def distinct_quantities(self) -> tuple[np.ndarray, list[tuple[Quantity, ...]]]:
+        """These are each record's place in a list of the distinct quantities, and that list."""
+        places: dict[tuple[Quantity, ...], int] = {}
+        return np.array([places.setdefault(q, len(places)) for q in self.quantities]), list(places)
+
     def words(self, row: int) -> list[Word]:
         return _first_words(self.headlines[row], _NAME_WORDS)
 
@@ -78,6 +91,10 @@ class ParsedTables:
         self.left, self.right = self.both = self.sides[0], self.sides[-1]
         self.is_colour = pd.Index(self.words).isin(COLOURS)
         self.is_option = pd.Index(self.words).isin(OPTIONS) | self.is_colour
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
 
     @cached_property
     def is_long_word(self) -> np.ndarray:
@@ -126,17 +143,24 @@ def _read(
     def numbered(texts: Iterable[str], most: int) -> WordLists:
         lists = (_first_words(text, most) for text in texts)
         return WordLists.of(
-            [[ids.setdefault(w.plain[:_WORD_LETTERS], len(ids)) for w in words] for words in lists]
+            [ids.setdefault(w.plain[:_WORD_LETTERS], len(ids)) for w in words] for words in lists
         )
 
     headlines, prices = _with_prices_taken_out(records)
     headlines = [name or text for name, text in zip(headlines, records.details, strict=True)]
     names = numbered(headlines, _NAME_WORDS)
     # Without a brand of its own, a record has the known brand that its title opens with.
-    brands = [
-        _brand_word(cell) or (opening if (opening := _brand_word(headline)) in known_brands else "")
-        for cell, headline in zip(records.field("brand"), headlines, strict=True)
-    ]
+    brands = (
+        [
+            _brand_word(cell)
+            or (opening if (opening := _brand_word(headline)) in known_brands else "")
+            for cell, headline in zip(records.field("brand"), headlines, strict=True)
+        ]
+        if any(known_brands)
+        else [""] * len(headlines)
+    )
+    shared: dict[tuple[Quantity, ...], tuple[Quantity, ...]] = {}  # Many records have the same.
+    quantities = (read_quantities(headline[:1000]) for headline in headlines)
     return ParsedRecords(
         headlines=headlines,
         names=names,
@@ -144,7 +168,7 @@ def _read(
         brands=np.array([ids.get(brand, -1) if brand else -1 for brand in brands]),
         barcodes=barcodes,
         prices=prices,
-        quantities=[read_quantities(headline[:1000]) for headline in headlines],
+        quantities=[shared.setdefault(own, own) for own in quantities],
     )
 
 

@@ -95,8 +95,8 @@ class Records:
     @cached_property
     def is_blank(self) -> np.ndarray:
         """This masks the rows that name no product, such as those that only add a picture."""
-        parts = zip(self.texts, self.field("barcode"), strict=True)
-        return np.array([not (text or barcode) for text, barcode in parts])
+        parts = zip(self.headlines, self.details, self.field("barcode"), strict=True)
+        return np.array([not any(cells) for cells in parts])
 
 
 @dataclass(eq=False)
@@ -174,6 +174,8 @@ def pair_keys(pairs: np.ndarray) -> np.ndarray:
 
 def find_pairs(pairs: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Return each pair's position `among` some distinct pairs, or -1."""
+    if pairs is among:
+        return np.arange(len(pairs))
     return pd.Index(pair_keys(among)).get_indexer(pd.Index(pair_keys(pairs)))
 
 

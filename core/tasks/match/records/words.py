@@ -4,6 +4,7 @@ import re
 import unicodedata
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from core.text.tokenizer import UNSPACED, Tokenizer
@@ -48,7 +49,7 @@ class Kind(IntEnum):
 
 
 def words_of(text: str) -> list[Word]:
-    return [word for piece in text.split() for word in _split(piece)]
+    return list(chain.from_iterable(map(_split, text.split())))
 
 
 def plain_text(text: str) -> str:
@@ -68,8 +69,10 @@ def number_in(plain: str) -> str:
     return found[1] if found else ""
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 16)
 def _split(piece: str) -> tuple[Word, ...]:
+    if piece.isascii() and piece.isalnum():
+        return (Word(piece, piece.lower()),)
     if not piece.isascii() and _UNSPACED_RUN.search(piece):  # A code may stand within a run.
         pieces = _UNSPACED_RUN.sub(r" \g<0> ", unicodedata.normalize("NFKC", piece)).split()
         if pieces != [piece]:

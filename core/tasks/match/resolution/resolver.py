@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from scipy.special import logit
 
 from core.tasks.match.features.rivals import margins
@@ -13,6 +11,7 @@ from core.tasks.match.labels.decisions import FROM_FILES
 from core.tasks.match.metrics import pair_metrics
 from core.tasks.match.options import EXCLUSIVE_SIDES, Policy
 from core.tasks.match.records.tables import SIDES, Tables, find_pairs, rows_of
+from core.tasks.match.resolution.assignment import choose
 from core.tasks.match.resolution.groups import group_records
 
 LOWEST_SCORE = 0.02  # A pair that scores less is not worth a look.
@@ -127,7 +126,7 @@ def _assign(scored: pd.DataFrame, tables: Tables, policy: Policy) -> _Assignment
         groups = group_records(tables.left, pairs, strength, forbidden, needs_majority)
         is_match |= groups[pairs[:, 0]] == groups[pairs[:, 1]]
     else:
-        is_match[passes] = _choose(pairs[passes], scores[passes] - policy.threshold, sides)
+        is_match[passes] = choose(pairs[passes], scores[passes] - policy.threshold, sides)
     return _Assignment(is_allowed, is_open, passes, is_match, groups)
 
 
@@ -167,18 +166,3 @@ def _least_margin(
 def _shares_a_record(pairs: np.ndarray, others: np.ndarray, sides: tuple[int, ...]) -> np.ndarray:
     shares = [np.isin(pairs[:, side], others[:, side]) for side in sides]
     return np.asarray(np.any([np.zeros(len(pairs), bool), *shares], axis=0))
-
-
-def _choose(pairs: np.ndarray, gains: np.ndarray, sides: tuple[int, ...]) -> np.ndarray:
-    """Mask the pairs with the greatest total gain, in which no exclusive record repeats."""
-    chosen = np.ones(len(pairs), bool)
-    if len(sides) == 1:
-        order = np.argsort(-gains, kind="stable")
-        chosen[order] = ~pd.Index(pairs[order, sides[0]]).duplicated()
-    elif sides and len(pairs):
-        left, right = (np.unique(records, return_inverse=True)[1] for records in pairs.T)
-        # Each left record also gets a column of its own, which stands for having no partner.
-        graph = sparse.csr_array((2 - gains - 1e-6, (left, right)))
-        graph = sparse.hstack([graph, 2 * sparse.eye_array(graph.shape[0])], format="csr")
-        chosen = min_weight_full_bipartite_matching(graph)[1][left] == right
-    return chosen

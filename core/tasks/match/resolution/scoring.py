@@ -12,10 +12,18 @@ from core.tasks.match.model import MatchModel
 from core.tasks.match.models.self_taught import SelfTaught, unsupervised_clusterer
 from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.quantities import is_multipack
-from core.tasks.match.records.tables import FAMILY, Tables, find_pairs, pair_keys, rows_of
+from core.tasks.match.records.tables import (
+    FAMILY,
+    Tables,
+    find_pairs,
+    in_blocks,
+    pair_keys,
+    rows_of,
+)
 from core.tasks.match.resolution.resolver import LOWEST_SCORE
 
 _AT_MOST_FOR_REVIEW = 0.3  # A score that is below the usual thresholds, and near them.
+_REASONS_AT_ONCE = 5_000
 _LOWEST_LEVEL = -2.0  # The level down to which all the pairs in a cluster are scored.
 
 
@@ -61,7 +69,8 @@ def scored_candidates(model: MatchModel, tables: Tables) -> pd.DataFrame:
     # Models keep much the same pairs, so each pair is put into words once.
     said, keys = tables.cached(reasons, dict[int, str]), pair_keys(pairs)
     is_new = ~np.isin(keys, list(said))
-    said.update(zip(keys[is_new].tolist(), reasons(tables, pairs[is_new]), strict=True))
+    for block in in_blocks(pairs[is_new], _REASONS_AT_ONCE):
+        said.update(zip(pair_keys(block).tolist(), reasons(tables, block), strict=True))
     return table.assign(reason=pd.array([said[key] for key in keys.tolist()], "str"))
 
 

@@ -39,6 +39,8 @@ class Linkage:
 
     @property
     def reviewed(self) -> pd.DataFrame:
+        if all(decision.source in FROM_FILES for decision in self.decisions):
+            return current_decisions([], self.tables)  # Placing the files' labels takes seconds.
         return self.labelled[~self.labelled["source"].isin(FROM_FILES)]
 
     @cached_property
