@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -39,11 +40,11 @@ class StoredRun:
         self.manifest = read_manifest(folder)
         if self.manifest.is_active and not self.job.is_alive():
             self.manifest = _interrupted(read_manifest(folder))  # It may just have finished.
-        whole = folder.resolve()
+        whole = os.path.join(os.path.realpath(folder), "")  # Path's methods would slow each query.
         for name, size in self.manifest.files.items():
-            if not (file := (whole / name).resolve()).is_relative_to(whole):
+            if not (file := os.path.realpath(os.path.join(whole, name))).startswith(whole):
                 raise leaves_folder(folder.name, name)
-            if not file.is_file() or file.stat().st_size != size:
+            if not os.path.isfile(file) or os.path.getsize(file) != size:
                 raise cut_short(folder.name, name)
         self.manifest = with_current_scores(folder, self.manifest)
 

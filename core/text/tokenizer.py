@@ -29,6 +29,8 @@ SIGNED = re.compile(
     | (?<![{_LATIN}\d.])\.net(?![{_LATIN}])""",
     flags=re.IGNORECASE | re.VERBOSE,
 )
+# Any match of SIGNED has one of this, which is ten times as quick to look for.
+_SIGN = re.compile(r"[-−+＋#＃♯♭.](?:(?<=[+＋])|(?<=\w[#＃♯♭])|(?<=\w[-−])(?!\w)|(?<=\.)(?i:net))")
 _PLAIN_SIGNS = str.maketrans("♯−", "#-")
 
 
@@ -62,7 +64,7 @@ class Tokenizer:
     def segments(self, text: str) -> list[str]:
         """Cut a text at its words' boundaries. Joined again, the segments are the text."""
         segments = list(WordBreaker(text, "und"))
-        names = SIGNED.finditer(text) if self.signs else ()
+        names = SIGNED.finditer(text) if self.signs and _SIGN.search(text) else ()
         if not (inside := {n for name in names for n in range(name.start() + 1, name.end())}):
             return segments
         bounds = (n for n in accumulate(map(len, segments), initial=0) if n not in inside)

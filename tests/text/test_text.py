@@ -1,7 +1,9 @@
 from collections import Counter
 
 import pytest
+from hypothesis import given, settings, strategies
 
+from core.text import tokenizer
 from core.text.stream import tokenize_all
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
@@ -83,3 +85,9 @@ def test_a_vocabulary_is_ordered_by_count_and_then_spelling():
     vocabulary = Vocabulary.from_counts(Counter("bbaacccd"), min_count=2, reserved=[UNKNOWN])
     assert vocabulary.words == [UNKNOWN, "c", "a", "b"]
     assert vocabulary.encode("bd") == [3, 0]
+
+
+@settings(max_examples=2_000)
+@given(strategies.text("abcNETnetß1 +＋#＃♯♭-−._", max_size=7))
+def test_the_quick_look_for_a_sign_misses_no_signed_name(text):
+    assert tokenizer._SIGN.search(text) or not tokenizer.SIGNED.search(text)

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from core.files.markup import text_of_cell
 
@@ -92,10 +93,18 @@ class Collection:
         letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
         return hashlib.blake2b(letters.encode(), digest_size=10).hexdigest()
 
+    def cells(self, passage: int, *columns: str) -> list[Any]:
+        """Return some of a passage's cells, ten times as quickly as `iloc` does."""
+        return [self._columns[name][passage] for name in columns]
+
+    @cached_property
+    def _columns(self) -> dict[str, ExtensionArray]:
+        return {name: self.passages[name].array for name in PASSAGE_COLUMNS}
+
     def source_of(self, passage: int) -> str:
-        row = self.passages.iloc[passage]
-        place = row["id"] if row["id"].startswith(row["file"]) else f"{row['file']}, {row['id']}"
-        return f"{place}, page {row['page']}" if row["page"] else str(place)
+        name, file, page = self.cells(passage, "id", "file", "page")
+        place = name if name.startswith(file) else f"{file}, {name}"
+        return f"{place}, page {page}" if page else str(place)
 
 
 def _joined(title: str, snippet: str, text: str) -> str:

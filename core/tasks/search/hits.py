@@ -1,12 +1,14 @@
 """From passages' scores to ranked documents, and to what a person reads of each."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from core.data.collection.documents import Collection
+from core.data.collection.names import NAME_MARK
 from core.data.collection.terms import Analyzer, with_bare_names
 from core.data.splits import shuffle_key
 from core.errors import InputError
@@ -32,13 +34,21 @@ class Hit:
 
 def best_passages(scores: PassageScores, collection: Collection, count: int) -> np.ndarray:
     """Return the best passage of each top document. A hash of the id breaks ties fairly."""
-    total = np.where(scores.is_hit, scores.total, -np.inf).astype(np.float32)
-    best = np.maximum.reduceat(total, collection.starts)
-    count = min(count, len(best))
-    contenders = np.flatnonzero(np.isfinite(best) & (best >= np.partition(best, -count)[-count]))
-    top = sorted(map(int, contenders), key=lambda n: (-best[n], shuffle_key(collection.ids[n], 0)))
-    spans = map(collection.passages_of, top[:count])
-    return np.array([span.start + total[span].argmax() for span in spans], int)
+    passages = np.flatnonzero(scores.is_hit)
+    total, documents = scores.total.take(passages).astype(np.float32), collection.document_of
+    # The best passages are nearly always of enough documents, and the others need no sorting.
+    for looked_at in (count * 4**n for n in range(32)):
+        least = np.partition(total, -looked_at)[-looked_at] if looked_at < len(total) else -np.inf
+        top = np.flatnonzero(total >= least)
+        top = top[np.argsort(-total[top], kind="stable")]
+        top = top[np.sort(np.unique(documents[passages[top]], return_index=True)[1])]
+        if len(top) >= count or looked_at >= len(total):
+            break
+    contenders = top[total[top] >= total[top[:count]].min(initial=np.inf)].tolist()
+    contenders.sort(
+        key=lambda n: (-total[n], shuffle_key(collection.ids[documents[passages[n]]], 0))
+    )
+    return passages[contenders[:count]]
 
 
 def score_passages(ranker: Ranker, query: str) -> PassageScores:
@@ -52,21 +62,34 @@ def search(
     ranker: Ranker, collection: Collection, analyzer: Analyzer, query: str, count: int
 ) -> list[Hit]:
     scores, terms, hits = score_passages(ranker, query), set(analyzer(query)), []
-    for passage in best_passages(scores, collection, count):
-        row = collection.passages.iloc[int(passage)]
-        text = _highlight("\n".join(filter(None, [row["snippet"], row["text"]])), terms, analyzer)
-        title, source = _highlight(row["title"], terms, analyzer), collection.source_of(passage)
-        score, parts = float(scores.total[passage]), scores.parts_of(passage)
-        hits.append(Hit(row["id"], score, parts, source, title, _snippet(text), text))
+    passages = best_passages(scores, collection, count)
+    for passage, parts in zip(passages.tolist(), scores.parts_of(passages), strict=True):
+        name, title, *fields = collection.cells(passage, "id", "title", "snippet", "text")
+        title, text = (
+            _highlight(t, terms, analyzer) for t in (title, "\n".join(filter(None, fields)))
+        )
+        score, source = float(scores.total[passage]), collection.source_of(passage)
+        hits.append(Hit(name, score, parts, source, title, _snippet(text), text))
     return hits
 
 
 def _highlight(text: str, terms: set[str], analyzer: Analyzer) -> Highlighted:
-    tokenizer = analyzer.tokenizer
-    segments = tokenizer.segments(analyzer.with_names_marked(text))
-    words = {segment: tokenizer(with_bare_names(segment)) for segment in set(segments)}
-    matching = {segment for segment in words if terms.intersection(analyzer.terms(words[segment]))}
-    return [(analyzer.unmarked(segment), segment in matching) for segment in segments]
+    if not text:
+        return []
+    marked, terms_of = analyzer.with_names_marked(text), _terms_of_segments(analyzer)
+    segments = analyzer.tokenizer.segments(marked)
+    matching = {segment for segment in set(segments) if not terms.isdisjoint(terms_of(segment))}
+    shown = [analyzer.unmarked(s) if NAME_MARK in s else s for s in segments]
+    return list(zip(shown, map(matching.__contains__, segments), strict=True))
+
+
+@lru_cache(maxsize=4)
+def _terms_of_segments(analyzer: Analyzer) -> Callable[[str], list[str]]:
+    @lru_cache(maxsize=1 << 15)
+    def terms_of(segment: str) -> list[str]:
+        return analyzer.terms(analyzer.tokenizer(with_bare_names(segment)))
+
+    return terms_of
 
 
 def plain(text: Highlighted) -> str:
@@ -75,9 +98,12 @@ def plain(text: Highlighted) -> str:
 
 def _snippet(text: Highlighted) -> Highlighted:
     """Cut out the stretch with the most distinct matches, starting a few words before one."""
-    starts = [0] + [max(n - 10, 0) for n, (_, is_match) in enumerate(text) if is_match]
-    stretches = {n: text[n : n + _SNIPPET_SEGMENTS] for n in starts}
-    start = max(starts, key=lambda n: len({word.lower() for word, hit in stretches[n] if hit}))
+    matches = {n: word.lower() for n, (word, is_match) in enumerate(text) if is_match}
+
+    def distinct_from(start: int) -> int:
+        return len({word for n, word in matches.items() if start <= n < start + _SNIPPET_SEGMENTS})
+
+    start = max([0, *(max(n - 10, 0) for n in matches)], key=distinct_from)
     start = max(min(start, len(text) - _SNIPPET_SEGMENTS), 0)
     end, gap = start + _SNIPPET_SEGMENTS, [("…", False)]
     return gap * (start > 0) + text[start:end] + gap * (end < len(text))

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Self
 
 import numpy as np
@@ -42,9 +44,12 @@ class Index:
     def counts(self, columns: np.ndarray, weights: Sequence[float] = (1, 1, 1)) -> sparse.csc_array:
         """Return (passages, columns) counts, as a weighted sum over the fields."""
         fields = zip(weights, self.fields.values(), strict=True)
-        counts: sparse.csc_array = sum(weight * field[:, columns] for weight, field in fields)
-        counts.eliminate_zeros()
-        return counts
+        counted = [weight * field[:, columns] for weight, field in fields if weight and field.nnz]
+        return reduce(add, counted) if counted else sparse.csc_array((self.size, len(columns)))
+
+    @property
+    def size(self) -> int:
+        return int(self.fields["body"].shape[0])
 
     def lengths(self, weights: Sequence[float]) -> np.ndarray:
         """Return each passage's weighted length, without its function words."""

@@ -29,11 +29,14 @@ class PassageScores:
 
     @cached_property
     def total(self) -> np.ndarray:
-        return np.asarray(self.parts.sum(axis=1), np.float64)
+        return np.asarray(self.parts @ np.ones(len(self.names)), np.float64)
 
-    def parts_of(self, passage: int) -> dict[str, float]:
-        row = sparse.csr_array(self.parts[[passage]]).toarray()[0]
-        return {self.names[n]: float(row[n]) for n in np.argsort(-row, kind="stable") if row[n]}
+    def parts_of(self, passages: np.ndarray) -> list[dict[str, float]]:
+        rows = self.parts[passages]
+        return [
+            {self.names[n]: float(row[n]) for n in np.argsort(-row, kind="stable") if row[n]}
+            for row in (rows if isinstance(rows, np.ndarray) else rows.toarray())
+        ]
 
     def top_hits(self, count: int) -> np.ndarray:
         hits = np.flatnonzero(self.is_hit)

@@ -38,10 +38,12 @@ class TermRanker(Ranker):
 
     def score(self, query: str) -> PassageScores:
         terms, in_query = self.index.look_up(query)
-        found = self.index.counts(terms, self.options.weights).tocoo()
-        parts = sparse.csr_array((self.weigh(found, terms, in_query), found.coords), found.shape)
-        names = [f"“{self.index.lexicon.spellings[term]}”" for term in terms]
-        return PassageScores(names, parts, np.diff(parts.indptr) > 0)
+        counts = self.index.counts(terms, self.options.weights)
+        weights = self.weigh(counts.tocoo(copy=False), terms, in_query)
+        parts = sparse.csc_array((weights, counts.indices, counts.indptr), counts.shape)
+        is_hit = np.zeros(counts.shape[0], bool)
+        is_hit.put(counts.indices, True)
+        return PassageScores([f"“{self.index.lexicon.spellings[n]}”" for n in terms], parts, is_hit)
 
     def state(self) -> State:
         return self.index.state()
@@ -52,8 +54,9 @@ class Bm25(TermRanker):
 
     def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
         f, k1, b = found.data, self.options.k1, self.options.b
-        length = self.lengths[found.row] / (self.lengths.mean() or 1)
-        return (in_query * self.index.idf[terms])[found.col] * f / (f + k1 * (1 - b + b * length))
+        length = self.lengths.take(found.row) / (self.lengths.mean() or 1)
+        idf = (in_query * self.index.idf[terms]).take(found.col)
+        return idf * f / (f + k1 * (1 - b + b * length))
 
 
 class TfidfCosine(TermRanker):
@@ -82,5 +85,5 @@ class QueryLikelihood(TermRanker):
     def score(self, query: str) -> PassageScores:
         of_terms, smoothed = super().score(query), self.lengths + self.options.mu
         brevity = self.index.look_up(query)[1].sum() * np.log(smoothed.max() / smoothed)
-        parts = sparse.hstack([of_terms.parts, sparse.csr_array(brevity[:, None])], format="csr")
+        parts = sparse.hstack([of_terms.parts, sparse.csc_array(brevity[:, None])], format="csc")
         return PassageScores([*of_terms.names, "being short"], parts, of_terms.is_hit)
