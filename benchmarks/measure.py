@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ import psutil
 
 DATA = Path(os.environ.get("WORDBENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 WORDBENCH = [sys.executable, "-m", "core"]
+_SECONDS_BETWEEN_LOOKS, _LOOKS_FOR_CHILDREN = 0.05, 5
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,26 @@ class Measured:
 
 def measure(command: Sequence[object], exit_code: int = 0, cap_mb: int = 0) -> Measured:
     """Past `cap_mb`, Linux gives none of the command's processes any more memory."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+    with (
+        tempfile.TemporaryFile("w+") as output,
+        tempfile.TemporaryFile("w+") as errors,
+        tempfile.TemporaryDirectory() as home,  # So that no earlier run's states are cached.
+    ):
+        environment = {"WORDBENCH_HOME": home} | os.environ
         started, used, peak = time.perf_counter(), _processor_seconds(), 0
-        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors)
+        process = psutil.Popen(
+            list(map(str, command)), stdout=output, stderr=errors, env=environment
+        )
         if cap_mb:
             process.rlimit(psutil.RLIMIT_DATA, (cap_mb * 10**6,) * 2)
-        while process.poll() is None:
+        for look in count():
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
+                if look % _LOOKS_FOR_CHILDREN == 0:  # Finding them would slow the command down.
+                    family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.05)
+            with suppress(psutil.TimeoutExpired):
+                process.wait(_SECONDS_BETWEEN_LOOKS)
+                break
         seconds = time.perf_counter() - started
         output.seek(0)
         errors.seek(0)

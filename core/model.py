@@ -51,6 +51,7 @@ class Context:
     earlier_state: Callable[[], State | None] = lambda: None  # From the run that this continues.
     is_stopped: Callable[[], bool] = lambda: False  # The user wants what there is so far.
     checkpoints: Iterator[Path] = field(default_factory=lambda: iter(()))  # One for each network.
+    state_cache: Path | None = None  # Where encoders keep their texts' states for later runs.
     notes: list[str] = field(default_factory=list)
     device: str = "cpu"
 

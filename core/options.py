@@ -38,7 +38,7 @@ Minutes = Annotated[
 class Form(BaseModel):
     """Values that a user may set, with their defaults, bounds and help."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:

@@ -1,9 +1,12 @@
 import os
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import core
+from core.compute.device import pick_device
 from core.runs.jobs import Job
 from core.runs.worker import work
 from tests import fixtures
@@ -41,6 +44,22 @@ def jobs_in_this_process(request):
         if not any(map(request.node.get_closest_marker, ("worker", "browser", "data"))):
             patch.setattr(Job, "_supervise", supervise)
         yield
+
+
+@pytest.fixture(params=["imitated", pytest.param("real", marks=pytest.mark.gpu)])
+def gpu(request, monkeypatch):
+    """A device to train on, and the context in which it works."""
+    if request.param == "real":
+        if (device := pick_device("auto")) == "cpu":
+            pytest.skip("there is no GPU")
+        return SimpleNamespace(device=device, mode=nullcontext(), is_imitated=False)
+    import torch
+
+    from tests.imitation_gpu import ImitationGpu
+
+    monkeypatch.setattr(core.model, "pick_device", lambda choice: choice)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
+    return SimpleNamespace(device="cuda", mode=ImitationGpu(), is_imitated=True)
 
 
 @pytest.fixture(scope="session")

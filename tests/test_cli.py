@@ -140,3 +140,13 @@ def test_stop_ends_a_run_and_keeps_its_model(wordbench, tmp_path):
 
 def test_a_tasks_options_are_listed_with_their_choices(wordbench):
     assert "One of: apart, joined." in " ".join(wordbench("models", "topics")[1].split())
+
+
+@pytest.mark.parametrize(("task", "model"), [("vectors", "skipgram"), ("classify", "nbsvm")])
+def test_asking_imports_no_library_that_only_training_or_files_need(task, model, runs):
+    program = "import core, sys; core.open_run(sys.argv[1]).ask('apple', model=sys.argv[2]); print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", program, runs[task].folder, model], text=True
+    )
+    slow = {"torch", "numba", "sklearn", "scipy.optimize", "openpyxl", "xlsxwriter", "jinja2"}
+    assert not slow & set(loaded.split())

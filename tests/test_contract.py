@@ -6,11 +6,9 @@ from typing import get_args
 
 import numpy as np
 import pytest
-import torch
 
 from core.errors import InputError
 from core.model import Context, WordVectors
-from core.nn import training
 from core.options import Options, TrainingOptions
 from core.runs import store
 from core.runs.request import Request
@@ -76,7 +74,12 @@ def _marks(spec):
     return [pytest.mark.download] * needs_download + [pytest.mark.slow] * is_rare_network
 
 
-def rows(ability=None, options=Options):
+def _may_use_torch(spec):
+    has_engines = "engine" in spec.options.model_fields
+    return issubclass(spec.options, TrainingOptions) or Need.DOWNLOAD in spec.needs or has_engines
+
+
+def rows(ability=None, uses_torch=False):
     return pytest.mark.parametrize(
         "subject",
         [
@@ -87,7 +90,7 @@ def rows(ability=None, options=Options):
             )
             for task in TASKS.values()
             for spec in task.models
-            if ability in (None, *spec.abilities) and issubclass(spec.options, options)
+            if ability in (None, *spec.abilities) and (_may_use_torch(spec) or not uses_torch)
         ],
         indirect=True,
     )
@@ -221,29 +224,20 @@ def test_starting_vectors_matter(subject):
     )
 
 
-@rows(options=TrainingOptions)
-def test_no_tensor_is_made_on_the_wrong_device(subject, monkeypatch):
-    """Here the CPU stands for a GPU, and "meta" for the device that a tensor gets by default."""
-
-    def one_step(loop):
-        for module in loop.network.modules():
-            assert not any(isinstance(own, torch.Tensor) for own in vars(module).values())
-        for batches in (loop.batches, loop.batches.halved()):
-            batch = next(batches.epoch(np.random.default_rng(0)))
-            with torch.device("meta"):
-                losses.append(loop.network.train().loss(*batch).item())
-        raise KeyboardInterrupt
-
-    losses = []
-    monkeypatch.setattr(training._Loop, "finish_epoch", one_step)
-    with pytest.raises(KeyboardInterrupt):
-        subject.fit(Context())
-    assert np.isfinite(losses).all()
-
-
-@rows()
-def test_a_model_trained_on_a_gpu_answers_on_the_cpu(subject):
-    context = Context(device_choice="auto")
-    if context.claim_device() == "cpu":
-        pytest.skip("there is no GPU")
-    assert np.isfinite(subject.answers(TEXTS, subject.fit(context))).all()
+@rows(uses_torch=True)
+def test_trains_and_predicts_on_a_gpu_and_agrees_on_the_cpu(subject, gpu, tmp_path):
+    """A tensor that is left on the CPU fails here, in training, validation or prediction."""
+    short = {"epochs": 1} if gpu.is_imitated and "epochs" in dict(subject.options) else {}
+    context = Context(device_choice=gpu.device, start_vectors=subject.given)
+    with gpu.mode:
+        data = subject.task.read(subject.request.inputs)
+        options = subject.options.model_copy(update=short)
+        model = subject.task.fit(subject.spec, data, options, context)
+        subject.task.evaluate(model, data)
+        answers = subject.answers(TEXTS, model)
+        store.save(tmp_path / "model", {}, model.state())
+    restored = subject.spec.load().restore(store.load_state(tmp_path / "model"), options)
+    np.testing.assert_allclose(subject.answers(TEXTS, restored), answers, atol=1e-3)
+    assert np.isfinite(answers).all()
+    if isinstance(options, TrainingOptions):
+        assert context.device == gpu.device

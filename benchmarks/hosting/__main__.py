@@ -12,6 +12,7 @@ run_parts(
         "crowd": crowd.main,
         "kills": kills.main,
         "sizes": sizes.main,
+        "estimates": sizes.estimates,
         "refusals": refusals.main,
     }
 )

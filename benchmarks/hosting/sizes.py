@@ -1,4 +1,4 @@
-"""Each task's cost at a usual size and at ten times it, on one thread and by the processor's time.
+"""Each task's cost at a usual size and at ten times it, beside the estimate that its page shows.
 
 Where the default epochs or models depend on the size, they are fixed, so the rows can be compared.
 """
@@ -9,9 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+from pydantic import JsonValue
 
 from benchmarks.match.scale import generate
 from benchmarks.measure import DATA, print_header, print_row, train
+from core.runs.request import Request
+from core.samples.catalogue import SAMPLES
+from core.samples.runs import request_for
+from core.tasks.contract import Inputs
 
 Files = Callable[[int, Path], list[Path]]
 
@@ -40,40 +45,73 @@ def _news(size: int, folder: Path) -> list[Path]:
     return [folder / "news.csv"]
 
 
-_ROWS: dict[str, tuple[int, str, Files, list[str]]] = {
-    "vectors": (
-        23_000,
-        "lines",
-        _opening("vectors/dictionaries/corpus.txt.gz"),
-        ["--set=epochs=5"],
-    ),
-    "lm": (2_000, "sentences", _opening("lm/ptb/train.txt"), ["--set=epochs=1"]),
-    "classify": (5_000, "texts", _news, ["--set=preset=quick"]),
-    "match": (2_000, "products a side", lambda size, folder: generate(size, folder).files, []),
-    "search": (5_000, "documents", _news, ["--model=bm25", "--model=lsa"]),
-    "topics": (2_000, "documents", _news, []),
+_ROWS: dict[str, tuple[int, str, Files, tuple[str, ...], dict[str, JsonValue]]] = {
+    "vectors": (23_000, "lines", _opening("vectors/dictionaries/corpus.txt.gz"), (), {"epochs": 5}),
+    "corpus": (5_000, "documents", _news, (), {}),
+    "lm": (2_000, "sentences", _opening("lm/ptb/train.txt"), (), {"epochs": 1}),
+    "classify": (5_000, "texts", _news, (), {"preset": "quick"}),
+    "match": (2_000, "products a side", lambda size, folder: generate(size, folder).files, (), {}),
+    "search": (5_000, "documents", _news, ("bm25", "lsa"), {}),
+    "topics": (2_000, "documents", _news, ("lda",), {}),
     "tag": (
         1_200,
         "sentences",
         _opening("tagging/ud-english-ewt/train.conll", parted_by="\n\n"),
-        ["--set=epochs=2"],
+        ("bilstm-crf",),
+        {"epochs": 2},
     ),
     "translate": (
         2_000,
         "pairs",
         _opening("translation/multi30k/train.de", "translation/multi30k/train.en"),
-        ["--model=attention", "--set=epochs=1", "--set=hidden=256"],
+        ("attention",),
+        {"epochs": 1, "hidden": 256},
     ),
+}
+_DEFAULT_RUNS = {
+    "vectors": ["lm/tiny-shakespeare/input.txt"],
+    "classify": ["classification/trec/train.csv", "classification/sms-spam/spam.csv"],
+    "search": ["retrieval/cranfield"],
+    "topics": ["classification/clinc150/test.csv"],
+    "corpus": ["classification/clothing-reviews/train.csv"],
 }
 
 
 def main(scratch: Path) -> None:
-    print_header("Task", "Size", "Flags", "Seconds", "Peak MB", "Ten times: seconds", "Peak MB")
-    for task, (size, unit, files, flags) in _ROWS.items():
+    columns = "Seconds", "Estimate", "Peak MB"
+    print_header("Task", "Size", "Flags", *columns, "Ten times: seconds", *columns[1:], "Ratio")
+    for task, (size, unit, files, models, values) in _ROWS.items():
         costs = []
         for own in (size, 10 * size):
             (folder := scratch / f"{task}-{own}").mkdir()
-            cost, _ = train(folder / "run", task, *files(own, folder), *flags, threads=1)
-            costs += [round(cost.processor_seconds), round(cost.megabytes)]
-        shown = " ".join(f"`{flag.partition('=')[2]}`" for flag in flags)
-        print_row(f"`{task}`", f"{size:,} {unit}", shown, *costs)
+            inputs = Inputs(tuple(files(own, folder)))
+            costs += _costs(Request(task=task, inputs=inputs, models=models, values=values), folder)
+        flags = " ".join(
+            f"`{flag}`" for flag in (*models, *(f"{n}={v}" for n, v in values.items()))
+        )
+        print_row(f"`{task}`", f"{size:,} {unit}", flags, *map(round, costs), costs[3] / costs[0])
+
+
+def estimates(scratch: Path) -> None:
+    """Run with no options at all, on data of other shapes."""
+    requests = [
+        Request(task=task, inputs=Inputs((DATA / name,)))
+        for task, names in _DEFAULT_RUNS.items()
+        for name in names
+    ]
+    requests += [request_for(key) for key, sample in SAMPLES.items() if sample.is_offline]
+    print_header("Task", "Data", "Seconds", "Estimate", "Ratio")
+    for number, request in enumerate(requests):
+        seconds, estimate, _ = _costs(request, scratch / str(number))
+        name = Path(*request.inputs.files[0].parts[-2:])
+        print_row(f"`{request.task}`", name, seconds, estimate, estimate / seconds)
+
+
+def _costs(request: Request, folder: Path) -> list[float]:
+    """Return the whole command's seconds, the estimate of them, and its peak megabytes."""
+    roles = request.inputs.by_role()
+    flags = [*roles.pop("files"), *(f"--{role}={path}" for role in roles for path in roles[role])]
+    flags += [f"--model={key}" for key in request.models]
+    cost, _ = train(folder / "run", request.task, *flags, **request.values)
+    estimate = request.whole_seconds(request.open_task().read(request.inputs))
+    return [cost.seconds, estimate, cost.megabytes]

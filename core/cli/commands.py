@@ -15,6 +15,7 @@ import typer
 from core import api
 from core.cli import launcher, terminal
 from core.compute.device import BRIEF_SPINNING
+from core.compute.memory import collect_garbage_seldom
 from core.config import VERSION
 from core.errors import InputError, Notices, OutputWarning
 from core.runs.run import StoredRun
@@ -322,6 +323,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 def main() -> None:
     os.environ.update(BRIEF_SPINNING | os.environ)
+    collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows would default to cp1252.
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -17,9 +17,7 @@ from core.files.delimited import split_rows
 from core.files.formulas import guarded
 from core.files.grid import Origin
 from core.files.structured import json_records
-from core.files.workbook import ods, xlsx_changes
 from core.files.workbook.cells import LONG_TEXTS, Changes, Display, LongTexts, Value
-from core.files.workbook.sheets import Workbook
 from core.files.write import Dialect, csv_bytes, free_name, guard_note, values_of, warn
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
@@ -42,6 +40,9 @@ def give_back(origin: Origin, additions: Additions, to: Path) -> None:
 
 
 def _workbook(origin: Origin, additions: Additions, to: Path) -> bytes:
+    from core.files.workbook import ods, xlsx_changes
+    from core.files.workbook.sheets import Workbook
+
     book, name = Workbook(origin.source), str(origin.sheet)
     sheet, columns, long = book.sheet(name), additions.columns, LongTexts()
     top = origin.header_row or int(columns.index.min())

@@ -9,8 +9,6 @@ from core.files.feeds import feed_rows
 from core.files.header import NumberedRows, Row
 from core.files.source import Source, check_row_count
 from core.files.workbook.cells import Display
-from core.files.workbook.choice import choose_sheet
-from core.files.workbook.sheets import Workbook
 from core.options import FileSettings
 
 _BLANK_FOOT = 50
@@ -61,6 +59,9 @@ def read_grid(source: Source, settings: FileSettings, notes: list[str]) -> Grid:
 
 
 def _of_workbook(source: Source, settings: FileSettings, notes: list[str]) -> Grid:
+    from core.files.workbook.choice import choose_sheet
+    from core.files.workbook.sheets import Workbook
+
     book = Workbook(source)
     name = choose_sheet(source.name, book, settings.sheet, settings.named_columns())
     if len(book.visible) > 1:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 
 from core.files.atomic import write_text
@@ -35,6 +34,8 @@ def write_report(
     sections: Sequence[Section],
     curves: Sequence[Curve],
 ) -> None:
+    import jinja2
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("core.files", "."), autoescape=True, trim_blocks=True
     )

@@ -15,7 +15,6 @@ from core.files.formulas import unguarded
 from core.files.grid import Origin, read_grid
 from core.files.header import NumberedRows, Row, name_words
 from core.files.source import Source, check_row_count, open_source, open_sources
-from core.files.workbook.sheets import Workbook
 from core.options import FileSettings
 
 
@@ -128,6 +127,8 @@ def every_sheet(source: Source) -> list[Table]:
     if not kinds.is_workbook(source.data):
         return [parse_table(source, FileSettings())]
     tables = []
+    from core.files.workbook.sheets import Workbook
+
     for sheet in Workbook(source).visible:
         with suppress(InputError):  # An empty sheet, or one of notes.
             table = parse_table(source, FileSettings(sheet=sheet))

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from xlsxwriter import Workbook
 
 from core.errors import InputError, OutputWarning, counted, unknown_choice
 from core.files.atomic import replacing
@@ -19,6 +19,9 @@ from core.files.formulas import guarded, is_formula
 from core.files.header import name_words
 from core.files.source import files_at
 from core.files.workbook.cells import LONG_TEXTS, LongTexts, Value
+
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet")
 
@@ -132,6 +135,8 @@ def write_workbook(
         cause = f"a sheet holds at most {_SHEET_ROWS:,} rows"
         raise InputError(to.name, cause, "Save the result as CSV.")
     with replacing(to) as draft, draft.open("wb") as file:
+        from xlsxwriter import Workbook
+
         book = Workbook(file, {"constant_memory": True})
         for title, table in sheets.items():
             _write_sheet(book, title, table, choices or {}, long)
@@ -143,7 +148,7 @@ def write_workbook(
 
 
 def _write_sheet(
-    book: Workbook, title: str, table: pd.DataFrame, choices: _Choices, long: LongTexts
+    book: "Workbook", title: str, table: pd.DataFrame, choices: _Choices, long: LongTexts
 ) -> None:
     sheet, bold = book.add_worksheet(title), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)

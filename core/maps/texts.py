@@ -11,8 +11,9 @@ from core.data.collection.languages import FUNCTION_WORDS, guess_language
 from core.data.collection.terms import Analyzer, Lexicon
 from core.data.collection.weighting import idf_of, latent_axes, texts_with_each_term, tfidf
 from core.maps.points import BY_MEANING, BY_WORDS
-from core.model import Context, Step
+from core.model import Context
 from core.pretrained import hub
+from core.pretrained.encoders import encoder_for
 from core.text.tokenizer import Tokenizer
 
 _DIMENSIONS = 50
@@ -56,12 +57,8 @@ def _by_lsa(texts: Sequence[str], context: Context) -> np.ndarray:
 
 
 def _by_encoder(texts: Sequence[str], context: Context) -> np.ndarray:
-    from core.nn.training import seed_torch
-    from core.pretrained.encoders import encoder_for
-
-    seed_torch(context)
-    encoder, device = encoder_for(_first_words(texts), "small"), context.claim_device()
-    return encoder.sentence_vectors(texts, device, lambda done: context.report(Step(done)), _PIECES)
+    encoder = encoder_for(_first_words(texts), "small").fastest_in(context)
+    return encoder.sentence_vectors(texts, context, _PIECES)
 
 
 def _first_words(texts: Sequence[str]) -> list[str]:

@@ -45,7 +45,7 @@ def _offer(proposal: Proposal) -> Offer:
             data = _read_excerpt(request, proposal.excerpt)
     data = data or request.open_task().read(request.inputs)
     try:
-        return Offer(request, proposal.reason, sum(request.seconds(data).values()))
+        return Offer(request, proposal.reason, request.whole_seconds(data))
     except InputError as problem:
         return Offer(request, proposal.reason, None, f"With the usual settings, {problem.cause}.")
 

@@ -7,7 +7,7 @@ import safetensors.numpy
 
 from core.config import config
 from core.files.atomic import replacing_working_file
-from core.model import Context, Step, WordVectors
+from core.model import Context, WordVectors
 from core.pretrained import hub
 from core.pretrained.encoders import Encoder, thirds
 
@@ -19,11 +19,8 @@ def distil(encoder: Encoder, words: Sequence[str], context: Context) -> np.ndarr
 
     The last layers serve sentences, and keep less of what a classifier needs to know of a word.
     """
-    layers, device = thirds(encoder.checkpoint.layers)[1], context.claim_device()
-    states = encoder.embed(
-        words, layers, _MOST_PIECES, device, lambda done: context.report(Step(done))
-    )
-    return np.split(states, 3, axis=1)[-1]
+    layer = thirds(encoder.checkpoint.layers)[1]
+    return encoder.mean_states(words, [layer], _MOST_PIECES, context)
 
 
 def common_words(encoder: Encoder, context: Context) -> WordVectors:

@@ -1,18 +1,20 @@
 """The sentence encoders that can be downloaded. A run stores a key of this list, never a name."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
-from tokenizers import Tokenizer
-from torch import Tensor
 
-from core.compute.cores import sharing_the_cores
-from core.pretrained import hub
+from core.compute.device import threads_for
+from core.model import Context, Step
+from core.pretrained import hub, state_cache
 
-_PIECES_AT_ONCE = 2048
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+_TEXTS_AT_ONCE = 256
 _ENGLISH_SHARE = 0.55  # English has 65 to 90% of its longer words whole; French has under 45%.
 
 
@@ -21,24 +23,43 @@ class EncoderSpec:
     name: str
     prefix: str = ""  # What it was trained to see before a text.
     layers: int = 12
+    width: int = 384
+    is_bert: bool = True  # No other can run without PyTorch.
 
 
 CHECKPOINTS = {
     "english": EncoderSpec("intfloat/e5-small-v2", "query: "),
     "small": EncoderSpec(hub.MINILM, layers=6),
     "multilingual": EncoderSpec("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
-    "large": EncoderSpec("sentence-transformers/all-mpnet-base-v2"),
-    "cased": EncoderSpec("FacebookAI/roberta-base"),  # For words. It was not trained on sentences.
+    "large": EncoderSpec("sentence-transformers/all-mpnet-base-v2", width=768, is_bert=False),
+    # For words. It was not trained on sentences.
+    "cased": EncoderSpec("FacebookAI/roberta-base", width=768, is_bert=False),
 }
 
 
+@dataclass(frozen=True)
 class Encoder:
-    def __init__(self, key: str) -> None:
-        self.key, self.checkpoint = key, CHECKPOINTS[key]
+    """An encoder's vectors differ a little with its `bits`, so a model keeps those it learnt in."""
 
-    @cached_property
-    def tokenizer(self) -> Tokenizer:
-        return hub.load_tokenizer(self.checkpoint.name)
+    key: str
+    bits: int = 32
+
+    @classmethod
+    def restore(cls, key: str, strings: Mapping[str, list[str]]) -> "Encoder":
+        return cls(key, int(strings.get("bits", ["32"])[0]))
+
+    @property
+    def strings(self) -> dict[str, list[str]]:
+        """These are what a model stores beside the key."""
+        return {"bits": [str(self.bits)]}
+
+    @property
+    def checkpoint(self) -> EncoderSpec:
+        return CHECKPOINTS[self.key]
+
+    @property
+    def tokenizer(self) -> "Tokenizer":
+        return _tokenizer(self.checkpoint.name)
 
     @cached_property
     def max_length(self) -> int:
@@ -46,86 +67,81 @@ class Encoder:
         settings = hub.load_settings(self.checkpoint.name, "sentence_bert_config.json")
         return int(settings["max_seq_length"])
 
-    def new_transformer(self, layers: int | None = None) -> hub.Transformer:
-        model = hub.load_model(self.checkpoint.name)
-        model.encoder.layer = model.encoder.layer[:layers]
-        return model
+    def fastest_in(self, context: Context) -> "Encoder":
+        """Return this encoder in 8 bits for a CPU, and in 32 for a GPU."""
+        is_quantised = context.claim_device() == "cpu" and self.checkpoint.is_bert
+        return Encoder(self.key, 8 if is_quantised else 32)
 
     def knows(self, word: str) -> bool:
         """Return whether the word is a single piece of the encoder's vocabulary."""
-        pieces = self.tokenizer.encode(word, add_special_tokens=False).tokens
-        return len(pieces) == 1 and pieces[0].lstrip("▁") == word
+        return _is_one_piece(self.checkpoint.name, word)
 
     def ids(self, texts: Sequence[str], most: int) -> list[list[int]]:
         starts = [self.checkpoint.prefix + " ".join(text[: 20 * most].split()) for text in texts]
-        rows = (encoding.ids for encoding in self.tokenizer.encode_batch(starts))
+        rows = (encoding.ids for encoding in self.tokenizer.encode_batch_fast(starts))
         return [row if len(row) <= most else [*row[: most - 1], row[-1]] for row in rows]
 
-    def embed(
-        self,
-        texts: Sequence[str],
-        layers: int,
-        most: int,
-        device: str = "cpu",
-        report: Callable[[float], None] = lambda done: None,
+    def mean_states(
+        self, texts: Sequence[str], layers: Sequence[int], most: int, context: Context | None = None
     ) -> np.ndarray:
-        """Return (texts, 3 × width) mean states, at a third, two thirds and all of `layers`."""
-        model, rows = frozen(self, layers).to(device), self.ids(texts, most)
-        lengths = np.array(list(map(len, rows)))
-        vectors = np.zeros((len(rows), 3 * model.config.hidden_size), np.float32)
-        done = 0
-        with sharing_the_cores(), torch.inference_mode():
-            for numbers in _batches(lengths):
-                ids = torch.tensor([rows[n] for n in numbers], device=device)
-                states = model(ids, output_hidden_states=True).hidden_states
-                means = [states[layer].mean(dim=1) for layer in thirds(layers)]
-                vectors[numbers] = torch.cat(means, dim=1).cpu().numpy()
-                done += ids.numel()
-                report(done / lengths.sum())
-        return vectors
+        """Return (texts, layers × width) mean states, of at most `most` word pieces of each."""
+        context = context or Context(threads=threads_for(None))
+        if self.bits == 32:
+            from core.pretrained import frozen
+
+            rows = self.ids(texts, most)
+            states = frozen.mean_states(self.checkpoint.name, rows, layers, context)
+        else:
+            states = np.zeros((len(texts), len(layers), self.checkpoint.width), np.float32)
+            for start in range(0, len(texts), _TEXTS_AT_ONCE):
+                end = min(start + _TEXTS_AT_ONCE, len(texts))
+                states[start:end] = self._in_8_bits(
+                    self.ids(texts[start:end], most), layers, context
+                )
+                context.report(Step(end / len(texts)))
+        return states.reshape(len(texts), len(layers) * self.checkpoint.width)
 
     def sentence_vectors(
-        self,
-        texts: Sequence[str],
-        device: str = "cpu",
-        report: Callable[[float], None] = lambda done: None,
-        most: int | None = None,
+        self, texts: Sequence[str], context: Context | None = None, most: int | None = None
     ) -> np.ndarray:
         """Return the last layer's mean states, which the encoder was trained to compare."""
-        states = self.embed(texts, self.checkpoint.layers, most or self.max_length, device, report)
-        return np.split(states, 3, axis=1)[-1]
+        return self.mean_states(texts, [self.checkpoint.layers], most or self.max_length, context)
+
+    def _in_8_bits(
+        self, rows: list[list[int]], layers: Sequence[int], context: Context
+    ) -> np.ndarray:
+        from core.pretrained import quantised
+
+        name, file = self.checkpoint.name, context.state_cache
+        made_by = f"{hub.REVISIONS[name]} {quantised.VERSION}"
+        contents = [[f"{made_by} {layer} {ids}".encode() for layer in layers] for ids in rows]
+        states = state_cache.read(file, [c for own in contents for c in own]) if file else {}
+        if new := [n for n, own in enumerate(contents) if not all(c in states for c in own)]:
+            computed = quantised.mean_states(name, [rows[n] for n in new], layers, context.threads)
+            keys = (content for n in new for content in contents[n])
+            states |= (added := dict(zip(keys, np.concatenate(computed), strict=True)))
+            if file:
+                state_cache.write(file, added)
+        return np.array([[states[content] for content in own] for own in contents])
+
+
+_tokenizer = cache(hub.load_tokenizer)
+
+
+@lru_cache(maxsize=1 << 14)  # Every fold asks about the same words.
+def _is_one_piece(name: str, word: str) -> bool:
+    pieces = _tokenizer(name).encode(word, add_special_tokens=False).tokens
+    return len(pieces) == 1 and pieces[0].lstrip("▁") == word
 
 
 def thirds(layers: int) -> list[int]:
     return [-(-layers * third // 3) for third in (1, 2, 3)]
 
 
-def _batches(lengths: np.ndarray) -> Iterable[np.ndarray]:
-    """Yield batches of rows that all have one length, so that nothing is padded."""
-    for length in np.unique(lengths):
-        numbers = np.flatnonzero(lengths == length)
-        yield from np.array_split(numbers, -(-len(numbers) * length // _PIECES_AT_ONCE))
-
-
-def mean_state(model: hub.Transformer, ids: Tensor, mask: Tensor) -> Tensor:
-    states = model(ids, attention_mask=mask).last_hidden_state
-    return (states * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
-
-
-@lru_cache(maxsize=len(CHECKPOINTS))
-def encoder(key: str) -> Encoder:
-    return Encoder(key)
-
-
-@lru_cache(maxsize=1)
-def frozen(encoder: Encoder, layers: int) -> hub.Transformer:
-    return encoder.new_transformer(layers)
-
-
 def encoder_for(words: Iterable[str], english_key: str = "english") -> Encoder:
     """Pick the English encoder if it knows most of the longer words, or else the multilingual."""
-    english = encoder(english_key)
+    english = Encoder(english_key)
     # Short words are alike in many languages.
     longer = [w for w in words if w.isalpha() and (len(w) > 3 or not w.isascii())]
     known = sum(word.isascii() and english.knows(word) for word in longer)
-    return english if known >= _ENGLISH_SHARE * len(longer) else encoder("multilingual")
+    return english if known >= _ENGLISH_SHARE * len(longer) else Encoder("multilingual")

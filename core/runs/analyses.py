@@ -52,6 +52,7 @@ def run(job: Job) -> None:
     results = StoredRun(job.run_folder).results(analysis.model)
     progress = ProgressWriter(job.folder)
     context = Context(results.settings.seed, threads_for(results.settings.threads))
+    context.state_cache = job.state_cache
     context.report = lambda step: progress.report(step, context.device)
     with threadpool_limits(context.threads):
         if analysis.kind == _MAP and isinstance(results, Mappable):

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from core.compute.device import BRIEF_SPINNING
+from core.compute.memory import SHARED_HEAP
 from core.config import config
 from core.errors import InputError
 from core.files.atomic import write_working_file, writing
@@ -23,6 +24,8 @@ from core.runs.manifest import JOBS, editing
 from core.runs.progress import Progress, read_progress
 
 TRAINING = "training"
+LOCAL = "local"  # The workspace of someone on their own machine.
+STATE_CACHE = "encoder-states.sqlite"
 _POLL_SECONDS = 0.1
 # Room that is set aside, and given up so that even on a full disk the run can say why it ended.
 _RESERVE, _RESERVE_BYTES = "reserve", 256_000
@@ -46,6 +49,11 @@ class Job:
     def workspace(self) -> Path | None:
         is_in_one = self.run_folder.is_relative_to(config().home)
         return self.run_folder.parents[1] if is_in_one else None
+
+    @property
+    def state_cache(self) -> Path:
+        """Visitors share no cache, or the wait would tell one of them what another had uploaded."""
+        return (self.workspace or config().home / LOCAL) / STATE_CACHE
 
     def prepare(self, request: BaseModel) -> None:
         with self._claimed():
@@ -185,7 +193,8 @@ def python_process(
     # -P keeps a folder called `core` in the user's directory from standing in for ours.
     command = [sys.executable, "-P", "-m", module, *arguments]
     paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
-    environment = BRIEF_SPINNING | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+    environment = BRIEF_SPINNING | SHARED_HEAP | os.environ
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment)
 
 

@@ -197,6 +197,6 @@ def _read_table(identity: Hashable, path: Path) -> tuple[pd.DataFrame, int]:
     import pyarrow.parquet as pq
 
     # Pandas' metadata can name types to look up, so a stranger's is not read.
-    with _parsing():
-        table = pq.read_table(path)
+    with _parsing(), pq.ParquetFile(path) as file:
+        table = file.read()
     return table.to_pandas(ignore_metadata=True), table.nbytes

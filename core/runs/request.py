@@ -18,6 +18,7 @@ from core.tasks.contract import Data, Delegates, HasVocabulary, Inputs, Task
 from core.tasks.spec import Ability, ModelSpec, Need, TaskSpec
 
 _MOST_HOURS = 4
+_STARTING_SECONDS = 3
 # These settings decide the default models.
 _CHOOSE_MODELS = {"preset", "classes", "unlabelled", "types"}
 _REMEDIES = {
@@ -115,6 +116,7 @@ class Request(BaseModel, frozen=True):
         met_needs = data.met_needs | ({Need.VECTOR_RUN} if self.vectors else set())
         earlier = [m for m in map(self.spec.model, self.earlier_models) if m.needs <= met_needs]
         models = self._named() or earlier or self.default_models(data)
+        models.sort(key=lambda model: not model.goes_first)
         models.sort(key=lambda model: bool({Ability.BLENDS, Ability.FINE_TUNES} & model.abilities))
         for model in models:
             for need in model.needs - met_needs:
@@ -142,6 +144,10 @@ class Request(BaseModel, frozen=True):
         """Estimate the training time of each model in the plan."""
         task, plan = self.open_task(data), self.plan(data)
         return {key: task.seconds(self.spec.model(key), data, plan[key]) for key in plan}
+
+    def whole_seconds(self, data: Data) -> float:
+        """Estimate the whole wait, with the job's start and its reading."""
+        return _STARTING_SECONDS + sum(self.seconds(data).values())
 
     def _named(self) -> list[ModelSpec]:
         return [self.spec.model(key) for key in dict.fromkeys(self.models)]

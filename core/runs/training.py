@@ -10,6 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from core.compute.device import pick_device, threads_for
+from core.compute.memory import release_freed_memory
 from core.compute.parallel import use_cluster
 from core.config import VERSION, config
 from core.data.journal import JOURNAL, Journal
@@ -138,12 +139,14 @@ class _Training:
             ),
             is_stopped=self.job.is_stopped,
             checkpoints=(folder / f"{number}.safetensors" for number in count()),
+            state_cache=self.job.state_cache,
         )
         return context
 
     def add_model(self, spec: ModelSpec, options: Options) -> None:
         context = self._context(spec)
         self.progress.begin(f"Training {spec.key}", spec.key)
+        release_freed_memory()
         spec.load()  # Importing its libraries is not training.
         started = time.perf_counter()
         with threadpool_limits(context.threads):
@@ -156,6 +159,7 @@ class _Training:
                 return
             seconds = time.perf_counter() - started
             context.report(Step(1.0))
+            release_freed_memory()
             self.progress.begin(f"Scoring {spec.key}", spec.key)
             evaluation = self.task.evaluate(model, self.data)
 

@@ -5,6 +5,7 @@ import sys
 import traceback
 from pathlib import Path
 
+from core.compute.memory import collect_garbage_seldom
 from core.config import config
 from core.errors import InputError, is_disk_full
 from core.runs.guard import exit_when_orphaned, give_way_to_the_server
@@ -43,6 +44,7 @@ def _ended_by(error: Exception, job: Job) -> JobExit:
 
 if __name__ == "__main__":
     exit_when_orphaned()
+    collect_garbage_seldom()
     if config().hosted:
         give_way_to_the_server()
     this_job = Job(Path(sys.argv[1]), sys.argv[2])

@@ -19,6 +19,7 @@ from core.data.journal import JOURNAL
 from core.errors import InputError
 from core.files.atomic import link_or_copy, replacing_working_file, writing
 from core.runs import archive, storage, uploads
+from core.runs.jobs import LOCAL, STATE_CACHE
 from core.runs.manifest import JOBS, MANIFEST
 from core.runs.queue import training_queue, view_queue
 from core.runs.request import Request
@@ -45,7 +46,7 @@ class Workspace:
 
     @classmethod
     def local(cls) -> Self:
-        return cls(config().home / "local")
+        return cls(config().home / LOCAL)
 
     @classmethod
     def private(cls, token: str) -> Self:
@@ -159,6 +160,9 @@ class Workspace:
             for other in self.run_ids():
                 used -= uploads.used_by(self.folder / "runs" / other)
             uploads.remove(self.folder, used)
+            if not self.run_ids():
+                with suppress(OSError):
+                    (self.folder / STATE_CACHE).unlink()
 
     def keep_uploads(
         self, files: Sequence[tuple[str, bytes]], *, are_own: bool = False

@@ -18,7 +18,7 @@ _PRESETS = ("quick", "recommended", "thorough")
 
 
 def duration(request: Request, data: Data) -> str:
-    return waiting_time(sum(request.seconds(data).values()))
+    return waiting_time(request.whole_seconds(data))
 
 
 def waiting_time(training_seconds: float) -> str:

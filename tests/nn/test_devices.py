@@ -21,6 +21,7 @@ from core.nn.network import Network
 from core.nn.recurrent import StackedLstm
 from core.nn.training import train
 from core.options import NetworkOptions
+from tests.imitation_gpu import ImitationGpu
 
 
 @pytest.fixture
@@ -73,6 +74,26 @@ def test_the_build_is_read_from_the_installed_torch(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: name)
     monkeypatch.setattr(device.platform, "system", lambda: "Linux")
     assert device.may_have_gpu() == bool(torch.version.cuda or torch.version.hip)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda x: x + torch.arange(3),
+        lambda x: torch.cat([x, torch.zeros(2, 3)]),
+        lambda x: torch.nn.Linear(3, 1)(x),
+        lambda x: torch.nn.Linear(3, 1).to("cuda")(x.cpu()),
+        lambda x: torch.arange(3)[x.argmax(dim=1)],
+        lambda x: x.detach().numpy(),
+    ],
+)
+def test_the_imitation_gpu_refuses_what_a_real_one_does(mistake):
+    with ImitationGpu():
+        x = torch.ones(2, 3).to("cuda")
+        right = torch.nn.Linear(3, 1).to("cuda")(x + torch.arange(3, device=x.device))
+        assert (right.device.type, right.cpu().detach().numpy().shape) == ("cuda", (2, 1))
+        with pytest.raises((RuntimeError, TypeError), match=r"same device|to numpy"):
+            mistake(x)
 
 
 def test_dropout_between_lstm_layers_is_never_left_to_torchs_kernel(monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 
 import core
 from core.pretrained import hub
-from core.pretrained.encoders import encoder
+from core.pretrained.encoders import Encoder
 from tests import fixtures
 
 pytestmark = pytest.mark.worker
@@ -81,10 +81,10 @@ def test_no_kernels_are_taken_from_the_hub():
 @pytest.mark.download
 def test_an_encoder_reads_as_far_as_its_own_settings_say():
     def vector(words, last):
-        return encoder("small").sentence_vectors(["apple " * (words - 1) + last])
+        return Encoder("small").sentence_vectors(["apple " * (words - 1) + last])
 
     # Two of its 256 pieces mark the start and the end.
     assert (vector(254, "dog") != vector(254, "car")).any()
     assert (vector(255, "dog") == vector(255, "car")).all()
-    lengths = {key: encoder(key).max_length for key in ("multilingual", "large", "english")}
+    lengths = {key: Encoder(key).max_length for key in ("multilingual", "large", "english")}
     assert lengths == {"multilingual": 128, "large": 384, "english": 512}

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from xlsxwriter.utility import xl_rowcol_to_cell
-
 from core.errors import some_of
 
 Place = tuple[int, int]  # A row, from 1, and a column, from 0.
@@ -41,6 +39,8 @@ class Changes:
 
 
 def address(row: int, column: int) -> str:
+    from xlsxwriter.utility import xl_rowcol_to_cell
+
     return str(xl_rowcol_to_cell(row - 1, column))
 
 

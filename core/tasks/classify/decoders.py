@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit, log_expit, log_softmax
 
 from core.tasks.classify.label_sets import as_mask, rating_of
@@ -165,7 +165,9 @@ class Rating(OneClass):
             gradient = x.T @ (np.exp(logits) - targets) + 10 * _PULL * change
             return self.loss(logits, targets) + 5 * _PULL * float(flat @ flat), gradient.ravel()
 
-        found = minimize(loss_and_gradient, 0 * start.ravel(), jac=True, method="L-BFGS-B")
+        found = scipy.optimize.minimize(
+            loss_and_gradient, 0 * start.ravel(), jac=True, method="L-BFGS-B"
+        )
         mixing = start + found.x.reshape(start.shape)
         mixing[:-1] *= plain.scale
         return replace(plain, mixing=mixing)
@@ -225,7 +227,7 @@ class SeveralLabels(OneClass):
         count, shares = len(self.labels), targets.mean(axis=0)
         start = np.append(np.ones(count), np.log(shares / (1 - shares)))
         bounds = [(0.05, np.inf)] * count + [(-np.inf, np.inf)] * count
-        found = minimize(loss_and_gradient, start, jac=True, bounds=bounds)
+        found = scipy.optimize.minimize(loss_and_gradient, start, jac=True, bounds=bounds)
         slopes, biases = found.x.reshape(2, -1)
         mixing = np.vstack([np.diag(slopes / spread), biases - slopes * mean / spread])
         return replace(self, mixing=mixing)

@@ -11,6 +11,7 @@ import numpy as np
 
 from core.errors import counted
 from core.model import Context, State
+from core.pretrained.encoders import Encoder
 from core.tasks.classify.decoders import Decoder, OneClass, SeveralLabels, restore_decoder
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.ngrams import hash_words, word_key
@@ -180,6 +181,11 @@ class Encoding(NamedTuple):
     prefix: str
     layers: list[int]  # Their mean states lie side by side.
     pieces: int
+    bits: int
+
+    @classmethod
+    def of(cls, encoder: Encoder, layers: list[int], pieces: int) -> Self:
+        return cls(encoder.checkpoint.name, encoder.checkpoint.prefix, layers, pieces, encoder.bits)
 
 
 class EmbeddingClassifier(Classifier):

@@ -373,6 +373,7 @@ class EncoderOptions(ClassifierOptions):
     layers: int = Field(12, ge=1, le=12, description="The most layers to run.")
     pieces: Pieces = 256
     cost: Cost = 0.002
+    quantised: bool = Field(True, description="On a CPU, compute in 8 bits, which halves the time.")
 
     @property
     def passes(self) -> float:

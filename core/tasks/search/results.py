@@ -23,6 +23,7 @@ from core.maps.points import BY_MEANING, BY_WORDS, Points
 from core.maps.texts import text_vectors
 from core.model import Context, Step
 from core.options import FileSettings
+from core.pretrained.encoders import Encoder
 from core.tasks.documents import DocumentResults
 from core.tasks.results import (
     Analysable,
@@ -75,13 +76,7 @@ class SearchResults(
     _before_letters = OptionalTable("before_letters")  # `stem`
 
     def search(self, query: str, count: int = 10) -> list[Hit]:
-        analyzer = Analyzer.of(self.settings, self.settings.language)
-        if (stems := self._before_letters) is None:  # An old run, where C# and IT are no names.
-            tokenizer = replace(analyzer.tokenizer, signs=False)
-            analyzer = replace(analyzer, tokenizer=tokenizer, before_letters=None)
-        else:
-            analyzer = replace(analyzer, before_letters=frozenset(stems["stem"]))
-        return hits.search(self.model, self.collection, analyzer, query, count)
+        return hits.search(self.model, self.collection, _analyzer(self), query, count)
 
     def ask(self, text: str) -> Answer:
         found = self.search(text)
@@ -112,7 +107,7 @@ class SearchResults(
         if with_encoder:
             from core.tasks.search.models.pretrained import embed_queries
 
-            embedders["encoder"] = lambda texts: embed_queries(texts, "small")
+            embedders["encoder"] = lambda texts: embed_queries(texts, Encoder("small", bits=8))
         return cosines(pairs, Analyzer.of(self.settings, self.settings.language), embedders)
 
     def points(self) -> Points:
@@ -199,6 +194,8 @@ class SearchResults(
         return table.assign(lead=table[first] - table[second]).sort_values("lead", ascending=False)
 
     def unfit(self) -> str | None:
+        if not self.metrics and self._test.empty:
+            return None
         board = self.leaderboard().set_index("model")
         if (column := NDCG.key if NDCG.key in board else f"test_{NDCG.key}") not in board:
             return None
@@ -291,3 +288,12 @@ def _write_trec(ranked: pd.DataFrame, to: Path) -> None:
     rows = ranked[["query_id", "document", "rank", "score"]].to_numpy()
     lines = (f"{trec_id(q)} Q0 {trec_id(d)} {n} {score:.6f} wordbench\n" for q, d, n, score in rows)
     write_text(to, "".join(lines))
+
+
+@lru_cache(maxsize=4)
+def _analyzer(results: SearchResults) -> Analyzer:
+    analyzer = Analyzer.of(results.settings, results.settings.language)
+    if (stems := results._before_letters) is None:  # An old run, where C# and IT are no names.
+        tokenizer = replace(analyzer.tokenizer, signs=False)
+        return replace(analyzer, tokenizer=tokenizer, before_letters=None)
+    return replace(analyzer, before_letters=frozenset(stems["stem"]))

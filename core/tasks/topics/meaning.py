@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from core.maths.neighbours import unit
-from core.model import Context, Step
+from core.model import Context
+from core.pretrained.encoders import Encoder, encoder_for
 from core.tasks.topics.cleaning import without_markup
 from core.text.tokenizer import Tokenizer
 
@@ -18,25 +19,25 @@ _SAMPLED_TEXTS = 300
 
 @dataclass(frozen=True)
 class Embedded:
-    encoder: str  # Its key.
+    encoder: Encoder
     vectors: np.ndarray  # (texts, width). Each has length one, or zero if its text has no word.
 
     @classmethod
-    def of(cls, texts: Sequence[str], context: Context, key: str | None = None) -> Self:
-        """Embed each distinct text once, with the encoder of this key or else the best suited."""
-        from core.nn.training import seed_torch
-        from core.pretrained.encoders import encoder, encoder_for
+    def of(cls, texts: Sequence[str], context: Context) -> Self:
+        """Embed each distinct text once, with the encoder that suits them best."""
+        distinct = list(dict.fromkeys(without_markup(texts)))
+        some = distinct[:: max(len(distinct) // _SAMPLED_TEXTS, 1)]
+        encoder = encoder_for(Tokenizer(punctuation=False)(" ".join(some)), "small")
+        return cls(encoder := encoder.fastest_in(context), unit_vectors(texts, encoder, context))
 
-        numbers, distinct = pd.factorize(np.array(without_markup(texts), object))
-        if key is None:
-            seed_torch(context)
-            some = distinct[:: max(len(distinct) // _SAMPLED_TEXTS, 1)]
-            key = encoder_for(Tokenizer(punctuation=False)(" ".join(some)), "small").key
-        vectors = encoder(key).sentence_vectors(
-            distinct.tolist(), context.claim_device(), lambda n: context.report(Step(n)), _PIECES
-        )
-        has_words = np.array([any(map(str.isalnum, text)) for text in distinct])
-        return cls(key, (unit(vectors) * has_words[:, None])[numbers])
+
+def unit_vectors(
+    texts: Sequence[str], encoder: Encoder, context: Context | None = None
+) -> np.ndarray:
+    numbers, distinct = pd.factorize(np.array(without_markup(texts), object))
+    vectors = encoder.sentence_vectors(distinct.tolist(), context, _PIECES)
+    has_words = np.array([any(map(str.isalnum, text)) for text in distinct])
+    return np.asarray((unit(vectors) * has_words[:, None])[numbers])
 
 
 def centred(vectors: np.ndarray, mean: np.ndarray) -> np.ndarray:

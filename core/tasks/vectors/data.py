@@ -74,7 +74,6 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> VectorData:
 
     with pq.ParquetWriter(texts, _TEXTS, compression="zstd") as writer:
         tokens = TokenFile(blocks(writer), index)
-    pa.default_memory_pool().release_unused()
     files = list(dict.fromkeys(file for file, _ in sizes))
     name = some_of(files, shown=2)
     if 2 * tokens.word_count == len(tokens):

@@ -16,12 +16,12 @@ from sklearn.tree import DecisionTreeClassifier
 
 from core.model import Context, State, WordVectors
 from core.nn.poolers import AttentionPooler
-from core.pretrained.encoders import encoder, encoder_for
+from core.pretrained.encoders import Encoder, encoder_for
 from core.runs.request import Request
 from core.tasks.classify.catalogue import CLASSIFY
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.features.word_vectors import ready_made_vectors
-from core.tasks.classify.models import fasttext, paragraph
+from core.tasks.classify.models import fasttext_kernel, paragraph
 from core.tasks.classify.models.networks import padded
 from core.tasks.classify.options import WordOptions
 from core.tasks.classify.training.trainer import Trainer
@@ -116,7 +116,7 @@ def test_a_fasttext_step_follows_the_gradient(has):
     loss = torch.nn.BCEWithLogitsLoss if sum(has) > 1 else torch.nn.CrossEntropyLoss
     loss(reduction="sum")(w @ (e[1] + e[3]) / 2, torch.tensor(has).float()).backward()
     text = np.array([0, 2]), np.array([1, 3]), np.array([0.5, 0.5])
-    fasttext._epoch(
+    fasttext_kernel.train_epoch(
         *text, np.array([has], bool), sum(has) > 1, np.array([0]), np.array([0.1]), vectors, head
     )
     for ours, theirs in ((vectors, e), (head, w)):
@@ -227,7 +227,7 @@ def test_a_distilled_vector_is_the_encoders_reading_of_the_word_alone():
     vectors = ready_made_vectors(
         "distilled", ["pear"], ["pear", "unputdownable"], FeatureCache(), Context()
     )
-    name = encoder("english").checkpoint.name
+    name = Encoder("english").checkpoint.name
     tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
     words, expected = ["pear", "violin", "unputdownable"], []
     for word in words:
@@ -328,10 +328,10 @@ def test_the_encoder_follows_the_language():
 def test_the_encoders_last_third_is_the_transformers_mean_state():
     from transformers import AutoModel, AutoTokenizer
 
-    name = encoder("english").checkpoint.name
+    name = Encoder("english").checkpoint.name
     inputs = AutoTokenizer.from_pretrained(name)("query: A ripe pear.", return_tensors="pt")
     expected = AutoModel.from_pretrained(name)(**inputs).last_hidden_state.mean(dim=1).detach()
-    ours = encoder("english").embed(["A ripe pear."], layers=12, most=64)
+    ours = Encoder("english").mean_states(["A ripe pear."], layers=[4, 8, 12], most=64)
     np.testing.assert_allclose(ours[:, -384:], expected, atol=1e-5)
 
 
@@ -345,11 +345,13 @@ def test_an_encoder_knows_words_that_training_lacked_but_not_nonsense(data, lang
 
 @pytest.mark.download
 def test_a_frozen_encoder_embeds_each_text_once_for_all_folds(tmp_path, monkeypatch):
-    english, seen = encoder("english"), []
-    embed = english.embed
-    monkeypatch.setattr(
-        english, "embed", lambda texts, *rest: seen.extend(texts) or embed(texts, *rest)
-    )
+    mean_states, seen = Encoder.mean_states, []
+
+    def recorded(encoder, texts, *rest):
+        seen.extend(texts)
+        return mean_states(encoder, texts, *rest)
+
+    monkeypatch.setattr(Encoder, "mean_states", recorded)
     data = read(tmp_path, fixtures.topic_rows(150), folds=3)
     fixtures.fit("classify", "encoder", data, layers=2)
     assert sorted(seen) == sorted(set(data.rows.texts))

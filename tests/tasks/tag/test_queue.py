@@ -127,11 +127,12 @@ def test_a_words_state_is_the_mean_of_what_transformers_gives_its_pieces():
     from transformers import AutoTokenizer
 
     from core.pretrained import hub
-    from core.pretrained.encoders import encoder, frozen
+    from core.pretrained.encoders import Encoder
+    from core.pretrained.frozen import frozen
     from core.pretrained.word_states import word_states
 
-    small, words = encoder("small"), ["An", "unfathomable", "t-shirt", "!"]
-    model = frozen(small, 2)
+    small, words = Encoder("small"), ["An", "unfathomable", "t-shirt", "!"]
+    model = frozen(hub.MINILM, 2)
     theirs = AutoTokenizer.from_pretrained(hub.MINILM, revision=hub.REVISIONS[hub.MINILM])
     pieces = theirs(words, is_split_into_words=True, return_tensors="pt")
     states, owners = model(**pieces).last_hidden_state[0], pieces.word_ids()

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -61,6 +65,34 @@ def test_an_engine_makes_the_textbook_updates(engine, averaged, dimensions, nega
         textbook(inputs, outputs, windows, 0.002, averaged)
     moved, expected = ours.vectors() - start, inputs - start
     assert np.linalg.norm(moved - expected) < 0.04 * np.linalg.norm(expected)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [8, 16])
+def test_the_kernel_is_right_in_the_lanes_of_every_processor(width, tmp_path):
+    program = f"""
+import pytest
+from core.tasks.vectors.engines import simd
+simd.WIDTH, simd._FLOATS = {width}, simd.ir.VectorType(simd.ir.FloatType(), {width})
+raise SystemExit(pytest.main([{__file__!r}, "-k", "textbook and kernel"]))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+
+
+@pytest.mark.parametrize("averaged", [False, True], ids=["skipgram", "cbow"])
+def test_a_thread_adds_its_share_of_the_change_in_the_commonest_words(averaged):
+    rng = np.random.default_rng(0)
+    start = rng.normal(0, 0.3, (300, 20)).astype(np.float32)  # Three of them count as common.
+    words, noise = rng.integers(0, 9, 50, np.int32), rng.integers(0, 300, (50, 5), np.int32)
+    windows, moves = Windows(words, np.full(50, 2, np.int32), noise), []
+    for threads in (1, 4):
+        engine = KernelEngine(start, None, threads, averaged=averaged)
+        engine.update(windows, 0.1)
+        moves.append(engine.vectors() - start)
+    assert np.abs(moves[0][:9]).max(axis=1).min() > 0.01
+    np.testing.assert_allclose(moves[1][:3], moves[0][:3] / 4, atol=1e-6)
+    np.testing.assert_allclose(moves[1][3:], moves[0][3:], atol=1e-6)
 
 
 def test_noise_follows_the_three_quarter_power():

@@ -37,7 +37,7 @@ $\mathrm{softmax}(Q K^\top / \sqrt d)\, V$. The upper layers learn, in small ste
 softmax on the mean of the last states. Only those layers are stored with the run.
 """,
         options=options.FineTuningOptions,
-        implementation=f"{MODELS}.pretrained:FineTunedEncoder",
+        implementation=f"{MODELS}.fine_tuned:FineTunedEncoder",
         needs=frozenset({Need.DOWNLOAD}),
         abilities=EXPLAINED,
         recommended=False,

@@ -14,7 +14,8 @@ from core.data.collection.languages import guess_language
 from core.data.collection.weighting import idf_of, latent_axes, texts_with_each_term, tfidf
 from core.errors import InputError, is_disk_full
 from core.maths.neighbours import unit
-from core.model import Context, State, Step
+from core.model import Context, State
+from core.pretrained.encoders import Encoder, encoder_for
 from core.tasks.classify.model import Encoding
 from core.text.tokenizer import Tokenizer
 
@@ -37,7 +38,7 @@ class Embedder(ABC):
         self._places = {digest: n for n, digest in enumerate(state.arrays["digests"].tolist())}
 
     @abstractmethod
-    def _compute(self, texts: list[str], context: Context) -> np.ndarray: ...
+    def _compute(self, texts: list[str], context: Context | None) -> np.ndarray: ...
 
     @abstractmethod
     def describe(self) -> str: ...
@@ -51,7 +52,7 @@ class Embedder(ABC):
         kept, new = self.state.arrays["vectors"], np.flatnonzero(places < 0)
         if not len(new):
             return kept[places].astype(np.float32)
-        computed = unit(self._compute([texts[n] for n in new.tolist()], context or Context()))
+        computed = unit(self._compute([texts[n] for n in new.tolist()], context))
         vectors = np.zeros((len(texts), computed.shape[1]), np.float32)
         vectors[new] = computed
         if len(new) < len(texts):
@@ -72,21 +73,15 @@ class Embedder(ABC):
 
 
 class SentenceEmbedder(Embedder):
-    def _compute(self, texts: list[str], context: Context) -> np.ndarray:
-        from core.nn.training import seed_torch
-        from core.pretrained.encoders import encoder
+    @property
+    def _encoder(self) -> Encoder:
+        return Encoder.restore(self.state.strings["embedder"][0], self.state.strings)
 
-        seed_torch(context)
-        chosen, device = encoder(self.state.strings["embedder"][0]), context.claim_device()
-        return chosen.sentence_vectors(
-            texts, device, lambda done: context.report(Step(done)), _PIECES
-        )
+    def _compute(self, texts: list[str], context: Context | None) -> np.ndarray:
+        return self._encoder.sentence_vectors(texts, context, _PIECES)
 
     def encoding(self) -> Encoding:
-        from core.pretrained.encoders import CHECKPOINTS
-
-        checkpoint = CHECKPOINTS[self.state.strings["embedder"][0]]
-        return Encoding(checkpoint.name, checkpoint.prefix, [checkpoint.layers], _PIECES)
+        return Encoding.of(self._encoder, [self._encoder.checkpoint.layers], _PIECES)
 
     def describe(self) -> str:
         return f"Texts are read by meaning, with the encoder {self.state.strings['embedder'][1]}."
@@ -107,7 +102,7 @@ class WordEmbedder(Embedder):
         arrays = {"grams": grams, "gram_idf": idf, "axes": axes.astype(np.float16)}
         return cls(_nothing_kept(_WORDS, reason) | State(arrays))
 
-    def _compute(self, texts: list[str], context: Context) -> np.ndarray:
+    def _compute(self, texts: list[str], context: Context | None) -> np.ndarray:
         arrays = self.state.arrays
         weights = tfidf(_letter_grams(texts)[:, arrays["grams"]], arrays["gram_idf"])
         return np.asarray(weights @ arrays["axes"].astype(np.float32))
@@ -148,11 +143,12 @@ def _sentence_embedder(
     earlier = context.earlier_state()
     if earlier and (used := earlier.strings["embedder"][0]) != _WORDS and key in (None, used):
         kept = {name: earlier.arrays[name] for name in ("digests", "vectors")}
-        found = SentenceEmbedder(State(kept, {"embedder": earlier.strings["embedder"]}))
+        about = {"embedder": earlier.strings["embedder"]}
+        found = SentenceEmbedder(
+            State(kept, about | Encoder.restore(used, earlier.strings).strings)
+        )
         if key or 2 * len(found._places.keys() & set(_digests(texts))) > len(texts):
             return found
-    from core.pretrained.encoders import CHECKPOINTS, encoder_for
-
     if key is None:
         some = texts[:: 1 + len(texts) // 300]
         key = encoder_for((w for text in some for w in _TOKENIZER(text[:500])), "small").key
@@ -160,7 +156,10 @@ def _sentence_embedder(
         # Names are few and often jargon, so two signs must agree that they are not English.
         if key == "small" and guess_language(named) != "english":
             key = encoder_for(named, "small").key
-    return SentenceEmbedder(_nothing_kept(key, CHECKPOINTS[key].name))
+    encoder = Encoder(key).fastest_in(context)
+    return SentenceEmbedder(
+        _nothing_kept(key, encoder.checkpoint.name) | State({}, encoder.strings)
+    )
 
 
 def names_as_texts(classes: Mapping[str, str]) -> list[str]:

@@ -5,7 +5,7 @@ confusions seen on held-out texts, so those equations are solved for the true sh
 """
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 _RESAMPLES = 100
 _PULL = 0.03  # Towards the counted shares, which stand for a label that the model cannot find.
@@ -28,7 +28,7 @@ class Quantifier:
             weighted @ self.given + np.eye(count + 1, count),
         )
         equations = np.vstack([rates[:-1].T, _PULL * np.eye(count)])
-        solved = nnls(equations, np.append(counted - rates[-1], _PULL * counted))[0]
+        solved = scipy.optimize.nnls(equations, np.append(counted - rates[-1], _PULL * counted))[0]
         if self.are_sets:
             return np.asarray(solved.clip(max=1))
         return np.asarray(solved * counted.sum() / max(solved.sum(), 1e-12))

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from core.tasks.classify.features.ngrams import find_ngrams, in_chunks
 
@@ -48,7 +47,7 @@ def near_groups(words: Sequence[np.ndarray], exact: np.ndarray) -> np.ndarray:
     proposed = _candidate_pairs(np.concatenate([_signatures(part) for part in in_chunks(texts)]))
     links = proposed[np.array([are_alike(a, b) for a, b in proposed.tolist()], bool)]
     graph = sparse.coo_array((np.ones(len(links)), tuple(links.T)), shape=(len(texts),) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1][exact])
+    return np.asarray(sparse.csgraph.connected_components(graph, directed=False)[1][exact])
 
 
 def merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -56,7 +55,7 @@ def merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     offset = first.max() + 1
     size = offset + second.max() + 1
     graph = sparse.coo_array((np.ones(len(first)), (first, offset + second)), shape=(size, size))
-    return np.asarray(connected_components(graph, directed=False)[1][first])
+    return np.asarray(sparse.csgraph.connected_components(graph, directed=False)[1][first])
 
 
 def _signatures(texts: Sequence[np.ndarray]) -> np.ndarray:

@@ -66,7 +66,9 @@ def pack(
         from core.pretrained import hub, onnx_graph
 
         name, layers = own["encoder"]["name"], own["encoder"]["layers"]
-        files["classifier/encoder.onnx"] = onnx_graph.mean_states(name, layers)
+        files["classifier/encoder.onnx"] = onnx_graph.mean_states(
+            name, layers, own["encoder"]["bits"]
+        )
         files["classifier/encoder.json"] = hub.load_tokenizer(name).to_str()
         needed += ["onnxruntime", "tokenizers"]
         notes.append(f"`encoder.onnx` has the weights of {name}, whose own licence applies.")

@@ -5,6 +5,7 @@ file beside them.
 """
 
 import json
+import os
 import unicodedata
 import zlib
 from collections import Counter
@@ -201,6 +202,7 @@ _KINDS = {
 
 class _Encoder:
     def __init__(self, spec: Mapping[str, Any], folder: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or onnxruntime reports its use to its makers.
         import onnxruntime
         import tokenizers
 

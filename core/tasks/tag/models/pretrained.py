@@ -14,7 +14,8 @@ from core.model import Context, State, Step
 from core.nn.batches import Batch
 from core.nn.training import seed_torch
 from core.pretrained import hub
-from core.pretrained.encoders import encoder, encoder_for, frozen
+from core.pretrained.encoders import Encoder, encoder_for
+from core.pretrained.frozen import frozen
 from core.pretrained.word_states import word_states
 from core.tasks.tag import spans
 from core.tasks.tag.data import TagData
@@ -48,7 +49,7 @@ class EncoderTagger(NeuralTagger):
                 for token in s.tokens
             )
             key = "cased" if encoder_for(words, "small").key == "small" else "multilingual"
-        context.notes.append(f"The encoder is {encoder(key).checkpoint.name}.")
+        context.notes.append(f"The encoder is {Encoder(key).checkpoint.name}.")
         model = cls._untrained(data, options, context, {"encoder": [key, str(options.depth)]})
 
         sentences = sorted({tuple(s.tokens) for s in (*data.train, *data.valid)})
@@ -63,8 +64,7 @@ class EncoderTagger(NeuralTagger):
 
     @property
     def state_width(self) -> int:
-        name = encoder(self.strings["encoder"][0]).checkpoint.name
-        return int(hub.load_settings(name, "config.json")["hidden_size"])
+        return Encoder(self.strings["encoder"][0]).checkpoint.width
 
     def inputs(self, sentences: Sequence[Sequence[str]]) -> Batch:
         kept = [self._kept.get(tuple(sentence)) for sentence in sentences]
@@ -84,7 +84,7 @@ class EncoderTagger(NeuralTagger):
         if not sentences:
             return []
         key, depth = self.strings["encoder"]
-        transformer = frozen(encoder(key), int(depth)).to(device)
+        transformer = frozen(Encoder(key).checkpoint.name, int(depth)).to(device)
 
         def read(ids: Tensor, mask: Tensor) -> Tensor:
             """Average the upper half of the layers, of which no one is best for every task."""
@@ -94,7 +94,7 @@ class EncoderTagger(NeuralTagger):
             mean = torch.stack(layers[len(layers) // 2 :]).mean(dim=0)
             return nn.functional.layer_norm(mean, mean.shape[-1:])
 
-        return word_states(read, encoder(key).tokenizer, sentences, report)
+        return word_states(read, Encoder(key).tokenizer, sentences, report)
 
 
 class ReadyMadeTagger(Tagger):

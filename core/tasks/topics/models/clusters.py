@@ -13,11 +13,12 @@ from core.data.collection.terms import Lexicon
 from core.data.collection.weighting import latent_axes
 from core.errors import InputError, counted
 from core.model import Context, State
+from core.pretrained.encoders import Encoder
 from core.tasks.topics.clustering import Clustering
 from core.tasks.topics.data import TopicData
 from core.tasks.topics.factorisation import suggested
 from core.tasks.topics.landmarks import Landmarks, Placed
-from core.tasks.topics.meaning import Embedded
+from core.tasks.topics.meaning import unit_vectors
 from core.tasks.topics.metrics import sample_of
 from core.tasks.topics.model import Inferred, TopicModel, normalised
 from core.tasks.topics.options import ClusterOptions
@@ -32,7 +33,7 @@ _MAP_DIMENSIONS = 50
 @dataclass
 class MeaningClusters(TopicModel):
     options: ClusterOptions
-    encoder: str
+    encoder: Encoder
     landmarks: Landmarks
     centres: np.ndarray  # (topics, width)
     fences: np.ndarray  # The least familiarity, and the least cosine to a centre, of a member.
@@ -69,9 +70,7 @@ class MeaningClusters(TopicModel):
         return model
 
     def infer(self, texts: Sequence[str]) -> Inferred:
-        return self._inferred(
-            self.landmarks.place(Embedded.of(texts, Context(), self.encoder).vectors)
-        )
+        return self._inferred(self.landmarks.place(unit_vectors(texts, self.encoder)))
 
     def infer_passages(self, data: TopicData) -> Inferred:
         placed = self.landmarks.place(data.embedded(Context()).vectors)
@@ -96,11 +95,13 @@ class MeaningClusters(TopicModel):
             "centres": self.centres,
             "fences": self.fences,
         }
-        return super().state() | State(arrays, {"encoder": [self.encoder]})
+        return super().state() | State(
+            arrays, {"encoder": [self.encoder.key]} | self.encoder.strings
+        )
 
     @classmethod
     def restore(cls, state: State, options: ClusterOptions) -> Self:
-        arrays, (encoder,) = state.arrays, state.strings["encoder"]
+        arrays, encoder = state.arrays, Encoder.restore(state.strings["encoder"][0], state.strings)
         landmarks = Landmarks(arrays["landmarks"].astype(np.float32), arrays["neighbours"])
         lexicon, weights = Lexicon.restore(state), arrays["weights"]
         return cls(

@@ -64,7 +64,7 @@ class KernelEngine:
             return _tree_softmax(*matrices, odds, *windows[:2], *self._tree, rate, self._averaged)
         longest = 2 * int(windows.reach.max(initial=1))
         contexts, targets = np.zeros(longest + 1, np.intp), np.zeros(2 * _GROUP, np.intp)
-        room = *matrices, contexts, targets, _aligned_zeros(longest + 2, WIDTH)
+        room = *matrices, contexts, targets, _aligned_zeros(longest + 2, _LINE)
         with self._copy_of_common_rows() as first:
             words, noise = (rows.copy() for rows in (windows.words, windows.noise))
             _redirect(words, self._common, first)

@@ -188,7 +188,8 @@ def test_with_no_network_it_reads_by_words_and_says_so(train, monkeypatch):
         raise ConnectionError("no route")
 
     monkeypatch.setattr(hub, "_fetch", offline)
-    monkeypatch.setattr(encoders, "encoder", encoders.Encoder)
+    monkeypatch.setattr(encoders, "_tokenizer", hub.load_tokenizer)
+    encoders._is_one_piece.cache_clear()
     run = train(options={"classes": CLASSES})
     assert "words alone, because the encoder could not be downloaded" in run.manifest["notes"][-2]
     assert run.ask("plum grape")[0][0] == "fruit"

@@ -1,0 +1,42 @@
+"""Running an encoder in 8 bits on the CPU, by onnxruntime."""
+
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from core.pretrained import onnx_graph
+
+# onnxruntime reports its use to its makers, unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+VERSION = 1  # Of the arithmetic. It keys the cached states, and stored models depend on it.
+
+
+def mean_states(
+    name: str, rows: Sequence[list[int]], layers: Sequence[int], threads: int
+) -> np.ndarray:
+    """Return (rows, layers, width) mean states. Each thread reads whole texts, so that none waits
+    for another within a layer."""
+    session = _session(name, tuple(layers))
+
+    def read(ids: list[int]) -> np.ndarray:
+        return np.asarray(session.run(None, {"ids": np.array([ids], np.int64)})[0])
+
+    with ThreadPoolExecutor(threads) as pool:
+        return np.stack(list(pool.map(read, rows))).reshape(len(rows), len(layers), -1)
+
+
+@cached(LRUCache(2), condition=threading.Condition())
+def _session(name: str, layers: tuple[int, ...]) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # Those that Windows collects.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    graph = onnx_graph.mean_states(name, layers, bits=8)
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
