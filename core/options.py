@@ -74,6 +74,11 @@ class Options(Form):
         return True
 
     @property
+    def is_quantised(self) -> bool:
+        """Whether all that it downloads is a frozen encoder, which a CPU runs without PyTorch."""
+        return False
+
+    @property
     def passes(self) -> float:
         """The number of passes over the data, from which the time is estimated."""
         return self.number("epochs") or 1

@@ -144,7 +144,8 @@ def test_a_tasks_options_are_listed_with_their_choices(wordbench):
 
 @pytest.mark.parametrize(("task", "model"), [("vectors", "skipgram"), ("classify", "nbsvm")])
 def test_asking_imports_no_library_that_only_training_or_files_need(task, model, runs):
-    program = "import core, sys; core.open_run(sys.argv[1]).ask('apple', model=sys.argv[2]); print(*sys.modules)"
+    program = "import core, sys; core.open_run(sys.argv[1]).ask('apple', model=sys.argv[2])"
+    program += "; print(*sys.modules)"
     loaded = subprocess.check_output(
         [sys.executable, "-c", program, runs[task].folder, model], text=True
     )

@@ -69,7 +69,7 @@ _ROWS: dict[str, tuple[int, str, Files, tuple[str, ...], dict[str, JsonValue]]] 
     ),
 }
 _DEFAULT_RUNS = {
-    "vectors": ["lm/tiny-shakespeare/input.txt"],
+    "vectors": ["lm/tiny-shakespeare/all.txt"],
     "classify": ["classification/trec/train.csv", "classification/sms-spam/spam.csv"],
     "search": ["retrieval/cranfield"],
     "topics": ["classification/clinc150/test.csv"],

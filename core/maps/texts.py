@@ -19,7 +19,7 @@ from core.text.tokenizer import Tokenizer
 _DIMENSIONS = 50
 _PIECES = 128  # The start of a text is enough to place it.
 _LETTERS_IN_A_PIECE = 4
-_MOST_QUICK_LETTERS = 3_000_000  # The encoder reads these in two minutes, on two cores.
+_MOST_QUICK_LETTERS = 3_000_000  # The encoder reads these in a minute, on two cores.
 _ENCODER_MB = 1_000
 _TOKENIZER = Tokenizer(punctuation=False)
 

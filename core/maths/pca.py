@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+_ROWS_AT_ONCE = 1_000
+
 
 @dataclass(frozen=True)
 class Pca:
@@ -17,8 +19,9 @@ class Pca:
     @classmethod
     def fit(cls, vectors: np.ndarray, dimensions: int) -> Self:
         centre = vectors.mean(axis=0)
-        centred = (vectors - centre).astype(np.float64)
-        variances, directions = np.linalg.eigh(centred.T @ centred)  # Smallest first.
+        blocks = np.array_split(vectors, len(vectors) // _ROWS_AT_ONCE + 1)
+        centred = ((block - centre).astype(np.float64) for block in blocks)
+        variances, directions = np.linalg.eigh(sum(x.T @ x for x in centred))  # Smallest first.
         strongest = directions[:, ::-1][:, :dimensions]
         axes = np.pad(strongest, [(0, 0), (0, dimensions - strongest.shape[1])])
         kept = variances[-dimensions:].sum() / variances.sum() if variances.sum() > 1e-12 else 1

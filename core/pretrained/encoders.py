@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.compute.device import threads_for
+from core.config import config
+from core.errors import InputError
 from core.model import Context, Step
 from core.pretrained import hub, state_cache
 
@@ -24,13 +26,16 @@ class EncoderSpec:
     prefix: str = ""  # What it was trained to see before a text.
     layers: int = 12
     width: int = 384
+    least_job_mb: int = 0  # If it needs more than the limits assume of an encoder.
     is_bert: bool = True  # No other can run without PyTorch.
 
 
 CHECKPOINTS = {
     "english": EncoderSpec("intfloat/e5-small-v2", "query: "),
     "small": EncoderSpec(hub.MINILM, layers=6),
-    "multilingual": EncoderSpec("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+    "multilingual": EncoderSpec(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", least_job_mb=1_200
+    ),
     "large": EncoderSpec("sentence-transformers/all-mpnet-base-v2", width=768, is_bert=False),
     # For words. It was not trained on sentences.
     "cased": EncoderSpec("FacebookAI/roberta-base", width=768, is_bert=False),
@@ -67,8 +72,15 @@ class Encoder:
         settings = hub.load_settings(self.checkpoint.name, "sentence_bert_config.json")
         return int(settings["max_seq_length"])
 
+    @property
+    def fits_a_job(self) -> bool:
+        return not 0 < config().max_job_mb < self.checkpoint.least_job_mb
+
     def fastest_in(self, context: Context) -> "Encoder":
         """Return this encoder in 8 bits for a CPU, and in 32 for a GPU."""
+        if not self.fits_a_job:
+            cause = f"it needs about {self.checkpoint.least_job_mb:,} MB of memory"
+            raise InputError(f"the {self.key} encoder", cause, "Use your own machine for it.")
         is_quantised = context.claim_device() == "cpu" and self.checkpoint.is_bert
         return Encoder(self.key, 8 if is_quantised else 32)
 

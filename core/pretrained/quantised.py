@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache, cached
 
+from core.compute.memory import release_freed_memory
 from core.pretrained import onnx_graph
 
 # onnxruntime reports its use to its makers, unless this is set before it is imported.
@@ -39,4 +40,7 @@ def _session(name: str, layers: tuple[int, ...]) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     graph = onnx_graph.mean_states(name, layers, bits=8)
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    release_freed_memory()
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    release_freed_memory()
+    return session

@@ -13,8 +13,8 @@ Plan = dict[str, Options]
 Replan = Callable[[dict[str, float], Data], Plan]  # With other values, or for less data.
 
 # Estimates of memory err low, so nothing that could finish is refused. A guard stops the rest.
-_PYTHON_MB, _TORCH_MB, _ENCODER_MB = 150, 150, 400
-_BYTES_FOR_A_WEIGHT = 12
+_PYTHON_MB, _TORCH_MB, _ENCODER_MB, _QUANTISED_MB = 150, 150, 400, 250
+_BYTES_FOR_A_WEIGHT, _ENCODED_BYTES_FOR_A_WORD = 12, 1_200
 _SMALLER = {
     "minutes": (240, 120, 60, 25, 20, 12, 8, 5, 3, 2, 1, 0.5),
     "epochs": (100, 50, 20, 10, 5, 3, 2, 1),
@@ -23,9 +23,11 @@ _SMALLER = {
 }
 
 
-def is_affordable(spec: ModelSpec) -> bool:
-    """Return whether the model's libraries alone fit a job's memory."""
-    return not 0 < config().max_job_mb <= _libraries_megabytes(spec, spec.options())
+def is_affordable(spec: ModelSpec, data: Data) -> bool:
+    """Return whether the model's libraries, and an encoder's vectors, fit a job's memory."""
+    options = spec.options()
+    vectors = options.is_quantised * _ENCODED_BYTES_FOR_A_WORD * data.size / MEGABYTE
+    return not 0 < config().max_job_mb <= _libraries_megabytes(spec, options) + vectors
 
 
 def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Replan) -> None:
@@ -73,7 +75,7 @@ def _excess(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> str | None:
 
 def _libraries_megabytes(spec: ModelSpec, options: Options) -> int:
     if Need.DOWNLOAD in spec.needs and options.loads_pretrained:
-        return _PYTHON_MB + _TORCH_MB + _ENCODER_MB
+        return _PYTHON_MB + (_QUANTISED_MB if options.is_quantised else _TORCH_MB + _ENCODER_MB)
     return _PYTHON_MB + _TORCH_MB * issubclass(spec.options, TrainingOptions)
 
 

@@ -138,7 +138,7 @@ class Request(BaseModel, frozen=True):
     def default_models(self, data: Data) -> list[ModelSpec]:
         """Return the default models that fit this host's memory, or all of them if none does."""
         models = self.spec.default_models(self.settings(), data.met_needs)
-        return list(filter(limits.is_affordable, models)) or models
+        return [model for model in models if limits.is_affordable(model, data)] or models
 
     def seconds(self, data: Data) -> dict[str, float]:
         """Estimate the training time of each model in the plan."""

@@ -213,6 +213,7 @@ class _Training:
             manifest.warnings = list(dict.fromkeys(said))
         self._judge_fitness()
         self.progress.begin("Finishing")
+        release_freed_memory()
         with threadpool_limits(context.threads):
             if manifest.refitted is None:
                 self._refit(best.key, context)

@@ -273,7 +273,7 @@ SAMPLES = {
         lambda: Inputs((_OWN / "help-centre",)),
         is_offline=True,
         turn=6,
-        without_torch=("bm25", "lsa"),
+        without_torch=("bm25", "lsa", "encoder", "hybrid"),
     ),
     "news-topics": Sample(
         "topics",

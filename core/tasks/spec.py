@@ -94,7 +94,7 @@ class ModelSpec(Generic[OptionsT_co, ModelT_co]):
 
     def seconds(self, size: int, options: Options) -> float:
         """Estimate the training time."""
-        seconds = 1 + size * options.passes / self.units_per_second
+        seconds = 0.5 + size * options.passes / self.units_per_second
         return min(seconds, 60 * options.number("minutes") or seconds)
 
 

@@ -13,16 +13,11 @@ from core.tasks.spec import Ability, ModelSpec, Need
 from pages.widgets import text
 from pages.widgets.forms import FormInputs, part_of
 
-_STARTING_SECONDS = 3
 _PRESETS = ("quick", "recommended", "thorough")
 
 
 def duration(request: Request, data: Data) -> str:
-    return waiting_time(request.whole_seconds(data))
-
-
-def waiting_time(training_seconds: float) -> str:
-    return text.duration(_STARTING_SECONDS + training_seconds)
+    return text.duration(request.whole_seconds(data))
 
 
 def choose_preset(request: Request, data: Data, form: FormInputs) -> None:

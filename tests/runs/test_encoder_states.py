@@ -77,7 +77,7 @@ def test_a_run_with_an_encoder_needs_no_torch_and_reports_to_nobody(tmp_path):
 
 @pytest.mark.download
 def test_another_task_reads_no_text_again_and_gets_the_same_vectors(tmp_path, rows_read):
-    file, options = fixtures.labelled_file(tmp_path), {"encoder": "small"}
+    file, options = fixtures.labelled_file(tmp_path), {"encoder": "multilingual"}
     core.train("classify", file, out=tmp_path / "first", models="encoder", options=options)
     assert rows_read
     rows_read.clear()

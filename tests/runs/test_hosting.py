@@ -4,10 +4,12 @@ import os
 import re
 import threading
 import time
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
+import core
 from core import config as configuration
 from core.config import config
 from core.errors import InputError
@@ -16,7 +18,6 @@ from core.runs.queue import JobQueue
 from core.runs.request import Request
 from core.runs.run import StoredRun
 from core.runs.workspace import Workspace, clear_idle_workspaces
-from core.samples.catalogue import SAMPLES
 from core.tasks.contract import Inputs
 from tests import fixtures
 from tests.runs.waiting import until
@@ -69,23 +70,27 @@ def test_what_cannot_fit_is_refused_with_a_setting_that_does(
     assert plan(values | dict(re.findall(r"Set (\w+)=(\d+(?:\.\d+)?)", refused.value.remedy)))
 
 
-def test_a_small_host_leaves_out_the_encoders_unless_they_are_named(setting, tmp_path):
+def test_a_small_host_takes_an_encoder_only_in_8_bits_and_for_few_texts(setting, tmp_path):
     setting(max_job_mb=700)
     inputs = Inputs((fixtures.labelled_file(tmp_path),))
     request = Request(task="classify", inputs=inputs)
     data = request.open_task().read(inputs)
-    assert "nbsvm" in request.plan(data)
-    assert "encoder" not in request.plan(data)
+    assert "encoder" in request.plan(data)
+    for_many = request.plan(replace(data, size=400_000))
+    assert ("nbsvm" in for_many, "encoder" in for_many) == (True, False)
+    in_32_bits = {"models": ("nbsvm", "encoder"), "values": {"quantised": False}}
     with pytest.raises(InputError, match="Leave out encoder"):
-        request.model_copy(update={"models": ("nbsvm", "encoder")}).plan(data)
+        request.model_copy(update=in_32_bits).plan(data)
 
 
-def test_a_sample_is_not_held_to_the_limit_on_uploads(setting, tmp_path):
-    setting(max_input_mb=1, cache=tmp_path)
-    (folder,) = SAMPLES["wikipedia"].fetch().files
-    assert fixtures.read("vectors", folder).size > 100_000
-    with pytest.raises(InputError, match="limit of 1 MB"):
-        fixtures.read("vectors", folder.rename(tmp_path / "mine"))
+def test_an_encoder_too_large_for_the_host_costs_no_other_model(setting, tmp_path):
+    setting(max_job_mb=700)
+    file, options = fixtures.labelled_file(tmp_path), {"encoder": "multilingual"}
+    run = core.train(
+        "classify", file, out=tmp_path / "run", models=["encoder", "svm"], options=options
+    )
+    assert run.manifest["models"] == ["svm"]
+    assert "multilingual encoder: it needs about 1,200 MB" in " ".join(run.manifest["warnings"])
 
 
 @pytest.mark.parametrize(

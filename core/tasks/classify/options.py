@@ -376,6 +376,10 @@ class EncoderOptions(ClassifierOptions):
     quantised: bool = Field(True, description="On a CPU, compute in 8 bits, which halves the time.")
 
     @property
+    def is_quantised(self) -> bool:
+        return self.quantised and self.encoder != "large"
+
+    @property
     def passes(self) -> float:
         if self.encoder == "auto" and self.english == "minilm":
             return min(self.layers, 6) / 12

@@ -80,7 +80,7 @@ $$\ell(A, B) = b + \tfrac{1}{2}\,\overline{z} + 10\,\overline{\cos} - 12\,[\text
             implementation="core.tasks.match.models.self_taught:SelfTaught",
             abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS}),
             recommended_with=frozenset({Need.PAIRS}),
-            units_per_second=500,
+            units_per_second=1_600,
         ),
         ModelSpec(
             key=PRODUCTS,
@@ -158,7 +158,7 @@ $F(e_i)$, weighted by rarity.
             needs=_LABELS,
             recommended_with=_MANY_LABELS,
             abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS, Ability.EMBEDS}),
-            units_per_second=6_000,
+            units_per_second=4_000,
         ),
         ModelSpec(
             key="nemo-plain",
@@ -224,7 +224,7 @@ tree and logistic regression.
             implementation="core.tasks.match.models.magellan:Magellan",
             needs=_LABELS,
             recommended_with=_MANY_LABELS,
-            units_per_second=700,
+            units_per_second=1_300,
         ),
         ModelSpec(
             key="tfidf",

@@ -68,6 +68,10 @@ class EncoderOptions(SearchOptions):
         "auto", description="The pretrained model. auto is small for English, else multilingual."
     )
 
+    @property
+    def is_quantised(self) -> bool:
+        return self.encoder != "large"
+
 
 class TwoTowerOptions(SearchOptions, TrainingOptions):
     learns_from: Literal["both", "titles", "judgements"] = Field(
@@ -86,6 +90,10 @@ class HybridOptions(Bm25Options, EncoderOptions):
 
 class RerankOptions(HybridOptions):
     reranked: int = Field(30, ge=1, le=1000, description="How many top passages are reordered.")
+
+    @property
+    def is_quantised(self) -> bool:
+        return False
 
 
 class LearnedOptions(Bm25Options, EncoderOptions):

@@ -69,7 +69,7 @@ $n_{kt}$ counts the passages of topic $k$ that have the word $t$, and $A$ is a t
             implementation="core.tasks.topics.models.clusters:MeaningClusters",
             needs=frozenset({Need.DOWNLOAD}),
             recommended_with=frozenset({Need.SHORT_TEXTS}),
-            units_per_second=3e3,
+            units_per_second=4e3,
         ),
         ModelSpec(
             key="lda",
@@ -83,7 +83,7 @@ $n$ into $e^{\psi(n + \alpha)}$, which is about $n + \alpha - \frac12$. So faint
 """,
             options=LdaOptions,
             implementation="core.tasks.topics.models.plsa:Lda",
-            units_per_second=6e6,
+            units_per_second=4e6,
         ),
         ModelSpec(
             key="plsa",
@@ -98,7 +98,7 @@ counts what each passage and topic got. It starts from a non-negative factorisat
 """,
             options=PlsaOptions,
             implementation="core.tasks.topics.models.plsa:Plsa",
-            units_per_second=6e6,
+            units_per_second=1e7,
         ),
         ModelSpec(
             key="lsa",

@@ -48,3 +48,7 @@ class ClusterOptions(TopicOptions):
         description="How many similar texts each is averaged with. Fewer let smaller topics "
         "stand out. The default is 3 to 16, by the number of texts.",
     )
+
+    @property
+    def is_quantised(self) -> bool:
+        return True

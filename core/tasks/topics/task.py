@@ -27,7 +27,7 @@ from core.tasks.topics.options import TopicOptions, TopicSettings
 from core.tasks.topics.results import TopicResults
 
 _WORDS_LISTED = 20
-_FACTORISING_SECONDS = 4
+_LOADING_SECONDS = 2  # For an encoder.
 _WORD_DIMENSIONS = 100
 
 
@@ -49,7 +49,7 @@ class TopicTask(
         return data.collection.tables() | source_tables(data.tables)
 
     def seconds(self, spec: ModelSpec, data: TopicData, options: TopicOptions) -> float:
-        return spec.seconds(data.size, options) + _FACTORISING_SECONDS
+        return spec.seconds(data.size, options) + _LOADING_SECONDS * (Need.DOWNLOAD in spec.needs)
 
     def recall(self, finished: Results, data: TopicData) -> None:
         assert isinstance(finished, TopicResults)

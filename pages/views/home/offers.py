@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.overview.offers import Offer, Offers
 from core.tasks.catalogue import TASKS
-from pages.widgets import model_choice, shell, text
+from pages.widgets import shell, text
 from pages.widgets.upload import form_address, name_of
 
 _TOO_LITTLE = "No task fits this. There may be too little text, or files that do not go together."
@@ -43,5 +43,5 @@ def _is_clicked(offer: Offer, number: int) -> bool:
             query_params=form_address(offer.request),
         )
         if offer.seconds is not None:
-            st.caption(f"About {model_choice.waiting_time(offer.seconds)}", width="content")
+            st.caption(f"About {text.duration(offer.seconds)}", width="content")
     return is_clicked

@@ -40,6 +40,6 @@ come. Its accuracy is measured only on texts that were drawn at random and never
         results="core.tasks.classify.labelling.results:LabellingResults",
         needs=frozenset({Need.UNLABELLED}),
         abilities=EXPLAINED,
-        units_per_second=4e3,
+        units_per_second=7e3,
     )
 ]

@@ -25,6 +25,7 @@ def familiarity_arrays(x: np.ndarray, has_label: np.ndarray, by: str) -> dict[st
     z = (x - mean) / deviation
     within = z - design @ np.linalg.pinv(design.T @ design, hermitian=True) @ (design.T @ z)
     variances, axes = np.linalg.eigh(within.T @ within / len(z))
+    del within
     whitening = axes / np.sqrt(variances.clip(0) + _SHRINKAGE * variances.mean() + 1e-6)
     axes = whitening @ Pca.fit(z @ whitening, _DIMENSIONS).axes
     arrays = {"centre": mean, "projection": (axes / deviation[:, None]).astype(np.float32)}

@@ -22,8 +22,12 @@ from core.text.tokenizer import Tokenizer
 _WORDS = "words"
 _ENCODERS = {"english": "small", "multilingual": "multilingual"}
 _PIECES = 128
-_ENCODER_MB = 700
+_ENCODER_MB = 500
 _DIMENSIONS, _MOST_GRAMS, _MOST_FITTED, _MOST_LETTERS = 200, 30_000, 20_000, 1_000
+_WITHOUT_AN_ENCODER = {  # The reason to give, by a word of the failure's cause.
+    "download": "the encoder could not be downloaded",
+    "memory": "this host has too little memory for an encoder",
+}
 _TOKENIZER = Tokenizer(punctuation=False)
 
 
@@ -125,15 +129,16 @@ def embedder_for(
     """Return an embedder that has the vectors of all these. Only `texts` are learnt from."""
     reason = "that was chosen"
     if choice == "auto" and 0 < config().max_job_mb <= _ENCODER_MB:
-        reason = "this host has too little memory for an encoder"
+        reason = _WITHOUT_AN_ENCODER["memory"]
     elif choice != _WORDS:
         try:
             found = _sentence_embedder(texts, names, _ENCODERS.get(choice), context)
             return found.keeping([*texts, *names, *others], context)
         except InputError as failure:
-            if choice != "auto" or is_disk_full(failure) or "download" not in failure.cause:
+            reasons = [why for sign, why in _WITHOUT_AN_ENCODER.items() if sign in failure.cause]
+            if choice != "auto" or is_disk_full(failure) or not reasons:
                 raise
-            reason = "the encoder could not be downloaded"
+            reason = reasons[0]
     return WordEmbedder.fit(texts, reason, context.seed).keeping([*texts, *names, *others], context)
 
 

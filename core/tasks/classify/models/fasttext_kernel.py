@@ -18,13 +18,15 @@ def train_epoch(
 ) -> float:
     """Take one step of gradient descent for each text, and return the mean loss."""
     labels, width = head.shape
-    h, change, p, loss = np.zeros(width), np.zeros(width), np.zeros(labels), 0.0
+    h, change = np.zeros(width, vectors.dtype), np.zeros(width, vectors.dtype)
+    p, loss = np.zeros(labels), 0.0
     for step, text in enumerate(order):
         for d in range(width):
             h[d] = change[d] = 0
         for cell in range(starts[text], starts[text + 1]):
+            share, vector = shares[cell], vectors[features[cell]]
             for d in range(width):
-                h[d] += shares[cell] * vectors[features[cell], d]
+                h[d] += share * vector[d]
         largest, total = -1e30, 0.0
         for c in range(labels):
             p[c] = 0
@@ -36,14 +38,15 @@ def train_epoch(
             total += p[c]
 
         for c in range(labels):
-            share = p[c] if are_independent else p[c] / total
+            chance = p[c] if are_independent else p[c] / total
             if has[text, c] or are_independent:
-                loss -= np.log((share if has[text, c] else 1 - share) + 1e-12)
-            error = rates[step] * (has[text, c] - share)
+                loss -= np.log((chance if has[text, c] else 1 - chance) + 1e-12)
+            error = rates[step] * (has[text, c] - chance)
             for d in range(width):
                 change[d] += error * head[c, d]
                 head[c, d] += error * h[d]
         for cell in range(starts[text], starts[text + 1]):
+            share, vector = shares[cell], vectors[features[cell]]
             for d in range(width):
-                vectors[features[cell], d] += shares[cell] * change[d]
+                vector[d] += share * change[d]
     return loss / len(order)

@@ -31,6 +31,9 @@ class EncoderClassifier(Classifier):
         else:
             self.encoder = Encoder(self.options.encoder)
         self.strings["encoder"] = [self.encoder.key]
+        if dict(self.options).get("quantised"):
+            self.encoder = self.encoder.fastest_in(context)
+        self.strings |= self.encoder.strings
         self.strings["pieces"] = [str(min(self.options.pieces, self.encoder.max_length))]
         context.notes.append(f"The encoder is {self.encoder.checkpoint.name}.")
 
@@ -49,12 +52,6 @@ class EncoderClassifier(Classifier):
 
 class FrozenEncoder(EncoderClassifier, EmbeddingClassifier):
     options: EncoderOptions
-
-    def choose_encoder(self, texts: Sequence[str], context: Context) -> None:
-        super().choose_encoder(texts, context)
-        if self.options.quantised:
-            self.encoder = self.encoder.fastest_in(context)
-        self.strings |= self.encoder.strings
 
     def _fit(self, data: TrainingData, context: Context) -> None:
         self.choose_encoder(data.texts, context)
