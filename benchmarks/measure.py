@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -16,6 +17,7 @@ import psutil
 
 DATA = Path(os.environ.get("WORDBENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 WORDBENCH = [sys.executable, "-m", "core"]
+RUNS = range(3)  # Of which a time is the median.
 _SECONDS_BETWEEN_LOOKS, _LOOKS_FOR_CHILDREN = 0.05, 5
 
 
@@ -69,6 +71,17 @@ def train(run: Path, *arguments: object, **values: object) -> tuple[Measured, di
     assignments = [part for name, value in values.items() for part in ("--set", f"{name}={value}")]
     measured = measure([*WORDBENCH, *arguments, "--out", run, *assignments])
     return measured, json.loads((run / "manifest.json").read_bytes())
+
+
+def train_watched(
+    model: str, run: Path, *arguments: object, **values: object
+) -> tuple[float, Measured, dict[str, Any]]:
+    """Also return the seconds until a model of the run could be used."""
+    with ThreadPoolExecutor() as pool:
+        started, training = time.perf_counter(), pool.submit(train, run, *arguments, **values)
+        while not (run / model).exists() and not training.done():
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        return time.perf_counter() - started, *training.result()
 
 
 def run_parts(parts: Mapping[str, Callable[[Path], None]]) -> None:

@@ -3,7 +3,7 @@
 import json
 import random
 import sys
-import time
+from collections import defaultdict
 from pathlib import Path
 
 import ir_measures
@@ -12,12 +12,35 @@ import pandas as pd
 from ir_measures import nDCG
 
 import core
-from benchmarks.measure import DATA, WORDBENCH, measure, print_header, print_row, run_parts, train
+from benchmarks.measure import (
+    DATA,
+    RUNS,
+    WORDBENCH,
+    measure,
+    print_header,
+    print_row,
+    run_parts,
+    train,
+)
 
 _RANKERS = """bm25 tfidf query-likelihood lsa encoder two-tower hybrid ltr-pointwise ltr-pairwise
     ltr-listwise""".split()
 _PASSAGES = 100_000
 
+OURS = """
+import json, sys, time, core
+from core.tasks.search.hits import best_passages
+run, queries = core.open_run(sys.argv[1]), [json.loads(line)["text"] for line in open(sys.argv[2])]
+run.ask("loads the index")
+results = run._open().results()
+ranker, collection = results.model, results.collection
+def seconds(answer, query):
+    started = time.perf_counter()
+    answer(query)
+    return time.perf_counter() - started
+ways = lambda query: best_passages(ranker.score(query), collection, 10), run.ask
+print(json.dumps([[seconds(way, query) for query in queries] for way in ways]))
+"""
 BM25S = """
 import json, sys, time, bm25s, Stemmer
 texts, queries = ([json.loads(line)["text"] for line in open(path)] for path in sys.argv[1:])
@@ -70,20 +93,20 @@ def scale(scratch: Path) -> None:
     for path, lines in ((corpus, texts), (asked, queries)):
         path.write_text("".join(json.dumps({"text": text}) + "\n" for text in lines))
 
-    cost, _ = train(scratch / "run", "search", corpus, "--model", "bm25")
-    run, seconds = core.open_run(scratch / "run"), []
-    run.ask("loads the index")
-    for query in queries:
-        started = time.perf_counter()
-        run.ask(query)
-        seconds.append(time.perf_counter() - started)
-    peer = measure([sys.executable, "-c", BM25S, corpus, asked])
+    rows = defaultdict(list)
+    for number in RUNS:
+        cost, _ = train(run := scratch / str(number), "search", corpus, "--model", "bm25")
+        ranked, shown = json.loads(measure([sys.executable, "-c", OURS, run, asked]).output)
+        peer = measure([sys.executable, "-c", BM25S, corpus, asked])
+        for name, whole, each in (
+            ("Wordbench, the ranking", cost, ranked),
+            ("Wordbench, with snippets", cost, shown),
+            ("bm25s", peer, json.loads(peer.output)),
+        ):
+            rows[name].append((whole.seconds, whole.megabytes, *1000 * np.quantile(each, [0.5, 1])))
     print_header("By", "Seconds to index", "Peak MB", "Median query, ms", "Slowest, ms")
-    for name, whole, each in (
-        ("Wordbench", cost, seconds),
-        ("bm25s", peer, json.loads(peer.output)),
-    ):
-        print_row(name, whole.seconds, round(whole.megabytes), *1000 * np.quantile(each, [0.5, 1]))
+    for name, own in rows.items():
+        print_row(name, *np.median(own, axis=0))
 
 
 def answers(scratch: Path) -> None:

@@ -1,40 +1,39 @@
 """How long a user waits, and the memory that a large file takes."""
 
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.classify.accuracy import SETS
-from benchmarks.measure import measure, print_header, print_row, train
+from benchmarks.measure import RUNS, measure, print_header, print_row, train_watched
 
 _MANY = 200_000
 
 
-def main(scratch: Path) -> None:
-    news = pd.read_csv(SETS / "ag-news-7600" / "all.csv")
-    tables = {
-        "5,000 TREC questions": (pd.read_csv(SETS / "trec" / "train.csv")[:5000], "recommended"),
-        "5,000 news items": (news[:5000], "recommended"),
-        "200,000 spliced news items": (_spliced(news), "quick"),
-    }
-    peers = ("scikit-learn: seconds", "Peak MB")
-    print_header("Texts", "Preset", "First row after the baseline", "Seconds", "Peak MB", *peers)
-    for number, (name, (table, preset)) in enumerate(tables.items()):
-        table.to_csv(file := scratch / f"{number}.csv", index=False)
-        run, started = scratch / f"run-{number}", time.perf_counter()
-        with ThreadPoolExecutor() as pool:
-            training = pool.submit(train, run, "classify", file, preset=preset)
-            while not (run / "naive-bayes").exists() and not training.done():
-                time.sleep(0.05)
-            first = time.perf_counter() - started
-        ours = training.result()[0]
+def news(scratch: Path) -> None:
+    _print_costs(pd.read_csv(SETS / "ag-news-7600/all.csv")[:5000], "recommended", scratch)
+
+
+def questions(scratch: Path) -> None:
+    _print_costs(pd.read_csv(SETS / "trec/train.csv")[:5000], "recommended", scratch)
+
+
+def many(scratch: Path) -> None:
+    _print_costs(_spliced(pd.read_csv(SETS / "ag-news-7600/all.csv")), "quick", scratch)
+
+
+def _print_costs(table: pd.DataFrame, preset: str, scratch: Path) -> None:
+    table.to_csv(file := scratch / "texts.csv", index=False)
+    rows = []
+    for number in RUNS:
+        run = scratch / str(number)
+        first, ours, _ = train_watched("naive-bayes", run, "classify", file, preset=preset)
         peer = measure([sys.executable, "-m", "benchmarks.classify.recipe", file])
-        costs = (ours.seconds, round(ours.megabytes), peer.seconds, round(peer.megabytes))
-        print_row(name, preset, first, *costs)
+        rows.append((first, ours.seconds, ours.megabytes, peer.seconds, peer.megabytes))
+    print_header("To the first model", "Seconds", "Peak MB", "scikit-learn: seconds", "Peak MB")
+    print_row(*np.median(rows, axis=0))
 
 
 def _spliced(news: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
-"""Each sample, trained from its page on a hosted server whose whole process tree is capped.
+"""Each sample, trained from its page on a new hosted server whose whole process tree is capped.
 
-`WORDBENCH_SAMPLES` may name some of them.
+`WORDBENCH_SAMPLES` may name some of them. Training that passes a minute is stopped there, and its
+models are scored and shown.
 """
 
 import os
@@ -13,8 +14,11 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.measure import print_header, print_row
 from benchmarks.server import HOSTED, Server, served
+from core.runs.jobs import Job
 from core.runs.manifest import read_manifest
 from core.samples.catalogue import SAMPLES
+
+_LONGEST_SECONDS = 60
 
 
 def main(cap: int, scratch: Path) -> None:
@@ -23,12 +27,10 @@ def main(cap: int, scratch: Path) -> None:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(180_000)
-        while keys:
-            with served(HOSTED, scratch, memory_mb=cap) as server:
-                while keys and server.process.poll() is None:
-                    key = keys.pop(0)
-                    page.goto(f"{server.url}/{SAMPLES[key].task}?run=new&sample={key}")
-                    print_row(f"`{key}`", *_trained(page, server, cap, scratch))
+        for key in keys:
+            with served(HOSTED, scratch / key, memory_mb=cap) as server:
+                page.goto(f"{server.url}/{SAMPLES[key].task}?run=new&sample={key}")
+                print_row(f"`{key}`", *_trained(page, server, cap, scratch / key))
 
 
 def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, ...]:
@@ -40,6 +42,7 @@ def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, 
     page.wait_for_selector("[data-test-script-state=notRunning]")
     if refusal.count():
         return (refusal.inner_text(),)
+    page.wait_for_timeout(1_000)  # A click on a form that is still being drawn is lost.
     started, peak = time.perf_counter(), server.megabytes()
     train.click()
     page.wait_for_url(lambda url: "run=new" not in url)
@@ -51,6 +54,8 @@ def _trained(page: Page, server: Server, cap: int, home: Path) -> tuple[object, 
             server.kill()
             server.process.wait()
             return "does not fit", "", round(peak), time.perf_counter() - started
+        if time.perf_counter() - started > _LONGEST_SECONDS:
+            Job(folder).stop()
         page.wait_for_timeout(300)
     manifest = read_manifest(folder)
     outcome = manifest.error or manifest.status

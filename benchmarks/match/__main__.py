@@ -3,6 +3,7 @@ from benchmarks.measure import run_parts
 
 PARTS = {
     "labelled": labelled.main,
+    "wait": labelled.wait,
     "unlabelled": unlabelled.main,
     "relations": relations.main,
     "offers": offers.main,

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.match.catalogues import read, shuffled
 from benchmarks.match.saliency import print_deletions
-from benchmarks.measure import print_header, print_row, train
+from benchmarks.measure import RUNS, print_header, print_row, train, train_watched
 
 PUBLISHED = {
     "abt-buy": {"DeepMatcher": 62.8, "Ditto": 89.3, "GPT-4": 95.8},
@@ -48,6 +50,16 @@ def main(scratch: Path) -> None:
         for paper, f1 in published.items():
             print_row(name, f"{paper}, published", "", "", f1, "")
     print_deletions(scratch / "abt-buy" / "run")
+
+
+def wait(scratch: Path) -> None:
+    given, rows = arguments("walmart-amazon", scratch), []
+    for number in RUNS:
+        first, cost, manifest = train_watched("boosted-trees", scratch / str(number), *given)
+        f1 = 100 * manifest["test_metrics"][manifest["best"]]["f1"]
+        rows.append((first, cost.seconds, cost.megabytes, f1))
+    print_header("Seconds to boosted-trees", "To all four", "Peak MB", "The best's test F1")
+    print_row(*np.median(rows, axis=0))
 
 
 def percentages(metrics: dict[str, float]) -> list[float]:

@@ -1,19 +1,21 @@
 """Time and memory on generated catalogues with no labels, beside Splink."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.match.catalogues import Catalogues, matches_of, precision_recall_f1, shuffled
 from benchmarks.match.peer import run_splink
-from benchmarks.measure import print_header, print_row, train
+from benchmarks.measure import RUNS, print_header, print_row, train
 
-SIZES = 10_000, 100_000
+SIZE = 100_000
 OVERLAP = 0.7
 _COLOURS = "black white silver red blue green".split()
 _UNITS = "cm mm ml GB W kg".split()
@@ -30,17 +32,19 @@ class Product(NamedTuple):
 
 
 def main(scratch: Path) -> None:
-    print_header("Products in each table", "By", "Seconds", "Peak MB", "F1")
-    for size in SIZES:
-        catalogues = generate(size, folder := scratch / str(size))
-        ours, _ = train(folder / "run", "match", *catalogues.files)
-        peer = run_splink(catalogues.files, folder)
+    catalogues, rows = generate(SIZE, scratch), defaultdict(list)
+    for number in RUNS:
+        ours, _ = train(run := scratch / str(number), "match", *catalogues.files)
+        peer = run_splink(catalogues.files, scratch)
         for by, cost, found in (
-            ("Wordbench", ours, matches_of(folder / "run")),
+            ("Wordbench", ours, matches_of(run)),
             ("Splink", peer.measured, peer.matches[0.5]),
         ):
             f1 = precision_recall_f1(found, catalogues.truth)[2]
-            print_row(f"{size:,}", by, cost.seconds, round(cost.megabytes), f1)
+            rows[by].append((cost.seconds, cost.megabytes, f1))
+    print_header("By", "Seconds", "Peak MB", "F1")
+    for by, own in rows.items():
+        print_row(by, *np.median(own, axis=0))
 
 
 def generate(size: int, folder: Path) -> Catalogues:

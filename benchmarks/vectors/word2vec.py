@@ -3,6 +3,7 @@
 import gzip
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,9 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import core
-from benchmarks.measure import DATA, measure, print_header, print_row, train
+from benchmarks.measure import DATA, RUNS, measure, print_header, print_row, train
 
 DEFAULTS = {"dimensions": 100, "window": 5, "negatives": 5, "min_count": 5, "epochs": 5}
-SEEDS = (0, 1, 2)
 PART_LINES = 80_000
 
 GENSIM = """
@@ -64,11 +64,16 @@ def _corpus_and_part(scratch: Path) -> tuple[Path, Path]:
 def main(scratch: Path) -> None:
     corpus, _ = _corpus_and_part(scratch)
     print_header("Model", "By", *COLUMNS)
-    for model, seeds in (("skipgram", SEEDS), ("cbow", SEEDS[:1])):
-        rows = [ours(corpus, model, threads=2, seed=seed) for seed in seeds]
-        print_row(model, "Wordbench", *np.mean(rows, axis=0))
-        rows = [gensim(corpus, model, 2, seed) for seed in seeds]
-        print_row(model, "gensim", *np.mean(rows, axis=0))
+    for model in ("skipgram", "cbow"):
+        rows: dict[str, list[list[float]]] = defaultdict(list)
+        for seed in RUNS:
+            rows["Wordbench"].append(ours(corpus, model, threads=2, seed=seed))
+            if model == "skipgram":
+                rows["On one thread"].append(ours(corpus, model, threads=1, seed=seed))
+            rows["gensim"].append(gensim(corpus, model, 2, seed))
+        for by, own in rows.items():
+            print_row(model, by, *np.median(own, axis=0))
+            print(f"Training took {', '.join(f'{row[1]:.1f}' for row in own)} s.", file=sys.stderr)
 
 
 def engines(scratch: Path) -> None:

@@ -11,6 +11,7 @@ import safetensors.numpy
 import torch
 
 from core.files.atomic import replacing_working_file
+from core.nn.adamw import AdamW
 from core.nn.network import Network
 
 Arrays = dict[str, np.ndarray]
@@ -36,9 +37,7 @@ class TrainingState:
 class Checkpoint:
     """A checkpoint holds only numbers, so it opens on any device. With no path, none is saved."""
 
-    def __init__(
-        self, path: Path | None, network: Network, optimizer: torch.optim.Optimizer, seed: int
-    ) -> None:
+    def __init__(self, path: Path | None, network: Network, optimizer: AdamW, seed: int) -> None:
         self._path, self._network, self._optimizer = path, network, optimizer
         self.position = TrainingState(dict(np.random.default_rng(seed).bit_generator.state))
         self.best: Arrays = {}
@@ -71,8 +70,7 @@ class Checkpoint:
         }
         for part, weights in (("network", self._network.arrays()), ("best", self.best)):
             arrays |= {f"{part}/{name}": weights[name] for name in weights.keys() - frozen}
-        for number, moments in self._optimizer.state_dict()["state"].items():
-            arrays |= {f"optimizer/{number}/{n}": m.cpu().numpy() for n, m in moments.items()}
+        arrays |= {f"optimizer/{name}": array for name, array in self._optimizer.arrays().items()}
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with replacing_working_file(self._path) as draft:
             contiguous = {name: np.asarray(array, order="C") for name, array in arrays.items()}
@@ -84,11 +82,7 @@ class Checkpoint:
             return  # Another version of Wordbench made it.
         self._network.load_arrays(fresh | saved)
         self.best = fresh | best if (best := _within("best", arrays)) else {}
-        moments: dict[int, dict[str, torch.Tensor]] = {}
-        for name, array in _within("optimizer", arrays).items():
-            number, moment = name.split("/")
-            moments.setdefault(int(number), {})[moment] = torch.tensor(array)
-        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        self._optimizer.load_arrays(_within("optimizer", arrays))
         torch.set_rng_state(torch.tensor(arrays["random"]))
         self.position = TrainingState(**json.loads(arrays["position"].tobytes()))
 

@@ -8,8 +8,10 @@ import numpy as np
 import torch
 
 from core.compute.cores import sharing_the_cores
+from core.compute.memory import release_freed_memory
 from core.errors import InputError
 from core.model import Context, Schedule, State, Step
+from core.nn.adamw import AdamW
 from core.nn.batches import Batches
 from core.nn.checkpoint import Checkpoint
 from core.nn.network import Network
@@ -61,6 +63,7 @@ def train(
     If the options have a `patience`, it ends with its best epoch's weights. One that `is_trained`
     already takes smaller steps, and is left as it came unless an epoch improves on it.
     """
+    release_freed_memory()
     loop = _Loop(network.to(context.claim_device()), batches, options, context, is_trained)
     at = loop.at
     if at.steps and not at.is_over:
@@ -91,8 +94,7 @@ class _Loop:
         self.network, self.batches, self.context = network, batches, context
         self.patience = options.patience if isinstance(options, NetworkOptions) else None
         self.peak = options.learning_rate * (_CONTINUED_RATE if is_trained else 1)
-        groups = network.parameter_groups(options.weight_decay)
-        self.optimizer = torch.optim.AdamW(groups, fused=True)
+        self.optimizer = AdamW(network.parameter_groups(options.weight_decay))
         path = next(context.checkpoints, None)
         self.checkpoint = Checkpoint(path, network, self.optimizer, context.seed)
         self.at, self.steps_in_epoch = self.checkpoint.position, len(batches)
@@ -120,13 +122,11 @@ class _Loop:
         self.network.train()
         for batch in islice(self.batches.epoch(rng), at.in_epoch, None):
             warm_up = min((at.done + 1e-3) / _WARM_UP, 1)
-            for group in self.optimizer.param_groups:
-                group["lr"] = self.peak * warm_up * (1 - at.done)
             loss = self.network.loss(*(tensor.to(device) for tensor in batch))
-            self.optimizer.zero_grad()
+            self.network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), _MAX_GRADIENT_NORM)
-            self.optimizer.step()
+            self.optimizer.step(self.peak * warm_up * (1 - at.done))
 
             self.losses.append(loss.detach())
             at.steps, at.in_epoch = at.steps + size, at.in_epoch + 1
@@ -143,7 +143,7 @@ class _Loop:
         if (smaller := self.batches.halved()) is None:
             cause = "it does not fit in the GPU's memory, even in the smallest batches"
             raise InputError("The network", cause, "Choose a smaller one, or set device=cpu.")
-        self.optimizer.zero_grad()
+        self.network.zero_grad()
         self.batches, self.at.in_epoch = smaller, 2 * self.at.in_epoch
         self.at.halvings += 1
         self.context.notes.append("The GPU's memory ran out, so the batches were made smaller.")

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from core.compute.device import BRIEF_SPINNING
-from core.compute.memory import SHARED_HEAP
+from core.compute.memory import SHARED_HEAP, release_freed_memory
 from core.config import config
 from core.errors import InputError
 from core.files.atomic import write_working_file, writing
@@ -155,6 +155,8 @@ class Job:
         return ending
 
     def _supervise(self, watch: Callable[[Progress], None]) -> JobExit:
+        if config().hosted:
+            release_freed_memory()
         with (
             (self.folder / "log.txt").open("wb") as log,
             python_process("core.runs.worker", str(self.run_folder), self.name, log=log) as worker,

@@ -27,7 +27,8 @@ def is_affordable(spec: ModelSpec, data: Data) -> bool:
     """Return whether the model's libraries, and an encoder's vectors, fit a job's memory."""
     options = spec.options()
     vectors = options.is_quantised * _ENCODED_BYTES_FOR_A_WORD * data.size / MEGABYTE
-    return not 0 < config().max_job_mb <= _libraries_megabytes(spec, options) + vectors
+    needed = max(_libraries_megabytes(spec, options) + vectors, spec.recommended_from_mb)
+    return not 0 < config().max_job_mb <= needed
 
 
 def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Replan) -> None:

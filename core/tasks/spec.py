@@ -71,6 +71,7 @@ class ModelSpec(Generic[OptionsT_co, ModelT_co]):
     abilities: frozenset[Ability] = frozenset({Ability.LEARNS})
     recommended: bool = True
     recommended_with: frozenset[Need] = frozenset()  # It is a default only if these are met too.
+    recommended_from_mb: int = 0  # And only if a job may have this much memory.
     goes_first: bool = False  # It is usually the best, so nobody should wait for the others.
     units_per_second: float = 1e6  # Words or pairs, as in `Data.size`: a rough speed on two cores.
     search_space: tuple[tuple[str, float], ...] = ()  # Options and values for tuning to try.

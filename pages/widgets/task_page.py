@@ -10,6 +10,7 @@ import streamlit as st
 from core.compute.device import DEVICE_NAMES
 from core.runs.manifest import keep_shown
 from core.runs.run import ResultsT, StoredRun
+from core.samples.runs import is_small_host
 from core.tasks.figures import figures_of
 from core.tasks.results import Results
 from core.tasks.spec import TaskSpec
@@ -109,6 +110,9 @@ def _results(run: StoredRun, results: ResultsT, layout: Layout[ResultsT]) -> Non
         if results.key != run.manifest.best and not run.manifest.is_active:
             run_status.say_if_unfit(results)
         scores.headline(layout.headline(run, results))
+    if run.manifest.is_active and is_small_host():
+        st.caption("You can try the models when training ends: this server cannot hold them twice.")
+        return
     tabs = layout.tabs(results) if callable(layout.tabs) else layout.tabs
     if links.CONCORDANCE in tabs:
         links.listen()

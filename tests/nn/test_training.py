@@ -10,6 +10,7 @@ from core.compute import device
 from core.errors import InputError
 from core.model import Context
 from core.nn import checkpoint
+from core.nn.adamw import AdamW
 from core.nn.batches import ShuffledBatches
 from core.nn.network import Network
 from core.nn.training import Validation, train
@@ -125,3 +126,23 @@ def test_auto_prefers_cuda_then_mps(monkeypatch, cuda, mps, expected):
     if not cuda:
         with pytest.raises(InputError, match="device=cuda"):
             device.pick_device("cuda")
+
+
+def test_adamw_takes_torchs_steps_and_resumes_from_its_arrays():
+    def groups():
+        torch.manual_seed(0)
+        weights = [torch.nn.Parameter(torch.randn(3)) for _ in range(3)]
+        decays = [{"params": weights[:2], "weight_decay": 0.1}]
+        return weights, [*decays, {"params": weights[2:], "weight_decay": 2}]
+
+    (ours, our_groups), (theirs, their_groups) = groups(), groups()
+    optimizer, reference = AdamW(our_groups), torch.optim.AdamW(their_groups, 0.05, fused=True)
+    for step in range(6):
+        for weights in (ours, theirs):
+            for n, own in enumerate(weights):
+                own.grad = None if (n, step) == (1, 0) else own.detach().sin()
+        optimizer.step(0.05)
+        reference.step()
+        saved, optimizer = optimizer.arrays(), AdamW(our_groups)
+        optimizer.load_arrays(saved)
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=0)

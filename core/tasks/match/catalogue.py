@@ -158,6 +158,7 @@ $F(e_i)$, weighted by rarity.
             needs=_LABELS,
             recommended_with=_MANY_LABELS,
             abilities=frozenset({Ability.LEARNS, Ability.EXPLAINS, Ability.EMBEDS}),
+            recommended_from_mb=1_000,  # PyTorch comes on top of the other matchers' libraries.
             units_per_second=4_000,
         ),
         ModelSpec(
