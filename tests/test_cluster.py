@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -179,3 +180,15 @@ def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
         parallel.use_cluster(f"tcp://127.0.0.1:{free_port()}", 1),
     ):
         pass
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_with_no_cluster_work_takes_the_threads_that_the_run_allows(threads):
+    all_have_started = threading.Barrier(threads, timeout=20)
+
+    def thread_of(item):
+        all_have_started.wait()
+        return threading.get_ident()
+
+    with parallel.use_cluster(None, threads):
+        assert len(set(parallel.in_threads(thread_of, range(12)))) == threads

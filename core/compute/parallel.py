@@ -9,7 +9,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from importlib.util import find_spec
@@ -27,6 +27,7 @@ Work = Callable[[Any, Any], Any]
 
 _CONNECTING_SECONDS = 10
 _cluster: ContextVar["_Cluster | None"] = ContextVar("cluster", default=None)
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
 _one_at_a_time = threading.Lock()  # In a worker's process, because torch has one seed for it all.
 
 
@@ -51,11 +52,16 @@ def map_in_threads(
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    if len(items) < 2 or (threads := threads_for(None)) == 1:
+    if len(items) < 2 or (threads := threads_allowed()) == 1:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads, initializer=partial(_threads.set, 1)) as pool:
         yield from pool.map(work, items)
+
+
+def threads_allowed() -> int:
+    """Return the threads of the job that this is a part of, or else the machine's."""
+    return _threads.get() or threads_for(None)
 
 
 def submit(work: Callable[[Shared, Item], object], shared: Shared, items: Sequence[Item]) -> None:
@@ -70,16 +76,13 @@ def is_on_cluster() -> bool:
 
 @contextmanager
 def use_cluster(scheduler: str | None, threads: int) -> Iterator[None]:
-    """Send work to the scheduler's cluster within this block. Without one, it stays here."""
-    if scheduler is None:
+    """Send work to the scheduler's cluster within this block, or without one to so many threads."""
+    with ExitStack() as stack:
+        stack.callback(_threads.reset, _threads.set(threads))
+        if scheduler is not None:
+            client = stack.enter_context(_connected(scheduler))
+            stack.callback(_cluster.reset, _cluster.set(_Cluster(client, threads)))
         yield
-        return
-    with _connected(scheduler) as client:
-        token = _cluster.set(_Cluster(client, threads))
-        try:
-            yield
-        finally:
-            _cluster.reset(token)
 
 
 def _connected(scheduler: str) -> Any:
@@ -137,5 +140,5 @@ class _Cluster:
 
 def _carry_out(piece: bytes, shared: object, threads: int) -> object:
     work, item = pickle.loads(piece)
-    with _one_at_a_time, threadpool_limits(threads):
+    with _one_at_a_time, threadpool_limits(threads), use_cluster(None, threads):
         return work(shared, item)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.compute.device import threads_for
+from core.compute.parallel import threads_allowed
 from core.config import config
 from core.errors import InputError
 from core.model import Context, Step
@@ -97,7 +97,7 @@ class Encoder:
         self, texts: Sequence[str], layers: Sequence[int], most: int, context: Context | None = None
     ) -> np.ndarray:
         """Return (texts, layers × width) mean states, of at most `most` word pieces of each."""
-        context = context or Context(threads=threads_for(None))
+        context = context or Context(threads=threads_allowed())
         if self.bits == 32:
             from core.pretrained import frozen
 

@@ -14,6 +14,7 @@ _RUNTIME = "com.microsoft"  # The domain of onnxruntime's own fused operators.
 _OPSETS, _IR_VERSION = {"": 17, _RUNTIME: 1}, 8  # The oldest that have LayerNormalization.
 # AVX2 adds two products of bytes in 16 bits, which weights of a full 8 bits would overflow.
 _LARGEST_WEIGHT, _LARGEST_EMBEDDING = 63, 127
+_GELU_DIP, _ZERO_AFTER_GELU = 0.17, 24  # GELU is never below −0.17, which needs few of the bytes.
 _ROWS_AT_ONCE = 8192
 
 
@@ -93,7 +94,7 @@ class _Bert:
             np.concatenate([self._read(f"{at}.{name}") for at in layers])
             for name in ("weight", "bias")
         )
-        return self._affine(x, weight, bias)
+        return self._affine(x, weight, bias, layers[0])
 
     def _normalised(self, x: str, at: str) -> str:
         scale, bias = (self._read(f"{at}.LayerNorm.{name}") for name in ("weight", "bias"))
@@ -102,13 +103,13 @@ class _Bert:
     def _looked_up(self, table: str, ids: str) -> str:
         return self.op("Gather", self._read(table), ids)
 
-    def _affine(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
+    def _affine(self, x: str, weight: np.ndarray, bias: np.ndarray, layer: str) -> str:
         return self.op("Gemm", x, weight, bias, transB=1)
 
 
 class _QuantisedBert(_Bert):
-    """Each row of weights has a scale of its own. A layer's input is scaled by its range within
-    the text, so the graph takes one text at a time: in a batch, the others would change it."""
+    """Each row of weights has a scale of its own. Attention's inputs are scaled by their range
+    in the text, so the graph takes one text at a time: in a batch, the others would change it."""
 
     def _looked_up(self, table: str, ids: str) -> str:
         stored = self._weights.get_slice(table)  # A multilingual one has 380 MB.
@@ -119,9 +120,25 @@ class _QuantisedBert(_Bert):
         found = self.op("Cast", self.op("Gather", integers, ids), to=TensorProto.FLOAT)
         return self.op("Mul", found, self.op("Gather", scales[:, None], ids))
 
-    def _affine(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
+    def _affine(self, x: str, weight: np.ndarray, bias: np.ndarray, layer: str) -> str:
         integers, scales = _quantised(weight, _LARGEST_WEIGHT)
-        return self.op("DynamicQuantizeMatMul", x, integers.T, scales, "", bias, domain=_RUNTIME)
+        if ".attention." in layer:
+            return self.op(
+                "DynamicQuantizeMatMul", x, integers.T, scales, "", bias, domain=_RUNTIME
+            )
+        # In the feed-forward layers a few pieces have huge numbers, so each has a scale of its own.
+        if ".intermediate." in layer:
+            zero, largest = 128, self.op("ReduceMax", self.op("Abs", x), axes=[1])
+        else:
+            zero = _ZERO_AFTER_GELU
+            least = np.float32(_GELU_DIP * (255 - zero) / zero)
+            largest = self.op("Max", self.op("ReduceMax", x, axes=[1]), least)
+        steps = self.op("Div", largest, np.float32(255 - zero))  # (pieces, 1)
+        zeros = self.op("Expand", np.uint8(zero), self.op("Shape", x, end=1))
+        rounded = self.op("QuantizeLinear", x, self.op("Reshape", steps, [-1]), zeros, axis=0)
+        operands = rounded, integers.T, np.float32(1), scales, np.uint8(zero)
+        products = self.op("MatMulIntegerToFloat", *operands, domain=_RUNTIME)
+        return self.op("Add", self.op("Mul", products, steps), bias)
 
 
 def _quantised(rows: np.ndarray, largest: int) -> tuple[np.ndarray, np.ndarray]:

@@ -46,9 +46,14 @@ def write(file: Path, states: Mapping[bytes, np.ndarray]) -> None:
 @contextmanager
 def _opened(file: Path) -> Iterator[sqlite3.Connection]:
     file.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(file)) as database, database:
-        database.execute("CREATE TABLE IF NOT EXISTS states (digest BLOB UNIQUE, state BLOB)")
-        yield database
+    try:
+        with closing(sqlite3.connect(file)) as database, database:
+            database.execute("CREATE TABLE IF NOT EXISTS states (digest BLOB UNIQUE, state BLOB)")
+            yield database
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            file.unlink()
+        raise
 
 
 def _digest(content: bytes) -> bytes:

@@ -47,8 +47,8 @@ class Job:
 
     @property
     def workspace(self) -> Path | None:
-        is_in_one = self.run_folder.is_relative_to(config().home)
-        return self.run_folder.parents[1] if is_in_one else None
+        folder = self.run_folder.parent.parent
+        return folder if folder.is_relative_to(config().home) else None
 
     @property
     def state_cache(self) -> Path:

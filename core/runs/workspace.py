@@ -160,9 +160,8 @@ class Workspace:
             for other in self.run_ids():
                 used -= uploads.used_by(self.folder / "runs" / other)
             uploads.remove(self.folder, used)
-            if not self.run_ids():
-                with suppress(OSError):
-                    (self.folder / STATE_CACHE).unlink()
+            with suppress(OSError):  # It cannot tell which of its states were the run's.
+                (self.folder / STATE_CACHE).unlink()
 
     def keep_uploads(
         self, files: Sequence[tuple[str, bytes]], *, are_own: bool = False

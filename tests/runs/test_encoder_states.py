@@ -88,6 +88,7 @@ def test_another_task_reads_no_text_again_and_gets_the_same_vectors(tmp_path, ro
     anew = core.train("search", file, out=tmp_path / "third", models="encoder", options=options)
     assert rows_read
     assert anew.ask("ripe fruit") == cached.ask("ripe fruit")
+    assert (Workspace.local().folder / STATE_CACHE).read_bytes().startswith(b"SQLite")
 
 
 def test_a_state_cannot_be_read_without_its_text(tmp_path):
@@ -108,7 +109,7 @@ def test_the_cache_keeps_the_newest_within_a_twentieth_of_a_workspace(tmp_path, 
     assert 1.5e6 < file.stat().st_size < 2.2e6
 
 
-def test_each_visitor_has_a_cache_which_goes_with_their_last_run():
+def test_each_visitor_has_a_cache_which_goes_with_a_deleted_run():
     one, other = map(Workspace.private, "ab")
     files = [Job(own.folder / "runs" / "first").state_cache for own in (one, other)]
     assert [file.parent for file in files] == [one.folder, other.folder]
@@ -116,3 +117,8 @@ def test_each_visitor_has_a_cache_which_goes_with_their_last_run():
     files[0].touch()
     one.discard("first")
     assert not files[0].exists()
+
+
+@pytest.mark.parametrize("name", ["elsewhere/run", "home/run"])
+def test_a_run_outside_any_workspace_has_the_local_cache(name, tmp_path):
+    assert Job(tmp_path / name).state_cache.parent == Workspace.local().folder

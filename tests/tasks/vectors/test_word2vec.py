@@ -95,6 +95,19 @@ def test_a_thread_adds_its_share_of_the_change_in_the_commonest_words(averaged):
     np.testing.assert_allclose(moves[1][3:], moves[0][3:], atol=1e-6)
 
 
+@pytest.mark.parametrize(("window", "rate"), [(5, 0.05), (15, 0.05), (50, 0.05), (20, 0.2)])
+def test_wide_windows_over_few_words_do_not_diverge(window, rate):
+    rng = np.random.default_rng(0)
+    baskets = rng.integers(0, 4, (300, 1)) * 8 + rng.zipf(1.5, (300, 60)) % 8
+    words = np.pad(baskets, [(0, 0), (0, 1)], constant_values=TEXT_END).ravel().astype(np.int32)
+    engine = KernelEngine(rng.normal(0, 0.01, (32, 50)).astype(np.float32), None, averaged=False)
+    for _ in range(5):
+        reach = rng.integers(1, window + 1, len(words), np.int32)
+        noise = rng.choice(baskets.ravel(), (len(words), 5)).astype(np.int32)
+        engine.update(Windows(words, reach, noise), rate)
+    assert 0.1 < np.abs(engine.vectors()).max() < 10
+
+
 def test_noise_follows_the_three_quarter_power():
     assert np.bincount(noise_table(np.array([81, 16, 1]), 3600)).tolist() == [2700, 800, 100]
 

@@ -1,8 +1,8 @@
 """word2vec's inner loops on the CPU: one for negative sampling, and one for a tree of softmaxes.
 
-Threads share the two matrices without locks (Hogwild). All the words of a window are scored against
-its real word and its noise words before any of those changes (Ji et al. 2016), so no dot product
-waits for another, and an output row is written once for a window. Rows are padded to whole cache
+Threads share the two matrices without locks (Hogwild). The words of a window are scored against its
+real word and its noise words before any of those changes (Ji et al. 2016), so no dot product waits
+for another, and an output row is written once for them all. Rows are padded to whole cache
 lines, and fetched a few windows ahead.
 """
 
@@ -30,6 +30,9 @@ from core.tasks.vectors.engines.windows import Windows
 
 _GROUP = 6
 _AHEAD = 3
+# The words that learn at once, times the rate and the longest window. With more, training on a small
+# vocabulary can diverge. The defaults just allow whole windows.
+_LONGEST_STEP = 5.01
 _MOST_COMMON, _WORDS_FOR_A_COMMON_ONE = 32, 100  # With 256, the analogies lost a point.
 _MEASURE_EVERY = 32  # The loss needs logarithms, so it is taken on a sample of windows.
 _LINE = 16  # Floats in a cache line.
@@ -167,13 +170,14 @@ def _learn(
             d4, total = d4 + g4 * h, total + g4 * u4
             d5, total = d5 + g5 * h, total + g5 * u5
             store(sink, row, column, total)
-        # Each is loaded again, since a word may be drawn twice.
-        store(outputs, t0, column, load(outputs, t0, column) + d0)
-        store(outputs, t1, column, load(outputs, t1, column) + d1)
-        store(outputs, t2, column, load(outputs, t2, column) + d2)
-        store(outputs, t3, column, load(outputs, t3, column) + d3)
-        store(outputs, t4, column, load(outputs, t4, column) + d4)
-        store(outputs, t5, column, load(outputs, t5, column) + d5)
+        # Last to first, so that an idle place, which repeats the real word, undoes nothing. A word
+        # that is drawn twice moves once: in a small vocabulary the sum would overshoot.
+        store(outputs, t5, column, u5 + d5)
+        store(outputs, t4, column, u4 + d4)
+        store(outputs, t3, column, u3 + d3)
+        store(outputs, t2, column, u2 + d2)
+        store(outputs, t1, column, u1 + d1)
+        store(outputs, t0, column, u0 + d0)
 
 
 @inlined
@@ -242,6 +246,8 @@ def _negative_sampling(
     averaged: bool,
 ) -> tuple[float, int]:
     negatives, loss, predictions = noise.shape[1], 0.0, 0
+    longest = len(contexts) - 1
+    at_once = int(min(max(_LONGEST_STEP / (max(rate, 1e-9) * longest), 1), longest))
     mean, change, only_row = scratch[:1], scratch[1:], contexts[-1:]
     for centre in range(len(words)):
         ahead = min(centre + _AHEAD, len(words) - 1)
@@ -273,7 +279,9 @@ def _negative_sampling(
                 targets[_GROUP + place] = _target(words, noise, ahead, k)
                 g[-2, place] = rate if k == 0 or targets[place] != word else 0
             g[-1, 0] = first == 0
-            _learn(source, sink, rows, learners, outputs, targets, g, dimensions)
+            for n in range(0, learners, at_once):
+                some = min(at_once, learners - n)
+                _learn(source, sink, rows[n:], some, outputs, targets, g, dimensions)
         if averaged:
             for column in range(0, dimensions, WIDTH):
                 step = load(change, 0, column)

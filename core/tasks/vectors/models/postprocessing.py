@@ -5,10 +5,12 @@ import numpy as np
 from core.errors import InputError
 from core.model import Context
 
+_FAR_TOO_LARGE = 1e3  # Trained vectors hold numbers of a few units.
+
 
 def checked(vectors: np.ndarray, context: Context) -> np.ndarray:
     """Refuse vectors whose training diverged, and note if the seed will not repeat them."""
-    if not np.isfinite(vectors).all():
+    if not (np.abs(vectors) < _FAR_TOO_LARGE).all():
         raise InputError("learning_rate", "training diverged", "Choose a lower rate.")
     if context.threads > 1 or context.device != "cpu":
         context.notes.append(
