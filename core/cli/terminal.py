@@ -5,17 +5,17 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.table import Table
+from typing import TYPE_CHECKING, Self
 
 from core.compute.device import DEVICE_NAMES
 from core.errors import InputError
 from core.options import Form
 from core.runs.manifest import Manifest, read_manifest
 from core.tasks.catalogue import TASKS, task_spec
+
+if TYPE_CHECKING:  # An answer is printed without Rich, and need not wait for its import.
+    from rich.progress import Progress
+    from rich.table import Table
 
 
 def printable(text: str) -> str:
@@ -28,7 +28,10 @@ def notices(notes: Iterable[str], warnings: Iterable[str]) -> None:
         print(printable(line), file=sys.stderr)
 
 
-def _bar() -> Progress:
+def _bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
     console = Console(stderr=True)
     columns = (
         TextColumn("{task.description}"),
@@ -95,7 +98,7 @@ def scores(manifest: Manifest) -> None:
         for metric in task_spec(manifest.task).metrics
         if any(metric.key in values for values in source.values())
     ]
-    table = Table("Model", *(title for title, _, _ in shown), "Seconds", box=None)
+    table = _table("Model", *(title for title, _, _ in shown), "Seconds")
     for key in manifest.models:
         cells = [metric.format(source.get(key, {}).get(metric.key)) for _, metric, source in shown]
         name = f"{key} (best)" if key == manifest.best and len(manifest.models) > 1 else key
@@ -120,7 +123,7 @@ def summary(manifest: Manifest) -> None:
 
 def catalogue(task_key: str | None) -> None:
     if task_key is None:
-        table = Table("Task", "Model", "What it is", box=None)
+        table = _table("Task", "Model", "What it is")
         for task in TASKS.values():
             for model in task.models:
                 table.add_row(task.key, model.key, model.summary)
@@ -134,7 +137,7 @@ def catalogue(task_key: str | None) -> None:
 
 
 def _print_form(heading: str, form: type[Form]) -> None:
-    table, schemas = Table(box=None, show_header=False), form.model_json_schema()["properties"]
+    table, schemas = _table(show_header=False), form.model_json_schema()["properties"]
     for name, field in form.model_fields.items():
         choices = schemas[name].get("enum")
         listed = f" One of: {', '.join(map(str, choices))}." if choices else ""
@@ -144,5 +147,13 @@ def _print_form(heading: str, form: type[Form]) -> None:
     _print(table)
 
 
-def _print(table: Table) -> None:
+def _table(*titles: str, show_header: bool = True) -> "Table":
+    from rich.table import Table
+
+    return Table(*titles, box=None, show_header=show_header)
+
+
+def _print(table: "Table") -> None:
+    from rich.console import Console
+
     Console(markup=False, width=None if sys.stdout.isatty() else 160).print(table)

@@ -15,7 +15,7 @@ def why_unfit(key: str, held_out: Predictions, measure: str) -> str | None:
     if held_out.rows.empty:
         return None
     ours, theirs = held_out.scores, held_out.baseline()
-    found, baseline = ours.metrics(), theirs.metrics()[measure]
+    found, baseline = ours.metrics(measure), theirs.metrics(measure)[measure]
     sign, end = (-1, "high") if measure == "mean_error" else (1, "low")
     # Where one class is most of the texts, only the paired test can show a real lead.
     leads = sign * found[f"{measure}_{end}"] > sign * baseline or (

@@ -23,7 +23,8 @@ class Scores:
         _, self.groups, self.sizes = np.unique(groups, return_inverse=True, return_counts=True)
         self.is_right = (truth == given).all(axis=1)
 
-    def metrics(self) -> dict[str, float]:
+    def metrics(self, only: str | None = None) -> dict[str, float]:
+        """Return the accuracy, and all the other metrics or `only` one, with their intervals."""
         if not (count := len(self.truth)):
             return {}
         accuracy = float(self.is_right.mean())
@@ -31,6 +32,8 @@ class Scores:
         low, high = wilson_interval(accuracy, effective_size)
         found = {"accuracy": accuracy, "accuracy_low": low, "accuracy_high": high}
         for name, metric in self._weighted.items():
+            if only not in (None, name):
+                continue
             value, resampled = metric(np.ones(len(self.sizes))), self._resampled(name)
             low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
             found |= {name: value, f"{name}_low": min(value, low), f"{name}_high": max(value, high)}
