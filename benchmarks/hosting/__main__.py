@@ -1,4 +1,4 @@
-"""`python -m benchmarks.hosting [samples] [small-host] [crowd] [kills] [sizes] [refusals]`"""
+"""`python -m benchmarks.hosting [samples] [small-host] [crowd] [kills] [sizes] [estimates]…`"""
 
 from functools import partial
 

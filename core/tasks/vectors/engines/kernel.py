@@ -30,9 +30,9 @@ from core.tasks.vectors.engines.windows import Windows
 
 _GROUP = 6
 _AHEAD = 3
-# The words that learn at once, times the rate and the longest window. With more, training on a
-# small vocabulary can diverge. The defaults just allow whole windows.
-_LONGEST_STEP = 5.01
+# The words that learn at once, times the rate and the longest window: by default two at first, and
+# more as the rate falls. Five times as many cost a point of analogies, and more can diverge.
+_LONGEST_STEP = 1.01
 _MOST_COMMON, _WORDS_FOR_A_COMMON_ONE = 32, 100  # With 256, the analogies lost a point.
 _MEASURE_EVERY = 32  # The loss needs logarithms, so it is taken on a sample of windows.
 _LINE = 16  # Floats in a cache line.
