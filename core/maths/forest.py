@@ -58,6 +58,12 @@ def path_changes(arrays: Mapping[str, np.ndarray], row: np.ndarray, output: int)
     return changes / len(arrays["roots"])
 
 
+@njit(inline="always", boundscheck=True)
+def _is_split(children: np.ndarray, node: int) -> int:
+    # Only ever moving to a later node also means that a damaged file cannot loop.
+    return int(min(children[node, 0], children[node, 1]) > node)
+
+
 @njit(cache=True, boundscheck=True, nogil=True)
 def _walk(
     roots: np.ndarray,
@@ -68,12 +74,20 @@ def _walk(
     x: np.ndarray,
 ) -> np.ndarray:
     total = np.zeros((len(x), value.shape[1]))
+    nodes, walking = np.empty(len(x), np.intp), np.empty(len(x), np.intp)
     for root in roots:  # One tree at a time stays in the processor's cache.
-        for n in range(len(x)):
-            node = root
-            # Only ever moving to a later node also means that a damaged file cannot loop.
-            while min(children[node, 0], children[node, 1]) > node:
-                node = children[node, int(x[n, feature[node]] > split[node])]
-            for output in range(value.shape[1]):
-                total[n, output] += value[node, output]
+        nodes[:], walking[:] = root, np.arange(len(x))
+        count = len(x) * _is_split(children, root)
+        # All the rows take each step together and with no branch, so that none waits for another.
+        while count:
+            kept = 0
+            for n in walking[:count]:
+                node = nodes[n]
+                nodes[n] = child = children[node, int(x[n, feature[node]] > split[node])]
+                walking[kept] = n
+                kept += _is_split(children, child)
+            count = kept
+        for output in range(value.shape[1]):
+            for n in range(len(x)):
+                total[n, output] += value[nodes[n], output]
     return total / len(roots)

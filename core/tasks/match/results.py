@@ -19,7 +19,7 @@ from core.files.table import Table
 from core.maps.points import BY_SPELLING, Points
 from core.model import Context
 from core.tasks.match.catalogue import PRODUCTS, SELF_TAUGHT
-from core.tasks.match.features.blocking import index_of
+from core.tasks.match.features.ngrams import index_of
 from core.tasks.match.features.reasons import (
     MarkedPair,
     MarkedWord,

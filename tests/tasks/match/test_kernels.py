@@ -7,7 +7,8 @@ import pytest
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from core.tasks.match.features.blocking import nearest, unit_rows
+from core.maths.sparse_rows import unit_rows
+from core.tasks.match.features.blocking import nearest
 from core.tasks.match.features.propagation import messages_to_pairs
 from core.tasks.match.features.rivals import margins
 from core.tasks.match.resolution import assignment

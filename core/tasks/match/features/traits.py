@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
-from core.tasks.match.features.blocking import unit_rows
+from core.maths.sparse_rows import unit_rows
 from core.tasks.match.features.comparison import compare_pairs, log_price_ratios
 from core.tasks.match.records.parsing import parse_records
 from core.tasks.match.records.tables import SIDES, Tables

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from core.tasks.match.features.blocking import hashed_ngrams, nearest, unit_rows
+from core.maths.sparse_rows import unit_rows
+from core.tasks.match.features.blocking import nearest
+from core.tasks.match.features.ngrams import hashed_ngrams
 from core.tasks.match.grouping.agglomerative import membership
 from core.tasks.match.grouping.statistics import vectors
 from core.tasks.match.grouping.terms import Role, Terms

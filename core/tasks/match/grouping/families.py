@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.tasks.match.features.blocking import row_products, unit_rows
+from core.maths.sparse_rows import row_products, unit_rows
 from core.tasks.match.grouping.agglomerative import Links, agglomerate, membership
 from core.tasks.match.grouping.candidates import siblings
 from core.tasks.match.grouping.features import FEATURES

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.tasks.match.features.blocking import row_products
+from core.maths.sparse_rows import row_products
 from core.tasks.match.grouping.agglomerative import membership
 from core.tasks.match.grouping.features import FEATURES, NAMED
 from core.tasks.match.grouping.scoring import Scorer

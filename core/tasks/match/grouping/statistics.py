@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.tasks.match.features.blocking import unit_rows
+from core.maths.sparse_rows import unit_rows
 from core.tasks.match.grouping.agglomerative import membership
 from core.tasks.match.grouping.terms import COPY, Role, Terms, terms_in
 from core.tasks.match.grouping.vocabulary import COLOURS

@@ -12,7 +12,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import logit
 
-from core.tasks.match.features.blocking import candidates_of, row_products, unit_rows
+from core.maths.sparse_rows import row_products, unit_rows
+from core.tasks.match.features.blocking import candidates_of
 from core.tasks.match.features.comparison import SAME, plain_cells
 from core.tasks.match.features.profiling import partners_of
 from core.tasks.match.grouping.agglomerative import Dendrogram, Links, agglomerate, membership

@@ -3,16 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 from types import ModuleType
 
 import numpy as np
+import pandas as pd
 from rapidfuzz import distance, process
 
+from core.compute.parallel import threads_allowed
 from core.files.numbers import read_numbers
-from core.tasks.match.records.parsing import parse_records
+from core.maths.sparse_rows import row_products
+from core.tasks.match.records.parsing import WordLists, parse_records
 from core.tasks.match.records.quantities import read_quantities
-from core.tasks.match.records.tables import Tables, once_per_tables
+from core.tasks.match.records.tables import Tables, once_per_tables, pair_keys
 from core.tasks.match.records.words import COLOURS, Kind, plain_text
 
 _BY_WORD = {
@@ -35,7 +39,7 @@ Attributes = dict[str, str]
 MISSING = -1.0
 _MEASURES = distance.Levenshtein, distance.JaroWinkler, distance.LCSseq
 
-_Split = Callable[[str], list[str]]
+_Split = Callable[[np.ndarray], WordLists]
 
 
 @once_per_tables
@@ -80,46 +84,64 @@ def pair_features(
     """Return (pairs, features), each from 0 to 1, or MISSING where either cell is empty."""
     features = []
     for field in fields:
-        left, right = tables.left.field(field), tables.right.field(field)
         if field == "price":
-            a, b = read_numbers(left)[pairs[:, 0]], read_numbers(right)[pairs[:, 1]]
+            a, b = (prices[rows] for prices, rows in zip(_prices_of(tables), pairs.T, strict=True))
             difference = np.abs(a - b) / np.maximum(np.abs(a), np.abs(b)).clip(min=1e-9)
             features += [1 - difference.clip(max=1), 1 - np.sign(difference)]
         else:
-            left, right = _plain(left, pairs[:, 0]), _plain(right, pairs[:, 1])
-            features += _of_strings(left, right, _MEASURES, (str.split, _trigrams))
+            cells = [_plain(side.field(field), pairs[:, n]) for n, side in enumerate(tables.both)]
+            features += _of_strings(cells, _MEASURES, (_words, _trigrams))
     for name in attributes:
         sides = zip(attributes_of(tables), pairs.T.tolist(), strict=True)
-        left, right = ([found[row].get(name, "") for row in rows] for found, rows in sides)
-        features += _of_strings(left, right, (distance.Levenshtein,), ())
+        cells = [[found[row].get(name, "") for row in rows] for found, rows in sides]
+        features += _of_strings(cells, (distance.Levenshtein,), ())
     return np.nan_to_num(np.stack(features, axis=1), nan=MISSING)
 
 
+@once_per_tables
+def _prices_of(tables: Tables) -> list[np.ndarray]:
+    return [read_numbers(side.field("price")) for side in tables.both]
+
+
 def _plain(cells: list[str], rows: np.ndarray) -> list[str]:
-    plain = {row: plain_text(cells[row][:_LONGEST]) for row in set(rows.tolist())}
-    return [plain[row] for row in rows.tolist()]
+    given = [cells[row] for row in rows.tolist()]
+    plain = {cell: plain_text(cell[:_LONGEST]) for cell in set(given)}
+    return list(map(plain.__getitem__, given))
 
 
 def _of_strings(
-    left: list[str], right: list[str], measures: Sequence[ModuleType], splits: Sequence[_Split]
+    cells: list[list[str]], measures: Sequence[ModuleType], splits: Sequence[_Split]
 ) -> list[np.ndarray]:
-    features = [process.cpdist(left, right, scorer=m.normalized_similarity) for m in measures]
-    features.append(np.array([a == b for a, b in zip(left, right, strict=True)], dtype=float))
-    for parts in splits:
-        features += _of_sets(left, right, parts)
-    is_missing = [not (a and b) for a, b in zip(left, right, strict=True)]
-    return [np.where(is_missing, np.nan, feature) for feature in features]
+    """Compare the left cells with the right ones, and each distinct pair of them only once."""
+    numbers, texts = pd.factorize(np.array(cells[0] + cells[1], object))
+    places, keys = pd.factorize(pair_keys(numbers.reshape(2, -1).T))
+    pairs = np.stack(np.divmod(keys, 1 << 32), axis=1)
+    left, right = texts[pairs.T]
+    compare = partial(process.cpdist, left, right, workers=threads_allowed())
+    features = [compare(scorer=measure.normalized_similarity) for measure in measures]
+    features.append((left == right).astype(float))
+    for split in splits:
+        features += _of_sets(split(texts), pairs)
+    return [np.where((left == "") | (right == ""), np.nan, f)[places] for f in features]
 
 
-def _of_sets(left: list[str], right: list[str], parts: _Split) -> list[np.ndarray]:
+def _of_sets(parts: WordLists, pairs: np.ndarray) -> list[np.ndarray]:
     """Return the Jaccard, cosine and overlap coefficients."""
-    sets = {text: frozenset(parts(text)) for text in {*left, *right}}
-    ours, theirs = (list(map(sets.__getitem__, side)) for side in (left, right))
-    both = np.array(list(map(len, map(frozenset.intersection, ours, theirs))))
-    a, b = (np.array(list(map(len, side))).clip(min=1) for side in (ours, theirs))
+    sets = parts.matrix(parts.ids.max(initial=0) + 1)
+    both, (a, b) = row_products(sets, sets, pairs), np.diff(sets.indptr).clip(min=1)[pairs.T]
     return [both / (a + b - both), both / np.sqrt(a * b), both / np.minimum(a, b)]
 
 
-def _trigrams(text: str) -> list[str]:
-    padded = f"##{text}$$"
-    return [padded[start : start + 3] for start in range(len(padded) - 2)]
+def _words(texts: np.ndarray) -> WordLists:
+    ids: dict[str, int] = {}
+    return WordLists.of([ids.setdefault(word, len(ids)) for word in text.split()] for text in texts)
+
+
+def _trigrams(texts: np.ndarray) -> WordLists:
+    joined = "".join(f"##{text}$$" for text in texts)
+    letters = np.frombuffer(joined.encode("utf-32-le"), np.uint32).astype(np.int64)
+    counts = np.fromiter(map(len, texts), int, len(texts)) + 2
+    # A text's last two letters start no trigram.
+    firsts = np.arange(counts.sum()) + 2 * np.arange(len(texts)).repeat(counts)
+    trigrams = letters[firsts] << 42 | letters[firsts + 1] << 21 | letters[firsts + 2]
+    return WordLists(pd.factorize(trigrams)[0].astype(np.int32), np.append(0, counts.cumsum()))

@@ -11,7 +11,7 @@ from core.data.columns import ColumnRole
 from core.errors import Notices, some_of
 from core.files.header import name_words
 from core.files.table import Table
-from core.tasks.match.features.blocking import unit_rows
+from core.maths.sparse_rows import unit_rows
 from core.tasks.match.features.profiling import FEWEST_MATCHES, SIGNIFICANT, z_score
 from core.tasks.match.reading.shops import PARENT
 from core.tasks.match.records.parsing import WordLists

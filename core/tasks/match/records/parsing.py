@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,12 @@ from scipy import sparse
 
 from core.files.numbers import read_prices
 from core.tasks.match.records.barcodes import barcodes_of
-from core.tasks.match.records.quantities import Quantity, read_quantities, with_decimals
+from core.tasks.match.records.quantities import (
+    Quantity,
+    is_multipack,
+    read_quantities,
+    with_decimals,
+)
 from core.tasks.match.records.tables import Records, Tables, once_per_tables
 from core.tasks.match.records.words import COLOURS, OPTIONS, Kind, Word, signed_words, words_of
 
@@ -68,6 +74,10 @@ class ParsedRecords:
         return np.array(list(map(bool, self.signed)), bool)
 
     @cached_property
+    def is_multipack(self) -> np.ndarray:
+        return np.array(list(map(is_multipack, self.quantities)), bool)
+
+    @cached_property
     def distinct_quantities(self) -> tuple[np.ndarray, list[tuple[Quantity, ...]]]:
         """These are each record's place in a list of the distinct quantities, and that list."""
         places: dict[tuple[Quantity, ...], int] = {}
@@ -75,6 +85,11 @@ class ParsedRecords:
 
     def words(self, row: int) -> list[Word]:
         return _first_words(self.headlines[row], _NAME_WORDS)
+
+    def shown(self, rows: np.ndarray) -> np.ndarray:
+        """Return the words of these records' headlines as they are written, one after another."""
+        words = {row: [word.shown for word in self.words(row)] for row in set(rows.tolist())}
+        return np.array(list(chain.from_iterable(map(words.__getitem__, rows.tolist()))), object)
 
 
 @dataclass(eq=False)

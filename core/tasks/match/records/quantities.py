@@ -97,6 +97,7 @@ _FRACTION = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_MAY_BE_UNTIDY = re.compile(r"[.,]\d")
 _UNTIDY_DECIMAL = re.compile(
     rf"(?=[\d.]){_NOT_WITHIN_A_CODE}(?:\.\d+|\d+[.,]\d0|0[.,]\d+0){_BEFORE_A_UNIT}", re.IGNORECASE
 )
@@ -122,7 +123,9 @@ def with_decimals(text: str) -> str:
     """Spell a text's amounts in one way: 2½, 2 1/2, 2-1/2 and 2.50 lb all become 2.5."""
     if _MAY_HOLD_A_FRACTION.search(text):  # Few texts do, and this is far quicker to ask.
         text = _FRACTION.sub(_as_decimal, text)
-    return _UNTIDY_DECIMAL.sub(lambda found: f"{_amount(found[0]):.12g}", text)
+    if _MAY_BE_UNTIDY.search(text):
+        text = _UNTIDY_DECIMAL.sub(lambda found: f"{_amount(found[0]):.12g}", text)
+    return text
 
 
 def read_quantities(text: str) -> tuple[Quantity, ...]:

@@ -164,7 +164,7 @@ def in_blocks(rows: np.ndarray, size: int = 50_000) -> list[np.ndarray]:
 
 
 def rows_of(pairs: pd.DataFrame) -> np.ndarray:
-    return pairs[list(SIDES)].to_numpy(np.int64)
+    return np.stack([pairs[side].to_numpy(np.int64) for side in SIDES], axis=1)
 
 
 def pair_keys(pairs: np.ndarray) -> np.ndarray:

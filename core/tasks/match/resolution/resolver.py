@@ -73,9 +73,11 @@ def evaluate_policy(
     if labelled.empty:
         return {}
     is_match = _assign(scored, tables, policy).is_match
-    resolved = scored[list(SIDES)].assign(is_match=is_match.astype(int), needs_review=0)
-    verdicts = look_up(labelled, resolved, tables, policy)
-    return pair_metrics(verdicts["is_match"].to_numpy(bool), labelled["label"].to_numpy(bool))
+    pairs = rows_of(scored)
+    is_open = _is_open(labelled, pairs[is_match], tables, policy)
+    alone = is_open & (labelled["score"].to_numpy() >= policy.threshold)
+    verdicts = _known_or(alone, is_match, _places(labelled, pairs, tables))
+    return pair_metrics(verdicts.astype(bool), labelled["label"].to_numpy(bool))
 
 
 def look_up(
@@ -83,19 +85,29 @@ def look_up(
 ) -> pd.DataFrame:
     """Give each asked pair the verdict that it has in the whole tables, whatever it is asked with.
     One that was no candidate matches if its records are still free to."""
-    pairs, scores = rows_of(asked), asked["score"].to_numpy()
-    taken = rows_of(resolved[resolved["is_match"] == 1])
-    is_open = _obeys_rules(asked, policy)
-    is_open &= ~_shares_a_record(pairs, taken, _exclusive_sides(tables, policy))
+    pairs, scores = rows_of(resolved), asked["score"].to_numpy()
+    is_open = _is_open(asked, pairs[resolved["is_match"] == 1], tables, policy)
     is_match = is_open & (scores >= policy.threshold)
     is_doubtful = is_open & _is_borderline(scores, policy)
     is_doubtful |= is_match & _has_warning_sign(asked)
 
-    place = find_pairs(np.sort(pairs) if tables.is_single else pairs, rows_of(resolved))
+    places = _places(asked, pairs, tables)
     for name, alone in {"is_match": is_match, "needs_review": is_doubtful}.items():
-        verdicts = np.where(place >= 0, np.append(resolved[name], 0)[place], alone)
-        asked = asked.assign(**{name: verdicts})
+        asked = asked.assign(**{name: _known_or(alone, resolved[name].to_numpy(), places)})
     return asked
+
+
+def _is_open(asked: pd.DataFrame, taken: np.ndarray, tables: Tables, policy: Policy) -> np.ndarray:
+    is_taken = _shares_a_record(rows_of(asked), taken, _exclusive_sides(tables, policy))
+    return np.asarray(_obeys_rules(asked, policy) & ~is_taken)
+
+
+def _places(asked: pd.DataFrame, among: np.ndarray, tables: Tables) -> np.ndarray:
+    return find_pairs(np.sort(rows_of(asked)) if tables.is_single else rows_of(asked), among)
+
+
+def _known_or(otherwise: np.ndarray, known: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return np.where(places >= 0, np.append(known, 0)[places], otherwise)
 
 
 class _Assignment(NamedTuple):

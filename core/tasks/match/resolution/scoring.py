@@ -11,7 +11,6 @@ from core.tasks.match.features.rivals import margins, symmetric
 from core.tasks.match.model import MatchModel
 from core.tasks.match.models.self_taught import SelfTaught, unsupervised_clusterer
 from core.tasks.match.records.parsing import parse_records
-from core.tasks.match.records.quantities import is_multipack
 from core.tasks.match.records.tables import (
     FAMILY,
     Tables,
@@ -84,8 +83,7 @@ def _table(
     signs = ["swapped word", "numbers conflict", "code elsewhere"]
     if tables.is_single:  # One table is written in one style, so any other word may mark a variant.
         signs = ["spare words"]
-    packs = [list(map(is_multipack, side.quantities)) for side in parsed.both]
-    is_one_a_pack = np.take(packs[0], pairs[:, 0]) != np.take(packs[1], pairs[:, 1])
+    is_one_a_pack = parsed.left.is_multipack[pairs[:, 0]] != parsed.right.is_multipack[pairs[:, 1]]
     is_reworded = compared.has(*signs) & ~compared.has("same code")
     differs = is_reworded | is_one_a_pack | compared.has("signs conflict")
     columns["may_be_variant"] = differs & ~compared.has("same barcode")

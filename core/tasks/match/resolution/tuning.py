@@ -34,6 +34,10 @@ def fit_policy(
     if truth.all() or not truth.any():
         return first
 
+    if not tables.is_single:  # There, a pair below every threshold changes no verdict.
+        lowest = min(_THRESHOLDS.min().round(2), first.threshold)
+        scored = scored[(scored["score"] >= lowest) | scored["decision"].notna()]
+
     def f1_of(policy: Policy) -> float:
         return evaluate_policy(valid, scored, tables, policy)["f1"]
 

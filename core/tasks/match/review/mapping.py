@@ -8,7 +8,7 @@ from scipy import sparse
 
 from core.data.collection.weighting import latent_axes
 from core.maps.points import Points
-from core.tasks.match.features.blocking import index_of
+from core.tasks.match.features.ngrams import index_of
 from core.tasks.match.model import RecordEmbedder
 from core.tasks.match.records.tables import SHARED, SIDES, Tables, rows_of
 from core.tasks.match.review.linkage import Linkage
