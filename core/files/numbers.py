@@ -8,6 +8,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -21,16 +23,19 @@ _DIGITS = re.compile(r"(?<![^\W\d])\d+(?:[.,']\d+| \d{3}(?!\d))*(?![^\W\d])")
 
 def read_numbers(cells: Iterable[str]) -> np.ndarray:
     """Read `$1,299.00`, `1.299,00 €` and `12,5` as floats, and any other cell as NaN."""
-    amounts = [_AMOUNT.fullmatch(unicodedata.normalize("NFKC", cell).strip()) for cell in cells]
+    counts = Counter(cells := list(cells))
+    amounts = [_AMOUNT.fullmatch(unicodedata.normalize("NFKC", cell).strip()) for cell in counts]
     marks = [_decimal_mark(amount["digits"]) if amount else None for amount in amounts]
-    usual_mark = "," if marks.count(",") > marks.count(".") else "."
-    return np.array(list(map(_value, amounts, [mark or usual_mark for mark in marks])), float)
+    commas, points = (sum(compress(counts.values(), (m == mark for m in marks))) for mark in ",.")
+    usual_mark = "," if commas > points else "."
+    values = dict(zip(counts, map(_value, amounts, [m or usual_mark for m in marks]), strict=True))
+    return np.array([values[cell] for cell in cells], float)
 
 
 def read_prices(cells: Iterable[str]) -> np.ndarray:
     """Read prices as shops write them, such as `1.199,-` and `117,00 €* incl. 19% VAT`. Where no
     cell shows a decimal mark, `1.199` is over a thousand, since few prices have three decimals."""
-    amounts = [_only_amount(cell) for cell in cells]
+    amounts = list(map(cache(_only_amount), cells))
     if decimal_mark(digits for cell in amounts for digits in _DIGITS.findall(cell)) is None:
         amounts = [re.sub(r"(?<=\d)[.,](?=\d{3}(?![\deE]))", "", cell) for cell in amounts]
     return read_numbers(amounts)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from core.compute.parallel import in_threads
 
-_LEAF = -1
+LEAF = -1
 _ROWS_AT_ONCE, _CELLS_AT_ONCE = 1_000, 4_000_000
 
 
@@ -18,9 +18,7 @@ def forest_arrays(estimators: Sequence[Any]) -> dict[str, np.ndarray]:
     trees = [estimator.tree_ for estimator in estimators]
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     children = [np.stack([tree.children_left, tree.children_right], axis=1) for tree in trees]
-    shifted = [
-        np.where(c == _LEAF, _LEAF, c + root) for c, root in zip(children, roots, strict=True)
-    ]
+    shifted = [np.where(c == LEAF, LEAF, c + root) for c, root in zip(children, roots, strict=True)]
     return {
         "roots": roots,
         "children": np.concatenate(shifted),  # (nodes, 2)

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -186,10 +185,9 @@ class SubwordEmbedder(nn.Module):
         return self.pieces(pieces) / counts.sqrt()
 
     def hashed(self, words: Sequence[str]) -> Tensor:
-        rows = []
+        rows, others = [], self.buckets - 1  # The first bucket pads.
         for word in words:
             marked = f"<{word[:_LONGEST_SPELLING]}>"
             pieces = [marked, *(marked[n : n + 3] for n in range(len(marked) - 2) if self.spelt)]
-            hashes = np.array([zlib.crc32(piece.encode()) for piece in pieces])
-            rows.append((1 + hashes % (self.buckets - 1)).tolist())
+            rows.append([1 + zlib.crc32(piece.encode()) % others for piece in pieces])
         return pad(rows)

@@ -18,6 +18,7 @@ from core.tasks.match.features.alignment import FOUND, Aligned, align
 from core.tasks.match.features.blocking import candidates_of
 from core.tasks.match.features.rivals import Beliefs, margins, symmetric
 from core.tasks.match.model import MatchModel
+from core.tasks.match.models.boosting import fit_boosted
 from core.tasks.match.models.logistic import LogisticModel
 from core.tasks.match.models.self_taught import SelfTaught, base_model_of
 from core.tasks.match.options import BoostedOptions
@@ -51,7 +52,7 @@ class BoostedTrees(MatchModel):
 
     @classmethod
     def fit(cls, data: MatchData, options: BoostedOptions, context: Context) -> Self:
-        from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
+        from sklearn.ensemble import ExtraTreesClassifier
 
         tables, train = data.tables, data.train_with_both_answers()
         base, compared = base_model_of(tables), comparison.compare_pairs(tables, train.rows)
@@ -66,21 +67,6 @@ class BoostedTrees(MatchModel):
             x.append(_features(base, fitted[-1], tables, train.rows[held], compared[held]))
             context.report(Step(0.1 * len(x)))
 
-        def watch(number: int, booster: GradientBoostingClassifier, _: object) -> None:
-            if number % 10 == 0:
-                loss = float(booster.train_score_[number]) / 2
-                context.report(Step(0.5 + 0.5 * number / options.trees, loss))
-
-        booster = GradientBoostingClassifier(
-            n_estimators=options.trees,
-            max_depth=options.depth,
-            learning_rate=options.learning_rate,
-            subsample=0.7,
-            max_features=0.15,
-            min_samples_leaf=int(np.clip(len(y) // 20, 1, 20)),
-            init="zero",
-            random_state=context.seed,
-        )
         examples = np.vstack(x), y[np.argsort(fold, kind="stable")]
         forest = ExtraTreesClassifier(
             n_estimators=options.trees // 3 + 1,
@@ -88,10 +74,10 @@ class BoostedTrees(MatchModel):
             max_features=0.3,
             random_state=context.seed,
         )
-        fits = [partial(booster.fit, monitor=watch), forest.fit]
-        list(in_threads(lambda fit: fit(*examples), fits))
-        trees = forest_arrays(booster.estimators_[:, 0])
-        trees["value"] *= options.trees * options.learning_rate  # So that their mean is the logit.
+        fits = [partial(fit_boosted, options=options, seed=context.seed), forest.fit]
+        (trees, losses), _ = in_threads(lambda fit: fit(*examples), fits)
+        for number in range(0, options.trees, 10):
+            context.report(Step(0.5 + 0.5 * number / options.trees, losses[number]))
         logistic = replace(prior, weights=np.mean([each.weights for each in fitted], axis=0))
         return cls(base, logistic, trees, forest_arrays(forest.estimators_))
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from core.compute.parallel import in_threads
+from core.compute.parallel import in_threads, threads_allowed
 from core.data.splits import assign_folds
 from core.maths.forest import forest_arrays, forest_mean
 from core.model import Context, State, Step
@@ -34,7 +34,9 @@ class Learner(NamedTuple):
 def _fit_forest(x: np.ndarray, y: np.ndarray, seed: int) -> Arrays:
     from sklearn.ensemble import RandomForestClassifier
 
-    forest = RandomForestClassifier(100, min_samples_leaf=2, random_state=seed)
+    forest = RandomForestClassifier(
+        100, min_samples_leaf=2, n_jobs=threads_allowed(), random_state=seed
+    )
     return forest_arrays(forest.fit(x, y).estimators_)
 
 

@@ -66,4 +66,4 @@ class NeuralMatcher(MatchModel):
         def run(numbers: np.ndarray) -> Tensor:
             return self.network(*(t.to(self.network.device) for t in examples.batch(numbers)))
 
-        return map_by_length(run, examples.lengths, batch_size=256)
+        return map_by_length(run, examples.lengths, batch_size=1024)

@@ -72,7 +72,8 @@ _PACK_OF = """(?:pack|case|box|set|pk|lot|paquete|caja|confezione|conf\\.|zestaw
     \\s?(?:(?:of|de|da|di|van|mit)\\s)?"""
 _QUANTITY = re.compile(
     rf"""(?<!{_LETTER})(?<![.,/])(?<!\w-)(?:
-        (?:(?P<times>\d{{1,3}})\s?[x×х*]\s?)?(?P<amount>{_AMOUNT})[\s-]?(?:
+        (?:(?P<times>\d{{1,3}})\s?[x×х*]\s?)?(?P<amount>{_AMOUNT})[\s-]?
+        (?![\d.,\s])(?:  # No unit starts so, and there are hundreds to try.
             (?P<contents>{_CONTENTS})\s?[x×х*]\s?(?P<times_after>\d{{1,2}})
             (?![\d.,]|\s?[x×]|\s?(?:{_UNIT})\b)
             | (?P<unit>{_UNIT})s?

@@ -16,9 +16,21 @@ def choose(pairs: np.ndarray, gains: np.ndarray, sides: tuple[int, ...]) -> np.n
         order = np.argsort(-gains, kind="stable")
         chosen[order] = ~pd.Index(pairs[order, sides[0]]).duplicated()
     elif sides and len(pairs):
-        for contest in _contests(pairs):
+        chosen = _may_be_chosen(pairs, gains)
+        rows = np.flatnonzero(chosen)
+        for contest in (rows[places] for places in _contests(pairs[rows])):
             chosen[contest] = _best_matching(pairs[contest], gains[contest])
     return chosen
+
+
+def _may_be_chosen(pairs: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """Rule out each pair that gains less than one of its record's uncontested partners would."""
+    is_possible = np.ones(len(pairs), bool)
+    for ours, theirs in (pairs.T, pairs.T[::-1]):
+        assured, is_uncontested = np.zeros(ours.max() + 1), np.bincount(theirs)[theirs] == 1
+        np.maximum.at(assured, ours[is_uncontested], gains[is_uncontested])
+        is_possible &= gains >= assured[ours]
+    return is_possible
 
 
 def _contests(pairs: np.ndarray) -> list[np.ndarray]:
