@@ -31,6 +31,8 @@ SIGNED = re.compile(
 )
 # Any match of SIGNED has one of this, which is ten times as quick to look for.
 _SIGN = re.compile(r"[-−+＋#＃♯♭.](?:(?<=[+＋])|(?<=\w[#＃♯♭])|(?<=\w[-−])(?!\w)|(?<=\.)(?i:net))")
+# Most pieces that are no bare word are this, which needs none of Unicode's rules.
+_PUNCTUATED_WORD = re.compile(r"""([(\["']*)([A-Za-z]+)([.,;:!?)\]"']*)""")
 _PLAIN_SIGNS = str.maketrans("♯−", "#-")
 
 
@@ -52,6 +54,9 @@ class Tokenizer:
             piece = piece.lower()
         if piece.isascii() and piece.isalpha():
             return (piece,)
+        if plain := _PUNCTUATED_WORD.fullmatch(piece):
+            before, word, after = plain.groups()
+            return (*before, word, *after) if self.punctuation else (word,)
         # NFKC also undoes ligatures and full-width letters.
         piece = unicodedata.normalize("NFKC", piece).translate(_TYPOGRAPHY)
         segments = self.segments(piece.lower() if self.lowercase else piece)

@@ -16,6 +16,8 @@ from core.tasks.search.index import Index
 from core.tasks.search.model import PassageScores, Ranker
 from core.tasks.search.options import Bm25Options, FieldOptions, LikelihoodOptions
 
+_BLOCKS = 16  # Of terms, so that weighing a whole index needs little room.
+
 
 class TermRanker(Ranker):
     options: FieldOptions
@@ -33,17 +35,17 @@ class TermRanker(Ranker):
         return cls(Index.restore(state), options)
 
     @abstractmethod
-    def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
-        """Score each count in `found`, which is (passages, the query's terms)."""
+    def weigh(self, terms: np.ndarray, in_query: np.ndarray) -> sparse.csc_array:
+        """Return what each of the query's terms adds to each passage's score."""
 
     def score(self, query: str) -> PassageScores:
         terms, in_query = self.index.look_up(query)
-        counts = self.index.counts(terms, self.options.weights)
-        weights = self.weigh(counts.tocoo(copy=False), terms, in_query)
-        parts = sparse.csc_array((weights, counts.indices, counts.indptr), counts.shape)
-        is_hit = np.zeros(counts.shape[0], bool)
-        is_hit.put(counts.indices, True)
+        parts, is_hit = self.weigh(terms, in_query), np.zeros(self.index.size, bool)
+        is_hit[parts.indices.astype(np.intp)] = True
         return PassageScores([f"“{self.index.lexicon.spellings[n]}”" for n in terms], parts, is_hit)
+
+    def _counts(self, terms: np.ndarray) -> sparse.csc_array:
+        return self.index.counts(terms, self.options.weights)
 
     def state(self) -> State:
         return self.index.state()
@@ -52,23 +54,36 @@ class TermRanker(Ranker):
 class Bm25(TermRanker):
     options: Bm25Options
 
-    def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
-        f, k1, b = found.data, self.options.k1, self.options.b
-        length = self.lengths.take(found.row) / (self.lengths.mean() or 1)
-        idf = (in_query * self.index.idf[terms]).take(found.col)
-        return idf * f / (f + k1 * (1 - b + b * length))
+    def weigh(self, terms: np.ndarray, in_query: np.ndarray) -> sparse.csc_array:
+        weights = self._weights[:, terms]
+        weights.data *= _by_term(weights, in_query.astype(np.float32))
+        return weights
+
+    @cached_property
+    def _weights(self) -> sparse.csc_array:
+        """These are (passages, terms). No query changes them, so they are worked out only once."""
+        k1, b, idf = self.options.k1, self.options.b, self.index.idf
+        saturation = k1 * (1 - b + b * self.lengths / (self.lengths.mean() or 1))
+
+        def of_terms(terms: np.ndarray) -> sparse.csc_array:
+            f = self._counts(terms)
+            weights = _by_term(f, idf[terms]) * f.data / (f.data + saturation[f.indices])
+            return _in_place_of(f, weights.astype(np.float32))
+
+        blocks = np.array_split(np.arange(len(idf)), _BLOCKS)
+        return sparse.hstack(list(map(of_terms, blocks)), format="csc")
 
 
 class TfidfCosine(TermRanker):
-    def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
-        idf = self.index.idf[terms]
+    def weigh(self, terms: np.ndarray, in_query: np.ndarray) -> sparse.csc_array:
+        f, idf = self._counts(terms), self.index.idf[terms]
         q = np.log1p(in_query) * idf
-        d = np.log1p(found.data) * idf[found.col] / self._norms[found.row]
-        return q[found.col] / np.linalg.norm(q) * d
+        d = np.log1p(f.data) * _by_term(f, idf) / self._norms[f.indices]
+        return _in_place_of(f, _by_term(f, q) / np.linalg.norm(q) * d)
 
     @cached_property
     def _norms(self) -> np.ndarray:
-        counts = self.index.counts(np.arange(len(self.index.idf)), self.options.weights)
+        counts = self._counts(np.arange(len(self.index.idf)))
         squares = counts.log1p().power(2) @ (self.index.idf**2 * self.index.lexicon.is_content)
         return np.sqrt(np.where(squares > 0, squares, 1))
 
@@ -78,12 +93,22 @@ class QueryLikelihood(TermRanker):
 
     options: LikelihoodOptions
 
-    def weigh(self, found: sparse.coo_array, terms: np.ndarray, in_query: np.ndarray) -> np.ndarray:
-        p = found.sum(axis=0) / (self.lengths.sum() or 1)
-        return in_query[found.col] * np.log1p(found.data / (self.options.mu * p[found.col]))
+    def weigh(self, terms: np.ndarray, in_query: np.ndarray) -> sparse.csc_array:
+        f = self._counts(terms)
+        p = _by_term(f, f.sum(axis=0) / (self.lengths.sum() or 1))
+        return _in_place_of(f, _by_term(f, in_query) * np.log1p(f.data / (self.options.mu * p)))
 
     def score(self, query: str) -> PassageScores:
         of_terms, smoothed = super().score(query), self.lengths + self.options.mu
         brevity = self.index.look_up(query)[1].sum() * np.log(smoothed.max() / smoothed)
         parts = sparse.hstack([of_terms.parts, sparse.csc_array(brevity[:, None])], format="csc")
         return PassageScores([*of_terms.names, "being short"], parts, of_terms.is_hit)
+
+
+def _by_term(counts: sparse.csc_array, values: np.ndarray) -> np.ndarray:
+    """Repeat each term's value for each passage that has the term."""
+    return np.repeat(values, np.diff(counts.indptr))
+
+
+def _in_place_of(counts: sparse.csc_array, values: np.ndarray) -> sparse.csc_array:
+    return sparse.csc_array((values, counts.indices, counts.indptr), counts.shape)
