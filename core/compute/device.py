@@ -16,8 +16,12 @@ from core.errors import InputError
 DeviceChoice = Literal["auto", "cpu", "cuda", "mps"]
 
 # By default OpenMP's idle threads spin for long, and fight other programs for the cores.
-# The first variable is GNU's, on Linux. The second is Intel's and LLVM's, in milliseconds.
-BRIEF_SPINNING = {"GOMP_SPINCOUNT": "10000", "KMP_BLOCKTIME": "1"}
+# So do those of NumPy's and SciPy's two copies of OpenBLAS, which also fight each other.
+BRIEF_SPINNING = {
+    "GOMP_SPINCOUNT": "10000",  # GNU's OpenMP, on Linux.
+    "KMP_BLOCKTIME": "1",  # Intel's and LLVM's, in milliseconds.
+    "OPENBLAS_THREAD_TIMEOUT": "16",  # In cycles, as a power of two.
+}
 
 DEVICE_NAMES = {"cpu": "the CPU", "cuda": "an NVIDIA GPU (CUDA)", "mps": "an Apple GPU (MPS)"}
 _OTHER_BUILD = "To use it, install a build of PyTorch for it, as docs/scaling.md describes."

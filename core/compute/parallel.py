@@ -51,8 +51,10 @@ def map_in_threads(
     return in_threads(partial(work, shared), items)
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    if len(items) < 2 or (threads := threads_allowed()) == 1:
+def in_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None
+) -> Iterator[Result]:
+    if len(items) < 2 or (threads := threads or threads_allowed()) == 1:
         yield from map(work, items)
         return
     with ThreadPoolExecutor(threads, initializer=partial(_threads.set, 1)) as pool:

@@ -1,13 +1,17 @@
 """The sentence encoders that can be downloaded. A run stores a key of this list, never a name."""
 
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise, starmap
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from cachetools import cached
 
-from core.compute.parallel import threads_allowed
+from core.compute.parallel import in_threads, threads_allowed
 from core.config import config
 from core.errors import InputError
 from core.model import Context, Step
@@ -16,7 +20,7 @@ from core.pretrained import hub, state_cache
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-_TEXTS_AT_ONCE = 256
+_TEXTS_AT_ONCE = 128
 _ENGLISH_SHARE = 0.55  # English has 65 to 90% of its longer words whole; French has under 45%.
 
 
@@ -105,12 +109,15 @@ class Encoder:
             states = frozen.mean_states(self.checkpoint.name, rows, layers, context)
         else:
             states = np.zeros((len(texts), len(layers), self.checkpoint.width), np.float32)
-            for start in range(0, len(texts), _TEXTS_AT_ONCE):
-                end = min(start + _TEXTS_AT_ONCE, len(texts))
-                states[start:end] = self._in_8_bits(
-                    self.ids(texts[start:end], most), layers, context
-                )
-                context.report(Step(end / len(texts)))
+            blocks = _blocks(len(texts), context.threads)
+
+            # Each thread reads whole texts, so that none waits for another within a layer.
+            def read(block: slice) -> None:
+                rows = self.ids(texts[block], most)
+                states[block] = self._in_8_bits(rows, layers, context.state_cache)
+
+            for block, _ in zip(blocks, in_threads(read, blocks, context.threads), strict=True):
+                context.report(Step(block.stop / len(texts)))
         return states.reshape(len(texts), len(layers) * self.checkpoint.width)
 
     def sentence_vectors(
@@ -120,16 +127,16 @@ class Encoder:
         return self.mean_states(texts, [self.checkpoint.layers], most or self.max_length, context)
 
     def _in_8_bits(
-        self, rows: list[list[int]], layers: Sequence[int], context: Context
+        self, rows: list[list[int]], layers: Sequence[int], file: Path | None
     ) -> np.ndarray:
         from core.pretrained import quantised
 
-        name, file = self.checkpoint.name, context.state_cache
+        name = self.checkpoint.name
         made_by = f"{hub.REVISIONS[name]} {quantised.VERSION}"
         contents = [[f"{made_by} {layer} {ids}".encode() for layer in layers] for ids in rows]
         states = state_cache.read(file, [c for own in contents for c in own]) if file else {}
         if new := [n for n, own in enumerate(contents) if not all(c in states for c in own)]:
-            computed = quantised.mean_states(name, [rows[n] for n in new], layers, context.threads)
+            computed = quantised.mean_states(name, [rows[n] for n in new], layers)
             keys = (content for n in new for content in contents[n])
             states |= (added := dict(zip(keys, np.concatenate(computed), strict=True)))
             if file:
@@ -137,7 +144,15 @@ class Encoder:
         return np.array([[states[content] for content in own] for own in contents])
 
 
-_tokenizer = cache(hub.load_tokenizer)
+_tokenizer = cached({}, condition=threading.Condition())(hub.load_tokenizer)
+
+
+def _blocks(texts: int, threads: int) -> list[slice]:
+    """Cut the texts into blocks that shrink towards the end, so that the threads end together."""
+    bounds = [0]
+    while left := texts - bounds[-1]:
+        bounds.append(bounds[-1] + min(-(-left // (2 * threads)), _TEXTS_AT_ONCE))
+    return list(starmap(slice, pairwise(bounds)))
 
 
 @lru_cache(maxsize=1 << 14)  # Every fold asks about the same words.

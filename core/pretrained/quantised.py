@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -18,18 +17,11 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 VERSION = 1  # Of the arithmetic. It keys the cached states, and stored models depend on it.
 
 
-def mean_states(
-    name: str, rows: Sequence[list[int]], layers: Sequence[int], threads: int
-) -> np.ndarray:
-    """Return (rows, layers, width) mean states. Each thread reads whole texts, so that none waits
-    for another within a layer."""
+def mean_states(name: str, rows: Sequence[list[int]], layers: Sequence[int]) -> np.ndarray:
+    """Return (rows, layers, width) mean states, on the calling thread alone."""
     session = _session(name, tuple(layers))
-
-    def read(ids: list[int]) -> np.ndarray:
-        return np.asarray(session.run(None, {"ids": np.array([ids], np.int64)})[0])
-
-    with ThreadPoolExecutor(threads) as pool:
-        return np.stack(list(pool.map(read, rows))).reshape(len(rows), len(layers), -1)
+    means = [session.run(None, {"ids": np.array([ids], np.int64)})[0] for ids in rows]
+    return np.stack(means).reshape(len(rows), len(layers), -1)
 
 
 @cached(LRUCache(2), condition=threading.Condition())

@@ -10,7 +10,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from core.maths.neighbours import unit
-from core.maths.pca import Pca
 
 _DIMENSIONS, _NEIGHBOURS = 128, 3
 _MOST_KEPT, _MOST_KEPT_WHOLE = 20_000, 3_000
@@ -20,14 +19,18 @@ _TEXTS_AT_ONCE = 1_000
 
 def familiarity_arrays(x: np.ndarray, has_label: np.ndarray, by: str) -> dict[str, np.ndarray]:
     """Return what is kept of the training texts' vectors. `has_label` is a (texts, labels) mask."""
+    from scipy.linalg import eigh
+
     x, design = x[:_MOST_KEPT], has_label[:_MOST_KEPT].astype(np.float32)
     mean, deviation = x.mean(axis=0), x.std(axis=0) + 1e-6
-    z = (x - mean) / deviation
-    within = z - design @ np.linalg.pinv(design.T @ design, hermitian=True) @ (design.T @ z)
-    variances, axes = np.linalg.eigh(within.T @ within / len(z))
-    del within
+    z = x - mean
+    z /= deviation
+    total, by_label = z.T @ z / len(z), design.T @ z
+    between = by_label.T @ np.linalg.pinv(design.T @ design, hermitian=True) @ by_label / len(z)
+    variances, axes = eigh(total - between, driver="evd")  # NumPy's would work in 64 bits.
     whitening = axes / np.sqrt(variances.clip(0) + _SHRINKAGE * variances.mean() + 1e-6)
-    axes = whitening @ Pca.fit(z @ whitening, _DIMENSIONS).axes
+    principal = eigh(whitening.T @ total @ whitening, driver="evd")[1][:, ::-1][:, :_DIMENSIONS]
+    axes = whitening @ principal
     arrays = {"centre": mean, "projection": (axes / deviation[:, None]).astype(np.float32)}
     if by == "subject":
         return arrays | {"familiar": by_subject(x, arrays).astype(np.float16)}

@@ -108,7 +108,9 @@ def linear_head(x: np.ndarray, y: np.ndarray, cost: float) -> Coefficients:
     from sklearn.linear_model import RidgeClassifier
 
     mean, deviation = x.mean(axis=0), x.std(axis=0) + 1e-6
-    weights, bias = _fitted(RidgeClassifier(1 / cost), (x - mean) / deviation, y)
+    z = x - mean
+    z /= deviation
+    weights, bias = _fitted(RidgeClassifier(1 / cost, copy_X=False), z, y)
     weights = weights.astype(np.float64) / deviation[:, None]
     return weights, bias - mean @ weights
 
