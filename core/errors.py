@@ -17,6 +17,14 @@ class InputError(ValueError):
         return f"{self.subject}: {self.cause}. {self.remedy}"
 
 
+class DownloadError(InputError):
+    """A file could not be fetched."""
+
+
+class HostMemoryError(InputError):
+    """Something needs more memory than this host allows a job."""
+
+
 class OutputWarning(UserWarning):
     """A file was written, but its format made something in it differ from the result."""
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from core.config import config
-from core.errors import InputError, full_disk, is_disk_full
+from core.errors import DownloadError, InputError, full_disk, is_disk_full
 
 
 def download(url: str, checksum: str, name: str) -> Path:
@@ -17,7 +17,7 @@ def download(url: str, checksum: str, name: str) -> Path:
         raise failed_download(name, error) from error
     except ValueError:
         cause = "what was downloaded does not match its checksum"
-        raise InputError(name, cause, "Try again later.") from None
+        raise DownloadError(name, cause, "Try again later.") from None
 
 
 def failed_download(name: str, error: BaseException) -> InputError:
@@ -40,4 +40,4 @@ def failed_download(name: str, error: BaseException) -> InputError:
         remedy = "Set WORDBENCH_CACHE to a folder that can."
     else:
         remedy = "Put that right, or check the connection, and try again."
-    return InputError(name, f"it could not be downloaded ({detail})", remedy)
+    return DownloadError(name, f"it could not be downloaded ({detail})", remedy)

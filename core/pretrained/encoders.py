@@ -13,7 +13,7 @@ from cachetools import cached
 
 from core.compute.parallel import in_threads, threads_allowed
 from core.config import config
-from core.errors import InputError
+from core.errors import HostMemoryError
 from core.model import Context, Step
 from core.pretrained import hub, state_cache
 
@@ -84,7 +84,7 @@ class Encoder:
         """Return this encoder in 8 bits for a CPU, and in 32 for a GPU."""
         if not self.fits_a_job:
             cause = f"it needs about {self.checkpoint.least_job_mb:,} MB of memory"
-            raise InputError(f"the {self.key} encoder", cause, "Use your own machine for it.")
+            raise HostMemoryError(f"the {self.key} encoder", cause, "Use your own machine for it.")
         is_quantised = context.claim_device() == "cpu" and self.checkpoint.is_bert
         return Encoder(self.key, 8 if is_quantised else 32)
 

@@ -1,7 +1,7 @@
 """A BERT encoder as an ONNX graph, built from its weights without PyTorch."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import onnx
@@ -16,6 +16,8 @@ _OPSETS, _IR_VERSION = {"": 17, _RUNTIME: 1}, 8  # The oldest that have LayerNor
 _LARGEST_WEIGHT, _LARGEST_EMBEDDING = 63, 127
 _GELU_DIP, _ZERO_AFTER_GELU = 0.17, 24  # GELU is never below −0.17, which needs few of the bytes.
 _ROWS_AT_ONCE = 8192
+
+_Role = Literal["attention", "widening", "narrowing"]  # Of a dense layer.
 
 
 def mean_states(name: str, layers: Sequence[int], bits: int) -> bytes:
@@ -71,16 +73,17 @@ class _Bert:
 
     def layer(self, x: str, at: str) -> str:
         attended = self._attention(x, f"{at}.attention.self")
-        attended = self._dense(attended, f"{at}.attention.output.dense")
+        attended = self._dense(attended, "attention", f"{at}.attention.output.dense")
         x = self._normalised(self.op("Add", x, attended), f"{at}.attention.output")
-        hidden = self.op("Gelu", self._dense(x, f"{at}.intermediate.dense"), domain=_RUNTIME)
-        return self._normalised(
-            self.op("Add", x, self._dense(hidden, f"{at}.output.dense")), f"{at}.output"
+        hidden = self._dense(x, "widening", f"{at}.intermediate.dense")
+        change = self._dense(
+            self.op("Gelu", hidden, domain=_RUNTIME), "narrowing", f"{at}.output.dense"
         )
+        return self._normalised(self.op("Add", x, change), f"{at}.output")
 
     def _attention(self, x: str, at: str) -> str:
         size = self._width // self._heads
-        together = self._dense(x, f"{at}.query", f"{at}.key", f"{at}.value")
+        together = self._dense(x, "attention", f"{at}.query", f"{at}.key", f"{at}.value")
         by_head = self.op("Reshape", together, [-1, 3, self._heads, size])
         by_head = self.op("Transpose", by_head, perm=[1, 2, 0, 3])
         q, k, v = (self.op("Gather", by_head, n) for n in range(3))  # (heads, pieces, size)
@@ -88,13 +91,13 @@ class _Bert:
         mixed = self.op("MatMul", self.op("Softmax", scores), v)
         return self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), [-1, self._width])
 
-    def _dense(self, x: str, *layers: str) -> str:
+    def _dense(self, x: str, role: _Role, *layers: str) -> str:
         """Apply dense layers to one input, with their outputs side by side."""
         weight, bias = (
             np.concatenate([self._read(f"{at}.{name}") for at in layers])
             for name in ("weight", "bias")
         )
-        return self._affine(x, weight, bias, layers[0])
+        return self._affine(x, weight, bias, role)
 
     def _normalised(self, x: str, at: str) -> str:
         scale, bias = (self._read(f"{at}.LayerNorm.{name}") for name in ("weight", "bias"))
@@ -103,7 +106,7 @@ class _Bert:
     def _looked_up(self, table: str, ids: str) -> str:
         return self.op("Gather", self._read(table), ids)
 
-    def _affine(self, x: str, weight: np.ndarray, bias: np.ndarray, layer: str) -> str:
+    def _affine(self, x: str, weight: np.ndarray, bias: np.ndarray, role: _Role) -> str:
         return self.op("Gemm", x, weight, bias, transB=1)
 
 
@@ -120,14 +123,14 @@ class _QuantisedBert(_Bert):
         found = self.op("Cast", self.op("Gather", integers, ids), to=TensorProto.FLOAT)
         return self.op("Mul", found, self.op("Gather", scales[:, None], ids))
 
-    def _affine(self, x: str, weight: np.ndarray, bias: np.ndarray, layer: str) -> str:
+    def _affine(self, x: str, weight: np.ndarray, bias: np.ndarray, role: _Role) -> str:
         integers, scales = _quantised(weight, _LARGEST_WEIGHT)
-        if ".attention." in layer:
+        if role == "attention":
             return self.op(
                 "DynamicQuantizeMatMul", x, integers.T, scales, "", bias, domain=_RUNTIME
             )
         # In the feed-forward layers a few pieces have huge numbers, so each has a scale of its own.
-        if ".intermediate." in layer:
+        if role == "widening":
             zero, largest = 128, self.op("ReduceMax", self.op("Abs", x), axes=[1])
         else:
             zero = _ZERO_AFTER_GELU

@@ -1,4 +1,6 @@
+import re
 from collections import Counter
+from itertools import product
 
 import pytest
 from hypothesis import given, settings, strategies
@@ -20,6 +22,18 @@ from core.text.vocabulary import END, UNKNOWN, Vocabulary
 )
 def test_words(text, tokens):
     assert Tokenizer()(text) == tokens
+
+
+@pytest.mark.parametrize("punctuation", [False, True])
+def test_the_short_cut_for_punctuated_words_agrees_with_unicodes_rules(punctuation, monkeypatch):
+    marks = ["".join(pair) for pair in product(["", *"([\"'.,;:!?)]"], repeat=2)]
+    pieces = list(map("".join, product(marks, ["a", "NET", "Dogs"], marks)))
+    split = Tokenizer(punctuation=punctuation, lowercase=False).split_piece
+    pieces = list(filter(tokenizer._PUNCTUATED_WORD.fullmatch, pieces))
+    quick = [list(split(piece)) for piece in pieces]
+    monkeypatch.setattr(tokenizer, "_PUNCTUATED_WORD", re.compile("(?!)"))
+    assert len(pieces) > 1_000
+    assert quick == [list(split(piece)) for piece in pieces]
 
 
 @pytest.mark.parametrize(

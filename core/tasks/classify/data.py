@@ -29,7 +29,6 @@ from core.tasks.classify.label_sets import (
     strata,
 )
 from core.tasks.classify.metrics import Scores, ranking_metric
-from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading import columns, labels
 from core.tasks.classify.reading.brackets import ParsedText, labelled_phrases
 from core.tasks.classify.reading.kinds import class_distances, one_label_decoder
@@ -40,6 +39,7 @@ from core.tasks.classify.review.corrections import (
     text_key,
 )
 from core.tasks.classify.review.earlier import EarlierRun, comparison
+from core.tasks.classify.settings import ClassifySettings
 from core.tasks.classify.splits.folds import TRAINING, choose_folds
 from core.tasks.classify.splits.repeats import exact_groups, merged, normalise_text
 from core.tasks.classify.splits.templates import Templates, template_words

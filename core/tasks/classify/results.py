@@ -27,13 +27,14 @@ from core.tasks.classify.metrics import how_compared, ranking_metric
 from core.tasks.classify.model import Classifier
 from core.tasks.classify.new_files.dashboard import HOW_CORRECTED, Dashboard
 from core.tasks.classify.new_files.labelling import label_texts
-from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.options import ClassifierOptions
 from core.tasks.classify.predictions import Predictions
 from core.tasks.classify.reading.columns import read_new_texts
 from core.tasks.classify.review.corrections import text_key
 from core.tasks.classify.review.earlier import EarlierRun, comparison
 from core.tasks.classify.review.labels import LabelReview, with_corrections
 from core.tasks.classify.review.queue import least_sure, write_queue
+from core.tasks.classify.settings import ClassifySettings
 from core.tasks.classify.standalone import packing
 from core.tasks.corpora import TextResults
 from core.tasks.results import (

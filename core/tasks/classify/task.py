@@ -17,9 +17,10 @@ from core.tasks.classify.label_sets import NO_LABEL, cells_of, indicators
 from core.tasks.classify.metrics import ranking_metric
 from core.tasks.classify.model import Classifier
 from core.tasks.classify.models.blend import Blend
-from core.tasks.classify.options import BlendOptions, ClassifierOptions, ClassifySettings
+from core.tasks.classify.options import BlendOptions, ClassifierOptions
 from core.tasks.classify.reading.columns import read_texts
 from core.tasks.classify.results import ClassifyResults
+from core.tasks.classify.settings import ClassifySettings
 from core.tasks.classify.training.blending import blend
 from core.tasks.classify.training.decoding import Decoded
 from core.tasks.classify.training.diagnostics import Diagnostics

@@ -9,9 +9,11 @@ from scipy.optimize import linear_sum_assignment
 
 from core.maths.sparse_rows import unit_rows
 from core.tasks.match.features.blocking import nearest
+from core.tasks.match.features.ngrams import NgramIndex
 from core.tasks.match.features.propagation import messages_to_pairs
 from core.tasks.match.features.rivals import margins
 from core.tasks.match.resolution import assignment
+from tests.tasks.match.tables import titled
 
 
 def _vectors(rows, seed):
@@ -43,6 +45,15 @@ def test_matching_contest_by_contest_gains_as_much_as_all_at_once(most_dense_cel
     assert all(len(set(side)) == chosen.sum() for side in pairs[chosen].T)
     best = table.toarray()[linear_sum_assignment(table.toarray(), maximize=True)].sum()
     assert table.data[chosen].sum() == pytest.approx(best)
+
+
+def test_a_texts_vector_is_shortened_by_the_ngrams_that_no_record_has(tmp_path):
+    index = NgramIndex(titled(tmp_path, ["acme kettle"], ["blue toaster"]))
+    kettle = index.sides["left"].toarray()[0]
+    exact, longer = (index.vector(t).toarray()[0] for t in ("acme kettle", "acme kettle zzyzx"))
+    assert exact @ kettle == pytest.approx(1)
+    assert longer @ kettle == pytest.approx(np.linalg.norm(longer))
+    assert 0.5 < longer @ kettle < 0.9
 
 
 def test_on_a_tree_of_pairs_the_beliefs_are_the_exact_marginals():

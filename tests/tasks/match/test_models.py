@@ -7,7 +7,11 @@ import torch
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 from scipy.special import expit, logit
-from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 from sklearn.svm import SVC
@@ -18,6 +22,7 @@ from core.tasks.match.features.comparison import compare_candidates
 from core.tasks.match.features.rivals import Beliefs, DegreePrior, margins
 from core.tasks.match.grouping.agglomerative import agglomerate
 from core.tasks.match.metrics import best_f1
+from core.tasks.match.models import boosting
 from core.tasks.match.models.logistic import LogisticModel
 from core.tasks.match.models.magellan import LEARNERS
 from core.tasks.match.models.nemo import ALIGNMENT, SPELLING
@@ -27,6 +32,7 @@ from core.tasks.match.models.similarities import (
     commonest_attributes,
     pair_features,
 )
+from core.tasks.match.records.words import plain_text
 from tests import fixtures
 from tests.tasks.match.tables import tables_of, titled
 
@@ -73,18 +79,27 @@ def test_refitted_weights_are_those_of_logistic_regression(data):
     np.testing.assert_allclose(fitted.weights, expected, atol=0.01)
 
 
-def test_the_stored_trees_sum_as_scikit_learns(data, monkeypatch):
-    fitted = []
-    for learner in (GradientBoostingClassifier, ExtraTreesClassifier):
+@pytest.mark.parametrize(
+    ("many_pairs", "kind"),
+    [(10**6, GradientBoostingClassifier), (0, HistGradientBoostingClassifier)],
+)
+def test_the_stored_trees_sum_as_scikit_learns(data, monkeypatch, many_pairs, kind):
+    fitted = {}
+    for learner in (kind, ExtraTreesClassifier):
 
         def fit(self, *arguments, fit=learner.fit, **named):
-            fitted.append(fit(self, *arguments, **named))
-            return self
+            return fitted.setdefault(type(self), fit(self, *arguments, **named))
 
         monkeypatch.setattr(learner, "fit", fit)
+    monkeypatch.setattr(boosting, "_MANY_PAIRS", many_pairs)
     model = fixtures.fit("match", "boosted-trees", data, trees=20)
     pairs = candidates_of(data.tables)
-    (booster, forest), x = fitted, model.features(data.tables, pairs)
+    booster, forest, x = (
+        fitted[kind],
+        fitted[ExtraTreesClassifier],
+        model.features(data.tables, pairs),
+    )
+    assert len(np.unique(booster.decision_function(x))) > 5
     votes = forest.predict_proba(x)[:, 1].clip(0.003, 0.997)
     expected = expit((booster.decision_function(x) + logit(votes)) / 2)
     np.testing.assert_allclose(model.score(data.tables, pairs), expected)
@@ -142,6 +157,20 @@ def test_similarities_worked_out_on_paper(tmp_path):
     expected = [5 / 7, 0, 1 / 3, 0.5, 0.5]
     assert [levenshtein, exact, jaccard, cosine, overlap] == pytest.approx(expected)
     assert (nearness, same_price, features[1, -1]) == (pytest.approx(0.8), 0, MISSING)
+
+
+def test_trigram_similarities_are_those_of_plain_sets(data):
+    pairs, (left, right) = candidates_of(data.tables), data.tables.both
+
+    def jaccard(a, b):
+        padded = (
+            f"##{plain_text(side.field('title')[n])}$$" for side, n in ((left, a), (right, b))
+        )
+        ours, theirs = ({text[n : n + 3] for n in range(len(text) - 2)} for text in padded)
+        return len(ours & theirs) / len(ours | theirs)
+
+    found = pair_features(data.tables, pairs, ["title"])[:, -3]
+    np.testing.assert_allclose(found, [jaccard(*pair) for pair in pairs])
 
 
 def test_the_stored_svm_decides_as_scikit_learns():

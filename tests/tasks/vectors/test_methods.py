@@ -13,7 +13,7 @@ from core.model import Context
 from core.tasks.vectors.corpus import EncodedCorpus
 from core.tasks.vectors.engines import trees
 from core.tasks.vectors.engines.brown import brown_clusters
-from core.tasks.vectors.engines.kernel import KernelEngine
+from core.tasks.vectors.engines.hogwild import KernelEngine
 from core.tasks.vectors.engines.windows import Windows
 from core.tasks.vectors.models import glove
 from core.tasks.vectors.models.networks import Ranking

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.model import Context
 from core.tasks.vectors.corpus import TEXT_END, EncodedCorpus
 from core.tasks.vectors.engines.batched import BatchedEngine
-from core.tasks.vectors.engines.kernel import KernelEngine
+from core.tasks.vectors.engines.hogwild import KernelEngine
 from core.tasks.vectors.engines.windows import (
     Windows,
     WindowSampler,

@@ -8,7 +8,8 @@ from core.tasks.classify.catalogue.few_labels import FEW_LABELS
 from core.tasks.classify.catalogue.pretrained import PRETRAINED
 from core.tasks.classify.catalogue.recurrent import DOCUMENTS, RECURRENT, RECURSIVE
 from core.tasks.classify.catalogue.rows import ClassifierSpec
-from core.tasks.classify.options import LABELS, ClassifierOptions, ClassifySettings
+from core.tasks.classify.options import ClassifierOptions
+from core.tasks.classify.settings import LABELS, ClassifySettings
 from core.tasks.spec import TEST, VALID, Metric, TaskSpec
 
 if TYPE_CHECKING:

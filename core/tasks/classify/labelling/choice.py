@@ -25,10 +25,10 @@ from core.tasks.classify.labelling.data import (
 )
 from core.tasks.classify.labelling.reading import LABELLED_BY, are_guesses
 from core.tasks.classify.labelling.task import LabellingTask
-from core.tasks.classify.options import LABELS, ClassifySettings
 from core.tasks.classify.reading.kinds import RATING
 from core.tasks.classify.reading.labels import NOT_GIVEN, normalise_label, split_multi_label
 from core.tasks.classify.review.queue import LABEL
+from core.tasks.classify.settings import LABELS, ClassifySettings
 from core.tasks.classify.task import ClassifyTask
 from core.tasks.contract import Data, Delegates, Inputs, Task
 from core.tasks.spec import VALID

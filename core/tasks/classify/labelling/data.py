@@ -20,9 +20,9 @@ from core.tasks.classify.labelling.reading import (
     rows_of,
 )
 from core.tasks.classify.labelling.typed import edits_in, understood
-from core.tasks.classify.options import LABELS, ClassifySettings
 from core.tasks.classify.reading.columns import read_texts
 from core.tasks.classify.reading.labels import MOST_CLASSES, NOT_GIVEN, normalise_label
+from core.tasks.classify.settings import LABELS, ClassifySettings
 from core.tasks.contract import Data, Inputs
 from core.tasks.results import SOURCES
 from core.tasks.spec import TEST, VALID, Need

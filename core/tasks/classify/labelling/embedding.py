@@ -12,7 +12,7 @@ from scipy import sparse
 from core.config import config
 from core.data.collection.languages import guess_language
 from core.data.collection.weighting import idf_of, latent_axes, texts_with_each_term, tfidf
-from core.errors import InputError, is_disk_full
+from core.errors import DownloadError, HostMemoryError, InputError
 from core.maths.neighbours import unit
 from core.model import Context, State
 from core.pretrained.encoders import Encoder, encoder_for
@@ -24,9 +24,9 @@ _ENCODERS = {"english": "small", "multilingual": "multilingual"}
 _PIECES = 128
 _ENCODER_MB = 500
 _DIMENSIONS, _MOST_GRAMS, _MOST_FITTED, _MOST_LETTERS = 200, 30_000, 20_000, 1_000
-_WITHOUT_AN_ENCODER = {  # The reason to give, by a word of the failure's cause.
-    "download": "the encoder could not be downloaded",
-    "memory": "this host has too little memory for an encoder",
+_WITHOUT_AN_ENCODER: dict[type[InputError], str] = {
+    DownloadError: "the encoder could not be downloaded",
+    HostMemoryError: "this host has too little memory for an encoder",
 }
 _TOKENIZER = Tokenizer(punctuation=False)
 
@@ -129,16 +129,15 @@ def embedder_for(
     """Return an embedder that has the vectors of all these. Only `texts` are learnt from."""
     reason = "that was chosen"
     if choice == "auto" and 0 < config().max_job_mb <= _ENCODER_MB:
-        reason = _WITHOUT_AN_ENCODER["memory"]
+        reason = _WITHOUT_AN_ENCODER[HostMemoryError]
     elif choice != _WORDS:
         try:
             found = _sentence_embedder(texts, names, _ENCODERS.get(choice), context)
             return found.keeping([*texts, *names, *others], context)
-        except InputError as failure:
-            reasons = [why for sign, why in _WITHOUT_AN_ENCODER.items() if sign in failure.cause]
-            if choice != "auto" or is_disk_full(failure) or not reasons:
+        except (DownloadError, HostMemoryError) as failure:
+            if choice != "auto":
                 raise
-            reason = reasons[0]
+            reason = _WITHOUT_AN_ENCODER[type(failure)]
     return WordEmbedder.fit(texts, reason, context.seed).keeping([*texts, *names, *others], context)
 
 

@@ -21,8 +21,8 @@ from core.tasks.classify.labelling.audit import Accuracy, Audit
 from core.tasks.classify.labelling.data import answers_about, distinct_texts
 from core.tasks.classify.labelling.model import SelfTraining, Supervision
 from core.tasks.classify.labelling.queue import dealt, most_useful
-from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.predictions import Predictions
+from core.tasks.classify.settings import ClassifySettings
 
 _log = logging.getLogger(__name__)
 _READY = 40  # Texts that are chosen ahead, so that the next one never waits for a fit.

@@ -12,13 +12,13 @@ from core.errors import InputError, Notices, counted, some_of
 from core.files.table import Table
 from core.options import FileSettings
 from core.tasks.classify.labelling.answers import Answers
-from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading import columns as usual
 from core.tasks.classify.reading.columns import read_texts, texts_of
 from core.tasks.classify.reading.label_columns import cells_from_ticks
 from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.review.corrections import text_key
 from core.tasks.classify.review.queue import LABEL
+from core.tasks.classify.settings import ClassifySettings
 
 LABELLED_BY, BY_PERSON, BY_MODEL = "labelled_by", "person", "model"  # In a labelled file.
 GUESS = "model_guess"  # It shows which of the model's labels someone has changed since.

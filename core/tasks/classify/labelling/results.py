@@ -42,10 +42,11 @@ from core.tasks.classify.labelling.shading import HOW_SHADED, shade
 from core.tasks.classify.model import Classifier, Explanation
 from core.tasks.classify.new_files.dashboard import Dashboard
 from core.tasks.classify.new_files.labelling import label_texts
-from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.options import ClassifierOptions
 from core.tasks.classify.predictions import Predictions
 from core.tasks.classify.reading.columns import read_new_texts
 from core.tasks.classify.review.queue import MOST_QUEUED, write_queue
+from core.tasks.classify.settings import ClassifySettings
 from core.tasks.classify.standalone import packing
 from core.tasks.corpora import TextResults
 from core.tasks.results import (

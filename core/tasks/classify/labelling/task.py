@@ -12,7 +12,8 @@ from core.tasks.classify.labelling.data import LabellingData, collect, labelling
 from core.tasks.classify.labelling.model import PartlyLabelled, Supervision
 from core.tasks.classify.metrics import Scores
 from core.tasks.classify.model import Classifier
-from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.options import ClassifierOptions
+from core.tasks.classify.settings import ClassifySettings
 from core.tasks.contract import Evaluation, Inputs, Task
 from core.text.tokenizer import Tokenizer
 

@@ -11,12 +11,12 @@ from core.errors import InputError, Notices, some_of
 from core.files.source import open_sources
 from core.files.table import Table, read_tables, stack
 from core.options import FileSettings
-from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading.brackets import ParsedText, parse_tree
 from core.tasks.classify.reading.kinds import RATING
 from core.tasks.classify.reading.label_columns import are_ticks, cells_from_ticks
 from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.reading.line_files import table_of_lines
+from core.tasks.classify.settings import ClassifySettings
 
 _APPLIED = "predicted", "confidence", "needs_review", "possible_class"
 _PLAIN_LABEL = ColumnRole("label labels")

@@ -7,8 +7,8 @@ import pandas as pd
 from pydantic import JsonValue
 
 from core.data.journal import Entry
-from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.review.corrections import text_key
+from core.tasks.classify.settings import ClassifySettings
 
 _DECIDE_THE_SPLIT = {"seed", "valid_share", "folds", "group_column", "date_column"}
 

@@ -6,11 +6,11 @@ from core.data.journal import Journal
 from core.files.applied import Applied
 from core.files.table import Table
 from core.tasks.classify.label_sets import labels_in
-from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading.columns import Columns
 from core.tasks.classify.reading.label_columns import ticks_with
 from core.tasks.classify.reading.labels import normalise_label
 from core.tasks.classify.review.corrections import correct, corrections_in, text_key
+from core.tasks.classify.settings import ClassifySettings
 
 
 def with_corrections(rows: pd.DataFrame, journal: Journal) -> pd.DataFrame:

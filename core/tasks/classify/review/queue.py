@@ -11,9 +11,9 @@ from core.files.table import Table
 from core.files.write import free_name, table_format, write_table, write_workbook
 from core.tasks.classify.label_sets import NO_LABEL
 from core.tasks.classify.model import Classifier
-from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading.columns import Columns, texts_of
 from core.tasks.classify.review.corrections import text_key
+from core.tasks.classify.settings import ClassifySettings
 
 LABEL = "label"
 MOST_QUEUED = 1000

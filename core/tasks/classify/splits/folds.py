@@ -7,8 +7,8 @@ from core.data.splits import assign_folds, hold_out, hold_out_latest
 from core.errors import InputError, Notices, counted, some_of
 from core.files.dates import date_sort_keys
 from core.files.table import Table
-from core.tasks.classify.options import ClassifySettings
 from core.tasks.classify.reading.labels import normalise_label
+from core.tasks.classify.settings import ClassifySettings
 from core.tasks.classify.splits.repeats import exact_groups
 
 TRAINING = -1  # The fold of rows that are never held out.

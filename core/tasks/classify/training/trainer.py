@@ -17,8 +17,9 @@ from core.tasks.classify.data import ClassifyData, Examples
 from core.tasks.classify.decoders import UNSEEN, OneClass
 from core.tasks.classify.features.cache import FeatureCache
 from core.tasks.classify.model import Classifier, EmbeddingClassifier, Prediction, TrainingData
-from core.tasks.classify.options import ClassifierOptions, ClassifySettings
+from core.tasks.classify.options import ClassifierOptions
 from core.tasks.classify.rejection import fit_rejection
+from core.tasks.classify.settings import ClassifySettings
 from core.tasks.classify.training.decoding import Decoded, cross_fit
 from core.tasks.spec import Ability
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.model import Context, Step
 from core.tasks.vectors.engines import trees
-from core.tasks.vectors.engines.kernel import KernelEngine
+from core.tasks.vectors.engines.hogwild import KernelEngine
 from core.tasks.vectors.engines.windows import Windows, noise_table
 
 _SIZES = (1_000, 3_000, 10_000, 30_000, 100_000)

@@ -6,9 +6,6 @@ for another, and an output row is written once for them all. Rows are padded to 
 lines, and fetched a few windows ahead.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from queue import SimpleQueue
 
 import numpy as np
 from numba import njit
@@ -25,17 +22,14 @@ from core.tasks.vectors.engines.simd import (
     six_sums,
     store,
 )
-from core.tasks.vectors.engines.trees import Tree
-from core.tasks.vectors.engines.windows import Windows
 
-_GROUP = 6
+GROUP = 6
 _AHEAD = 3
 # The words that learn at once, times the rate and the longest window: by default two at first, and
 # more as the rate falls. Five times as many cost a point of analogies, and more can diverge.
 _LONGEST_STEP = 1.01
-_MOST_COMMON, _WORDS_FOR_A_COMMON_ONE = 32, 100  # With 256, the analogies lost a point.
 _MEASURE_EVERY = 32  # The loss needs logarithms, so it is taken on a sample of windows.
-_LINE = 16  # Floats in a cache line.
+LINE = 16  # Floats in a cache line.
 _EDGE = 12.0  # Past this score, the sigmoid is flat.
 
 # Without numba's runtime nothing can be allocated, but no array's references are counted either.
@@ -43,67 +37,8 @@ compiled = njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False, cach
 inlined = njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
-class KernelEngine:
-    """Threads would fight over the cache lines of the commonest words. So under negative sampling
-    each has a copy of those rows, and adds its share of their change after every chunk."""
-
-    def __init__(
-        self, start: np.ndarray, tree: Tree | None, threads: int = 1, *, averaged: bool
-    ) -> None:
-        self._words, self._dimensions = start.shape
-        self._tree, self._threads, self._averaged = tree, threads, averaged
-        self._common = min(_MOST_COMMON, self._words // _WORDS_FOR_A_COMMON_ONE) * (threads > 1)
-        rows = self._words + threads * self._common
-        self._inputs, self._outputs = (_aligned_zeros(rows, self._dimensions) for _ in range(2))
-        self._inputs[: self._words, : self._dimensions] = start
-        self._free_copies = SimpleQueue[int]()  # Each one's first row.
-        for thread in range(threads):
-            self._free_copies.put(self._words + thread * self._common)
-
-    def update(self, windows: Windows, rate: float) -> tuple[float, int]:
-        matrices = self._inputs, self._outputs, _aligned_zeros(2, self._dimensions)
-        if self._tree is not None:
-            odds = np.zeros(len(self._outputs) + 1, np.float32)
-            return _tree_softmax(*matrices, odds, *windows[:2], *self._tree, rate, self._averaged)
-        longest = 2 * int(windows.reach.max(initial=1))
-        contexts, targets = np.zeros(longest + 1, np.intp), np.zeros(2 * _GROUP, np.intp)
-        room = *matrices, contexts, targets, _aligned_zeros(longest + 2, _LINE)
-        with self._copy_of_common_rows() as first:
-            words, noise = (rows.copy() for rows in (windows.words, windows.noise))
-            _redirect(words, self._common, first)
-            _redirect(noise.ravel(), self._common, first)
-            chunk = words, windows.reach, noise
-            return _negative_sampling(*room, *chunk, self._dimensions, rate, self._averaged)
-
-    @contextmanager
-    def _copy_of_common_rows(self) -> Iterator[int]:
-        first, matrices = self._free_copies.get(), (self._inputs, self._outputs)
-        common, copy = slice(self._common), slice(first, first + self._common)
-        before = [matrix[common].copy() for matrix in matrices]
-        for matrix, rows in zip(matrices, before, strict=True):
-            matrix[copy] = rows
-        try:
-            yield first
-        finally:
-            # Each thread takes such a row most of the way to its best, so a sum would overshoot.
-            for matrix, rows in zip(matrices, before, strict=True):
-                matrix[common] += (matrix[copy] - rows) / self._threads
-            self._free_copies.put(first)
-
-    def vectors(self) -> np.ndarray:
-        return self._inputs[: self._words, : self._dimensions]
-
-
-def _aligned_zeros(rows: int, dimensions: int) -> np.ndarray:
-    """Make a matrix of zeros in which each row starts on a cache line."""
-    width = -(-dimensions // _LINE) * _LINE
-    memory = np.zeros((rows + 1) * width, np.float32)
-    skip = -memory.ctypes.data % 64 // memory.itemsize
-    return memory[skip:][: rows * width].reshape(rows, width)
-
-
 @compiled
-def _redirect(rows: np.ndarray, common: int, first: int) -> None:
+def redirect(rows: np.ndarray, common: int, first: int) -> None:
     for n in range(len(rows)):
         rows[n] += first * (0 <= rows[n] < common)
 
@@ -153,8 +88,8 @@ def _learn(
         store(g, n, 0, rates * (labels - _sigmoid(load(g, n, 0))))
 
     for column in range(0, dimensions, WIDTH):
-        for place in range(_GROUP):  # Spread out, so that they arrive during the arithmetic.
-            prefetch(outputs, targets[_GROUP + place], column)
+        for place in range(GROUP):  # Spread out, so that they arrive during the arithmetic.
+            prefetch(outputs, targets[GROUP + place], column)
         u0, u1, u2 = load(outputs, t0, column), load(outputs, t1, column), load(outputs, t2, column)
         u3, u4, u5 = load(outputs, t3, column), load(outputs, t4, column), load(outputs, t5, column)
         d0 = d1 = d2 = d3 = d4 = d5 = broadcast(0)
@@ -208,7 +143,7 @@ def _add_row(
 
 @inlined
 def _fetch(matrix: np.ndarray, row: int) -> None:
-    for column in range(0, matrix.shape[1], _LINE):
+    for column in range(0, matrix.shape[1], LINE):
         prefetch(matrix, row, column)
 
 
@@ -231,7 +166,7 @@ def _target(words: np.ndarray, noise: np.ndarray, centre: int, k: int) -> int:
 
 
 @compiled
-def _negative_sampling(
+def negative_sampling(
     inputs: np.ndarray,
     outputs: np.ndarray,
     scratch: np.ndarray,
@@ -272,11 +207,11 @@ def _negative_sampling(
             loss += _loss(source, rows[0], outputs, word, noise[centre])
             predictions += 1
 
-        for first in range(0, 1 + negatives, _GROUP):
-            for place in range(_GROUP):
+        for first in range(0, 1 + negatives, GROUP):
+            for place in range(GROUP):
                 k = first + place
                 targets[place] = _target(words, noise, centre, k)
-                targets[_GROUP + place] = _target(words, noise, ahead, k)
+                targets[GROUP + place] = _target(words, noise, ahead, k)
                 g[-2, place] = rate if k == 0 or targets[place] != word else 0
             g[-1, 0] = first == 0
             for n in range(0, learners, at_once):
@@ -319,7 +254,7 @@ def _node_softmax(
 
 
 @compiled
-def _tree_softmax(
+def tree_softmax(
     inputs: np.ndarray,
     outputs: np.ndarray,
     scratch: np.ndarray,

@@ -37,7 +37,7 @@ class Word2Vec(WordVectorModel):
 
             engine, threads = BatchedEngine(start, options.window, context, averaged=averaged), 1
         else:
-            from core.tasks.vectors.engines.kernel import KernelEngine
+            from core.tasks.vectors.engines.hogwild import KernelEngine
 
             tree, context.device = _tree(corpus, options, context.seed), "cpu"
             threads = context.threads

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from core.errors import InputError
+from core.errors import DownloadError, InputError
 from core.runs.run import StoredRun
 from core.tasks.classify.labelling import loop, model
 from core.tasks.classify.labelling.audit import Accuracy
@@ -82,7 +82,7 @@ def test_an_answer_and_the_next_card_do_not_wait_for_the_fit(results, monkeypatc
 
 def test_a_fit_that_fails_in_the_background_is_reported(results, monkeypatch):
     def fail(*_):
-        raise InputError("The encoder", "it could not be downloaded", "Try again.")
+        raise DownloadError("The encoder", "it could not be downloaded", "Try again.")
 
     monkeypatch.setattr(model, "self_train", fail)
     results.add_class("fish")
