@@ -10,19 +10,19 @@ from scipy.special import expit, logit
 from sklearn.ensemble import (
     ExtraTreesClassifier,
     GradientBoostingClassifier,
-    HistGradientBoostingClassifier,
 )
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import precision_recall_curve
+from sklearn.metrics import log_loss, precision_recall_curve
 from sklearn.svm import SVC
 
+from core.maths.forest import forest_mean
 from core.runs.run import StoredRun
 from core.tasks.match.features.blocking import candidates_of
 from core.tasks.match.features.comparison import compare_candidates
 from core.tasks.match.features.rivals import Beliefs, DegreePrior, margins
 from core.tasks.match.grouping.agglomerative import agglomerate
 from core.tasks.match.metrics import best_f1
-from core.tasks.match.models import boosting
+from core.tasks.match.models.boosting import fit_boosted
 from core.tasks.match.models.logistic import LogisticModel
 from core.tasks.match.models.magellan import LEARNERS
 from core.tasks.match.models.nemo import ALIGNMENT, SPELLING
@@ -32,6 +32,7 @@ from core.tasks.match.models.similarities import (
     commonest_attributes,
     pair_features,
 )
+from core.tasks.match.options import BoostedOptions
 from core.tasks.match.records.words import plain_text
 from tests import fixtures
 from tests.tasks.match.tables import tables_of, titled
@@ -79,27 +80,31 @@ def test_refitted_weights_are_those_of_logistic_regression(data):
     np.testing.assert_allclose(fitted.weights, expected, atol=0.01)
 
 
-@pytest.mark.parametrize(
-    ("many_pairs", "kind"),
-    [(10**6, GradientBoostingClassifier), (0, HistGradientBoostingClassifier)],
-)
-def test_the_stored_trees_sum_as_scikit_learns(data, monkeypatch, many_pairs, kind):
+@pytest.mark.parametrize("pairs", [300, 3_000])
+def test_boosted_trees_lose_what_scikit_learns_do_on_few_pairs_and_on_many(pairs):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(pairs, 8)).astype(np.float32)
+    y = x[:, 0] * x[:, 1] + x[:, 2] + rng.normal(size=pairs) > 1
+    trees, losses = fit_boosted(x, y, BoostedOptions(trees=60), seed=0)
+    loss = log_loss(y, expit(forest_mean(trees, x)[:, 0]))
+    assert len(losses) == 60
+    assert loss < 0.9 * losses[0]
+    # On few pairs, its loss is that of a sample of them.
+    assert loss == pytest.approx(losses[-1], rel=0.1 if pairs < 2_000 else 1e-6)
+
+
+def test_the_stored_trees_sum_as_scikit_learns(data, monkeypatch):
     fitted = {}
-    for learner in (kind, ExtraTreesClassifier):
+    for learner in (GradientBoostingClassifier, ExtraTreesClassifier):
 
         def fit(self, *arguments, fit=learner.fit, **named):
             return fitted.setdefault(type(self), fit(self, *arguments, **named))
 
         monkeypatch.setattr(learner, "fit", fit)
-    monkeypatch.setattr(boosting, "_MANY_PAIRS", many_pairs)
     model = fixtures.fit("match", "boosted-trees", data, trees=20)
     pairs = candidates_of(data.tables)
-    booster, forest, x = (
-        fitted[kind],
-        fitted[ExtraTreesClassifier],
-        model.features(data.tables, pairs),
-    )
-    assert len(np.unique(booster.decision_function(x))) > 5
+    booster, forest = fitted[GradientBoostingClassifier], fitted[ExtraTreesClassifier]
+    x = model.features(data.tables, pairs)
     votes = forest.predict_proba(x)[:, 1].clip(0.003, 0.997)
     expected = expit((booster.decision_function(x) + logit(votes)) / 2)
     np.testing.assert_allclose(model.score(data.tables, pairs), expected)

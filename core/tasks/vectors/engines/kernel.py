@@ -6,7 +6,6 @@ for another, and an output row is written once for them all. Rows are padded to 
 lines, and fetched a few windows ahead.
 """
 
-
 import numpy as np
 from numba import njit
 
