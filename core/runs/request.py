@@ -28,7 +28,7 @@ _REMEDIES = {
     Need.VECTOR_RUN: "Choose a run to take them from (--vectors RUN).",
     Need.JUDGED_QUERIES: "Add queries and judgements, or mark more hits as relevant.",
     Need.LINKS: "Add a file of links (--links).",
-    Need.LABELS: "Add labels, or choose a model that needs none.",
+    Need.LABELS: "Label at least four matches, or choose a model that needs none.",
     Need.TAGGED: "Add a tagged file, or tag some in the app first.",
     Need.UNLABELLED: "Name the classes, or set unlabelled=learn.",
 }

@@ -43,7 +43,7 @@ def side_by_side(run: StoredRun, results: SearchResults) -> None:
 
 def _steady_model(run: StoredRun, query: str, model: str) -> str:
     """Keep showing one ranker for a query, even if a judgement makes another the best."""
-    key, asked = f"{run.id}-judged-list", (query, run.manifest.shown)
+    key, asked = f"{run.id}-judged-list", (query, run.manifest.shown, len(run.manifest.models))
     if not query or st.session_state.get(key, (None,))[0] != asked:
         st.session_state[key] = asked, model
     return str(st.session_state[key][1])

@@ -78,6 +78,15 @@ def test_familiarity_is_about_the_subject_and_not_the_wording():
     assert np.quantile(strange, 0.9) < np.quantile(known, 0.05)
 
 
+def test_familiarity_survives_rounding_when_each_class_repeats_one_text():
+    vectors, y = np.random.default_rng(0).normal(size=(25, 384)), np.arange(3_000) % 5
+    exact, rounded = (
+        familiarity(x[5:], familiarity_arrays(x[y], as_mask(y, 5), "subject"))
+        for x in (vectors, vectors.astype(np.float32))
+    )
+    np.testing.assert_allclose(rounded, exact, atol=0.15)
+
+
 @pytest.mark.slow
 @pytest.mark.download
 @pytest.mark.data

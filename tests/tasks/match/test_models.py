@@ -16,6 +16,7 @@ from sklearn.metrics import log_loss, precision_recall_curve
 from sklearn.svm import SVC
 
 from core.maths.forest import forest_mean
+from core.model import Context
 from core.runs.run import StoredRun
 from core.tasks.match.features.blocking import candidates_of
 from core.tasks.match.features.comparison import compare_candidates
@@ -85,9 +86,11 @@ def test_boosted_trees_lose_what_scikit_learns_do_on_few_pairs_and_on_many(pairs
     rng = np.random.default_rng(0)
     x = rng.normal(size=(pairs, 8)).astype(np.float32)
     y = x[:, 0] * x[:, 1] + x[:, 2] + rng.normal(size=pairs) > 1
-    trees, losses = fit_boosted(x, y, BoostedOptions(trees=60), seed=0)
+    steps = []
+    trees = fit_boosted(x, y, BoostedOptions(trees=60), Context(report=steps.append))
+    losses = [step.loss for step in steps]
     loss = log_loss(y, expit(forest_mean(trees, x)[:, 0]))
-    assert len(losses) == 60
+    assert [round(6 * step.done) for step in steps] == [1, 2, 3, 4, 5, 6]
     assert loss < 0.9 * losses[0]
     # On few pairs, its loss is that of a sample of them.
     assert loss == pytest.approx(losses[-1], rel=0.1 if pairs < 2_000 else 1e-6)

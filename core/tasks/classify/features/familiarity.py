@@ -25,12 +25,16 @@ def familiarity_arrays(x: np.ndarray, has_label: np.ndarray, by: str) -> dict[st
     mean, deviation = x.mean(axis=0), x.std(axis=0) + 1e-6
     z = x - mean
     z /= deviation
-    total, by_label = z.T @ z / len(z), design.T @ z
-    between = by_label.T @ np.linalg.pinv(design.T @ design, hermitian=True) @ by_label / len(z)
-    variances, axes = eigh(total - between, driver="evd")  # NumPy's would work in 64 bits.
+    counts = design.T @ design
+    means = np.linalg.pinv(counts, hermitian=True) @ (design.T @ z)  # (labels, width)
+    errors = design @ means
+    errors -= z
+    within, between = errors.T @ errors / len(z), means.T @ counts @ means / len(z)
+    del errors
+    variances, axes = eigh(within, driver="evd")  # NumPy's would work in 64 bits.
     whitening = axes / np.sqrt(variances.clip(0) + _SHRINKAGE * variances.mean() + 1e-6)
-    principal = eigh(whitening.T @ total @ whitening, driver="evd")[1][:, ::-1][:, :_DIMENSIONS]
-    axes = whitening @ principal
+    whitened = whitening.T @ (within + between) @ whitening
+    axes = whitening @ eigh(whitened, driver="evd")[1][:, ::-1][:, :_DIMENSIONS]
     arrays = {"centre": mean, "projection": (axes / deviation[:, None]).astype(np.float32)}
     if by == "subject":
         return arrays | {"familiar": by_subject(x, arrays).astype(np.float16)}

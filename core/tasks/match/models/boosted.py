@@ -74,10 +74,8 @@ class BoostedTrees(MatchModel):
             max_features=0.3,
             random_state=context.seed,
         )
-        fits = [partial(fit_boosted, options=options, seed=context.seed), forest.fit]
-        (trees, losses), _ = in_threads(lambda fit: fit(*examples), fits)
-        for number in range(0, options.trees, 10):
-            context.report(Step(0.5 + 0.5 * number / options.trees, losses[number]))
+        fits = [partial(fit_boosted, options=options, context=context.part(0.5, 1)), forest.fit]
+        trees, _ = in_threads(lambda fit: fit(*examples), fits)
         logistic = replace(prior, weights=np.mean([each.weights for each in fitted], axis=0))
         return cls(base, logistic, trees, forest_arrays(forest.estimators_))
 

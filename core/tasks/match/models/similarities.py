@@ -114,8 +114,9 @@ def _of_strings(
 ) -> list[np.ndarray]:
     """Compare the left cells with the right ones, and each distinct pair of them only once."""
     numbers, texts = pd.factorize(np.array(cells[0] + cells[1], object))
-    places, keys = pd.factorize(pair_keys(numbers.reshape(2, -1).T))
-    pairs = np.stack(np.divmod(keys, 1 << 32), axis=1)
+    every = numbers.reshape(2, -1).T
+    _, firsts, places = np.unique(pair_keys(every), return_index=True, return_inverse=True)
+    pairs = every[firsts]
     left, right = texts[pairs.T]
     compare = partial(process.cpdist, left, right, workers=threads_allowed())
     features = [compare(scorer=measure.normalized_similarity) for measure in measures]
@@ -143,5 +144,6 @@ def _trigrams(texts: np.ndarray) -> WordLists:
     counts = np.fromiter(map(len, texts), int, len(texts)) + 2
     # A text's last two letters start no trigram.
     firsts = np.arange(counts.sum()) + 2 * np.arange(len(texts)).repeat(counts)
+    # A code point has 21 bits, so three fit in one number.
     trigrams = letters[firsts] << 42 | letters[firsts + 1] << 21 | letters[firsts + 2]
     return WordLists(pd.factorize(trigrams)[0].astype(np.int32), np.append(0, counts.cumsum()))

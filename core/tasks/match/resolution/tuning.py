@@ -34,7 +34,7 @@ def fit_policy(
     if truth.all() or not truth.any():
         return first
 
-    if not tables.is_single:  # There, a pair below every threshold changes no verdict.
+    if not tables.is_single:  # Between two tables, a pair below every threshold changes nothing.
         lowest = min(_THRESHOLDS.min().round(2), first.threshold)
         scored = scored[(scored["score"] >= lowest) | scored["decision"].notna()]
 
