@@ -19,7 +19,7 @@ from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, Vocabulary
 
 END_ID = 0
-_BLOCK_CHARACTERS = 2_000_000
+_BLOCK_CHARACTERS = 1_000_000
 _MOST_REMEMBERED = 200_000
 
 

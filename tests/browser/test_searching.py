@@ -42,6 +42,16 @@ def test_a_zip_of_pdfs_is_searched_judged_asked_and_exported(user, tmp_path):
     assert " Q0 bridge.pdf 1 " in user.download("Rankings (TREC)").read_text()
 
 
+@pytest.mark.download
+def test_the_hits_are_those_of_the_ranker_that_is_best_when_training_ends(user):
+    user.train_on_sample("search", "help-centre")
+    user.finish()
+    best = user.page.get_by_role("combobox", name="Model", exact=True).input_value()
+    assert best.endswith(" (best)")
+    heading = user.page.get_by_role("heading", level=3).first
+    expect(heading).to_have_text(best.removesuffix(" (best)"))
+
+
 def test_topics_are_named_trained_again_and_exported(user, tmp_path):
     user.open("topics")
     user.upload(labelled_file(tmp_path))
