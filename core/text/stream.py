@@ -20,7 +20,8 @@ from core.text.vocabulary import END, Vocabulary
 
 END_ID = 0
 _BLOCK_CHARACTERS = 1_000_000
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED = 300_000
+_IDS = pa.large_list(pa.int32())
 
 
 @dataclass(frozen=True)
@@ -50,31 +51,47 @@ class TokenStream:
 
 
 def tokenize_all(texts: Sequence[str], tokenizer: Tokenizer) -> TokenStream:
-    index = {END: END_ID}
-    blocks = list(id_blocks(texts, tokenizer, index))
-    return TokenStream(list(index), np.concatenate([np.zeros(0, np.int32), *blocks]))
+    numbering = Numbering(tokenizer)
+    blocks = list(numbering.id_blocks(texts))
+    return TokenStream(list(numbering.index), np.concatenate([np.zeros(0, np.int32), *blocks]))
 
 
-def id_blocks(
-    texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
-) -> Iterator[np.ndarray]:
-    """Yield blocks of ids with end marks, and add new spellings to `index` as they are met."""
-    for ids, bounds in text_blocks(texts, tokenizer, index):
-        yield np.insert(ids, np.unique(bounds[bounds > 0]), END_ID)
+class Numbering:
+    """A numbering gives each spelling an id, in `index`, when it first meets it."""
 
+    def __init__(self, tokenizer: Tokenizer, index: dict[str, int] | None = None) -> None:
+        self._tokenizer, self.index = tokenizer, {END: END_ID} if index is None else index
+        # The first pieces that were met, which include the common ones, and their tokens' ids.
+        self._pieces, self._ids = pa.array([], pa.large_string()), pa.array([], _IDS)
 
-def text_blocks(
-    texts: Sequence[str], tokenizer: Tokenizer, index: dict[str, int]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield blocks of (ids, bounds) without end marks. Text n is ids[bounds[n]:bounds[n + 1]]."""
-    known = _IdsOfPieces(tokenizer, index)
-    with ThreadPoolExecutor(1) as arrow:  # It splits the next block while this one is numbered.
-        splits = (arrow.submit(_split, block) for block in _blocks(texts))
-        for split, _ in pairwise(chain(splits, [None])):
-            assert split is not None
-            pieces, starts = split.result()
-            expanded = known.of(pieces.dictionary.to_pylist()).take(pieces.indices)
-            yield expanded.flatten().to_numpy(), expanded.offsets.to_numpy()[starts]
+    def id_blocks(self, texts: Sequence[str]) -> Iterator[np.ndarray]:
+        """Yield blocks of ids, with an end mark after each text that has words."""
+        for ids, bounds in self.text_blocks(texts):
+            yield np.insert(ids, np.unique(bounds[bounds > 0]), END_ID)
+
+    def text_blocks(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield blocks of (ids, bounds), in which text n is ids[bounds[n]:bounds[n + 1]]."""
+        with ThreadPoolExecutor(1) as arrow:  # It splits the next block while this one is numbered.
+            splits = (arrow.submit(_split, block) for block in _blocks(texts))
+            for split, _ in pairwise(chain(splits, [None])):
+                assert split is not None
+                pieces, starts = split.result()
+                expanded = self._ids_of(pieces.dictionary).take(pieces.indices)
+                yield expanded.flatten().to_numpy(), expanded.offsets.to_numpy()[starts]
+
+    def _ids_of(self, distinct: pa.LargeStringArray) -> pa.LargeListArray:
+        # Arrow hashes the second array, so the known pieces are sought among the block's fewer.
+        places = pc.index_in(self._pieces, distinct).fill_null(-1).to_numpy()
+        rows, met = np.full(len(distinct), -1), np.flatnonzero(places >= 0)
+        rows[places[met]] = met
+        new = distinct.filter(is_new := rows < 0)
+        rows[is_new] = len(self._pieces) + np.arange(len(new))
+        index, split = self.index, self._tokenizer.split_piece
+        numbered = [[index.setdefault(t, len(index)) for t in split(p)] for p in new.to_pylist()]
+        ids = pa.concat_arrays([self._ids, pa.array(numbered, _IDS)])
+        self._pieces = pa.concat_arrays([self._pieces, new])[:_MOST_REMEMBERED]
+        self._ids = ids[:_MOST_REMEMBERED]
+        return ids.take(rows)
 
 
 def _blocks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
@@ -90,18 +107,3 @@ def _split(texts: Sequence[str]) -> tuple[pa.DictionaryArray, np.ndarray]:
     """Return the texts' pieces, and where each text starts among them."""
     split = pc.utf8_split_whitespace(pa.array(texts, pa.large_string()))
     return split.flatten().dictionary_encode(), split.offsets.to_numpy()
-
-
-class _IdsOfPieces(dict[str, list[int]]):
-    def __init__(self, tokenizer: Tokenizer, index: dict[str, int]) -> None:
-        self._split, self._index = tokenizer.split_piece, index
-
-    def __missing__(self, piece: str) -> list[int]:
-        index = self._index
-        self[piece] = ids = [index.setdefault(token, len(index)) for token in self._split(piece)]
-        return ids
-
-    def of(self, pieces: list[str]) -> pa.LargeListArray:
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        return pa.array(list(map(self.__getitem__, pieces)), pa.large_list(pa.int32()))

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 from hypothesis import given, settings, strategies
 
-from core.text import tokenizer
+from core.text import stream, tokenizer
 from core.text.stream import tokenize_all
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import END, UNKNOWN, Vocabulary
@@ -93,6 +93,19 @@ def test_a_stream_is_each_text_tokenized_alone(tokenizer):
     ]
     expected = [token for text in texts if tokenizer(text) for token in [*tokenizer(text), END]]
     assert tokenize_all(texts, tokenizer).tokens() == expected
+
+
+@pytest.mark.parametrize("remembered", [0, 3, 1000])
+def test_a_piece_has_the_same_ids_in_every_block(monkeypatch, remembered):
+    monkeypatch.setattr(stream, "_BLOCK_CHARACTERS", 10)
+    monkeypatch.setattr(stream, "_MOST_REMEMBERED", remembered)
+    tokenizer = Tokenizer(punctuation=False)
+    texts = ["One two, three", "... two-four ONE", " " * 20, "five three ...", "two-four five six"]
+    numbering = stream.Numbering(tokenizer)
+    ids = [n for _ in range(2) for block in numbering.id_blocks(texts) for n in block]
+    expected = [token for text in texts if tokenizer(text) for token in [*tokenizer(text), END]]
+    assert list(numbering.index) == [END, "one", "two", "three", "four", "five", "six"]
+    assert ids == [numbering.index[token] for token in expected] * 2
 
 
 def test_a_vocabulary_is_ordered_by_count_and_then_spelling():

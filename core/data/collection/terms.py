@@ -15,7 +15,7 @@ from core.data.collection.languages import FUNCTION_WORDS, NO_LANGUAGE
 from core.data.collection.names import NAME_MARK, with_names_marked, words_before_letters
 from core.data.collection.settings import CollectionSettings
 from core.model import State
-from core.text.stream import text_blocks
+from core.text.stream import Numbering
 from core.text.tokenizer import Tokenizer
 from core.text.vocabulary import Vocabulary
 
@@ -105,7 +105,7 @@ def count_words(
 ) -> sparse.csr_array:
     """Return (texts, words) counts, and add each new word to `index`."""
     blocks = []
-    for ids, bounds in text_blocks(texts, tokenizer, index):
+    for ids, bounds in Numbering(tokenizer, index).text_blocks(texts):
         cells = np.ones(len(ids), np.float32), ids.copy(), bounds.astype(np.int32)
         blocks.append(sparse.csr_array(cells, (len(bounds) - 1, len(index))))
         blocks[-1].sum_duplicates()

@@ -21,10 +21,9 @@ from core.tasks.spec import TEST, Need
 from core.tasks.vectors.options import VectorSettings
 from core.tasks.vectors.questions import Questions, read_questions
 from core.text.phrases import with_phrases
-from core.text.stream import END_ID, TokenStream, id_blocks
+from core.text.stream import Numbering, TokenStream
 from core.text.token_file import TokenFile
 from core.text.tokenizer import Tokenizer
-from core.text.vocabulary import END
 
 _FEW_WORDS = 30_000
 _TEXTS = pa.schema([(name, pa.large_string()) for name in ("file", "input", "group", "text")])
@@ -44,8 +43,8 @@ def tokenizer_of(settings: VectorSettings) -> Tokenizer:
 
 def tokenize_again(texts: Sequence[str], tokenizer: Tokenizer, phrases: bool) -> TokenStream:
     """Tokenize a stored corpus as it was in training."""
-    index = {END: END_ID}
-    tokens = TokenFile(id_blocks(texts, tokenizer, index), index)
+    numbering = Numbering(tokenizer)
+    tokens = TokenFile(numbering.id_blocks(texts), numbering.index)
     tokens = with_phrases(tokens) if phrases else tokens
     return TokenStream(tokens.spellings, tokens.read(0, len(tokens)))
 
@@ -57,7 +56,7 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> VectorData:
     if len(sources) == 1 and is_vector_file(sources[0]):
         return _imported(sources[0], settings, notices, questions)
     del sources  # They may be large, and the corpus is read anew.
-    tokenizer, index, texts = tokenizer_of(settings), {END: END_ID}, tempfile.TemporaryFile()  # noqa: SIM115
+    numbering, texts = Numbering(tokenizer_of(settings)), tempfile.TemporaryFile()  # noqa: SIM115
     sizes: list[tuple[str, int]] = []
     samples: list[tuple[str, str]] = []
     columns: set[str] = set()
@@ -70,10 +69,10 @@ def read_data(inputs: Inputs, settings: VectorSettings) -> VectorData:
             columns.update(filter(None, [part.column]))
             sizes.append((part.file, len(part.texts)))
             samples.extend((part.file, t[:300]) for t in part.texts[:: 1 + len(part.texts) // 50])
-            yield from id_blocks(part.texts, tokenizer, index)
+            yield from numbering.id_blocks(part.texts)
 
     with pq.ParquetWriter(texts, _TEXTS, compression="zstd") as writer:
-        tokens = TokenFile(blocks(writer), index)
+        tokens = TokenFile(blocks(writer), numbering.index)
     files = list(dict.fromkeys(file for file, _ in sizes))
     name = some_of(files, shown=2)
     if 2 * tokens.word_count == len(tokens):
