@@ -64,6 +64,7 @@ def test_tagging_sentences_by_hand(user, tmp_path):
     expect(marks).to_have_text([re.compile(r"^Red Kite brand$"), re.compile("^mug product$")])
     keys.press("Enter")
     user.see("1 sentence tagged")
+    user.settle()  # The card on screen keeps its tags, so the new guesses must come first.
     keys.press("s")
     expect(marks).to_have_count(2)  # The phrases are guessed from now on.
     for key in ("u", "Enter", "Enter"):
