@@ -70,8 +70,16 @@ _ROWS: dict[str, tuple[int, str, Files, tuple[str, ...], dict[str, JsonValue]]] 
 }
 _DEFAULT_RUNS = {
     "vectors": ["lm/tiny-shakespeare/all.txt"],
-    "classify": ["classification/trec/train.csv", "classification/sms-spam/spam.csv"],
-    "search": ["retrieval/cranfield"],
+    "classify": [
+        "classification/trec/train.csv",
+        "classification/sms-spam/spam.csv",
+        "classification/clinc150/train.csv",
+        "classification/goemotions/test.csv",
+        "classification/clothing-reviews/train.csv",
+        "classification/subj/all.csv",
+        "classification/sst-1/train.csv",
+    ],
+    "search": ["retrieval/cranfield", "retrieval/cacm"],
     "topics": ["classification/clinc150/test.csv"],
     "corpus": ["classification/clothing-reviews/train.csv"],
 }

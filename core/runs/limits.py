@@ -56,7 +56,7 @@ def check_fits(spec: TaskSpec, task: Task, data: Data, plan: Plan, replan: Repla
 
 
 def _excess(spec: TaskSpec, task: Task, data: Data, plan: Plan) -> str | None:
-    limits, seconds = config(), 0.0
+    limits, seconds = config(), task.overhead_seconds(data)
     for key, options in plan.items():
         held = spec.bytes_per_unit * data.size + _BYTES_FOR_A_WEIGHT * _weights(task, data, options)
         megabytes = _libraries_megabytes(spec.model(key), options) + held / MEGABYTE

@@ -18,7 +18,7 @@ from core.tasks.contract import Data, Delegates, HasVocabulary, Inputs, Task
 from core.tasks.spec import Ability, ModelSpec, Need, TaskSpec
 
 _MOST_HOURS = 4
-_STARTING_SECONDS = 3
+_STARTING_SECONDS = 2
 # These settings decide the default models.
 _CHOOSE_MODELS = {"preset", "classes", "unlabelled", "types"}
 _REMEDIES = {
@@ -147,7 +147,8 @@ class Request(BaseModel, frozen=True):
 
     def whole_seconds(self, data: Data) -> float:
         """Estimate the whole wait, with the job's start and its reading."""
-        return _STARTING_SECONDS + sum(self.seconds(data).values())
+        overhead = _STARTING_SECONDS + self.open_task(data).overhead_seconds(data)
+        return overhead + sum(self.seconds(data).values())
 
     def _named(self) -> list[ModelSpec]:
         return [self.spec.model(key) for key in dict.fromkeys(self.models)]

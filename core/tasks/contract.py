@@ -113,6 +113,10 @@ class Task(ABC, Generic[SettingsT, DataT, OptionsT, ModelT]):
         """Estimate the time that `fit` takes."""
         return spec.seconds(data.size, options)
 
+    def overhead_seconds(self, data: DataT) -> float:
+        """Estimate the time that a run takes on such data whichever models it trains."""
+        return 0
+
     def columns(self, files: tuple[Path, ...]) -> list[list[str]]:
         """List the columns of each table among the files, for the user to choose from."""
         from core.files.table import column_names

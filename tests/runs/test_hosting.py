@@ -70,6 +70,16 @@ def test_what_cannot_fit_is_refused_with_a_setting_that_does(
     assert plan(values | dict(re.findall(r"Set (\w+)=(\d+(?:\.\d+)?)", refused.value.remedy)))
 
 
+def test_a_classifiers_estimate_counts_the_classes_and_the_label_check(tmp_path):
+    def estimate(classes, **values):
+        rows = [(f"word{n} " * 100, f"class{n % classes}") for n in range(2000)]
+        path = fixtures.write_csv(tmp_path / f"{classes}.csv", [("text", "label"), *rows])
+        request = Request(task="classify", inputs=Inputs((path,)), models=("svm",), values=values)
+        return request.whole_seconds(request.open_task().read(request.inputs))
+
+    assert estimate(100) > estimate(100, check_labels=False) > 3 * estimate(2)
+
+
 def test_a_small_host_takes_an_encoder_only_in_8_bits_and_for_few_texts(setting, tmp_path):
     setting(max_job_mb=700)
     inputs = Inputs((fixtures.labelled_file(tmp_path),))

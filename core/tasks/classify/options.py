@@ -268,9 +268,9 @@ class EncoderOptions(ClassifierOptions):
 
     @property
     def passes(self) -> float:
-        if self.encoder == "auto" and self.english == "minilm":
-            return min(self.layers, 6) / 12
-        return self.layers / 12 * (4 if self.encoder == "large" else 1)
+        is_minilm = self.encoder == "auto" and self.english == "minilm"
+        depth = min(self.layers, 6 if is_minilm else 12) / 12
+        return depth * (4 if self.encoder == "large" else 1) * (1 if self.is_quantised else 2.5)
 
 
 class FineTuningOptions(ClassifierOptions, TrainingOptions):

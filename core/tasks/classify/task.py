@@ -17,7 +17,13 @@ from core.tasks.classify.label_sets import NO_LABEL, cells_of, indicators
 from core.tasks.classify.metrics import ranking_metric
 from core.tasks.classify.model import Classifier
 from core.tasks.classify.models.blend import Blend
-from core.tasks.classify.options import BlendOptions, ClassifierOptions
+from core.tasks.classify.options import (
+    BayesOptions,
+    BlendOptions,
+    ClassifierOptions,
+    LinearOptions,
+    NbsvmOptions,
+)
 from core.tasks.classify.reading.columns import read_texts
 from core.tasks.classify.results import ClassifyResults
 from core.tasks.classify.settings import ClassifySettings
@@ -38,6 +44,7 @@ from core.tasks.results import Metrics, Results
 from core.tasks.spec import Ability, Need
 
 _LETTERS_TIMED = 6000
+_WORDS_READ_A_SECOND, _WORDS_CHECKED_A_SECOND = 3e5, 1e5
 
 
 class ClassifyTask(
@@ -81,7 +88,13 @@ class ClassifyTask(
         if Ability.TUNES_QUICKLY in spec.abilities and Need.DOWNLOAD in spec.needs:  # Embeds once.
             return 5 + spec.seconds(data.size, options) + fits * len(data.rows) / 15_000
         size = data.size + data.phrase_words * bool(options.for_phrases)
+        if isinstance(options, BayesOptions | LinearOptions | NbsvmOptions):
+            fits *= _linear_work(data)
         return spec.seconds(round(fits * size), options)
+
+    def overhead_seconds(self, data: ClassifyData) -> float:
+        checked = self.settings.check_labels * _linear_work(data) * data.size
+        return data.size / _WORDS_READ_A_SECOND + checked / _WORDS_CHECKED_A_SECOND
 
     def submit(
         self, spec: ClassifierSpec, data: ClassifyData, options: ClassifierOptions, context: Context
@@ -178,6 +191,11 @@ class ClassifyTask(
     def diagnose(self, data: ClassifyData, context: Context) -> dict[str, pd.DataFrame]:
         diagnostics = Diagnostics(self._trainer(data), self._candidates, context)
         return diagnostics.tables() if self.settings.check_labels else {}
+
+
+def _linear_work(data: ClassifyData) -> float:
+    """Return a linear model's time as a multiple of that for eight classes: it fits each apart."""
+    return (len(data.labels) + 2) / 10
 
 
 def _test_metrics(model: Classifier, trainer: Trainer) -> dict[str, float]:

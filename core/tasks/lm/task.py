@@ -14,7 +14,7 @@ from core.tasks.spec import ModelSpec
 from core.tasks.tokenizers import TOKENIZER, tokenizer_table
 from core.text.vocabulary import END
 
-_MULTIPLICATIONS_A_SECOND = 1.5e10  # In training, on two cores.
+_MULTIPLICATIONS_A_SECOND = 1.1e10  # In training, on two cores.
 
 
 class LanguageTask(

@@ -200,7 +200,7 @@ $\log r$ and BM25 are each scaled from 0 to 1, and added.
             needs=_PRETRAINED,
             abilities=_EMBEDS,
             recommended_with=_IF_SMALL,
-            units_per_second=6e3,
+            units_per_second=1.5e4,
         ),
         ModelSpec(
             key="word-vectors",

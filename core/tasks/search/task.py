@@ -35,7 +35,7 @@ class SearchTask(Task[SearchSettings, SearchData, SearchOptions, Ranker]):
 
     def seconds(self, spec: RankerSpec, data: SearchData, options: SearchOptions) -> float:
         reranked_words = options.number("reranked") * data.size / data.counts["passages"]
-        per_query = 0.005 + reranked_words / _RERANKED_WORDS_A_SECOND
+        per_query = 0.003 + reranked_words / _RERANKED_WORDS_A_SECOND
         return spec.seconds(data.size, options) + per_query * data.counts.get("judged queries", 0)
 
     def fit(

@@ -37,7 +37,7 @@ best sequence. An `I-` tag may only continue a span of its own type.
     implementation="core.tasks.tag.models.neural:NeuralTagger",
     needs=frozenset({Need.TAGGED}),
     abilities=frozenset({Ability.LEARNS, Ability.STARTS_FROM_VECTORS}),
-    units_per_second=10_000,
+    units_per_second=8_000,
 )
 
 TAG: "TaskSpec[TagSettings, TagOptions, Tagger]" = TaskSpec(

@@ -15,7 +15,7 @@ from core.tasks.translate.options import (
     TranslationSettings,
 )
 
-_MULTIPLICATIONS_A_SECOND = 1.2e10  # In training, on two cores.
+_MULTIPLICATIONS_A_SECOND = 1.5e10  # In training, on two cores.
 _REWARDED_TOKENS_A_SECOND, _FINE_TUNED_CHARACTERS_A_SECOND = 2500, 1200
 
 
@@ -39,7 +39,7 @@ class TranslationTask(Task[TranslationSettings, TranslationData, TranslationOpti
             seconds = 15 + characters * options.epochs / _FINE_TUNED_CHARACTERS_A_SECOND
         else:
             return 1
-        return 5 + min(seconds, 60 * (options.minutes or seconds))
+        return 3 + min(seconds, 60 * (options.minutes or seconds))
 
     def evaluate(self, model: Translator, data: TranslationData) -> Evaluation:
         valid, tokenizer = _translated(model, data.valid), data.bleu_tokenizer

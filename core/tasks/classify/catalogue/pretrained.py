@@ -24,7 +24,7 @@ other languages a multilingual MiniLM.
         implementation=f"{MODELS}.pretrained:FrozenEncoder",
         needs=frozenset({Need.DOWNLOAD}),
         search_space=(("cost", 0.008), ("cost", 0.0003)),
-        units_per_second=3e3,
+        units_per_second=8e3,
     ),
     ModelSpec(
         key="fine-tuned",
