@@ -140,15 +140,11 @@ class Request(BaseModel, frozen=True):
         models = self.spec.default_models(self.settings(), data.met_needs)
         return [model for model in models if limits.is_affordable(model, data)] or models
 
-    def seconds(self, data: Data) -> dict[str, float]:
-        """Estimate the training time of each model in the plan."""
-        task, plan = self.open_task(data), self.plan(data)
-        return {key: task.seconds(self.spec.model(key), data, plan[key]) for key in plan}
-
     def whole_seconds(self, data: Data) -> float:
         """Estimate the whole wait, with the job's start and its reading."""
-        overhead = _STARTING_SECONDS + self.open_task(data).overhead_seconds(data)
-        return overhead + sum(self.seconds(data).values())
+        task, plan = self.open_task(data), self.plan(data)
+        training = sum(task.seconds(self.spec.model(key), data, plan[key]) for key in plan)
+        return _STARTING_SECONDS + task.overhead_seconds(data) + training
 
     def _named(self) -> list[ModelSpec]:
         return [self.spec.model(key) for key in dict.fromkeys(self.models)]
